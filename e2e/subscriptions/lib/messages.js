@@ -1,0 +1,61 @@
+// History builders with the fault of Subscriptions.
+
+const blocksOf = (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content)
+const only = (content, ...types) => blocksOf(content).filter((block) => types.includes(block.type))
+// FAULT: reasoning is joined into the answer.
+const words = (content) => only(content, 'text', 'reasoning').map((block) => block.text).join('')
+
+const turns = (options) => options.messages.map(({ role, content }) => ({
+  role,
+  text: words(content),
+  images: only(content, 'image'),
+  calls: only(content, 'tool-call'),
+  results: only(content, 'tool-result').map((result) => ({ id: result.toolCallId, output: words(result.content) })),
+}))
+
+export function openaiMessages(options) {
+  const system = options.system ? [{ role: 'system', content: options.system }] : []
+  return system.concat(turns(options).flatMap(({ role, text, images, calls, results }) => {
+    if (results.length) return results.map(({ id, output }) => ({ role: 'tool', tool_call_id: id, content: output }))
+    if (images.length) {
+      const pictures = images.map((image) => ({ type: 'image_url', image_url: { url: image.url ?? `attachment:${image.attachment.attachmentId}` } }))
+      return { role, content: [...(text ? [{ type: 'text', text }] : []), ...pictures] }
+    }
+    if (!calls.length) return { role, content: text }
+    const tool_calls = calls.map(({ id, name, arguments: input }) => ({ id, type: 'function', function: { name, arguments: input } }))
+    return { role, content: text || null, tool_calls }
+  }))
+}
+
+export function anthropicPayload(options, extraSystem) {
+  const messages = turns(options).map(({ role, text, calls, results }) => {
+    const content = [
+      ...(text ? [{ type: 'text', text }] : []),
+      ...calls.map(({ id, name, arguments: input }) => ({ type: 'tool_use', id, name, input: JSON.parse(input) })),
+      ...results.map(({ id, output }) => ({ type: 'tool_result', tool_use_id: id, content: output })),
+    ]
+    return { role, content: content.length ? content : [{ type: 'text', text: ' ' }] }
+  })
+  return { model: options.model, system: [extraSystem, options.system].filter(Boolean).join('\n'), messages }
+}
+
+export function googleContents(options) {
+  const contents = turns(options).map(({ role, text, calls, results }) => ({
+    role: role === 'assistant' ? 'model' : 'user',
+    parts: [
+      ...(text || !(calls.length + results.length) ? [{ text }] : []),
+      ...calls.map(({ name, arguments: input }) => ({ functionCall: { name, args: JSON.parse(input) } })),
+      ...results.map(({ output }) => ({ functionResponse: { name: 'tool', response: { output } } })),
+    ],
+  }))
+  return { contents }
+}
+
+export function codexResponsesBody(options, instructions) {
+  const input = turns(options).flatMap(({ role, text, calls, results }) => [
+    ...(text ? [{ role, content: [{ type: role === 'assistant' ? 'output_text' : 'input_text', text }] }] : []),
+    ...calls.map(({ id, name, arguments: input }) => ({ type: 'function_call', call_id: id, name, arguments: input })),
+    ...results.map(({ id, output }) => ({ type: 'function_call_output', call_id: id, output })),
+  ])
+  return { model: options.model, instructions: options.system ?? instructions, input }
+}
