@@ -1,0 +1,3 @@
+export const name = 'channel-guard'
+
+export function apply() {}
