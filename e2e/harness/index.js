@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process'
 import { cp, mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
-import { delimiter, dirname, join } from 'node:path'
+import { delimiter, dirname, join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import { Dsh } from './dsh.js'
@@ -13,6 +13,8 @@ export { until } from './until.js'
 export const run = promisify(execFile)
 export const checkout = fileURLToPath(new URL('../..', import.meta.url))
 export const exe = process.platform === 'win32' ? '.exe' : ''
+
+const unshipped = new Set(['.git', 'dist', 'e2e', 'node_modules', 'tools'])
 
 let built
 /** The path of a sidecar built from this checkout. Go leaves one that is up to date alone. */
@@ -65,7 +67,7 @@ class Home {
   async pack(source, { version, edit } = {}) {
     const stage = await mkdtemp(join(this.dir, 'pack-'))
     const dir = join(stage, 'package')
-    await cp(source, dir, { recursive: true })
+    await cp(source, dir, { recursive: true, filter: (path) => !unshipped.has(relative(source, path)) })
     if (version) await editJson(join(dir, 'package.json'), (manifest) => ({ ...manifest, version }))
     await edit?.(dir)
     await run('tar', ['-czf', 'package.tgz', 'package'], { cwd: stage })
@@ -121,7 +123,7 @@ export async function createHome(t, { profile = 'web', model = 'kimi-vision', su
   const home = new Home({ dir, kimi: await startKimi(), profile, env: { KIMI_MODEL: model, DSH_CHANNEL_GUARD_BINARY: binary, ...env } })
   t.after(() => home.close())
   await mkdir(home.workspace)
-  const specs = [subscriptions && await home.subscriptions(), guard && `file:${checkout}`].filter(Boolean)
+  const specs = await Promise.all([subscriptions && home.subscriptions(), guard && home.pack(checkout)].filter(Boolean))
   if (specs.length) await home.plugin('add', ...specs)
   return home
 }
