@@ -6,4 +6,6 @@
     #   - id: channel-guard-recall
     #     disabled: true
     - id: channel-guard-recall
-      name: dsh-channel-guard/recall
+      name: dsh-channel-guard
+      config:
+        part: recall

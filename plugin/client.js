@@ -1,0 +1,782 @@
+/* Built from plugin/client/ by npm run build:client. */ window.__ModuleLoader__.load({ id: 'dsh-channel-guard', factory(require) { const module = {};
+"use strict";
+var __defProp = Object.defineProperty;
+var __getOwnPropDesc = Object.getOwnPropertyDescriptor;
+var __getOwnPropNames = Object.getOwnPropertyNames;
+var __hasOwnProp = Object.prototype.hasOwnProperty;
+var __export = (target, all) => {
+  for (var name in all)
+    __defProp(target, name, { get: all[name], enumerable: true });
+};
+var __copyProps = (to, from, except, desc) => {
+  if (from && typeof from === "object" || typeof from === "function") {
+    for (let key of __getOwnPropNames(from))
+      if (!__hasOwnProp.call(to, key) && key !== except)
+        __defProp(to, key, { get: () => from[key], enumerable: !(desc = __getOwnPropDesc(from, key)) || desc.enumerable });
+  }
+  return to;
+};
+var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: true }), mod);
+
+// plugin/client/index.js
+var index_exports = {};
+__export(index_exports, {
+  apply: () => apply
+});
+module.exports = __toCommonJS(index_exports);
+
+// plugin/client/marker.js
+var import_react2 = require("react");
+
+// plugin/recall/placeholder.js
+var ID_PREFIX = "channel-guard-recall-1-";
+function isPlaceholder(event) {
+  return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
+}
+
+// plugin/client/compat.js
+async function call(ctx, name, payload, signal) {
+  const { api: early, rpc } = ctx.connection;
+  const endpoint = `channel-guard.${name}`;
+  const result = await rpc.call(early ? `/${endpoint}` : "/api", endpoint, payload, signal);
+  if (!result.ok) throw new Error(result.error.message);
+  return result.value;
+}
+function defineRow(ctx, definition2) {
+  ctx.inject(["conversationEvents"], (early) => void early.conversationEvents.register(definition2));
+  ctx.inject(["uiConversation"], ({ uiConversation: { events } }) => {
+    events.register(events.forEvent ? { ...definition2, match: { "user/message": definition2.match } } : definition2);
+  });
+}
+var firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq ?? surfaceOp.start;
+var useChat = (props, select) => props.useChat ? props.useChat(select) : props.useSession((it) => select(it.chat));
+async function imageUrl(ctx, props, attachment) {
+  return props.loadImage ? props.loadImage(attachment) : ctx.get("conversation").resolveImage(props.sessionId, attachment);
+}
+function showSession(ctx, sessionId) {
+  const workspace = ctx.get("uiWorkspace");
+  if (workspace?.openSession) workspace.openSession(sessionId);
+  else ctx.get("sessions").open(sessionId);
+}
+
+// plugin/client/hidden-rows.js
+var STAYS = /* @__PURE__ */ new Set(["compaction", "manual-compaction"]);
+var SPOKEN = /* @__PURE__ */ new Set(["user", "steering", "turn-trigger", "assistant-step"]);
+var quoted = (text) => `"${text.replace(/[^\w:-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
+function hiddenRows(rows, { from, to }) {
+  const turnOf = (row) => row.location?.turn?.turn;
+  const inRange = (row) => row.anchorSeq >= from && row.anchorSeq < to;
+  const whole = new Set(rows.filter(inRange).map(turnOf));
+  for (const row of rows) if (row.anchorSeq < from && SPOKEN.has(row.kind)) whole.delete(turnOf(row));
+  whole.delete(void 0);
+  const selectors = [...whole].map((turn) => `[data-chat-turn="${turn}"]`);
+  for (const row of rows) {
+    const inWholeTurn = whole.has(turnOf(row));
+    if (STAYS.has(row.kind) || !(inWholeTurn || inRange(row))) continue;
+    selectors.push(`[data-chat-flow-key=${quoted(row.key)}]`);
+    if (!inWholeTurn) selectors.push(`[data-chat-flow-key*=${quoted(JSON.stringify(row.key))}]`);
+  }
+  return selectors;
+}
+
+// plugin/client/icon.js
+var import_react = require("react");
+var paths = {
+  edit: "M2.2 13.8l.7-3.2 8-8a1.4 1.4 0 0 1 2 0l.5.5a1.4 1.4 0 0 1 0 2l-8 8zM9.7 3.8l2.5 2.5",
+  recall: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6",
+  add: "M8 2.5v11M2.5 8h11",
+  close: "M4 4l8 8M12 4l-8 8",
+  warning: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.8M8 11.1v.1"
+};
+function icon(name) {
+  return (0, import_react.createElement)("svg", { className: "dcg-icon", viewBox: "0 0 16 16", "aria-hidden": true }, (0, import_react.createElement)("path", { d: paths[name] }));
+}
+
+// plugin/client/strings.js
+var NAMESPACE = "channel-guard";
+var en = {
+  edit: "Edit and resend",
+  recall: "Recall",
+  cancel: "Cancel",
+  close: "Close",
+  resend: "Save and resend",
+  recallTitle: "Recall this message?",
+  counting: "Counting the turns…",
+  oneTurnGoes: "1 turn, from this message on, will leave the page and the model’s context.",
+  turnsGo: "{count} turns, from this message on, will leave the page and the model’s context.",
+  erasesNothing: "Nothing is erased on disk, and what tools have done is not undone.",
+  text: "Message",
+  image: "Image",
+  addImages: "Add images",
+  removeImage: "Remove {name}",
+  alsoKept: "Also kept: {names}",
+  marker: "Recalled messages are hidden from the model",
+  restore: "Restore as a new session",
+  restoredTitle: "{title} (restored)",
+  failed: "That did not work: {detail}",
+  "refused.busy": "The session is busy. Wait for it, or stop it, and try again.",
+  "refused.queued": "A message is waiting in the queue. Send or remove it first.",
+  "refused.recalled": "This message has already been recalled.",
+  "refused.compacted": "This message is now part of a summary and can no longer be taken back.",
+  "refused.changed": "The conversation has changed. Check the number of turns and confirm again.",
+  "refused.format": "This session is in format {detail}, which Channel Guard does not know. Update the plugin.",
+  "refused.archived": "This session is archived. Bring it back before you resend.",
+  "refused.empty": "Write something or add an image.",
+  "refused.noModel": "The session’s model is not available: {detail}",
+  "refused.noVision": "{detail} does not accept images. Remove them, or pick another model.",
+  "refused.tooManyImages": "A message can hold at most {detail} images.",
+  "refused.imagesTooLarge": "The images of a message can total at most {detail} MiB.",
+  "refused.badImage": "An image was not accepted: {detail}",
+  dismiss: "Dismiss",
+  "notice.restart": "Channel Guard patched Subscriptions. Restart DSH to load the patch.",
+  "notice.unsupported": "Channel Guard does not support this version of Subscriptions.",
+  "notice.failed": "Channel Guard could not patch Subscriptions.",
+  "notice.sidecar": "Channel Guard’s sidecar cannot start.",
+  "notice.rival": "Remove dsh-kimi-channel-guard: Channel Guard replaces it."
+};
+var zh = {
+  edit: "编辑并重发",
+  recall: "撤回",
+  cancel: "取消",
+  close: "关闭",
+  resend: "保存并重发",
+  recallTitle: "撤回这条消息？",
+  counting: "正在统计轮数…",
+  oneTurnGoes: "从这条消息起的 1 轮对话将从页面和模型上下文中移除。",
+  turnsGo: "从这条消息起的 {count} 轮对话将从页面和模型上下文中移除。",
+  erasesNothing: "磁盘上的记录不会被删除，工具已执行的操作也不会撤销。",
+  text: "消息",
+  image: "图片",
+  addImages: "添加图片",
+  removeImage: "移除 {name}",
+  alsoKept: "一并保留：{names}",
+  marker: "已撤回的消息对模型不可见",
+  restore: "恢复为新会话",
+  restoredTitle: "{title}（已恢复）",
+  failed: "操作失败：{detail}",
+  "refused.busy": "会话正在运行。请等它结束或将其停止后重试。",
+  "refused.queued": "队列中还有待发送的消息，请先发送或移除。",
+  "refused.recalled": "这条消息已经撤回。",
+  "refused.compacted": "这条消息已被压缩进摘要，无法再撤回。",
+  "refused.changed": "对话已有变化，请核对轮数后再次确认。",
+  "refused.format": "Channel Guard 不认识此会话的格式（{detail}），请更新插件。",
+  "refused.archived": "此会话已归档，请先取消归档再重发。",
+  "refused.empty": "请输入文字或添加图片。",
+  "refused.noModel": "此会话的模型不可用：{detail}",
+  "refused.noVision": "{detail} 不支持图片。请移除图片或换一个模型。",
+  "refused.tooManyImages": "一条消息最多包含 {detail} 张图片。",
+  "refused.imagesTooLarge": "一条消息的图片总大小不能超过 {detail} MiB。",
+  "refused.badImage": "有图片未被接受：{detail}",
+  dismiss: "关闭提示",
+  "notice.restart": "Channel Guard 已修补 Subscriptions，请重启 DSH 使补丁生效。",
+  "notice.unsupported": "Channel Guard 不支持此版本的 Subscriptions。",
+  "notice.failed": "Channel Guard 未能修补 Subscriptions。",
+  "notice.sidecar": "Channel Guard 的后台程序无法启动。",
+  "notice.rival": "请卸载 dsh-kimi-channel-guard，Channel Guard 已取代它。"
+};
+
+// plugin/client/marker.js
+var KIND = "channel-guard-recall";
+var definition = {
+  kind: KIND,
+  target: "chat",
+  match: (event) => isPlaceholder(event) ? { id: event.data.id, role: "start" } : null,
+  start: (_context, { event }) => ({ from: firstShadowed(event), to: event.seq }),
+  update: ({ state }) => state,
+  buildViewNode: ({ key, id, state }) => state ? { key, id, kind: KIND, target: "chat", anchorSeq: state.to, location: { kind: "session" }, visibility: "visible", data: state } : null
+};
+function addMarker(ctx, recall) {
+  const name = "conversation.chat.node";
+  const Marker = (props) => (0, import_react2.createElement)(
+    "div",
+    { className: "dcg-marker" },
+    (0, import_react2.createElement)(Curtain, props),
+    (0, import_react2.createElement)("span", null, icon("recall"), recall.t("marker")),
+    (0, import_react2.createElement)(Restore, { recall, sessionId: props.sessionId, seq: props.node.data.to })
+  );
+  ctx.slots.inject(name, () => ctx.slots.register({ name, key: KIND, locale: NAMESPACE }, Marker));
+  defineRow(ctx, definition);
+}
+function Curtain(props) {
+  const { sessionId, node } = props;
+  const order = useChat(props, (chat) => (
+    /** @type {string[]} */
+    chat.order
+  ));
+  const nodes = useChat(props, (chat) => chat.nodes);
+  const rules = (0, import_react2.useMemo)(() => {
+    const chat = `[data-dcg-session="${CSS.escape(sessionId)}"]`;
+    const selectors = hiddenRows(order.map((key) => nodes.get(key)), node.data);
+    return selectors.map((row) => `${chat} ${row}{display:none!important}`).join("");
+  }, [order, nodes, node.data, sessionId]);
+  const style = (0, import_react2.useRef)(
+    /** @type {HTMLStyleElement | null} */
+    null
+  );
+  (0, import_react2.useLayoutEffect)(() => style.current?.closest("[data-chat-flow]")?.setAttribute("data-dcg-session", sessionId), [sessionId]);
+  return (0, import_react2.createElement)("style", { ref: style }, rules);
+}
+function Restore({ recall: { ctx, t, ask, useEnabled }, sessionId, seq }) {
+  const enabled = useEnabled();
+  const [{ pending, problem }, setState] = (0, import_react2.useState)(
+    /** @type {{pending?: boolean, problem?: string}} */
+    {}
+  );
+  async function restore() {
+    setState({ pending: true });
+    const { list } = ctx.get("sessions");
+    const { title } = list.getSnapshot().byId[sessionId] ?? {};
+    const { sessionId: restored, problem: problem2 } = await ask({ action: "restore", sessionId, seq, title: title && t("restoredTitle", { title }) });
+    if (restored) await listed(list, restored);
+    setState({ problem: problem2 });
+    if (restored) showSession(ctx, restored);
+  }
+  return (0, import_react2.createElement)(
+    "span",
+    null,
+    enabled && (0, import_react2.createElement)("button", { type: "button", disabled: pending, onClick: restore }, t("restore")),
+    problem && (0, import_react2.createElement)("span", { className: "dcg-problem", role: "alert" }, problem)
+  );
+}
+function listed(list, sessionId) {
+  return new Promise((resolve) => {
+    const check = () => {
+      if (!list.getSnapshot().byId[sessionId]) return;
+      unsubscribe();
+      resolve();
+    };
+    const unsubscribe = list.subscribe(check);
+    check();
+  });
+}
+
+// plugin/client/message.js
+var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react5 = require("react");
+var import_react_dom = require("react-dom");
+
+// plugin/client/dialog.js
+var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react3 = require("react");
+function Dialog({ recall: { t, ask }, row, title, confirm, request, onClose, onFinish, children }) {
+  const { sessionId, node: { data: { seq } } } = row;
+  const [{ turns, problem, pending }, setState] = (0, import_react3.useState)(
+    /** @type {{turns?: number, problem?: string, pending?: boolean}} */
+    {}
+  );
+  (0, import_react3.useEffect)(() => void ask({ action: "preview", sessionId, seq }).then(setState), [ask, sessionId, seq]);
+  const body = (0, import_react3.useRef)(
+    /** @type {HTMLDivElement | null} */
+    null
+  );
+  const [opener] = (0, import_react3.useState)(() => (
+    /** @type {HTMLElement | null} */
+    document.activeElement
+  ));
+  (0, import_react3.useEffect)(() => {
+    const first = body.current?.closest("[role=dialog]")?.querySelector("[data-modal-autofocus]");
+    if (first instanceof HTMLElement) first.focus();
+    return () => opener?.focus();
+  }, [opener]);
+  function finish() {
+    onFinish?.();
+    onClose();
+  }
+  const ready = turns !== void 0 && !pending;
+  async function submit() {
+    if (!ready) return;
+    setState({ turns, pending: true });
+    const outcome = await request().then(
+      (fields) => ask({ ...fields, sessionId, seq, turns }),
+      (error) => ({ problem: t("failed", { detail: error.message }) })
+    );
+    if (outcome.problem) setState({ turns, ...outcome });
+    else finish();
+  }
+  function onKeyDown({ key, ctrlKey, metaKey, nativeEvent }) {
+    if (key === "Enter" && (ctrlKey || metaKey) && !nativeEvent.isComposing) submit();
+  }
+  const extent = turns === void 0 ? !problem && t("counting") : t(turns === 1 ? "oneTurnGoes" : "turnsGo", { count: turns });
+  return (0, import_react3.createElement)(import_dsh_client_ui_primitives.Modal, {
+    open: true,
+    title: t(title),
+    closeLabel: t("close"),
+    className: children ? "dcg-dialog dcg-wide" : "dcg-dialog",
+    contentClassName: "dcg-scroll",
+    onClose: () => pending || onClose(),
+    footer: [
+      (0, import_react3.createElement)(import_dsh_client_ui_primitives.Button, { key: "cancel", variant: "outline", disabled: pending, onClick: finish, ...!children && { "data-modal-autofocus": "" } }, t("cancel")),
+      (0, import_react3.createElement)(import_dsh_client_ui_primitives.Button, { key: "confirm", variant: "primary", disabled: !ready, onClick: submit }, t(confirm))
+    ]
+  }, (0, import_react3.createElement)(
+    "div",
+    { className: "dcg-body", ref: body, onKeyDown },
+    children,
+    (0, import_react3.createElement)("div", null, (0, import_react3.createElement)("p", { "aria-live": "polite" }, extent), (0, import_react3.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))),
+    problem && (0, import_react3.createElement)("p", { className: "dcg-problem", role: "alert" }, problem)
+  ));
+}
+
+// plugin/client/editor.js
+var import_react4 = require("react");
+var nextKey = 0;
+var draftOf = (content) => ({
+  text: content.map((block) => block.type === "text" ? block.text : "").join(""),
+  pictures: content.filter((block) => block.type === "image").map(({ attachment }) => ({ key: nextKey++, attachment }))
+});
+var upload = (file) => new Promise((resolve, reject) => {
+  const reader = new FileReader();
+  reader.onload = () => resolve({ data: String(reader.result).replace(/^[^,]*,?/, ""), mediaType: file.type, name: file.name });
+  reader.onerror = () => reject(reader.error);
+  reader.readAsDataURL(file);
+});
+function Editor({ recall, row, draft, setDraft, onClose }) {
+  const { t } = recall;
+  const content = row.node.data.content;
+  const original = (0, import_react4.useMemo)(() => draftOf(content), [content]);
+  const { text, pictures } = draft ?? original;
+  const others = content.filter(({ type }) => type !== "text" && type !== "image").map((block) => block.attachment?.name ?? block.type);
+  const picker = (0, import_react4.useRef)(
+    /** @type {HTMLInputElement | null} */
+    null
+  );
+  const field = (0, import_react4.useRef)(
+    /** @type {HTMLTextAreaElement | null} */
+    null
+  );
+  (0, import_react4.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
+  const add = (files) => setDraft({ text, pictures: [...pictures, ...[...files].map((file) => ({ key: nextKey++, file }))] });
+  const request = async () => ({
+    action: "edit",
+    text,
+    keep: pictures.flatMap(({ attachment }) => attachment?.attachmentId ?? []),
+    uploads: await Promise.all(pictures.flatMap(({ file }) => file ? upload(file) : []))
+  });
+  function onDrag(event) {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.type === "drop") add(event.dataTransfer.files);
+  }
+  function onPaste(event) {
+    const { files, types } = event.clipboardData;
+    if (files.length) add(files);
+    if (files.length && !types.includes("text/plain")) event.preventDefault();
+  }
+  return (0, import_react4.createElement)(
+    "div",
+    { hidden: true, onPaste, onDragEnter: onDrag, onDragOver: onDrag, onDragLeave: onDrag, onDrop: onDrag },
+    (0, import_react4.createElement)(
+      Dialog,
+      { recall, row, title: "edit", confirm: "resend", request, onClose, onFinish: () => setDraft(null) },
+      (0, import_react4.createElement)("textarea", {
+        ref: field,
+        value: text,
+        "aria-label": t("text"),
+        "data-modal-autofocus": "",
+        onChange: (event) => setDraft({ text: event.target.value, pictures })
+      }),
+      (0, import_react4.createElement)(
+        "div",
+        { className: "dcg-pictures" },
+        pictures.map((picture) => (0, import_react4.createElement)(Thumbnail, {
+          key: picture.key,
+          recall,
+          row,
+          picture,
+          onRemove: () => setDraft({ text, pictures: pictures.filter((other) => other !== picture) })
+        })),
+        (0, import_react4.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
+        (0, import_react4.createElement)("input", {
+          ref: picker,
+          type: "file",
+          accept: "image/*",
+          multiple: true,
+          hidden: true,
+          onChange: ({ target }) => {
+            add(target.files ?? []);
+            target.value = "";
+          }
+        })
+      ),
+      others.length > 0 && (0, import_react4.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: others.join(", ") }))
+    )
+  );
+}
+function Thumbnail({ recall: { ctx, t }, row, picture: { attachment, file }, onRemove }) {
+  const [src, setSrc] = (0, import_react4.useState)(
+    /** @type {string | undefined} */
+    void 0
+  );
+  (0, import_react4.useEffect)(() => {
+    if (!file) {
+      imageUrl(ctx, row, attachment).then(setSrc, () => {
+      });
+      return;
+    }
+    const url = URL.createObjectURL(file);
+    setSrc(url);
+    return () => URL.revokeObjectURL(url);
+  }, [attachment, file]);
+  const name = (file ?? attachment).name || t("image");
+  return (0, import_react4.createElement)(
+    "div",
+    { className: "dcg-picture" },
+    (0, import_react4.createElement)("img", { src, alt: name, title: name }),
+    (0, import_react4.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
+  );
+}
+
+// plugin/client/message.js
+var SLOT = "conversation.chat.node";
+var PRIORITY = -7.31;
+function addMessageButtons(ctx, recall) {
+  for (const key of ["user", "steering"]) {
+    ctx.slots.inject(SLOT, () => {
+      let inner;
+      let unwrap;
+      function wrap() {
+        const next = ctx.slots.entries(SLOT).find(({ options }) => options.key === key && (options.priority ?? 0) > PRIORITY);
+        if (next === inner) return;
+        inner = next;
+        unwrap?.();
+        unwrap = void 0;
+        if (!next || next.children) return;
+        const { component, locale = NAMESPACE, inject, store } = next;
+        const Wrapped = (row) => (0, import_react5.createElement)(Message, { recall, row }, (0, import_react5.createElement)(component, row));
+        unwrap = ctx.slots.register({ name: SLOT, key, priority: PRIORITY, locale, inject, store }, Wrapped);
+      }
+      wrap();
+      const unsubscribe = ctx.slots.subscribe(SLOT, wrap);
+      return () => {
+        unsubscribe();
+        unwrap?.();
+      };
+    });
+  }
+}
+function Message({ recall, row, children }) {
+  const enabled = recall.useEnabled();
+  const [open, setOpen] = (0, import_react5.useState)(
+    /** @type {'edit' | 'recall' | null} */
+    null
+  );
+  const [draft, setDraft] = (0, import_react5.useState)(
+    /** @type {import('./editor.js').Draft | null} */
+    null
+  );
+  const frame = (0, import_react5.useRef)(
+    /** @type {HTMLDivElement | null} */
+    null
+  );
+  const [strip, setStrip] = (0, import_react5.useState)(
+    /** @type {Element | null | undefined} */
+    null
+  );
+  (0, import_react5.useLayoutEffect)(() => {
+    if (!strip?.isConnected) setStrip([...frame.current?.querySelectorAll("button:not(.dcg-button)") ?? []].at(-1)?.parentElement);
+  });
+  const buttons = enabled && (0, import_react5.createElement)(
+    "span",
+    { className: "dcg-actions" },
+    /** @type {const} */
+    ["edit", "recall"].map((action) => (0, import_react5.createElement)(
+      import_dsh_client_ui_primitives2.Tooltip,
+      { key: action, label: recall.t(action), side: "bottom" },
+      (0, import_react5.createElement)("button", { type: "button", className: "dcg-button", "aria-label": recall.t(action), onClick: () => setOpen(action) }, icon(action))
+    ))
+  );
+  const dialog = { recall, row, onClose: () => setOpen(null) };
+  return (0, import_react5.createElement)(
+    "div",
+    { className: "dcg-message", ref: frame },
+    children,
+    strip ? (0, import_react_dom.createPortal)(buttons, strip) : buttons,
+    open === "recall" && (0, import_react5.createElement)(Dialog, { ...dialog, title: "recallTitle", confirm: "recall", request: async () => ({ action: "recall" }) }),
+    open === "edit" && (0, import_react5.createElement)(Editor, { ...dialog, draft, setDraft })
+  );
+}
+
+// plugin/client/notice.js
+var import_react6 = require("react");
+
+// plugin/client/status.js
+var SHARED_NAME = "dsh-channel-guard:status";
+var LONGEST_PAUSE_MS = 2e4;
+async function followStatus(ask, show, signal, locks) {
+  const tabs = new BroadcastChannel(SHARED_NAME);
+  tabs.onmessage = ({ data }) => show(data);
+  signal.addEventListener("abort", () => tabs.close());
+  async function refresh(after) {
+    const { revision, notice } = await ask({ after }).catch(() => ({ revision: void 0, notice: null }));
+    if (signal.aborted) return;
+    show(notice);
+    tabs.postMessage(notice);
+    return revision;
+  }
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  async function lead() {
+    for (let after, failures = 0; !signal.aborted; ) {
+      after = await refresh(after);
+      if (after === void 0) await pause(Math.min(500 * 2 ** failures++, LONGEST_PAUSE_MS));
+      else failures = 0;
+    }
+  }
+  await refresh();
+  await locks?.request(SHARED_NAME, { signal }, lead).catch(() => {
+  });
+  while (!signal.aborted) await pause(LONGEST_PAUSE_MS).then(() => refresh());
+}
+
+// plugin/client/store.js
+function createStore(value) {
+  const listeners = /* @__PURE__ */ new Set();
+  return {
+    get: () => value,
+    /** @param {T} next */
+    set(next) {
+      value = next;
+      for (const listener of listeners) listener();
+    },
+    /** @param {() => void} listener */
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    }
+  };
+}
+
+// plugin/client/notice.js
+function addNotice(ctx) {
+  const shown = createStore(
+    /** @type {import('./status.js').Notice | null} */
+    null
+  );
+  ctx.effect(() => {
+    const stop = new AbortController();
+    let last = "";
+    followStatus((payload) => call(ctx, "status", payload, stop.signal), (notice) => {
+      const key = JSON.stringify(notice);
+      if (key !== last) shown.set(notice);
+      last = key;
+    }, stop.signal, navigator.locks);
+    return () => stop.abort();
+  });
+  function Notice({ t }) {
+    const notice = (0, import_react6.useSyncExternalStore)(shown.subscribe, shown.get);
+    return notice && (0, import_react6.createElement)(
+      "div",
+      { className: "dcg-notice", role: "alert", "data-kind": notice.kind },
+      icon("warning"),
+      (0, import_react6.createElement)("div", null, (0, import_react6.createElement)("p", null, t(`notice.${notice.kind}`)), notice.reason && (0, import_react6.createElement)("p", { className: "dcg-reason" }, notice.reason)),
+      (0, import_react6.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: () => shown.set(null) }, icon("close"))
+    );
+  }
+  const name = "shell.overlay";
+  ctx.slots.inject(name, () => ctx.slots.register({ name, id: "channel-guard.notice", locale: NAMESPACE }, Notice));
+}
+
+// plugin/client/recall.js
+var import_react7 = require("react");
+function recallService(ctx) {
+  const t = ctx.locale.bind(NAMESPACE);
+  const enabled = createStore(false);
+  let probing;
+  function probe() {
+    probing ??= call(ctx, "recall", { action: "ping" }).then(() => true, () => false).then((answered) => {
+      probing = void 0;
+      enabled.set(answered);
+    });
+  }
+  ctx.on("connection/reset", probe);
+  ctx.effect(() => {
+    addEventListener("focus", probe);
+    return () => removeEventListener("focus", probe);
+  });
+  return {
+    ctx,
+    t,
+    /** A hook: whether the recall row is running. */
+    useEnabled() {
+      (0, import_react7.useEffect)(probe, []);
+      return (0, import_react7.useSyncExternalStore)(enabled.subscribe, enabled.get);
+    },
+    /**
+     * Gives the action's result, or a `problem` worded for the user.
+     * @param {object} request
+     * @returns {Promise<{problem?: string, turns?: number, sessionId?: string}>}
+     */
+    async ask(request) {
+      try {
+        const { refused, ...result } = await call(ctx, "recall", request);
+        if (!refused) return result;
+        const code = (
+          /** @type {import('../recall/refusal.js').RefusalCode} */
+          refused.code
+        );
+        return { problem: t(`refused.${code}`, refused), ...code === "changed" && { turns: Number(refused.detail) } };
+      } catch (error) {
+        probe();
+        return { problem: t("failed", { detail: (
+          /** @type {Error} */
+          error.message
+        ) }) };
+      }
+    }
+  };
+}
+
+// plugin/client/style.css
+var style_default = `.dcg-icon {
+  flex: none;
+  width: 16px;
+  height: 16px;
+  fill: none;
+  stroke: currentColor;
+  stroke-width: 1.3;
+  stroke-linecap: round;
+  stroke-linejoin: round;
+}
+
+.dcg-button {
+  display: inline-flex;
+  flex: none;
+  align-items: center;
+  justify-content: center;
+  width: 28px;
+  height: 28px;
+  padding: 0;
+  overflow: hidden;
+  border: none;
+  border-radius: var(--dsw-radius-sm, 28px);
+  background: none;
+  color: var(--dsw-alias-label-tertiary);
+  cursor: pointer;
+}
+.dcg-button:hover {
+  background: var(--dsw-alias-interactive-bg-hover);
+  color: var(--dsw-alias-label-secondary);
+}
+
+.dcg-problem { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere; }
+
+/* A message's buttons */
+
+.dcg-message { display: contents; }
+.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }
+/* Out of the layout and of no size, yet still a stop for the Tab key. A screen without hover always shows them. */
+@media (hover: hover) {
+  .dcg-message:not(:hover, :focus-within) .dcg-actions { position: absolute; }
+  .dcg-message:not(:hover, :focus-within) .dcg-button { width: 0; }
+}
+
+/* The marker */
+
+.dcg-marker, .dcg-marker > span { display: flex; align-items: center; gap: 6px; }
+.dcg-marker { gap: 10px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }
+.dcg-marker::before, .dcg-marker::after { content: ""; flex: 1; border-top: 1px solid var(--dsw-alias-border-l2); }
+.dcg-marker > span:empty { display: none; }
+.dcg-marker .dcg-icon { width: 12px; height: 12px; }
+.dcg-marker button { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; cursor: pointer; }
+.dcg-marker button:hover { text-decoration: underline; }
+.dcg-marker button:disabled { opacity: 0.5; cursor: progress; }
+
+/* The dialogs */
+
+.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }
+.dcg-wide[role] { width: min(600px, 100%); }
+.dcg-scroll { min-height: 0; overflow-y: auto; }
+.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }
+.dcg-body p { margin: 0; }
+.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }
+.dcg-body textarea {
+  box-sizing: border-box;
+  width: 100%;
+  min-height: 112px;
+  max-height: 40vh;
+  padding: 10px 14px;
+  border: 1px solid var(--dsw-alias-border-l2);
+  border-radius: 14px;
+  outline: none;
+  background: none;
+  color: inherit;
+  font: inherit;
+  field-sizing: content;
+  resize: none;
+}
+.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }
+
+.dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }
+.dcg-picture { position: relative; }
+.dcg-picture img, .dcg-add {
+  display: grid;
+  place-items: center;
+  box-sizing: border-box;
+  width: 64px;
+  height: 64px;
+  overflow: hidden;
+  border: 1px solid var(--dsw-alias-border-l2);
+  border-radius: 14px;
+  font-size: 11px;
+  line-height: 14px;
+  object-fit: cover;
+}
+.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }
+.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }
+.dcg-picture button {
+  position: absolute;
+  top: -5px;
+  right: -5px;
+  display: grid;
+  place-items: center;
+  width: 20px;
+  height: 20px;
+  padding: 0;
+  border: none;
+  border-radius: 50%;
+  background: var(--dsw-alias-button-contrast-fill);
+  color: var(--dsw-alias-label-primary-inverted);
+  cursor: pointer;
+}
+.dcg-picture .dcg-icon { width: 12px; height: 12px; stroke-width: 1.8; }
+
+/* The notice */
+
+.dcg-notice {
+  position: fixed;
+  top: 88px;
+  right: 16px;
+  display: flex;
+  gap: 10px;
+  box-sizing: border-box;
+  max-width: min(420px, 100vw - 32px);
+  padding: 12px 8px 12px 16px;
+  border: 1px solid var(--dsw-alias-border-l2);
+  border-radius: 14px;
+  background: var(--dsw-alias-bg-layer-2);
+  box-shadow: var(--dsw-shadow-lv3);
+  color: var(--dsw-alias-label-primary);
+  font-size: 14px;
+  line-height: 22px;
+  pointer-events: auto;
+}
+.dcg-notice > .dcg-icon { margin-top: 3px; color: var(--dsw-alias-state-warn-label); }
+.dcg-notice > .dcg-button { margin-block: -3px; }
+.dcg-notice p { margin: 0; overflow-wrap: anywhere; }
+.dcg-reason { max-height: 30vh; overflow-y: auto; color: var(--dsw-alias-label-tertiary); font-size: 13px; line-height: 20px; white-space: pre-wrap; }
+`;
+
+// plugin/client/index.js
+function apply(root) {
+  root.inject(["slots", "locale", "connection"], (ctx) => {
+    ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }));
+    ctx.effect(() => {
+      const style = Object.assign(document.createElement("style"), { textContent: style_default });
+      document.head.append(style);
+      return () => style.remove();
+    });
+    const recall = recallService(ctx);
+    for (const add of [addNotice, addMarker, addMessageButtons]) ctx.plugin((child) => add(child, recall));
+  });
+}
+return module.exports } })

@@ -1,0 +1,27 @@
+// The modules that DSH's page hands to the bundle, as far as every supported version agrees on them.
+
+declare module '@deepseek-ai/dsh-client-ui-primitives' {
+  import type { ButtonHTMLAttributes, FC, ReactNode } from 'react'
+
+  export const Button: FC<{ variant?: 'primary' | 'ghost' | 'outline' } & ButtonHTMLAttributes<HTMLButtonElement>>
+  export const Tooltip: FC<{ label: string, side: 'bottom', children?: ReactNode }>
+  export const Modal: FC<{
+    open: boolean
+    onClose: () => void
+    title: string
+    closeLabel: string
+    className?: string
+    contentClassName?: string
+    footer?: ReactNode
+    children?: ReactNode
+  }>
+}
+
+declare module 'react-dom' {
+  export function createPortal(children: import('react').ReactNode, container: Element): import('react').ReactPortal
+}
+
+declare module '*.css' {
+  const text: string
+  export default text
+}

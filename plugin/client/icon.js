@@ -1,0 +1,15 @@
+// DSH renames its icons between versions, so these few are our own.
+import { createElement as h } from 'react'
+
+const paths = {
+  edit: 'M2.2 13.8l.7-3.2 8-8a1.4 1.4 0 0 1 2 0l.5.5a1.4 1.4 0 0 1 0 2l-8 8zM9.7 3.8l2.5 2.5',
+  recall: 'M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6',
+  add: 'M8 2.5v11M2.5 8h11',
+  close: 'M4 4l8 8M12 4l-8 8',
+  warning: 'M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.8M8 11.1v.1',
+}
+
+/** @param {keyof typeof paths} name */
+export function icon(name) {
+  return h('svg', { className: 'dcg-icon', viewBox: '0 0 16 16', 'aria-hidden': true }, h('path', { d: paths[name] }))
+}
