@@ -16,13 +16,17 @@ function refusal(messages) {
 /**
  * A reply is `{think, say, calls: [{name, arguments}], stall, cut}`, all optional, or `{status}` for an HTTP error.
  * `think` and `say` are a string or a list of pieces. `stall` is a promise to wait for before the reply ends, or
- * `true` to wait until the client hangs up. `cut` ends the stream with no finish reason.
+ * `true` to wait until the client hangs up. `cut` ends the stream with no finish reason. A promise among the pieces
+ * of `say` holds back the rest.
  */
 async function stream(response, { think = [], say = [], calls = [], stall, cut }, serial) {
   const send = (choice) => response.write(`data: ${JSON.stringify({ choices: [choice] })}\n\n`)
   response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders()
   for (const piece of [think].flat()) send({ delta: { reasoning_content: piece } })
-  for (const piece of [say].flat()) send({ delta: { content: piece } })
+  for (const piece of [say].flat()) {
+    if (piece instanceof Promise) await piece
+    else send({ delta: { content: piece } })
+  }
   for (const [index, call] of calls.entries()) {
     const fn = { name: call.name, arguments: JSON.stringify(call.arguments) }
     send({ delta: { tool_calls: [{ index, id: `call_${serial}_${index}`, type: 'function', function: fn }] } })
