@@ -1,0 +1,88 @@
+package patch
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A suite is everything that is asked of one function.
+type suite struct {
+	// faults must pass. The function is wrapped only if one does not.
+	faults []*probe
+	// controls compare the wrapped function with the unwrapped one.
+	controls []*probe
+}
+
+// A probe is one call. A fault has want; a control has same.
+type probe struct {
+	name  string
+	input input
+	want  func(got *outcome) error
+	same  func(before, after *outcome) error
+}
+
+func (p *probe) place(f *fix) string {
+	return fmt.Sprintf("%s: %s, probe %q", f.file, f.export, p.name)
+}
+
+// input and outcome cross into sandbox/driver.js as JSON.
+type input struct {
+	Call        string          `json:"call"`
+	SSE         string          `json:"sse"`
+	Body        string          `json:"body"`
+	Request     json.RawMessage `json:"request"`
+	Args        json.RawMessage `json:"args"`
+	GlobalFetch bool            `json:"globalFetch"`
+}
+
+type outcome struct {
+	Settled   bool             `json:"settled"`
+	Error     string           `json:"error,omitempty"`
+	Chunks    []map[string]any `json:"chunks,omitempty"`
+	Request   any              `json:"request,omitempty"`
+	Via       any              `json:"via,omitempty"`
+	Cancelled bool             `json:"cancelled,omitempty"`
+	Waited    float64          `json:"waited,omitempty"`
+}
+
+var errNeverSettles = errors.New("it waits for a promise that never settles")
+
+func (o *outcome) failure() error {
+	if !o.Settled {
+		return errNeverSettles
+	}
+	if o.Error != "" {
+		return fmt.Errorf("it threw %s", o.Error)
+	}
+	return nil
+}
+
+// unchanged allows one difference: the block-start chunks that a wrapper supplies.
+func unchanged(before, after *outcome) error {
+	return differs(after.withoutBlockStarts(), before.withoutBlockStarts())
+}
+
+func (o *outcome) withoutBlockStarts() outcome {
+	rest := *o
+	rest.Chunks = slices.DeleteFunc(slices.Clone(o.Chunks), func(chunk map[string]any) bool { return chunk["type"] == "block-start" })
+	return rest
+}
+
+// differs compares two values as JSON, and quotes them from just before the first difference.
+func differs(got, want any) error {
+	a, _ := json.Marshal(got) // Both came from JSON.
+	b, _ := json.Marshal(want)
+	if string(a) == string(b) {
+		return nil
+	}
+	at := 0
+	for at < min(len(a), len(b)) && a[at] == b[at] {
+		at++
+	}
+	if at -= 60; at > 0 {
+		return fmt.Errorf("got ...%.140s, want ...%.140s", a[at:], b[at:])
+	}
+	return fmt.Errorf("got %.140s, want %.140s", a, b)
+}
