@@ -1,0 +1,38 @@
+//go:build unix
+
+package backup
+
+import (
+	"errors"
+	"os"
+	"syscall"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
+)
+
+func syncDir(dir string) error {
+	if err := step("sync", dir); err != nil {
+		return err
+	}
+	handle, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer handle.Close()
+	// Some network and FUSE file systems cannot sync a directory.
+	if err := handle.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}
+
+// setOwner asks only for a real change, since some file systems refuse every chown.
+func setOwner(handle *os.File, owner disk.Owner) error {
+	info, err := handle.Stat()
+	if err != nil || *disk.OwnerOf(info) == owner {
+		return err
+	}
+	return handle.Chown(owner.UID, owner.GID)
+}
+
+func isBusy(err error) bool { return errors.Is(err, syscall.EBUSY) }

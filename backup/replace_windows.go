@@ -1,0 +1,20 @@
+package backup
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/windows"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
+)
+
+// Windows cannot sync a directory; NTFS journals the rename itself.
+func syncDir(dir string) error { return step("sync", dir) }
+
+func setOwner(*os.File, disk.Owner) error { return nil }
+
+// Antivirus and indexers open a new file for a moment, and a rename fails while they do.
+func isBusy(err error) bool {
+	return errors.Is(err, windows.ERROR_ACCESS_DENIED) || errors.Is(err, windows.ERROR_SHARING_VIOLATION)
+}
