@@ -1,0 +1,34 @@
+// Command dsh-channel-guard keeps reasoning, answers and tool calls apart in DSH's Subscriptions
+// plugin. This package owns flags, output and exit codes.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/prover"
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/text"
+)
+
+// An exitCode ends a command that has already said all it has to say.
+type exitCode int
+
+const unsupportedExit exitCode = 2
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+func main() {
+	var err error
+	if len(os.Args) == 3 && os.Args[1] == prover.ChildCommand {
+		err = prover.Child(os.Args[2], os.Stdout)
+	} else {
+		err = newCommand().Execute()
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		os.Exit(int(code))
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "dsh-channel-guard:", text.Line(err.Error()))
+		os.Exit(1)
+	}
+}

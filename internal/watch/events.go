@@ -1,0 +1,127 @@
+package watch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/backup"
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/locate"
+)
+
+// events signals that the package, its profile or a hold may have changed.
+//
+// It watches only directories above the package. A watch inside would die with each upgrade,
+// would block that upgrade on Windows, and would see the guard's own writes.
+type events struct {
+	changed chan struct{}
+	notify  *fsnotify.Watcher
+	// watched is each directory as it was when its watch began.
+	watched map[string]os.FileInfo
+	// targets are the paths that matter. So does anything on the way to one, or inside one.
+	targets atomic.Pointer[[]string]
+}
+
+// newEvents never signals if the system has no watches to spare; the rescan then does the work.
+func newEvents() *events {
+	e := &events{changed: make(chan struct{}, 1), watched: map[string]os.FileInfo{}}
+	e.targets.Store(&[]string{})
+	if notify, err := fsnotify.NewWatcher(); err == nil {
+		e.notify = notify
+		go e.forward()
+	}
+	return e
+}
+
+func (e *events) close() {
+	if e.notify != nil {
+		_ = e.notify.Close()
+	}
+}
+
+func (e *events) forward() {
+	for {
+		select {
+		case event, open := <-e.notify.Events:
+			if !open {
+				return
+			}
+			related := func(target string) bool { return within(target, event.Name) || within(event.Name, target) }
+			if !slices.ContainsFunc(*e.targets.Load(), related) {
+				continue
+			}
+		case <-e.notify.Errors: // Events were lost, so any of them may have mattered.
+		}
+		select {
+		case e.changed <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
+}
+
+// packagePaths returns where the package is, and where an install would put it.
+func packagePaths(query locate.Query) []string {
+	paths := query.Expected()
+	if pkg, err := query.Find(); err == nil {
+		paths = append(paths, pkg.Path, pkg.Root)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// follow moves the watches to the nearest directories that exist above the paths.
+func (e *events) follow(packages []string) {
+	if e.notify == nil {
+		return
+	}
+	holds := backup.HoldDir(locate.StateDir())
+	_, _ = disk.MakeDir(holds) // If this fails, so will the pass, and it says why.
+	targets, dirs := []string{holds}, []string{holds}
+	for _, path := range packages {
+		targets, dirs = append(targets, path), append(dirs, nearestDir(filepath.Dir(path)))
+		if profile := profileOf(path); profile != "" {
+			targets = append(targets, filepath.Join(profile, "package.json"), filepath.Join(profile, installLock))
+			dirs = append(dirs, nearestDir(profile))
+		}
+	}
+	e.targets.Store(&targets)
+
+	alive := e.notify.WatchList()
+	for dir, was := range e.watched {
+		if now, err := os.Stat(dir); err != nil || !os.SameFile(was, now) || !slices.Contains(dirs, dir) || !slices.Contains(alive, dir) {
+			_ = e.notify.Remove(dir)
+			delete(e.watched, dir)
+		}
+	}
+	for _, dir := range dirs {
+		inside := slices.ContainsFunc(packages, func(path string) bool { return within(dir, path) })
+		if info, err := os.Stat(dir); err == nil && !inside && e.watched[dir] == nil && e.notify.Add(dir) == nil {
+			e.watched[dir] = info
+		}
+	}
+	// A directory that appeared between the look and the watch sent no event.
+	for _, path := range packages {
+		if !slices.Contains(dirs, nearestDir(filepath.Dir(path))) {
+			e.follow(packages)
+			return
+		}
+	}
+}
+
+func nearestDir(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			break
+		}
+	}
+	return dir
+}
