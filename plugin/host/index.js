@@ -1,3 +1,29 @@
+// The guard's plugin row: it guards live streams, keeps the sidecar running and tells the user how things stand.
+import { serve } from '../compat.js'
+import { slashCommand } from './command.js'
+import { guardStreams } from './live.js'
+import { profileDir } from './paths.js'
+import { Sidecar } from './sidecar.js'
+import { Status } from './status.js'
+
+/** @typedef {import('../compat.js').Context} Context */
+
 export const name = 'channel-guard'
 
-export function apply() {}
+/** @param {Context} ctx */
+export function apply(ctx) {
+  const status = new Status(ctx.logger)
+  const sidecar = new Sidecar(status)
+
+  guardStreams(ctx, status)
+  serve(ctx, 'status', (payload, signal) => status.poll(payload?.after, signal))
+  ctx.inject(['commands'], (/** @type {Context} */ scope) => void scope.commands.register(slashCommand(status, sidecar)))
+
+  ctx.effect(() => {
+    profileDir(ctx).then((profile) => sidecar.watch(profile)).catch((error) => status.fail(error.message))
+    return () => {
+      sidecar.stop()
+      status.release()
+    }
+  })
+}

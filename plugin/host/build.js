@@ -1,0 +1,60 @@
+// Builds the sidecar from the Go source in this package, for an unreleased commit or another platform.
+import { createHash } from 'node:crypto'
+import { readdir, readFile, rm } from 'node:fs/promises'
+import { join } from 'node:path'
+import { cached } from './cache.js'
+import { startChild } from './child.js'
+import { packageDir } from './paths.js'
+
+const SOURCE_FILES = ['go.mod', 'go.sum']
+const SOURCE_DIRS = ['backup', 'cmd', 'internal', 'patch']
+const TEST = /^testdata$|_test\.go$|\.test\.js$/
+
+const RELEASE = 'install a released version of dsh-channel-guard with its optional dependencies'
+
+/**
+ * @param {import('./binary.js').Caller} caller
+ * @param {string} lack Why no prebuilt binary will do, as a sentence.
+ */
+export async function buildFromSource(caller, lack) {
+  const key = await sourceKey()
+  return cached(key, caller.user, async (path) => {
+    const go = startChild('go', ['run', '-trimpath', './internal/release/selfbuild', path], {
+      cwd: packageDir,
+      // The user's settings for their own Go work must not make a binary that cannot run here.
+      env: { ...process.env, GOOS: '', GOARCH: '', GOWORK: 'off', GOFLAGS: '-mod=readonly', CGO_ENABLED: '0' },
+    })
+    go.child.once('spawn', () => caller.building(`Building the sidecar with Go, which can take a few minutes the first time. ${lack}`))
+    const { failure, code } = await go.ended
+    if (code === 'ENOENT') {
+      throw new Error(`${lack} Go is not on PATH to build the sidecar from source. Either ${RELEASE}, or install Go from https://go.dev/dl/, and start again.`)
+    }
+    if (failure) throw new Error(`${lack} Building the sidecar from source failed: go ${failure}. Fix that, or ${RELEASE}, and start again.`)
+    if (key !== await sourceKey()) {
+      await rm(path, { force: true })
+      throw new Error('The guard\'s source changed while the sidecar was being built. Start again.')
+    }
+  })
+}
+
+/** A hash of everything that goes into the binary. Not of times: pnpm gives files the times of its store. */
+async function sourceKey() {
+  const files = [...SOURCE_FILES, ...(await Promise.all(SOURCE_DIRS.map(filesUnder))).flat()].sort()
+  const contents = await Promise.all(files.map((file) => readFile(join(packageDir, file))))
+  // Machines of different kinds can share a home directory.
+  const hash = createHash('sha256').update(`${process.platform}-${process.arch}`)
+  files.forEach((file, at) => hash.update(`\0${file}\0${contents[at].length}\0`).update(contents[at]))
+  return hash.digest('hex')
+}
+
+/**
+ * @param {string} dir
+ * @returns {Promise<string[]>}
+ */
+async function filesUnder(dir) {
+  const entries = await readdir(join(packageDir, dir), { withFileTypes: true })
+  const found = entries
+    .filter(({ name }) => !TEST.test(name) && !name.startsWith('.'))
+    .map((entry) => (entry.isDirectory() ? filesUnder(`${dir}/${entry.name}`) : [`${dir}/${entry.name}`]))
+  return (await Promise.all(found)).flat()
+}

@@ -1,0 +1,45 @@
+// Fake is a sidecar that misbehaves to order. It appends each start to FAKE_DIR/starts, then follows the lines of
+// FAKE_DIR/COMMAND: "out TEXT", "err TEXT", "exit CODE", "stdin" to wait for its end, "await FILE" and "touch FILE".
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+func main() {
+	in := func(name string) string { return filepath.Join(os.Getenv("FAKE_DIR"), name) }
+	starts, _ := os.OpenFile(in("starts"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	_ = json.NewEncoder(starts).Encode(map[string]any{
+		"pid": os.Getpid(), "args": os.Args[1:], "home": os.Getenv("DSH_HOME"), "profile": os.Getenv("DSH_PROFILE_DIR"),
+	})
+	script, _ := os.ReadFile(in(os.Args[1]))
+	for _, line := range strings.Split(string(script), "\n") {
+		switch verb, rest, _ := strings.Cut(line, " "); verb {
+		case "out":
+			fmt.Println(rest)
+		case "err":
+			fmt.Fprintln(os.Stderr, rest)
+		case "exit":
+			code, _ := strconv.Atoi(rest)
+			os.Exit(code)
+		case "stdin":
+			_, _ = io.Copy(io.Discard, os.Stdin)
+		case "touch":
+			_ = os.WriteFile(in(rest), nil, 0o600)
+		case "await":
+			for _, err := os.Stat(in(rest)); os.IsNotExist(err); _, err = os.Stat(in(rest)) {
+				if _, err := os.Stat(in(".")); err != nil {
+					return // The test is over.
+				}
+				time.Sleep(5 * time.Millisecond)
+			}
+		}
+	}
+}
