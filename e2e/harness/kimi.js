@@ -47,6 +47,8 @@ export async function startKimi() {
     requests: [],
     /** Queues replies, each a reply or a function from the request to one. */
     reply: (...replies) => void script.push(...replies),
+    /** Drops the replies that were never asked for. */
+    forget: () => void script.splice(0),
     /** Answers when nothing is queued. */
     fallback: () => ({ say: 'OK' }),
   }

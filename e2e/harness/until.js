@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
  * what was awaited, so it is long enough for a loaded machine to compile the sidecar.
  */
 export async function until(probe, what = () => String(probe)) {
-  const deadline = Date.now() + 180_000
+  const deadline = Date.now() + Number(process.env.E2E_PATIENCE_MS ?? 180_000)
   for (;;) {
     const value = await probe()
     if (value) return value

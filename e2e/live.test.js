@@ -1,0 +1,71 @@
+// The fault, and the live guard that covers for it until the patch is loaded.
+import assert from 'node:assert/strict'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { conforms, replies, scriptToolTurn, TOOL_TURN } from './harness/guard.js'
+import { checkout, createHome } from './harness/index.js'
+
+test('without the guard, the answer is stored as reasoning and the first tool call vanishes', async (t) => {
+  const home = await createHome(t, { guard: false })
+  await assert.rejects(conforms(home))
+  const dsh = await home.boot()
+  const session = await dsh.newSession()
+
+  home.kimi.reply({ think: 'Hm. ', say: 'Hello.' })
+  assert.deepEqual(replies(await dsh.prompt(session, 'Hi')), [['reasoning: Hm. Hello.']])
+  scriptToolTurn(home)
+  assert.deepEqual(replies(await dsh.prompt(session, 'Any text files?')), [['reasoning: I should look.']])
+})
+
+test('with no sidecar at all, the very first reply keeps its answer and its tool call', async (t) => {
+  const home = await createHome(t, { sidecar: 'no-such-sidecar' })
+  const dsh = await home.boot()
+  const session = await dsh.newSession()
+
+  home.kimi.reply({ think: 'Hm.', say: 'Hello.' })
+  assert.deepEqual(replies(await dsh.prompt(session, 'Hi')), [['reasoning: Hm.', 'text: Hello.']])
+  scriptToolTurn(home)
+  const events = await dsh.prompt(session, 'Any text files?')
+  assert.deepEqual(replies(events), [TOOL_TURN[0]])
+  assert.ok(events.some(({ type }) => type === 'tool/result'), 'the tool ran')
+  assert.equal(home.kimi.requests.at(-1).status, 400, 'history is right only once the patch is loaded')
+})
+
+test('a provider that is not Subscriptions', async (t) => {
+  const home = await createHome(t, { subscriptions: false })
+  await home.plugin('add', await home.pack(join(checkout, 'e2e/provider')))
+  const dsh = await home.boot()
+
+  let turns = 0
+  async function stream(chunks) {
+    const events = await dsh.prompt(await dsh.newSession(), JSON.stringify(chunks))
+    const [, seen] = await dsh.printed(/streamed (.*)\n/, { times: ++turns })
+    return { seen: JSON.parse(seen), message: events.find(({ type }) => type === 'assistant/message').data.message }
+  }
+  const thought = { type: 'reasoning', text: 'Hm.' }
+  const answer = { type: 'text', text: 'Hello.' }
+  const block = (index, content) => [
+    { type: 'block-start', index, blockType: content.type },
+    { type: `${content.type}-delta`, index, text: content.text },
+    { type: 'block-end', index, block: content },
+  ]
+  const usage = { type: 'usage', usage: { inputTokens: 3, outputTokens: 2 } }
+  const finish = (replayState) => ({ type: 'finish', reason: { kind: 'stop' }, replayState })
+
+  await t.test('has the very chunks of a sound stream passed on', async () => {
+    const replayState = { response: { id: 'r1' }, blocks: [{ signature: 's' }, {}] }
+    const chunks = [...block(4, thought), ...block(1, answer), usage, finish(replayState)]
+    const { seen, message } = await stream(chunks)
+    assert.deepEqual(seen, chunks.map((chunk) => ({ chunk, same: true })))
+    assert.deepEqual(message.content, [thought, answer])
+    assert.deepEqual(message.source.replayState, replayState)
+  })
+
+  await t.test('has colliding blocks parted, with their ends, usage and replay state', async () => {
+    const { seen, message } = await stream([...block(0, thought), ...block(0, answer), usage, finish({ response: { id: 'r2' } })])
+    assert.deepEqual(seen.slice(0, 3).map(({ same }) => same), [true, true, true])
+    assert.deepEqual(seen.at(-2), { chunk: usage, same: true })
+    assert.deepEqual(message.content, [thought, answer])
+    assert.deepEqual(message.source.replayState.response, { id: 'r2' })
+  })
+})

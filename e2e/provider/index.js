@@ -1,0 +1,28 @@
+// Streams the chunks that the prompt spells out in JSON, and prints what is left of them after every other listener.
+import { LlmAdapter } from '@deepseek-ai/dsh-llm'
+
+const sent = new WeakSet()
+
+class Scripted extends LlmAdapter {
+  async *stream({ messages, purpose }) {
+    const prompt = messages.findLast(({ source }) => source.kind === 'user')
+    for (const chunk of purpose ? [{ type: 'finish', reason: { kind: 'stop' } }] : JSON.parse(prompt.content[0].text)) {
+      sent.add(chunk)
+      yield chunk
+    }
+  }
+}
+
+export const inject = ['llm']
+
+export function apply(ctx) {
+  ctx.llm.registerAdapter(['scripted'], new Scripted())
+  ctx.on('llm/stream', async function* ({ purpose }, next) {
+    const seen = []
+    for await (const chunk of next()) {
+      seen.push({ chunk, same: sent.has(chunk) })
+      if (chunk.type === 'finish' && !purpose) console.error(`streamed ${JSON.stringify(seen)}`)
+      yield chunk
+    }
+  }, { global: true, prepend: true })
+}
