@@ -54,7 +54,7 @@ func (o *outcome) failure() error {
 		return errNeverSettles
 	}
 	if o.Error != "" {
-		return fmt.Errorf("it threw %s", o.Error)
+		return errors.New(o.Error)
 	}
 	return nil
 }

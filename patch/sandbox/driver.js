@@ -78,7 +78,7 @@ export function sandbox(subjects) {
       const record = outcome = /** @type {Outcome} */ ({ settled: false, chunks: [] })
       // DSH freezes requests.
       call(subjects[name], JSON.parse(json, (_, value) => Object.freeze(value)), record)
-        .catch((error) => (record.error = `${error}${error?.code ? ` (${error.code})` : ''}`))
+        .catch((error) => (record.error = `it threw ${error}${error?.code ? ` (${error.code})` : ''}`))
         .then(() => Object.assign(record, { settled: true, waited: clock.now }))
     },
     advance: () => !outcome.settled && clock.advance(),

@@ -1,0 +1,256 @@
+package backup
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/standin"
+)
+
+var files = []string{"lib/wire.js", "lib/vendors/kimi.js", "lib/messages.js"}
+
+const blockMark = "\n<block"
+
+func storeIn(dir string) *Store {
+	state := filepath.Join(dir, "state")
+	return &Store{
+		Package: "p", Root: filepath.Join(dir, "包 dir"), Version: "1", Files: files, StateDir: state, BackupDirs: []string{state},
+		HasBlock: func(data []byte) bool { return bytes.Contains(data, []byte(blockMark)) },
+		Cut:      func(data []byte) []byte { return bytes.SplitN(data, []byte(blockMark), 2)[0] },
+	}
+}
+
+func newStore(t *testing.T) *Store {
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	standin.Must(t, err)
+	s := storeIn(dir)
+	for _, file := range files {
+		standin.Write(t, "original \xff "+file, s.Root, file)
+	}
+	return s
+}
+
+func (s *Store) contents() map[string]string {
+	contents := map[string]string{}
+	for relative, file := range s.readable() {
+		contents[relative] = string(file.Data)
+	}
+	return contents
+}
+
+// patch does what an apply does, with a release's block in place of any other.
+func (s *Store) patch(release string) (string, error) {
+	if err := errors.Join(s.Recover(), s.Lift()); err != nil {
+		return "", err
+	}
+	patched := map[string][]byte{}
+	for relative, content := range s.contents() {
+		if block := blockMark + release; !strings.HasSuffix(content, block) {
+			patched[relative] = append(s.Cut([]byte(content)), block...)
+		}
+	}
+	if len(patched) == 0 {
+		return "", nil
+	}
+	return s.Apply(patched, nil)
+}
+
+func (s *Store) mustPatch(t *testing.T, release string) string {
+	t.Helper()
+	receipt, err := s.patch(release)
+	standin.Must(t, err)
+	return receipt
+}
+
+func (s *Store) mustRestore(t *testing.T, request Request, want map[string]string) {
+	t.Helper()
+	standin.Must(t, s.Recover())
+	_, err := s.Restore(request)
+	standin.Must(t, err)
+	if got := s.contents(); !maps.Equal(got, want) || !s.Held() {
+		t.Fatalf("restored to %q, want %q; held %v", got, want, s.Held())
+	}
+}
+
+func (s *Store) noTempFiles(t *testing.T) {
+	t.Helper()
+	standin.Must(t, filepath.WalkDir(filepath.Dir(s.Root), func(path string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(path, ".tmp") {
+			t.Errorf("%s stays", path)
+		}
+		return err
+	}))
+}
+
+// The seed is rapid's: a failure prints the one that repeats it.
+func TestApplyThenRestoreIsTheIdentity(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		s := newStore(t)
+		patched := map[string][]byte{}
+		for i, file := range files {
+			content := rapid.SliceOf(rapid.Byte()).Draw(r, "content")
+			standin.Write(t, string(content), s.Root, file)
+			standin.Must(t, os.Chmod(filepath.Join(s.Root, file), 0o600|fs.FileMode(rapid.IntRange(0, 0o777).Draw(r, "mode"))))
+			if i == 0 || rapid.Bool().Draw(r, "patched") {
+				patched[file] = append(content, blockMark...)
+			}
+		}
+		before := s.readable()
+		receipt, err := s.Apply(patched, nil)
+		standin.Must(t, err)
+		_, err = s.Restore(rapid.SampledFrom([]Request{{}, {Receipt: receipt}, {Cut: true}}).Draw(r, "request"))
+		standin.Must(t, err)
+		for relative, after := range s.readable() {
+			if !bytes.Equal(after.Data, before[relative].Data) || after.Mode != before[relative].Mode {
+				r.Fatalf("%s is %q %v, was %q %v", relative, after.Data, after.Mode, before[relative].Data, before[relative].Mode)
+			}
+		}
+	})
+}
+
+func TestRestoreGoesBackThroughANewerRelease(t *testing.T) {
+	s := newStore(t)
+	original := s.contents()
+	s.mustPatch(t, "1")
+	first := s.contents()
+	s.mustRestore(t, Request{Receipt: s.mustPatch(t, "2")}, first)
+	s.mustPatch(t, "2")
+	s.mustRestore(t, Request{}, original)
+	s.mustRestore(t, Request{}, original)
+}
+
+func TestRestoreStopsBeforeAnyWrite(t *testing.T) {
+	edit := func(t *testing.T, path, old, replacement string) {
+		standin.Write(t, strings.Replace(standin.Read(t, path), old, replacement, 1), path)
+	}
+	for want, spoil := range map[string]func(t *testing.T, s *Store, receipt string){
+		"lib/wire.js was upgraded or edited": func(t *testing.T, s *Store, _ string) { standin.Write(t, "upgraded", s.Root, files[0]) },
+		"kimi.js was upgraded or edited":     func(t *testing.T, s *Store, _ string) { edit(t, filepath.Join(s.Root, files[1]), "original", "edited") },
+		"was altered":                        func(t *testing.T, _ *Store, receipt string) { standin.Write(t, "x", receipt, "..", "0.original") },
+		"not a file that the guard changes":  func(t *testing.T, _ *Store, receipt string) { edit(t, receipt, "lib/wire.js", "../x.js") },
+		"not N.original":                     func(t *testing.T, _ *Store, receipt string) { edit(t, receipt, "0.original", "../0.original") },
+		"its format is 2":                    func(t *testing.T, _ *Store, receipt string) { edit(t, receipt, `"format": 1`, `"format": 2`) },
+	} {
+		t.Run(want, func(t *testing.T) {
+			s := newStore(t)
+			receipt := s.mustPatch(t, "1")
+			spoil(t, s, receipt)
+			before := s.contents()
+			for _, request := range []Request{{}, {Receipt: receipt}} {
+				if _, err := s.Restore(request); err == nil || !strings.Contains(err.Error(), want) || !maps.Equal(s.contents(), before) || s.Held() {
+					t.Errorf("%+v: error %v; held %v; files %q", request, err, s.Held(), s.contents())
+				}
+			}
+		})
+	}
+}
+
+func TestRestoreWithoutBackups(t *testing.T) {
+	for _, gone := range []string{"1.original", "receipt.json", "."} {
+		s := newStore(t)
+		original := s.contents()
+		standin.Must(t, os.RemoveAll(filepath.Join(s.mustPatch(t, "1"), "..", gone)))
+		s.mustRestore(t, Request{}, original)
+	}
+}
+
+func TestCuttingKeepsACopy(t *testing.T) {
+	s := newStore(t)
+	original := s.contents()
+	s.mustPatch(t, "1, edited by hand")
+	s.mustRestore(t, Request{Cut: true}, original)
+	if got := standin.Read(t, s.cutPath(files[0])); !strings.HasSuffix(got, "edited by hand") {
+		t.Errorf("the copy is %q", got)
+	}
+}
+
+func TestPruningSparesWhatARestoreNeeds(t *testing.T) {
+	s := newStore(t)
+	for i := range Keep + 3 {
+		standin.Write(t, strings.Repeat("upgrade", i), s.Root, files[0])
+		s.mustPatch(t, "1")
+	}
+	// The first run, though the oldest, still holds the originals of the two files that were never upgraded.
+	receipts, _ := s.receipts()
+	if len(s.ownRuns()) != Keep+1 || len(receipts[Keep].Files) != 3 {
+		t.Fatalf("%d runs are left", len(s.ownRuns()))
+	}
+	if done, err := s.Restore(Request{}); err != nil || done.Cut || len(done.Files) != 3 {
+		t.Errorf("restore gives %+v, %v", done, err)
+	}
+}
+
+func TestAnUpgradeDuringTheWriteIsNotOverwritten(t *testing.T) {
+	defer func(was func(string, string) error) { step = was }(step)
+	for at := range 7 {
+		s := newStore(t)
+		upgraded, renames := map[string]string{}, 0
+		step = func(operation, _ string) error {
+			if operation != "rename" {
+				return nil
+			}
+			if renames++; renames == at+1 {
+				standin.Must(t, os.Rename(s.Root, s.Root+".old"))
+				for _, file := range files {
+					upgraded[file] = "upgraded"
+					standin.Write(t, "upgraded", s.Root, file)
+				}
+			}
+			return nil
+		}
+		if _, err := s.patch("1"); !errors.Is(err, ErrChanged) || !maps.Equal(s.contents(), upgraded) {
+			t.Errorf("at rename %d: %v; files %q", at, err, s.contents())
+		}
+	}
+}
+
+func TestWriteOrder(t *testing.T) {
+	defer func(was func(string, string) error) { step = was }(step)
+	s := newStore(t)
+	var renamed []string
+	step = func(operation, path string) error {
+		if operation == "rename" {
+			renamed = append(renamed, strings.Replace(filepath.Base(path), disk.Key(s.Root), "hold", 1))
+		}
+		return nil
+	}
+	original := s.contents()
+	s.mustPatch(t, "1")
+	s.mustRestore(t, Request{}, original)
+	want := strings.Fields("0.original 1.original 2.original receipt.json wire.js kimi.js messages.js receipt.json " +
+		"hold.json messages.js kimi.js wire.js receipt.json hold.json")
+	if !slices.Equal(renamed, want) {
+		t.Errorf("got %v", renamed)
+	}
+}
+
+func FuzzReceipt(f *testing.F) {
+	f.Add([]byte(`{"format":1,"root":"/p","createdAt":"2027-01-02T03:04:05.678Z","files":[{"relative":"lib/wire.js","mode":420,"backup":"0.original"}]}`))
+	f.Add([]byte(`{"format":1,"root":"/p","files":[{"relative":"lib/wire.js","mode":420,"backup":"0.original\n"}]}`))
+	f.Add([]byte("null"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		receipt, err := parseReceipt(data, files)
+		if err != nil {
+			return
+		}
+		for _, e := range receipt.Files {
+			if !slices.Contains(files, e.Relative) || filepath.Base(e.Backup) != e.Backup || unixMode(fileMode(e.Mode)) != e.Mode {
+				t.Fatalf("accepted %+v", e)
+			}
+		}
+		receipt.file = private("receipt.json", data)
+		if _, err := parseReceipt(receipt.become(restored).new.Data, files); err != nil {
+			t.Fatalf("it does not survive a change of state: %v", err)
+		}
+	})
+}
