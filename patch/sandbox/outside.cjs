@@ -1,7 +1,7 @@
 // Stands for every module outside the package. It absorbs anything while modules load, and throws
 // afterwards: left inert, it would let a probe pass with a wrong result.
 
-/** @param {unknown} result */
+/** @param {any} result */
 function whileLoading(result) {
   if (Reflect.has(globalThis, 'sandbox')) throw new Error('it needs a module outside the package, which the proof cannot load')
   return result

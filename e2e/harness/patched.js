@@ -1,0 +1,30 @@
+// The stand-in's modules as they are and as the real binary patches them, with no DSH.
+import { cp, mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { checkout, run, sidecarBinary } from './index.js'
+
+export const standIn = join(checkout, 'e2e/subscriptions')
+
+export async function modulesOf(dir) {
+  const files = ['lib/wire.js', 'lib/messages.js', 'lib/vendors/kimi.js']
+  return Object.assign({}, ...await Promise.all(files.map((file) => import(pathToFileURL(join(dir, file))))))
+}
+
+/** A copy of `source` in a throwaway directory, with the environment for running the binary on it. */
+export async function scratchCopy(t, source = standIn) {
+  const home = await mkdtemp(join(tmpdir(), 'guard-copy-'))
+  t.after(() => rm(home, { recursive: true, force: true }))
+  const dir = join(home, 'package')
+  await cp(source, dir, { recursive: true })
+  return { home, dir, env: { ...process.env, DSH_HOME: join(home, 'dsh') } }
+}
+
+export async function patchedCopy(t, source) {
+  const { dir, env } = await scratchCopy(t, source)
+  await run(await sidecarBinary(), ['apply', '--target', dir], { env })
+  return dir
+}
+
+export const sse = (events, eol = '\n') => events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}${eol}${eol}`).join('')
