@@ -99,6 +99,36 @@ export async function readEvents(ctx, session) {
 }
 
 /**
+ * One event of an open session, for a caller that cannot wait.
+ * @param {Session} session
+ * @param {number} seq
+ * @returns {SessionEvent | undefined}
+ */
+export function eventAt(session, seq) {
+  return session.eventAt ? session.eventAt(seq) : session.events?.[seq]
+}
+
+/**
+ * The raw chunks that an `assistant/message` event was assembled from, with a packed run of deltas as one.
+ * The list has a hole wherever the log holds something else, or is in a format that is not known here.
+ * @param {Session} session
+ * @param {SessionEvent} reply
+ * @returns {(import('../patch/js/channels.js').Chunk | undefined)[]}
+ */
+export function rawChunks(session, reply) {
+  if (session.header.version === 0 && reply.sourceEventSeqs) {
+    const { events } = session
+    return reply.sourceEventSeqs.map((seq) => (events[seq]?.type === 'assistant/chunk' ? events[seq].data.chunk : undefined))
+  }
+  if (session.header.version !== 4 || !Array.isArray(reply.data.stream)) return [undefined]
+  return reply.data.stream.map((/** @type {any} */ { type, index, texts, chunk }) => {
+    if (type === 'chunk') return chunk
+    if (type === 'tool-call-chunks') return { type: 'tool-call-delta', index }
+    if (type === 'text-chunks' || type === 'reasoning-chunks') return { type: type.replace('chunks', 'delta'), index, text: texts.join('') }
+  })
+}
+
+/**
  * The model that the session's next turn will use, which may have been picked since its last one.
  * @param {Context} ctx
  * @param {Session} session

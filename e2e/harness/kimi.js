@@ -17,9 +17,9 @@ function refusal(messages) {
  * A reply is `{think, say, calls: [{name, arguments}], stall, cut}`, all optional, or `{status}` for an HTTP error.
  * `think` and `say` are a string or a list of pieces. `stall` is a promise to wait for before the reply ends, or
  * `true` to wait until the client hangs up. `cut` ends the stream with no finish reason. A promise among the pieces
- * of `say` holds back the rest.
+ * of `say` holds back the rest. `thinkLate` is reasoning that follows the answer.
  */
-async function stream(response, { think = [], say = [], calls = [], stall, cut }, serial) {
+async function stream(response, { think = [], say = [], thinkLate, calls = [], stall, cut }, serial) {
   const send = (choice) => response.write(`data: ${JSON.stringify({ choices: [choice] })}\n\n`)
   response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders()
   for (const piece of [think].flat()) send({ delta: { reasoning_content: piece } })
@@ -27,6 +27,7 @@ async function stream(response, { think = [], say = [], calls = [], stall, cut }
     if (piece instanceof Promise) await piece
     else send({ delta: { content: piece } })
   }
+  if (thinkLate) send({ delta: { reasoning_content: thinkLate } })
   for (const [index, call] of calls.entries()) {
     const fn = { name: call.name, arguments: JSON.stringify(call.arguments) }
     send({ delta: { tool_calls: [{ index, id: `call_${serial}_${index}`, type: 'function', function: fn }] } })

@@ -2,7 +2,7 @@
 
 /** @typedef {{type: string, text?: string, id?: string}} Block */
 /** @typedef {{id?: string, role: string, content: string | readonly Block[], tool_calls?: unknown[], toolCalls?: unknown[]}} Message */
-/** @typedef {{messages?: readonly Message[]}} Request */
+/** @typedef {{messages?: readonly Message[], sessionId?: string}} Request */
 /** @typedef {{message: Message, reasoning: string}} Turn */
 
 /**
@@ -11,7 +11,10 @@
  */
 export const TRUE_BLOCKS = /* @__PURE__ */ Symbol.for('dsh-channel-guard.true-blocks.v1')
 
-/** @typedef {(message: Message) => readonly Block[] | undefined} TrueBlocks what the session's log says that a message held */
+/**
+ * Given a request, tells what the session's log says that each of its messages held. It never throws.
+ * @typedef {(request: Request) => (message: Message) => readonly Block[] | undefined} TrueBlocks
+ */
 
 /** @param {string | undefined} text */
 const visible = (text) => Boolean(text?.trim())
@@ -69,8 +72,8 @@ export function replayTurns(request, keepReasoning) {
   const turns = []
   const given = request?.messages
   if (!Array.isArray(given)) return { request, turns }
-  /** @type {TrueBlocks | undefined} */
-  const trueBlocks = Reflect.get(globalThis, TRUE_BLOCKS)
+  /** @type {ReturnType<TrueBlocks> | undefined} */
+  const trueBlocks = Reflect.get(globalThis, TRUE_BLOCKS)?.(request)
   const messages = []
   for (let at = 0; at < given.length; at++) {
     const message = given[at]

@@ -1,5 +1,6 @@
-// The guard's plugin row: it guards live streams, keeps the sidecar running and tells the user how things stand.
+// The guard's plugin row: it guards live streams, heals history, keeps the sidecar running and tells the user how things stand.
 import { serve } from '../compat.js'
+import { offerTrueBlocks } from '../heal/index.js'
 import { slashCommand } from './command.js'
 import { guardStreams } from './live.js'
 import { profileDir } from './paths.js'
@@ -16,11 +17,13 @@ export function apply(ctx) {
   const sidecar = new Sidecar(status)
 
   guardStreams(ctx, status)
+  offerTrueBlocks(ctx)
   serve(ctx, 'status', (payload, signal) => status.poll(payload?.after, signal))
   ctx.inject(['commands'], (/** @type {Context} */ scope) => void scope.commands.register(slashCommand(status, sidecar)))
 
   ctx.effect(() => {
-    profileDir(ctx).then((profile) => sidecar.watch(profile)).catch((error) => status.fail(error.message))
+    const watch = async () => sidecar.watch(profileDir(ctx))
+    watch().catch((error) => status.fail(error.message))
     return () => {
       sidecar.stop()
       status.release()
