@@ -18,7 +18,9 @@ try {
   // On Windows the console signals the child too, and kill() would end it with no chance to finish its pass.
   const forward = (/** @type {NodeJS.Signals} */ signal) => process.platform === 'win32' || child.kill(signal)
   for (const signal of SIGNALS) process.on(signal, forward)
-  const child = spawn(binary, process.argv.slice(2), { stdio: 'inherit' })
+  // The binary is a copy, so it cannot tell where this package is, to look for Subscriptions beside it.
+  const env = { ...process.env, DSH_CHANNEL_GUARD_PACKAGE_DIR: packageDir }
+  const child = spawn(binary, process.argv.slice(2), { stdio: 'inherit', env })
   const [code, signal] = /** @type {[number | null, NodeJS.Signals]} */ (await once(child, 'exit').catch((error) => {
     throw new Error(`${binary} could not be started (${error.code}). Correct or unset DSH_CHANNEL_GUARD_BINARY, or delete that file, and start again.`)
   }))
