@@ -25,28 +25,22 @@ __export(index_exports, {
 });
 module.exports = __toCommonJS(index_exports);
 
-// plugin/client/marker.js
-var import_react2 = require("react");
-
-// plugin/recall/placeholder.js
-var ID_PREFIX = "channel-guard-recall-1-";
-function isPlaceholder(event) {
-  return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
-}
-
 // plugin/client/compat.js
-async function call(ctx, name, payload, signal) {
+async function call(ctx, name, payload) {
   const { api: early, rpc } = ctx.connection;
   const endpoint = `channel-guard.${name}`;
-  const result = await rpc.call(early ? `/${endpoint}` : "/api", endpoint, payload, signal);
+  const result = await rpc.call(early ? `/${endpoint}` : "/api", endpoint, payload);
   if (!result.ok) throw new Error(result.error.message);
   return result.value;
 }
-function defineRow(ctx, definition2) {
-  ctx.inject(["conversationEvents"], (early) => void early.conversationEvents.register(definition2));
-  ctx.inject(["uiConversation"], ({ uiConversation: { events } }) => {
-    events.register(events.forEvent ? { ...definition2, match: { "user/message": definition2.match } } : definition2);
-  });
+function defineRow(ctx, definition, then) {
+  for (const service of ["conversationEvents", "uiConversation"]) {
+    ctx.inject([service], (chat) => {
+      const registry = chat[service].events ?? chat[service];
+      registry.register(registry.forEvent ? { ...definition, match: { "user/message": definition.match } } : definition);
+      then(chat);
+    });
+  }
 }
 var firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq ?? surfaceOp.start;
 var useChat = (props, select) => props.useChat ? props.useChat(select) : props.useSession((it) => select(it.chat));
@@ -57,6 +51,15 @@ function showSession(ctx, sessionId) {
   const workspace = ctx.get("uiWorkspace");
   if (workspace?.openSession) workspace.openSession(sessionId);
   else ctx.get("sessions").open(sessionId);
+}
+
+// plugin/client/marker.js
+var import_react2 = require("react");
+
+// plugin/recall/placeholder.js
+var ID_PREFIX = "channel-guard-recall-1-";
+function isPlaceholder(event) {
+  return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
 }
 
 // plugin/client/hidden-rows.js
@@ -177,7 +180,7 @@ var zh = {
 
 // plugin/client/marker.js
 var KIND = "channel-guard-recall";
-var definition = {
+var markerRow = {
   kind: KIND,
   target: "chat",
   match: (event) => isPlaceholder(event) ? { id: event.data.id, role: "start" } : null,
@@ -195,7 +198,6 @@ function addMarker(ctx, recall) {
     (0, import_react2.createElement)(Restore, { recall, sessionId: props.sessionId, seq: props.node.data.to })
   );
   ctx.slots.inject(name, () => ctx.slots.register({ name, key: KIND, locale: NAMESPACE }, Marker));
-  defineRow(ctx, definition);
 }
 function Curtain(props) {
   const { sessionId, node } = props;
@@ -422,7 +424,7 @@ function Thumbnail({ recall: { ctx, t }, row, picture: { attachment, file }, onR
   return (0, import_react4.createElement)(
     "div",
     { className: "dcg-picture" },
-    (0, import_react4.createElement)("img", { src, alt: name, title: name }),
+    src ? (0, import_react4.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react4.createElement)("span", { role: "img", "aria-label": name }, name),
     (0, import_react4.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
   );
 }
@@ -431,6 +433,7 @@ function Thumbnail({ recall: { ctx, t }, row, picture: { attachment, file }, onR
 var SLOT = "conversation.chat.node";
 var PRIORITY = -7.31;
 function addMessageButtons(ctx, recall) {
+  if (![import_dsh_client_ui_primitives2.Button, import_dsh_client_ui_primitives2.Modal, import_dsh_client_ui_primitives2.Tooltip, ctx.slots.entries, ctx.slots.subscribe].every(Boolean)) return;
   for (const key of ["user", "steering"]) {
     ctx.slots.inject(SLOT, () => {
       let inner;
@@ -469,16 +472,15 @@ function Message({ recall, row, children }) {
     /** @type {HTMLDivElement | null} */
     null
   );
-  const [strip, setStrip] = (0, import_react5.useState)(
-    /** @type {Element | null | undefined} */
-    null
-  );
+  const [seat] = (0, import_react5.useState)(() => Object.assign(document.createElement("span"), { className: "dcg-actions" }));
   (0, import_react5.useLayoutEffect)(() => {
-    if (!strip?.isConnected) setStrip([...frame.current?.querySelectorAll("button:not(.dcg-button)") ?? []].at(-1)?.parentElement);
+    if (!enabled) return seat.remove();
+    if (seat.isConnected) return;
+    const copy = [...frame.current?.querySelectorAll("button") ?? []].at(-1);
+    if (copy) copy.before(seat);
+    else frame.current?.append(seat);
   });
-  const buttons = enabled && (0, import_react5.createElement)(
-    "span",
-    { className: "dcg-actions" },
+  const buttons = (
     /** @type {const} */
     ["edit", "recall"].map((action) => (0, import_react5.createElement)(
       import_dsh_client_ui_primitives2.Tooltip,
@@ -491,7 +493,7 @@ function Message({ recall, row, children }) {
     "div",
     { className: "dcg-message", ref: frame },
     children,
-    strip ? (0, import_react_dom.createPortal)(buttons, strip) : buttons,
+    (0, import_react_dom.createPortal)(buttons, seat),
     open === "recall" && (0, import_react5.createElement)(Dialog, { ...dialog, title: "recallTitle", confirm: "recall", request: async () => ({ action: "recall" }) }),
     open === "edit" && (0, import_react5.createElement)(Editor, { ...dialog, draft, setDraft })
   );
@@ -501,31 +503,17 @@ function Message({ recall, row, children }) {
 var import_react6 = require("react");
 
 // plugin/client/status.js
-var SHARED_NAME = "dsh-channel-guard:status";
-var LONGEST_PAUSE_MS = 2e4;
-async function followStatus(ask, show, signal, locks) {
-  const tabs = new BroadcastChannel(SHARED_NAME);
-  tabs.onmessage = ({ data }) => show(data);
-  signal.addEventListener("abort", () => tabs.close());
-  async function refresh(after) {
-    const { revision, notice } = await ask({ after }).catch(() => ({ revision: void 0, notice: null }));
-    if (signal.aborted) return;
-    show(notice);
-    tabs.postMessage(notice);
-    return revision;
+var PAUSE_MS = 2e3;
+var LONGEST_PAUSE_MS = 3e4;
+async function followStatus(ask, show, signal, page) {
+  for (let pause = PAUSE_MS, last = "null"; !signal.aborted; await new Promise((resolve) => setTimeout(resolve, pause))) {
+    if (page.hidden) continue;
+    const status = await ask().catch(() => null);
+    pause = status ? PAUSE_MS : Math.min(pause * 1.5, LONGEST_PAUSE_MS);
+    const notice = status?.notice ?? null;
+    if (JSON.stringify(notice) !== last) show(notice);
+    last = JSON.stringify(notice);
   }
-  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-  async function lead() {
-    for (let after, failures = 0; !signal.aborted; ) {
-      after = await refresh(after);
-      if (after === void 0) await pause(Math.min(500 * 2 ** failures++, LONGEST_PAUSE_MS));
-      else failures = 0;
-    }
-  }
-  await refresh();
-  await locks?.request(SHARED_NAME, { signal }, lead).catch(() => {
-  });
-  while (!signal.aborted) await pause(LONGEST_PAUSE_MS).then(() => refresh());
 }
 
 // plugin/client/store.js
@@ -554,21 +542,18 @@ function addNotice(ctx) {
   );
   ctx.effect(() => {
     const stop = new AbortController();
-    let last = "";
-    followStatus((payload) => call(ctx, "status", payload, stop.signal), (notice) => {
-      const key = JSON.stringify(notice);
-      if (key !== last) shown.set(notice);
-      last = key;
-    }, stop.signal, navigator.locks);
+    followStatus(() => call(ctx, "status", {}), shown.set, stop.signal, document);
     return () => stop.abort();
   });
   function Notice({ t }) {
     const notice = (0, import_react6.useSyncExternalStore)(shown.subscribe, shown.get);
-    return notice && (0, import_react6.createElement)(
+    if (!notice) return null;
+    const reason = notice.kind !== "restart" && notice.kind !== "rival" && (0, import_react6.createElement)("p", { className: "dcg-reason" }, notice.reason);
+    return (0, import_react6.createElement)(
       "div",
-      { className: "dcg-notice", role: "alert", "data-kind": notice.kind },
+      { className: "dcg-notice", role: "alert" },
       icon("warning"),
-      (0, import_react6.createElement)("div", null, (0, import_react6.createElement)("p", null, t(`notice.${notice.kind}`)), notice.reason && (0, import_react6.createElement)("p", { className: "dcg-reason" }, notice.reason)),
+      (0, import_react6.createElement)("div", null, (0, import_react6.createElement)("p", null, t(`notice.${notice.kind}`)), reason),
       (0, import_react6.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: () => shown.set(null) }, icon("close"))
     );
   }
@@ -708,7 +693,7 @@ var style_default = `.dcg-icon {
 
 .dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }
 .dcg-picture { position: relative; }
-.dcg-picture img, .dcg-add {
+.dcg-picture > :first-child, .dcg-add {
   display: grid;
   place-items: center;
   box-sizing: border-box;
@@ -720,7 +705,9 @@ var style_default = `.dcg-icon {
   font-size: 11px;
   line-height: 14px;
   object-fit: cover;
+  overflow-wrap: anywhere;
 }
+.dcg-picture span { padding: 4px; color: var(--dsw-alias-label-tertiary); }
 .dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }
 .dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }
 .dcg-picture button {
@@ -744,12 +731,14 @@ var style_default = `.dcg-icon {
 
 .dcg-notice {
   position: fixed;
-  top: 88px;
-  right: 16px;
+  top: 10px;
+  left: 50%;
+  translate: -50%;
   display: flex;
   gap: 10px;
   box-sizing: border-box;
-  max-width: min(420px, 100vw - 32px);
+  width: max-content;
+  max-width: min(600px, 100vw - 32px);
   padding: 12px 8px 12px 16px;
   border: 1px solid var(--dsw-alias-border-l2);
   border-radius: 14px;
@@ -759,6 +748,8 @@ var style_default = `.dcg-icon {
   font-size: 14px;
   line-height: 22px;
   pointer-events: auto;
+  /* In Desktop the top of the window would take a click as the start of a drag. */
+  -webkit-app-region: no-drag;
 }
 .dcg-notice > .dcg-icon { margin-top: 3px; color: var(--dsw-alias-state-warn-label); }
 .dcg-notice > .dcg-button { margin-block: -3px; }
@@ -775,8 +766,12 @@ function apply(root) {
       document.head.append(style);
       return () => style.remove();
     });
-    const recall = recallService(ctx);
-    for (const add of [addNotice, addMarker, addMessageButtons]) ctx.plugin((child) => add(child, recall));
+    addNotice(ctx);
+    defineRow(ctx, markerRow, (chat) => {
+      const recall = recallService(chat);
+      addMarker(chat, recall);
+      addMessageButtons(chat, recall);
+    });
   });
 }
 return module.exports } })

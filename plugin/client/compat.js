@@ -8,28 +8,31 @@
  * @param {Context} ctx
  * @param {string} name
  * @param {object} payload
- * @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-export async function call(ctx, name, payload, signal) {
+export async function call(ctx, name, payload) {
   const { api: early, rpc } = ctx.connection
   const endpoint = `channel-guard.${name}`
-  const result = await rpc.call(early ? `/${endpoint}` : '/api', endpoint, payload, signal)
+  const result = await rpc.call(early ? `/${endpoint}` : '/api', endpoint, payload)
   if (!result.ok) throw new Error(result.error.message)
   return result.value
 }
 
 /**
- * Teaches the chat a kind of row that is made from `user/message` events, once the chat is there.
+ * Teaches the chat a kind of row that is made from `user/message` events. Calls `then` only once it has.
  * @param {Context} ctx
  * @param {{match: (event: SessionEvent) => unknown}} definition
+ * @param {(ctx: Context) => void} then
  */
-export function defineRow(ctx, definition) {
-  ctx.inject(['conversationEvents'], (/** @type {Context} */ early) => void early.conversationEvents.register(definition))
-  ctx.inject(['uiConversation'], (/** @type {Context} */ { uiConversation: { events } }) => {
-    // A host that routes by event type then never shows us a streamed token.
-    events.register(events.forEvent ? { ...definition, match: { 'user/message': definition.match } } : definition)
-  })
+export function defineRow(ctx, definition, then) {
+  for (const service of ['conversationEvents', 'uiConversation']) {
+    ctx.inject([service], (/** @type {Context} */ chat) => {
+      const registry = chat[service].events ?? chat[service]
+      // A host that routes by event type then never shows us a streamed token.
+      registry.register(registry.forEvent ? { ...definition, match: { 'user/message': definition.match } } : definition)
+      then(chat)
+    })
+  }
 }
 
 /**

@@ -117,6 +117,6 @@ function Thumbnail({ recall: { ctx, t }, row, picture: { attachment, file }, onR
 
   const name = (file ?? attachment).name || t('image')
   return h('div', { className: 'dcg-picture' },
-    h('img', { src, alt: name, title: name }),
+    src ? h('img', { src, alt: name, title: name, onError: () => setSrc(undefined) }) : h('span', { role: 'img', 'aria-label': name }, name),
     h('button', { type: 'button', 'aria-label': t('removeImage', { name }), onClick: onRemove }, icon('close')))
 }

@@ -1,5 +1,6 @@
 // The web client, for both rows: the guard's notice, and recall. `npm run build:client` bundles it into ../client.js.
-import { addMarker } from './marker.js'
+import { defineRow } from './compat.js'
+import { addMarker, markerRow } from './marker.js'
 import { addMessageButtons } from './message.js'
 import { addNotice } from './notice.js'
 import { recallService } from './recall.js'
@@ -18,7 +19,12 @@ export function apply(root) {
       document.head.append(style)
       return () => style.remove()
     })
-    const recall = recallService(ctx)
-    for (const add of [addNotice, addMarker, addMessageButtons]) ctx.plugin((/** @type {Context} */ child) => add(child, recall))
+    addNotice(ctx)
+    // No buttons without the marker, or the page would go on showing what the model no longer sees.
+    defineRow(ctx, markerRow, (chat) => {
+      const recall = recallService(chat)
+      addMarker(chat, recall)
+      addMessageButtons(chat, recall)
+    })
   })
 }

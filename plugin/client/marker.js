@@ -1,7 +1,7 @@
 // The row that stands where recalled turns were. It comes from the log, so it is the same in every tab and after a restart.
 import { createElement as h, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { isPlaceholder } from '../recall/placeholder.js'
-import { defineRow, firstShadowed, showSession, useChat } from './compat.js'
+import { firstShadowed, showSession, useChat } from './compat.js'
 import { hiddenRows } from './hidden-rows.js'
 import { icon } from './icon.js'
 import { NAMESPACE } from './strings.js'
@@ -13,7 +13,7 @@ import { NAMESPACE } from './strings.js'
 
 const KIND = 'channel-guard-recall'
 
-const definition = {
+export const markerRow = {
   kind: KIND,
   target: 'chat',
   match: (/** @type {SessionEvent} */ event) => (isPlaceholder(event) ? { id: event.data.id, role: 'start' } : null),
@@ -34,7 +34,6 @@ export function addMarker(ctx, recall) {
     h('span', null, icon('recall'), recall.t('marker')),
     h(Restore, { recall, sessionId: props.sessionId, seq: props.node.data.to }))
   ctx.slots.inject(name, () => ctx.slots.register({ name, key: KIND, locale: NAMESPACE }, Marker))
-  defineRow(ctx, definition)
 }
 
 /** @param {any} props */

@@ -1,5 +1,5 @@
 // The two buttons on a message that the user sent.
-import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
+import { Button, Modal, Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
 import { createElement as h, useLayoutEffect, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
 import { Dialog } from './dialog.js'
@@ -21,6 +21,7 @@ const PRIORITY = -7.31
  * @type {(ctx: Context, recall: Recall) => void}
  */
 export function addMessageButtons(ctx, recall) {
+  if (![Button, Modal, Tooltip, ctx.slots.entries, ctx.slots.subscribe].every(Boolean)) return
   for (const key of ['user', 'steering']) {
     ctx.slots.inject(SLOT, () => {
       /** @type {any} */

@@ -12,22 +12,19 @@ export function addNotice(ctx) {
 
   ctx.effect(() => {
     const stop = new AbortController()
-    let last = ''
-    followStatus((payload) => call(ctx, 'status', payload, stop.signal), (notice) => {
-      // A dismissed notice stays away until there is something else to say.
-      const key = JSON.stringify(notice)
-      if (key !== last) shown.set(notice)
-      last = key
-    }, stop.signal, navigator.locks)
+    followStatus(() => call(ctx, 'status', {}), shown.set, stop.signal, document)
     return () => stop.abort()
   })
 
   /** @param {{t: import('./strings.js').Translate}} props */
   function Notice({ t }) {
     const notice = useSyncExternalStore(shown.subscribe, shown.get)
-    return notice && h('div', { className: 'dcg-notice', role: 'alert', 'data-kind': notice.kind },
+    if (!notice) return null
+    // The reason is in English, and for these kinds only repeats the headline.
+    const reason = notice.kind !== 'restart' && notice.kind !== 'rival' && h('p', { className: 'dcg-reason' }, notice.reason)
+    return h('div', { className: 'dcg-notice', role: 'alert' },
       icon('warning'),
-      h('div', null, h('p', null, t(`notice.${notice.kind}`)), notice.reason && h('p', { className: 'dcg-reason' }, notice.reason)),
+      h('div', null, h('p', null, t(`notice.${notice.kind}`)), reason),
       h('button', { type: 'button', className: 'dcg-button', 'aria-label': t('dismiss'), onClick: () => shown.set(null) }, icon('close')))
   }
 
