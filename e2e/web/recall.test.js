@@ -1,0 +1,209 @@
+import assert from 'node:assert/strict'
+import { writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { until } from '../harness/index.js'
+import {
+  PLACEHOLDER, ask, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq, recallHome,
+} from './page.js'
+
+const TURN = ['user', 'assistant-step', 'turn-tail']
+const MARKER = 'channel-guard-recall'
+const gap = `user: ${PLACEHOLDER}`
+const lookAround = { say: 'Looking', calls: [{ name: 'bash', arguments: { command: 'echo secret-output', description: 'Look' } }] }
+
+test('recall', async (t) => {
+  const home = await recallHome(t)
+  const browser = await launch(t)
+  let dsh = await home.boot()
+
+  async function session(...prompts) {
+    const id = await dsh.newSession()
+    for (const prompt of prompts) await dsh.prompt(id, prompt)
+    return id
+  }
+  const recall = async (page, text) => confirm(await press(message(page, text), 'Recall'), 'Recall')
+
+  await t.test('takes a message and all after it from the page and the model, in every tab and for good', async (t) => {
+    const id = await session('one')
+    home.kimi.reply(lookAround, { say: 'Seen' })
+    await dsh.prompt(id, [imagePart('red.png', png(() => [255, 0, 0])), { type: 'text', text: 'two' }])
+    await dsh.prompt(id, 'three')
+    assert.match(heard(home).join(), /attachment:.*secret-output/)
+    const context = await newContext(t, browser)
+    const [other, page] = [await openPage(context, dsh, id), await openPage(context, dsh, id)]
+    const before = await dsh.events(id)
+
+    const dialog = await press(message(page, 'two'), 'Recall')
+    await dialog.getByText(/^2 turns/).waitFor()
+    await dialog.getByText('Nothing is erased on disk').waitFor()
+    await confirm(dialog, 'Recall')
+    for (const tab of [page, other]) await expectRows(tab, [...TURN, MARKER])
+    assert.equal(await page.getByRole('img', { name: 'red.png' }).count(), 0)
+
+    const after = await dsh.events(id)
+    assert.deepEqual(after.slice(0, -1), before, 'one event is added and none is changed')
+    assert.deepEqual(after.at(-1).data.source, { kind: 'plugin', plugin: 'dsh-channel-guard' })
+
+    // Killed outright: the recall must have been on disk when the dialog closed.
+    await dsh.stop('SIGKILL')
+    dsh = await home.restart(dsh)
+    await page.reload()
+    await expectRows(page, [...TURN, MARKER])
+    await dsh.prompt(id, 'four')
+    assert.deepEqual(heard(home), ['user: one', 'assistant: OK', gap, 'user: four'])
+    for (const tab of [page, other]) await expectRows(tab, [...TURN, MARKER, ...TURN])
+  })
+
+  await t.test('leaves one placeholder and one marker when repeated', async (t) => {
+    const id = await session('one', 'two', 'three')
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    await recall(page, 'three')
+    await recall(page, 'two')
+    for (const text of ['again', 'and again']) {
+      await dsh.prompt(id, text)
+      await recall(page, text)
+    }
+    await dsh.prompt(id, 'last')
+    assert.deepEqual(heard(home), ['user: one', 'assistant: OK', gap, 'user: last'])
+    await expectRows(page, [...TURN, MARKER, ...TURN])
+  })
+
+  await t.test('of the first message gives the next turn its instructions anew', async (t) => {
+    await writeFile(join(home.workspace, 'AGENTS.md'), 'Answer in haiku.')
+    const id = await session('one')
+    const context = () => home.kimi.requests.at(-1).messages.filter(({ content }) => /haiku|Current runtime context/.test(content)).length
+    const first = context()
+    assert(first >= 2)
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    await recall(page, 'one')
+    assert.equal(await page.locator('[data-chat-flow-key]:visible').count(), 1)
+    await dsh.prompt(id, 'two')
+    assert.deepEqual(heard(home), [gap, 'user: two'])
+    assert.equal(context(), first)
+  })
+
+  await t.test('of a steering message keeps the start of its turn', async (t) => {
+    const id = await dsh.newSession()
+    const held = Promise.withResolvers()
+    const asked = home.kimi.requests.length
+    home.kimi.reply({ ...lookAround, stall: held.promise }, { say: 'Steered' })
+    const turn = dsh.prompt(id, 'one')
+    await until(() => home.kimi.requests.length > asked)
+    await dsh.api('session.prompt', { sessionId: id, mode: 'steer', content: [{ type: 'text', text: 'go left' }] })
+    held.resolve()
+    await turn
+
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    await recall(page, 'go left')
+    await expectRows(page, ['user', 'assistant-step', 'tool-call', MARKER])
+    await dsh.prompt(id, 'two')
+    assert.deepEqual(heard(home), ['user: one', 'assistant: call', 'tool: secret-output\n', gap, 'user: two'])
+  })
+
+  await t.test('holds through /compact, works after it, and refuses what it summed up', async (t) => {
+    const long = ' and so on'.repeat(400)
+    const id = await session(`one${long}`, `two${long}`, 'mistake')
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    await recall(page, 'mistake')
+    await dsh.prompt(id, 'three')
+
+    home.kimi.reply({ say: 'The summary' })
+    assert.equal((await dsh.command(id, '/compact')).kind, 'success')
+    assert.equal(home.kimi.requests.at(-1).purpose, 'compaction')
+    assert.doesNotMatch(heard(home).join(), /mistake/)
+
+    const refused = await press(message(page, 'two'), 'Recall')
+    await refused.getByRole('alert').getByText('part of a summary').waitFor()
+    assert(await refused.getByRole('button', { name: 'Recall' }).isDisabled())
+    await confirm(refused, 'Cancel')
+
+    await dsh.prompt(id, 'four')
+    const summed = heard(home).slice(0, -1)
+    assert.match(summed[0], /The summary/)
+    await recall(page, 'four')
+    dsh = await home.restart(dsh)
+    await dsh.prompt(id, 'five')
+    assert.deepEqual(heard(home), [...summed, gap, 'user: five'])
+    await expectRows(page, [...TURN, ...TURN, MARKER, ...TURN, 'manual-compaction', MARKER, ...TURN])
+  })
+
+  await t.test('keeps hiding rows that are loaded later', async (t) => {
+    const id = await session('one')
+    const seq = promptSeq(await dsh.prompt(id, 'two'))
+    for (let turn = 0; turn < 30; turn++) await dsh.prompt(id, 'filler')
+    await ask(dsh, { action: 'recall', sessionId: id, seq, turns: 31 })
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    await expectRows(page, [MARKER])
+    await page.getByRole('button', { name: 'Load earlier' }).click()
+    await expectRows(page, [...TURN, MARKER])
+  })
+
+  await t.test('asks again when a turn was added behind the dialog', async (t) => {
+    const id = await session('one')
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    const dialog = await press(message(page, 'one'), 'Recall')
+    await dialog.getByText(/^1 turn,/).waitFor()
+    await dsh.prompt(id, 'two')
+    await dialog.getByRole('button', { name: 'Recall' }).click()
+    await dialog.getByRole('alert').getByText('has changed').waitFor()
+    await dialog.getByText(/^2 turns/).waitFor()
+    await confirm(dialog, 'Recall')
+    await expectRows(page, [MARKER])
+  })
+
+  await t.test('is undone in a new session, which outlives a restart and leaves the old one alone', async (t) => {
+    const id = await session('one', 'two')
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    const dialog = await press(message(page, 'two'), 'Edit and resend')
+    await dialog.getByRole('textbox').fill('edited')
+    await confirm(dialog, 'Save and resend')
+    await expectRows(page, [...TURN, MARKER, ...TURN])
+    const asked = home.kimi.requests.length
+
+    await page.getByRole('button', { name: 'Restore as a new session' }).click()
+    await expectRows(page, [...TURN, ...TURN])
+    await page.getByText('Test session (restored)').first().waitFor()
+    const restored = await page.evaluate(() => JSON.parse(localStorage['dsh.sessions.current']).sessionId)
+    await dsh.prompt(restored, 'three')
+    assert.equal(home.kimi.requests.length, asked + 1, 'the edit was not inherited as a queued prompt')
+    const [original, copy] = home.kimi.requests.slice(-2)
+    assert.deepEqual(copy.tools, original.tools)
+
+    dsh = await home.restart(dsh)
+    await dsh.prompt(restored, 'four')
+    assert.deepEqual(heard(home).filter((line) => line.startsWith('user')), ['user: one', 'user: two', 'user: three', 'user: four'])
+    await dsh.prompt(id, 'more')
+    assert.deepEqual(heard(home), ['user: one', 'assistant: OK', gap, 'user: edited', 'assistant: OK', 'user: more'])
+  })
+
+  await t.test('opens a session that no page has opened, and refuses a second time', async () => {
+    const id = await session('one')
+    const seq = promptSeq(await dsh.prompt(id, 'two'))
+    dsh = await home.restart(dsh)
+    const request = { action: 'recall', sessionId: id, seq, turns: 1 }
+    assert((await ask(dsh, request)).seq > seq)
+    assert.equal((await ask(dsh, request)).refused.code, 'recalled')
+    await assert.rejects(ask(dsh, { ...request, sessionId: 'session-none' }), /session-none.*not found/)
+  })
+
+  await t.test('is closed to other origins', async () => {
+    const post = (origin) => fetch(new URL('/channel-guard.recall/channel-guard.recall', dsh.url), {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', origin },
+      body: JSON.stringify({ type: 'client-request', rpcId: '1', method: 'channel-guard.recall', payload: { action: 'ping' } }),
+    })
+    assert.equal((await post(dsh.url)).status, 200)
+    assert.equal((await post('https://example.com')).status, 403)
+  })
+
+  await t.test('leaves a session that loads, without its recalled turns, after the plugin is removed', async () => {
+    const id = await session('one')
+    await ask(dsh, { action: 'recall', sessionId: id, seq: promptSeq(await dsh.prompt(id, 'two')), turns: 1 })
+    await dsh.stop()
+    await home.plugin('remove', 'dsh-channel-guard')
+    dsh = await home.boot()
+    await dsh.prompt(id, 'three')
+    assert.deepEqual(heard(home), ['user: one', 'assistant: OK', gap, 'user: three'])
+  })
+})
