@@ -7,7 +7,7 @@ import (
 	"github.com/dop251/goja/unistring"
 )
 
-// deferRegExps rewrites each regular expression literal as a constructor call. goja compiles a
+// deferRegExps rewrites each regular expression literal as a call into sandbox/globals.js. goja compiles a
 // literal with the program, and one case-insensitive pattern that no probe reaches would cost as
 // much as all the probes. goja has no AST visitor, hence reflection.
 func deferRegExps(program *ast.Program) {
@@ -21,9 +21,8 @@ func rewriteRegExps(node reflect.Value) {
 			text := func(s string) ast.Expression {
 				return &ast.StringLiteral{Idx: literal.Idx, Value: unistring.NewFromString(s)}
 			}
-			node.Set(reflect.ValueOf(&ast.NewExpression{
-				New:          literal.Idx,
-				Callee:       &ast.Identifier{Idx: literal.Idx, Name: "RegExp"},
+			node.Set(reflect.ValueOf(&ast.CallExpression{
+				Callee:       &ast.Identifier{Idx: literal.Idx, Name: "regExpLiteral"},
 				ArgumentList: []ast.Expression{text(literal.Pattern), text(literal.Flags)},
 			}))
 			return

@@ -63,7 +63,7 @@ func load(read Reader, doing *progress) (*sandbox, error) {
 		return nil, err
 	}
 	// The function allows top-level await.
-	tree, err := goja.Parse("package", `(async () => {"use strict";`+announceModules(string(code))+"})()", parser.WithDisableSourceMaps)
+	tree, err := goja.Parse("package", `(async () => {"use strict";`+instrument(string(code))+"})()", parser.WithDisableSourceMaps)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", doing, err)
 	}
@@ -99,12 +99,15 @@ func load(read Reader, doing *progress) (*sandbox, error) {
 	return &sandbox{vm: vm, driver: vm.Get("sandbox").ToObject(vm), outcomes: map[run]*outcome{}, doing: doing}, nil
 }
 
-// announceModules turns the comment that esbuild puts before each module into a progress report.
-func announceModules(code string) string {
+// instrument turns the comment that esbuild puts before each module into a progress report, and
+// puts sandbox/generators.js in place of esbuild's runner.
+func instrument(code string) string {
 	var out strings.Builder
 	for line := range strings.Lines(code) {
 		if file, ok := strings.CutPrefix(line, "// "+packageSpace+":"); ok {
 			line = fmt.Sprintf("__loading(%q);\n", strings.TrimSpace(file))
+		} else if theirs, ok := strings.CutPrefix(line, "var __asyncGenerator ="); ok {
+			line = "var __asyncGenerator = (...args) => globalThis.generatorRunner(__await, ...args), __replaced =" + theirs
 		}
 		out.WriteString(line)
 	}

@@ -1,5 +1,6 @@
 // The few globals that Subscriptions' parsers and builders use. None reaches a file, the network
 // or the environment, and any other global is a ReferenceError, so that no probe passes by accident.
+import { generatorRunner } from './generators.js'
 
 /** @type {Set<{due: number, run: () => void}>} */
 const timers = new Set()
@@ -81,8 +82,12 @@ class Abort {
   }
 }
 
+/** @type {Record<string, RegExp>} */
+const compiled = {}
 const silent = () => {}
 Object.assign(globalThis, {
+  generatorRunner,
+  regExpLiteral: (/** @type {string} */ pattern, /** @type {string} */ flags) => new RegExp(compiled[`${flags}/${pattern}`] ??= new RegExp(pattern, flags)),
   ReadableStream: Stream,
   AbortController: Abort,
   setTimeout(/** @type {Function} */ callback, delay = 0, /** @type {unknown[]} */ ...args) {
