@@ -1,5 +1,7 @@
 // The stand-in's modules as they are and as the real binary patches them, with no DSH.
-import { cp, mkdtemp, rm } from 'node:fs/promises'
+import { existsSync } from 'node:fs'
+import { cp, mkdtemp, rm, symlink } from 'node:fs/promises'
+import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
@@ -18,6 +20,8 @@ export async function scratchCopy(t, source = standIn) {
   t.after(() => rm(home, { recursive: true, force: true }))
   const dir = join(home, 'package')
   await cp(source, dir, { recursive: true })
+  // A real Subscriptions needs the dependencies that were installed beside it.
+  await symlink(createRequire(source).resolve.paths('any').find(existsSync), join(home, 'node_modules'), 'junction')
   return { home, dir, env: { ...process.env, DSH_HOME: join(home, 'dsh') } }
 }
 
