@@ -17,7 +17,16 @@ type attempt struct {
 	fault, rejected error
 }
 
-// examine probes the unpatched function and chooses the candidates.
+// probe runs the controls first, so that a function with state of its own, such as a counter for
+// call ids, meets them in the same state in every trial. The first fault that shows ends the run.
+func (a *attempt) probe(s *sandbox) {
+	for _, control := range a.controls {
+		s.run(control, "")
+	}
+	_ = a.firstFault(s, "")
+}
+
+// examine looks at how the unpatched function did and chooses the candidates.
 func (a *attempt) examine(before *sandbox) {
 	a.fault = a.firstFault(before, "")
 	a.candidates = slices.Clone(a.wrappers)
@@ -26,16 +35,12 @@ func (a *attempt) examine(before *sandbox) {
 	}
 	if a.fault == nil {
 		a.candidates = slices.Insert(a.candidates, 0, "")
-		return
-	}
-	for _, control := range a.controls {
-		before.run(a.fix, "", control) // Needed later; now, it overlaps the trial that runs ahead.
 	}
 }
 
 func (a *attempt) firstFault(s *sandbox, suffix string) error {
 	for _, probe := range a.faults {
-		if err := probe.want(s.run(a.fix, suffix, probe)); err != nil {
+		if err := probe.want(s.run(probe, suffix)); err != nil {
 			return fmt.Errorf("%s: %w", probe.place(a.fix), err)
 		}
 	}
@@ -48,7 +53,7 @@ func (a *attempt) check(before, after *sandbox) error {
 		return err
 	}
 	for _, control := range a.controls {
-		if err := control.same(before.run(a.fix, "", control), after.run(a.fix, "", control)); err != nil {
+		if err := control.same(before.run(control, ""), after.run(control, "")); err != nil {
 			return fmt.Errorf("%s: %w", control.place(a.fix), err)
 		}
 	}

@@ -7,6 +7,7 @@ const (
 	wireFile     = "lib/wire.js"
 	kimiFile     = "lib/vendors/kimi.js"
 	messagesFile = "lib/messages.js"
+	everyFile    = wireFile + ", " + messagesFile + ", " + kimiFile
 )
 
 // Files lists those files in the order they are reported.

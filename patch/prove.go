@@ -1,44 +1,42 @@
 package patch
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 )
 
-// A trial is the package with one plan's blocks appended.
+// A trial is the package with one plan's blocks appended, probed in a sandbox for each fix.
 type trial struct {
-	files   map[string][]byte
-	sandbox *sandbox
-	err     error
+	files     map[string][]byte
+	sandboxes []*sandbox
+	err       error
 }
 
 type proof struct {
 	read     Reader
 	attempts []*attempt
 	// base is the three files without outdated blocks.
-	base map[string][]byte
-	// doing is the progress of the trial that the proof is waiting for.
-	doing atomic.Pointer[progress]
+	base  map[string][]byte
+	doing activity
 }
 
 // Prove runs the package's own code on the probes, as it is and then with the blocks that it needs.
-// read must be safe for concurrent use. When ctx ends first, the verdict gives its cause and the
-// code is left running, so the caller should be a process that is about to exit.
+// read must be safe for concurrent use. Package code may still be running when Prove returns, as it
+// is when ctx ends first, so the caller should be a process that is about to exit.
 func Prove(ctx context.Context, read Reader) Verdict {
 	p := &proof{read: read, base: map[string][]byte{}}
-	p.follow(newProgress())
 	done := make(chan Verdict, 1)
 	go func() { done <- p.run() }()
 	select {
 	case verdict := <-done:
 		return verdict
 	case <-ctx.Done():
-		return Unproven(fmt.Sprintf("%s: %v", p.doing.Load(), context.Cause(ctx)))
+		return Unproven(fmt.Sprintf("%s: %v", p.doing.longest(), context.Cause(ctx)))
 	}
 }
 
@@ -57,30 +55,28 @@ func (p *proof) run() Verdict {
 		likely[f] = f.wrappers[0]
 	}
 	// A fresh upgrade needs every fix, so that plan is tried while the package is probed as it is.
-	ahead, aheadDoing := make(chan *trial, 1), newProgress()
-	go func() { ahead <- p.rehearse(p.try(likely, aheadDoing)) }()
+	ahead := make(chan *trial, 1)
+	go func() { ahead <- p.try(likely) }()
 
-	before := p.try(plan{}, p.follow(newProgress()))
+	before := p.try(plan{})
 	if before.err != nil {
 		return Unproven(before.err.Error())
 	}
-	for _, a := range p.attempts {
-		a.examine(before.sandbox)
+	for i, a := range p.attempts {
+		a.examine(before.sandboxes[i])
 	}
-	after := before
-	for len(p.plan()) > 0 {
-		if ahead != nil && maps.Equal(p.plan(), likely) {
-			p.follow(aheadDoing)
+	for chosen := p.plan(); len(chosen) > 0; chosen = p.plan() {
+		var after *trial
+		if ahead != nil && maps.Equal(chosen, likely) {
 			after, ahead = <-ahead, nil
 		} else {
-			after = p.try(p.plan(), p.follow(newProgress()))
+			after = p.try(chosen)
 		}
 		if p.judge(before, after) {
-			break
+			return newVerdict(p.attempts, current, after.files)
 		}
-		after = before
 	}
-	return newVerdict(p.attempts, current, after.files)
+	return newVerdict(p.attempts, current, before.files)
 }
 
 func (p *proof) plan() plan {
@@ -93,16 +89,17 @@ func (p *proof) plan() plan {
 	return chosen
 }
 
-func (p *proof) try(chosen plan, doing *progress) *trial {
-	t := &trial{files: map[string][]byte{}}
+// try runs the probes on the very bytes that the plan would write. Their outcomes are judged later.
+func (p *proof) try(chosen plan) *trial {
+	t := &trial{files: map[string][]byte{}, sandboxes: make([]*sandbox, len(p.attempts))}
 	for _, file := range Files {
 		block, err := chosen.block(file)
-		t.files[file], t.err = slices.Concat(p.base[file], block), errors.Join(t.err, err)
+		if err != nil {
+			return &trial{err: err}
+		}
+		t.files[file] = slices.Concat(p.base[file], block)
 	}
-	if t.err != nil {
-		return t
-	}
-	t.sandbox, t.err = load(func(name string) ([]byte, error) {
+	program, err := compile(func(name string) ([]byte, error) {
 		if file, bare := strings.CutSuffix(name, bareSuffix); bare {
 			return p.base[file], nil
 		}
@@ -110,19 +107,21 @@ func (p *proof) try(chosen plan, doing *progress) *trial {
 			return source, nil
 		}
 		return p.read(name)
-	}, doing)
-	return t
-}
-
-// rehearse runs every probe, so that judging the trial finds its outcomes ready.
-func (p *proof) rehearse(t *trial) *trial {
-	if t.err == nil {
-		for _, a := range p.attempts {
-			for _, probe := range slices.Concat(a.faults, a.controls) {
-				t.sandbox.run(a.fix, "", probe)
-			}
-		}
+	})
+	if err != nil {
+		return &trial{err: err}
 	}
+	errs := make([]error, len(p.attempts))
+	var group sync.WaitGroup
+	for i, a := range p.attempts {
+		group.Go(func() {
+			if t.sandboxes[i], errs[i] = load(program, a.fix, &p.doing); errs[i] == nil {
+				a.probe(t.sandboxes[i])
+			}
+		})
+	}
+	group.Wait()
+	t.err = cmp.Or(errs...)
 	return t
 }
 
@@ -133,15 +132,15 @@ func (p *proof) judge(before, after *trial) bool {
 		return false
 	}
 	proven, coreProven := true, true
-	for _, a := range p.attempts {
+	for i, a := range p.attempts {
 		// Kimi's request is built by the chat builder, so it is judged once that has settled.
 		if len(a.candidates) == 0 || (a.fix == kimiFix && !coreProven) {
 			continue
 		}
-		if a.fix == kimiFix && a.candidates[0] != "" && a.firstFault(after.sandbox, bareSuffix) == nil {
+		if a.fix == kimiFix && a.candidates[0] != "" && a.firstFault(after.sandboxes[i], bareSuffix) == nil {
 			// The builder's block is all that this file was missing.
 			a.candidates, after.files[a.file] = slices.Insert(a.candidates, 0, ""), p.base[a.file]
-		} else if err := a.check(before.sandbox, after.sandbox); err != nil {
+		} else if err := a.check(before.sandboxes[i], after.sandboxes[i]); err != nil {
 			a.reject(err)
 			proven, coreProven = false, coreProven && !a.core
 		}
@@ -156,7 +155,7 @@ func (p *proof) blameLoad(err error) {
 		if chosen[a.fix] == "" {
 			continue
 		}
-		if alone := p.try(plan{a.fix: chosen[a.fix]}, p.follow(newProgress())); alone.err != nil {
+		if alone := p.try(plan{a.fix: chosen[a.fix]}); alone.err != nil {
 			a.reject(fmt.Errorf("%s: %s cannot be wrapped: %w", a.file, a.export, alone.err))
 			blamed = true
 		}
@@ -166,9 +165,4 @@ func (p *proof) blameLoad(err error) {
 			a.reject(err)
 		}
 	}
-}
-
-func (p *proof) follow(doing *progress) *progress {
-	p.doing.Store(doing)
-	return doing
 }

@@ -191,6 +191,12 @@ func TestModulesOutsideThePackageMayBeUsedWhileLoading(t *testing.T) {
 	}
 }
 
+func TestAParserWithStateOfItsOwnIsProven(t *testing.T) {
+	p := faulty(t).replace(t, wireFile, "id: `call_${index}`", "id: `call_${++serial}_${Date.now()}_${Math.random()}`")
+	p[wireFile] += "let serial = 0\n"
+	p.expect(t, NeedsPatch, NeedsPatch, NeedsPatch)
+}
+
 func TestWhatCannotBeProvenIsUnsupported(t *testing.T) {
 	const parser, builder = "export async function* openaiChatStream(body) {", "export function openaiMessages(options) {"
 	for name, c := range map[string]struct{ file, old, replacement, problem string }{

@@ -1,7 +1,6 @@
 package prover
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,27 +32,44 @@ const (
 
 // proveInChild keeps the package's code out of this process, since goja cannot cap its memory.
 func proveInChild(root string) *Proof {
-	// The child stops itself at the limit; this is for one that cannot.
-	ctx, cancel := context.WithTimeout(context.Background(), timeLimit+time.Second)
-	defer cancel()
-	var stdout, stderr bytes.Buffer
-	self, err := os.Executable()
-	if err == nil {
-		child := exec.CommandContext(ctx, self, ChildCommand, root)
-		child.Stdout, child.Stderr = &stdout, &stderr
-		err = child.Run()
-	}
 	proof := &Proof{}
-	if err == nil && json.Unmarshal(stdout.Bytes(), proof) == nil {
+	err := runChild(root, proof)
+	if err == nil {
 		return proof
 	}
-	reason, _, _ := strings.Cut(stderr.String(), "\n")
-	problem := fmt.Sprintf("%s: the proof stopped: %v %s", strings.Join(patch.Files, ", "), err, reason)
-	proof = &Proof{Verdict: patch.Unproven(strings.TrimSpace(problem)), Inputs: map[string]string{}, Stopped: true}
+	problem := fmt.Sprintf("%s: the proof stopped: %v", strings.Join(patch.Files, ", "), err)
+	proof = &Proof{Verdict: patch.Unproven(problem), Inputs: map[string]string{}, Stopped: true}
 	for _, file := range patch.Files {
 		proof.Inputs[file] = fingerprint(disk.ReadInside(root, file))
 	}
 	return proof
+}
+
+func runChild(root string, proof *Proof) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	var stderr strings.Builder
+	child := exec.Command(self, ChildCommand, root)
+	child.Stderr = &stderr
+	stdout, err := child.StdoutPipe()
+	if err == nil {
+		err = child.Start()
+	}
+	if err != nil {
+		return err
+	}
+	// The child stops itself at the limit; this is for one that cannot.
+	killer := time.AfterFunc(timeLimit+time.Second, func() { _ = child.Process.Kill() })
+	defer killer.Stop()
+	if json.NewDecoder(stdout).Decode(proof) == nil {
+		go func() { _ = child.Wait() }() // Giving its memory back takes as long as writing the patch.
+		return nil
+	}
+	err = child.Wait()
+	reason, _, _ := strings.Cut(stderr.String(), "\n")
+	return fmt.Errorf("%v %s", err, reason)
 }
 
 // Child proves the package at root within the limits and writes the Proof as JSON. The process must then exit.
@@ -63,6 +79,7 @@ func Child(root string, out io.Writer) error {
 	// A normal proof ends before a collection would pay.
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(memoryLimit / 2)
+	reserveHeap()
 
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
