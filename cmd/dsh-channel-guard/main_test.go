@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 	if out, err := exec.Command("go", "build", "-o", binDir+string(filepath.Separator), ".").CombinedOutput(); err != nil {
 		log.Fatalf("%v\n%s", err, out)
 	}
-	defer os.RemoveAll(binDir)
+	defer func() { _ = os.RemoveAll(binDir) }()
 	m.Run()
 }
 

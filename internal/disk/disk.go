@@ -52,7 +52,7 @@ func Read(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer handle.Close()
+	defer func() { _ = handle.Close() }()
 	info, err := handle.Stat()
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ const (
 )
 
 // ErrMissing means that Subscriptions is not installed where it was looked for.
-var ErrMissing = errors.New("Subscriptions (" + Name + ") was not found")
+var ErrMissing = errors.New("the Subscriptions plugin (" + Name + ") was not found")
 
 // ErrIncomplete means that the package's directory has no readable package.json.
 var ErrIncomplete = errors.New("is not a complete package")

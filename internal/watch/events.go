@@ -55,7 +55,7 @@ func (e *events) forward() {
 			if !slices.ContainsFunc(*e.targets.Load(), related) {
 				continue
 			}
-		case <-e.notify.Errors: // Events were lost, so any of them may have mattered.
+		case <-e.notify.Errors: //nolint:errcheck // Events were lost, so any of them may have mattered.
 		}
 		select {
 		case e.changed <- struct{}{}:
