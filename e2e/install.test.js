@@ -144,6 +144,6 @@ test('upgrading the guard over a running one', async (t) => {
   await old.stop()
   await reinstall('1.2.0')
   await bootsAndPatches(home)
-  assert.equal((await copies(home)).length, 1)
+  await until(async () => (await copies(home)).length === 1, 'the old copy to go')
   assert.notEqual((await copies(home))[0], oldCopy)
 })

@@ -49,11 +49,11 @@ test('an upgrade, a removal and a later install are each noticed while DSH runs'
   const dsh = await home.boot()
   const session = await dsh.newSession()
   await stateMatching(dsh, session, /1\.0\.0/)
-  const waiting = poll(dsh, (await poll(dsh)).revision)
+  assert.equal((await poll(dsh)).notice, null)
 
   await home.plugin('add', await release(home, '1.1.0'))
   await dsh.printed(APPLIED)
-  assert.equal((await waiting).notice.kind, 'restart')
+  assert.equal((await poll(dsh)).notice.kind, 'restart')
   assert.match((await sources(home.subscriptionsDir))[0], /release 1\.1\.0/)
   await conforms(home)
 

@@ -31,7 +31,7 @@ export function scriptToolTurn(home) {
 export const TOOL_TURN = [['reasoning: I should look.', 'tool-call: glob'], ['reasoning: Nothing there.', 'text: No text files.']]
 
 /** Asks for the page's notice as the page does. */
-export const poll = (dsh, after) => dsh.api('channel-guard.status', { after }, '/channel-guard.status')
+export const poll = (dsh) => dsh.api('channel-guard.status', {}, '/channel-guard.status')
 
 /** Waits until the slash command's answer matches, and returns it. */
 export async function stateMatching(dsh, sessionId, pattern) {

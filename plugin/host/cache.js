@@ -4,7 +4,8 @@
 // Each file of one binary starts with the same name: NAME[.exe] itself, NAME.USER.lease for each installation that
 // last ran it (holding that run's PID), and whatever temporary files making it needs.
 import { createHash } from 'node:crypto'
-import { access, constants, mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
+import { accessSync, constants } from 'node:fs'
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { stateDir } from './paths.js'
 
@@ -14,7 +15,14 @@ const PREFIX = 'dsh-channel-guard-'
 const LEASE_MS = 30 * 24 * 60 * 60 * 1000
 
 /** @param {string} path */
-const runnable = (path) => access(path, constants.X_OK).then(() => true, () => false)
+function runnable(path) {
+  try {
+    accessSync(path, constants.X_OK)
+    return true
+  } catch {
+    return false
+  }
+}
 
 /**
  * Returns the binary whose content `key` identifies, after calling `make` if it is not there yet.
@@ -27,11 +35,14 @@ export async function cached(key, user, make) {
   const name = PREFIX + key.slice(0, 32)
   const lease = `.${createHash('sha256').update(user).digest('hex').slice(0, 16)}.lease`
   const path = join(dir, name + exe)
-  // The lease comes first, so that no other process clears away a binary in the making.
-  await mkdir(dir, { recursive: true, mode: 0o700 }).then(() => writeFile(join(dir, name + lease), String(process.pid))).catch(unwritable)
-  if (!await runnable(path)) await make(path)
-  // What cannot be cleared now, such as a running .exe, is tried again at the next start.
-  await clearUnused(dir, name, lease).catch(() => {})
+  const renew = () => writeFile(join(dir, name + lease), String(process.pid))
+  if (!runnable(path)) {
+    // The lease comes first, so that no other process clears away a binary in the making.
+    await mkdir(dir, { recursive: true, mode: 0o700 }).then(renew).catch((error) => Promise.reject(unwritable(error)))
+    await make(path)
+  }
+  // Nothing waits for this. What cannot be cleared now, such as a running .exe, is tried again at the next start.
+  renew().then(() => clearUnused(dir, name, lease)).catch(() => {})
   return path
 }
 
@@ -48,13 +59,13 @@ export async function place(path, bytes) {
   } catch (error) {
     await rm(temp, { force: true })
     // Windows refuses the rename if another DSH got there first and is already running the file.
-    if (!await runnable(path)) unwritable(/** @type {Error} */ (error))
+    if (!runnable(path)) throw unwritable(error)
   }
 }
 
-/** @param {Error} cause */
+/** @param {any} cause */
 function unwritable(cause) {
-  throw new Error(`Cannot keep the sidecar in ${stateDir()} (${cause.message}). Make that directory writable, with 30 MB free, and try again.`, { cause })
+  return new Error(`Cannot keep the sidecar in ${stateDir()} (${cause.message}). Make that directory writable, with 30 MB free, and try again.`, { cause })
 }
 
 /**

@@ -18,15 +18,12 @@ export function apply(ctx) {
 
   guardStreams(ctx, status)
   offerTrueBlocks(ctx)
-  serve(ctx, 'status', (payload, signal) => status.poll(payload?.after, signal))
+  serve(ctx, 'status', () => ({ notice: status.notice() }))
   ctx.inject(['commands'], (/** @type {Context} */ scope) => void scope.commands.register(slashCommand(status, sidecar)))
 
   ctx.effect(() => {
     const watch = async () => sidecar.watch(profileDir(ctx))
     watch().catch((error) => status.fail(error.message))
-    return () => {
-      sidecar.stop()
-      status.release()
-    }
+    return () => sidecar.stop()
   })
 }

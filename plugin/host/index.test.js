@@ -55,7 +55,7 @@ async function start(t, watch, env) {
       }
     },
     commands: { register: ({ handler }) => (row.command = (rawInput) => handler({ rawInput })) },
-    connection: { rpc: { handle: (_path, handle) => (row.poll = async (after, signal) => (await handle('', { after }, signal)).value) } },
+    connection: { rpc: { handle: (_path, handle) => (row.poll = async () => (await handle('', {})).value) } },
   }
   apply(ctx)
   row.notice = (kind) => until(async () => {
@@ -82,10 +82,10 @@ test('without a profile context, the profile is the one around the config, and o
   const at = (path) => profileDir({ get() {}, baseUrl: pathToFileURL(`${path}/`).href })
 
   setEnv(t, { DSH_PROFILE_DIR: join(dir, 'named') })
-  assert.equal(await at(inner), join(dir, 'profile'))
-  assert.equal(await at(dir), join(dir, 'named'))
+  assert.equal(at(inner), join(dir, 'profile'))
+  assert.equal(at(dir), join(dir, 'named'))
   process.env.DSH_PROFILE_DIR = ' '
-  await assert.rejects(at(dir), /Set DSH_PROFILE_DIR/)
+  assert.throws(() => at(dir), /Set DSH_PROFILE_DIR/)
 })
 
 test('DSH_HOME reads as DSH reads it', (t) => {
@@ -95,15 +95,10 @@ test('DSH_HOME reads as DSH reads it', (t) => {
   assert.equal(dshHome(), join(homedir(), 'elsewhere'))
 })
 
-test('disposing the row closes the sidecar\'s stdin, and answers waiting polls', async (t) => {
+test('disposing the row closes the sidecar\'s stdin', async (t) => {
   const row = await start(t, [hello, status('ok'), 'stdin', 'touch finished'])
   await row.command('')
-  const { revision } = await row.poll()
-  t.mock.timers.enable({ apis: ['setTimeout'] })
-  const waiting = row.poll(revision)
-  t.mock.timers.reset()
   row.dispose()
-  assert.equal((await waiting).revision, revision)
   await until(() => existsSync(join(row.dir, 'finished')))
 })
 
@@ -119,7 +114,7 @@ test('a dead sidecar is restarted, and what it repeats is not printed again', as
 })
 
 test('a sidecar that keeps dying is given up aloud, with its panic on one harmless line', async (t) => {
-  const row = await start(t, [hello, 'err noise', 'err panic: 100%s \x1b[2Jbad\rforged', 'err goroutine 1', 'exit 2'])
+  const row = await start(t, [hello, 'err noise', 'err panic: 100%s\x1b[2Jbad\rforged', 'err goroutine 1', 'exit 2'])
   const reason = await row.notice('sidecar')
   assert.match(reason, /after 5 tries: .* exited with code 2 \(panic: 100%s \[2Jbad\)/)
   assert.deepEqual(row.stderr.slice(1), [`[channel-guard] ${reason}`])
@@ -146,7 +141,7 @@ for (const [greeting, complaint] of [
 }
 
 test('lines that are not a status are passed over', async (t) => {
-  const row = await start(t, [hello, 'out {', 'out null', out({ type: 'later' }), status('ok'), 'stdin'])
+  const row = await start(t, [hello, 'out {', 'out null', out({ type: 'later' }), out({ type: 'status' }), status('ok'), 'stdin'])
   assert.equal((await row.command('status')).text, 'It is ok.')
 })
 
@@ -166,23 +161,15 @@ test('a sidecar that never reports does not hold up replies for good', async (t)
   assert.equal((await row.command('')).text, 'The sidecar is starting.')
 })
 
-test('a poll waits for a change of notice, and the restart notice outlasts later passes', async (t) => {
+test('the restart notice outlasts later passes', async (t) => {
   const row = await start(t, [hello, status('missing'), 'await install', status('applied'), 'await rescan', status('ok'), 'stdin'])
   await row.command('')
-  const quiet = await row.poll()
-  const waiting = row.poll(quiet.revision)
-  const hungUp = new AbortController()
-  const abandoned = row.poll(quiet.revision, hungUp.signal)
-  hungUp.abort()
-  assert.deepEqual(await abandoned, quiet)
-
+  assert.equal((await row.poll()).notice, null)
   await row.proceed('install')
-  const changed = await waiting
-  assert.deepEqual(changed.notice, { kind: 'restart', reason: 'It is applied.' })
-  assert.notEqual(changed.revision, quiet.revision)
+  assert.equal(await row.notice('restart'), 'It is applied.')
   await row.proceed('rescan')
   await until(() => row.logged.includes('It is ok.'))
-  assert.deepEqual(await row.poll(), changed)
+  assert.deepEqual((await row.poll()).notice, { kind: 'restart', reason: 'It is applied.' })
 })
 
 for (const [what, line, kind] of [

@@ -1,8 +1,11 @@
+// Controls, line separators and bidirectional overrides. Ranges, since \p{…} would load Unicode tables at every boot.
+const UNPRINTABLE = /[^ -~\xa0-\u2027\u202f-\u2065\u206a-\uffff]+/g
+
 /**
  * Paths and other programs' output must not start a line of their own, or send escapes to a terminal.
  * @param {string} text
  */
-export const oneLine = (text) => text.replace(/\s*[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]+\s*/gu, ' ')
+export const oneLine = (text) => text.replace(UNPRINTABLE, ' ')
 
 /**
  * The console, unlike process.stderr, survives a closed pipe.

@@ -1,5 +1,5 @@
 // Where DSH keeps things, and where the guard keeps its own.
-import { readFile } from 'node:fs/promises'
+import { readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -18,11 +18,10 @@ export const stateDir = () => join(dshHome(), 'state', 'kimi-channel-guard')
  * The profile that this DSH runs. DSH sets DSH_PROFILE_DIR only for its agents' shells, so a value seen here may have
  * been inherited from another profile, and comes last.
  * @param {import('../compat.js').Context} ctx
- * @returns {Promise<string>}
  */
-export async function profileDir(ctx) {
+export function profileDir(ctx) {
   const dir = ctx.get('profileContext')?.dir
-    || (ctx.baseUrl?.startsWith('file:') && await enclosingProfile(resolve(fileURLToPath(ctx.baseUrl))))
+    || (ctx.baseUrl?.startsWith('file:') && enclosingProfile(resolve(fileURLToPath(ctx.baseUrl))))
     || process.env.DSH_PROFILE_DIR?.trim()
   if (!dir) throw new Error('DSH did not say which profile it is running. Set DSH_PROFILE_DIR to the profile\'s directory and restart DSH.')
   return resolve(dir)
@@ -30,11 +29,14 @@ export async function profileDir(ctx) {
 
 /**
  * @param {string} dir
- * @returns {Promise<string | undefined>}
+ * @returns {string | undefined}
  */
-async function enclosingProfile(dir) {
-  // trim() drops a BOM, which Node accepts in a package.json.
-  const manifest = await readFile(join(dir, 'package.json'), 'utf8').then((text) => JSON.parse(text.trim())).catch(() => null)
-  if (manifest?.dsh?.profile) return dir
+function enclosingProfile(dir) {
+  try {
+    // trim() drops a BOM, which Node accepts in a package.json.
+    if (JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8').trim()).dsh?.profile) return dir
+  } catch {
+    // Most directories have no package.json.
+  }
   return dirname(dir) === dir ? undefined : enclosingProfile(dirname(dir))
 }

@@ -1,5 +1,4 @@
 // Keeps the sidecar's watcher running for one profile, and runs its one-shot commands.
-import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import manifest from '../../manifest.json' with { type: 'json' }
 import { findBinary } from './binary.js'
@@ -12,7 +11,9 @@ const HEALTHY_MS = 60_000
 const HELLO_MS = 30_000
 
 export class Sidecar {
-  #stopping = new AbortController()
+  #stopped = false
+  /** @type {import('node:child_process').ChildProcess | undefined} */
+  #watcher
   /** @type {{binary: string, profile: string} | undefined} */
   #found
   #status
@@ -27,8 +28,7 @@ export class Sidecar {
    * @param {string} profile
    */
   async watch(profile) {
-    const { signal } = this.#stopping
-    for (let deaths = 0; !signal.aborted; deaths++) {
+    for (let deaths = 0; !this.#stopped; deaths++) {
       // Found anew each time, which brings back a binary that was deleted.
       const binary = await findBinary({
         user: profile,
@@ -36,10 +36,10 @@ export class Sidecar {
         building: (message) => this.#status.waiting('warn', message),
       })
       this.#found = { binary, profile }
-      if (signal.aborted) return
+      if (this.#stopped) return
       const began = Date.now()
       const { failure = 'exited unasked' } = await this.#watchOnce()
-      if (signal.aborted) return
+      if (this.#stopped) return
       if (Date.now() - began > HEALTHY_MS) deaths = 0
       if (deaths === BACKOFF_MS.length) {
         throw new Error(`Gave up on the sidecar after ${deaths + 1} tries: ${binary} ${failure}. ${remedy(`See guard.log in ${stateDir()}, delete the bin directory there`)}`)
@@ -52,7 +52,8 @@ export class Sidecar {
 
   /** The watcher finishes a pass under way, then exits. */
   stop() {
-    this.#stopping.abort()
+    this.#stopped = true
+    this.#watcher?.stdin?.end()
   }
 
   /**
@@ -84,26 +85,30 @@ export class Sidecar {
 
   async #watchOnce() {
     const { child, ended } = this.#start('watch')
-    if (!child.pid) return ended
-    const hangUp = () => child.stdin.end()
-    this.#stopping.signal.addEventListener('abort', hangUp)
+    this.#watcher = child
     const silence = setTimeout(() => child.kill('SIGKILL'), HELLO_MS).unref()
-    try {
-      let greeted = false
-      for await (const line of createInterface({ input: child.stdout })) {
-        const event = parse(line)
-        if (!greeted) {
-          checkHello(event, child.spawnfile)
-          clearTimeout(silence)
-          greeted = true
-        } else if (event?.type === 'status' && !this.#stopping.signal.aborted) this.#status.report(event)
-      }
-      return await ended
-    } finally {
+    /** @type {string | undefined} */
+    let mismatch
+    /** @type {(event: any) => void} */
+    let receive = (hello) => {
       clearTimeout(silence)
-      this.#stopping.signal.removeEventListener('abort', hangUp)
-      child.kill()
+      mismatch = checkHello(hello, child.spawnfile)
+      if (mismatch) child.kill('SIGKILL')
+      receive = (event) => {
+        if (event?.type === 'status' && typeof event.message === 'string' && !mismatch && !this.#stopped) this.#status.report(event)
+      }
     }
+    // Not node:readline, which DSH has not loaded and which would take a tenth of the plugin's time at boot.
+    let rest = ''
+    child.stdout?.setEncoding('utf8').on('data', (text) => {
+      const lines = (rest + text).split('\n')
+      rest = lines.pop() ?? ''
+      for (const line of lines) receive(parse(line))
+    })
+    const ending = await ended
+    clearTimeout(silence)
+    if (mismatch) throw new Error(mismatch)
+    return ending
   }
 }
 
@@ -119,11 +124,12 @@ function parse(line) {
 /**
  * @param {{type?: unknown, protocol?: unknown, version?: unknown} | undefined} hello
  * @param {string} binary
+ * @returns {string | undefined} What is wrong, if anything.
  */
 function checkHello(hello, binary) {
-  if (hello?.type === 'hello' && hello.protocol === manifest.protocol) return
+  if (hello?.type === 'hello' && hello.protocol === manifest.protocol) return undefined
   const found = hello?.type === 'hello' ? `is version ${hello.version} and speaks protocol ${hello.protocol}` : 'did not answer as a sidecar'
-  throw new Error(`${binary} ${found}, but this plugin is version ${manifest.version} and needs protocol ${manifest.protocol}. ${remedy('Reinstall dsh-channel-guard')}`)
+  return `${binary} ${found}, but this plugin is version ${manifest.version} and needs protocol ${manifest.protocol}. ${remedy('Reinstall dsh-channel-guard')}`
 }
 
 /** @param {string} usual */

@@ -14,7 +14,6 @@ import { oneLine, printWarning } from './log.js'
  */
 
 const FIRST_REPORT_MS = 3000
-const POLL_MS = 25_000
 const PATCHED_LATE = 'Subscriptions was patched after this DSH started. Restart DSH to load the patch.'
 
 export class Status {
@@ -29,11 +28,6 @@ export class Status {
 
   /** @type {PromiseWithResolvers<void> | undefined} Open while a first report is expected at any moment. */
   #firstReport = Promise.withResolvers()
-
-  /** @type {{revision: string, notice: Notice | null}} */
-  #page = { revision: crypto.randomUUID(), notice: null }
-  /** @type {Set<() => void>} */
-  #polls = new Set()
 
   /** @param {Record<'info' | 'warn', (format: string, message: string) => void>} logger */
   constructor(logger) {
@@ -58,14 +52,14 @@ export class Status {
   waiting(level, message) {
     this.#starting = oneLine(message)
     this.log(level, message)
-    this.#changed()
+    this.#stopWaiting()
   }
 
   /** @param {string} reason */
   fail(reason) {
     this.#failure = oneLine(`${reason} Until then Subscriptions is not patched after an upgrade${this.held ? '' : '; live replies are still guarded'}.`)
     this.log('warn', this.#failure)
-    this.#changed()
+    this.#stopWaiting()
   }
 
   /** @param {Report} report */
@@ -76,7 +70,7 @@ export class Status {
     if (state === 'applied') this.#restart = message
     else if (state === 'ok' && !this.#restart && patchedAt > performance.timeOrigin) this.log('warn', (this.#restart = PATCHED_LATE))
     this.#report = report
-    this.#changed()
+    this.#stopWaiting()
   }
 
   get held() {
@@ -86,44 +80,21 @@ export class Status {
   /** Returns a bounded wait for a starting watcher's first report, or nothing if there is none to wait for. */
   pending() {
     if (!this.#firstReport) return undefined
-    const timer = setTimeout(() => this.#changed(), FIRST_REPORT_MS)
+    const timer = setTimeout(() => this.#stopWaiting(), FIRST_REPORT_MS)
     return this.#firstReport.promise.then(() => clearTimeout(timer))
   }
 
   /** The state in words, a line for each fact. */
   describe() {
-    const facts = [this.#report?.message, this.#failure, this.#notice()?.reason].filter(Boolean)
+    const facts = [this.#report?.message, this.#failure, this.notice()?.reason].filter(Boolean)
     return facts.length ? [...new Set(facts)].join('\n') : this.#starting
   }
 
   /**
-   * Gives the page its notice: at once if it has not seen this revision, else at the next change or after a while.
-   * @param {unknown} after
-   * @param {AbortSignal} [signal]
+   * What the page should show, which is nothing when all is well.
+   * @returns {Notice | null}
    */
-  async poll(after, signal) {
-    if (after === this.#page.revision && !signal?.aborted) {
-      await new Promise((resolve) => {
-        const wake = () => {
-          clearTimeout(timer)
-          signal?.removeEventListener('abort', wake)
-          resolve(this.#polls.delete(wake))
-        }
-        const timer = setTimeout(wake, POLL_MS).unref()
-        signal?.addEventListener('abort', wake)
-        this.#polls.add(wake)
-      })
-    }
-    return this.#page
-  }
-
-  /** Answers every waiting poll, since an open request would hold up the web server's shutdown. */
-  release() {
-    for (const wake of this.#polls) wake()
-  }
-
-  /** @returns {Notice | null} */
-  #notice() {
+  notice() {
     if (this.#failure) return { kind: 'sidecar', reason: this.#failure }
     if (!this.#report) return null
     const { state, message, rival } = this.#report
@@ -132,13 +103,8 @@ export class Status {
     return rival ? { kind: 'rival', reason: message } : null
   }
 
-  #changed() {
+  #stopWaiting() {
     this.#firstReport?.resolve()
     this.#firstReport = undefined
-    const notice = this.#notice()
-    // A new revision would bring back a notice that the user has dismissed.
-    if (JSON.stringify(notice) === JSON.stringify(this.#page.notice)) return
-    this.#page = { revision: crypto.randomUUID(), notice }
-    this.release()
   }
 }
