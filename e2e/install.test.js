@@ -35,11 +35,9 @@ await registry.publish(plugin.tarball)
 async function userHome(t, { go = false, online = true } = {}) {
   const home = await createHome(t, { guard: false })
   if (online) home.env.pnpm_config_registry = registry.url
-  // pnpm otherwise passes over a release that is only seconds old.
-  home.env.pnpm_config_minimum_release_age = '0'
   const hasGo = (path) => existsSync(join(path, `go${exe}`))
   home.withoutGo = { PATH: home.env.PATH.split(delimiter).filter((path) => !hasGo(path)).join(delimiter) }
-  // Where Go shares /usr/bin with the tools that an install needs, it can be hidden only from DSH's boot.
+  // Go may share /usr/bin with the git and sh that an install needs, so it is hidden from the boot alone.
   home.launch = () => home.boot({ env: go ? {} : home.withoutGo })
   return home
 }
@@ -70,6 +68,8 @@ test('by name from a registry, with no Go; then the npm command; then uninstalli
   let dsh = await bootsAndPatches(home)
   assert.equal(dsh.stderr.trim().split('\n').length, 1)
 
+  // With a second profile to choose from, only the command's own place says which is meant.
+  assert.equal(await home.start(['plugin', '--profile', 'other', 'add', await home.subscriptions()]).exited, 0)
   const command = join(home.profileDir, 'node_modules/.bin', process.platform === 'win32' ? `${NAME}.cmd` : NAME)
   const { stdout } = await run(command, ['check'], { cwd: home.workspace, env: home.env, shell: process.platform === 'win32' })
   assert.deepEqual(JSON.parse(stdout).files.map(({ state }) => state), Array(3).fill('already-fixed'))
@@ -110,6 +110,12 @@ test('from a commit with no published binary, it says what to do without Go and 
 
   const warm = await home.boot({ env: home.withoutGo })
   assert.match((await warm.command(await warm.newSession(), '/channel-guard restore')).text, /patch is removed/)
+})
+
+test('from a linked checkout, it builds', async (t) => {
+  const home = await userHome(t, { go: true, online: false })
+  await home.plugin('add', `link:${checkout}`)
+  assert.match((await bootsAndPatches(home)).stderr, /Building the sidecar/)
 })
 
 test('a tampered binary is not run, and replies are still guarded', async (t) => {

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { appendFile, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { APPLIED, conforms, poll, replies, scriptToolTurn, sources, stateMatching, TOOL_TURN, watchers } from './harness/guard.js'
 import { checkout, createHome, run, sidecarBinary, until } from './harness/index.js'
 
@@ -151,6 +152,24 @@ test('a headless DSH keeps its stdout, exits by itself, and is whole from its se
   scriptToolTurn(home)
   const second = await home.ask('Any text files?')
   assert.deepEqual([second.code, second.stdout, second.stderr], [0, 'No text files.\n', ''])
+})
+
+test('switching the row off in a running DSH stops the sidecar and the live guard, and on starts them', posix, async (t) => {
+  const home = await createHome(t)
+  const dsh = await home.boot()
+  await dsh.printed(APPLIED)
+  const turn = async (on) => {
+    // DSH starts watching this file a moment after it serves, so it is written until that has an effect.
+    await until(async () => {
+      await writeFile(join(home.profileDir, 'cordis.patch.yml'), JSON.stringify([{ id: 'channel-guard', disabled: !on }]))
+      await sleep(500)
+      return (await watchers(home)).length === Number(on)
+    })
+    assert.equal(await isGuarded(home, dsh), on)
+  }
+  await turn(false)
+  await turn(true)
+  await until(async () => (await poll(dsh)).notice?.kind === 'restart', 'the new row to learn that a restart is still due')
 })
 
 test('a killed sidecar comes back, and a killed DSH leaves none behind', posix, async (t) => {

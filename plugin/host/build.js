@@ -1,5 +1,5 @@
 // Builds the sidecar from the Go source in this package, for an unreleased commit or another platform.
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { cached } from './cache.js'
 import { startChild } from './child.js'
@@ -44,7 +44,7 @@ function sourceKey() {
   const files = [...SOURCE_FILES, ...SOURCE_DIRS.flatMap(filesUnder)].sort()
   // Machines of different kinds can share a home directory.
   const parts = [process.platform, process.arch, ...files.flatMap((file) => [file, readFileSync(packageDir + file, 'utf8')])]
-  return createHash('sha256').update(parts.join('\0')).digest('hex')
+  return hash('sha256', parts.join('\0'))
 }
 
 /**

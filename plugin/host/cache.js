@@ -3,7 +3,7 @@
 //
 // Each file of one binary starts with the same name: NAME[.exe] itself, NAME.USER.lease for each installation that
 // last ran it (holding that run's PID), and whatever temporary files making it needs.
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { accessSync, constants } from 'node:fs'
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
@@ -33,7 +33,7 @@ function runnable(path) {
 export async function cached(key, user, make) {
   const dir = join(stateDir(), 'bin')
   const name = PREFIX + key.slice(0, 32)
-  const lease = `.${createHash('sha256').update(user).digest('hex').slice(0, 16)}.lease`
+  const lease = `.${hash('sha256', user).slice(0, 16)}.lease`
   const path = join(dir, name + exe)
   const renew = () => writeFile(join(dir, name + lease), String(process.pid))
   if (!runnable(path)) {

@@ -57,7 +57,7 @@ export class Status {
 
   /** @param {string} reason */
   fail(reason) {
-    this.#failure = oneLine(`${reason} Until then Subscriptions is not patched after an upgrade${this.held ? '' : '; live replies are still guarded'}.`)
+    this.#failure = oneLine(`${reason} Until then the guard cannot patch Subscriptions${this.held ? '' : '; live replies are still guarded'}.`)
     this.log('warn', this.#failure)
     this.#stopWaiting()
   }
