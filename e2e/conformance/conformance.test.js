@@ -123,3 +123,14 @@ test('an event that spans several data lines is understood', async () => {
     { type: 'finish', reason: { kind: 'max-tokens' } },
   ])
 })
+
+test('a last event with no blank line after it is delivered, and half of one is a cut', async () => {
+  const whole = sse([...chatCut(think('r')).events, { choices: [{ delta: say('A'), finish_reason: 'stop' }] }])
+  assert.deepEqual(await blocksOf(patched.openaiChatStream(whole.trimEnd())), [['reasoning-delta', 'r'], ['text-delta', 'A']])
+  assert.equal((await Array.fromAsync(patched.openaiChatStream(whole.slice(0, -5)))).at(-1).reason.failure.code, 'INCOMPLETE')
+})
+
+test('two calls that came with one id leave with two', async () => {
+  const chunks = await Array.fromAsync(patched.openaiChatStream(sse(chat(call(0, 'a', 'read', '{}'), call(0, 'a', 'list', '{'), call(0, 'a', '', '}')).events)))
+  assert.deepEqual(chunks.flatMap((chunk) => chunk.id ?? []), ['a', 'a_1', 'a_1'])
+})

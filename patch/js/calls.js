@@ -13,6 +13,8 @@
  * @property {boolean} [quoted]
  * @property {boolean} [escaped]
  * @property {boolean} [complete] its arguments are a whole JSON object
+ * @property {boolean} [announced] its name came again after that, as a call without an id begins
+ * @property {boolean} [reusesId] an earlier call has its id
  */
 
 /**
@@ -37,15 +39,18 @@ function follow(call, json) {
  */
 function continues(call, { index, id, function: part }) {
   const name = part?.name
-  // A fresh id with no name, in the middle of the arguments, is a vendor that mints one a fragment.
-  if (id && call.id) return id === call.id || !(name || call.complete)
-  if (!name || !call.name) return true
-  if (name === call.name) return !(call.complete && part.arguments)
-  return index != null && !call.complete
+  const json = String(part?.arguments ?? '').trim()
+  if (!name && !json) return true
+  const renamed = name && call.name && name !== call.name
+  // Some vendors mint an id for every fragment, which shows when it comes in the middle of the arguments.
+  if (id && call.id && id !== call.id) return !renamed && !call.complete && (!name || (call.depth > 0 && /^[^{]/.test(json)))
+  if (renamed) return !call.complete && Boolean(index != null || id)
+  // The same id and name again may be the same call sent twice, which must not run twice.
+  return Boolean(id && id === call.id) || !(call.complete && json && (name || call.announced))
 }
 
-/** @returns {(fragment: Fragment) => number} an index that no other call of the stream has */
-export function callSlots() {
+/** @returns {(fragment: Fragment) => boolean} gives a fragment an index that only its call has, and says if that changed it */
+export function callIdentifier() {
   /** @type {Call[]} */
   const calls = []
   /** @type {Map<number | undefined, Call>} the call last seen at each index, and at any under `undefined` */
@@ -55,12 +60,21 @@ export function callSlots() {
     const index = fragment.index ?? undefined
     const current = latest.get(index)
     let call = current
-    if (id && id !== current?.id) call = calls.find((known) => known.id === id && (index === undefined || known.index === index)) ?? current
-    if (!call || !continues(call, fragment)) calls.push(call = { slot: calls.length, index, depth: 0 })
+    if (id && id !== current?.id) call = calls.findLast((known) => known.id === id && (index === undefined || known.index === index)) ?? current
+    let changed = false
+    if (!call || !continues(call, fragment)) {
+      if (call?.announced && part && !part.name) changed = Boolean(part.name = call.name)
+      calls.push(call = { slot: calls.length, index, depth: 0, reusesId: Boolean(id) && id === call?.id })
+    }
+    call.announced ||= call.complete && Boolean(part?.name)
     call.id ||= id
     call.name ||= part?.name
     if (typeof part?.arguments === 'string') follow(call, part.arguments)
     latest.set(index, call).set(undefined, call)
-    return call.slot
+
+    if (id && call.reusesId) changed = Boolean(fragment.id = `${id}_${call.slot}`)
+    changed ||= index !== call.slot
+    fragment.index = call.slot
+    return changed
   }
 }

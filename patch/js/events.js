@@ -34,8 +34,9 @@ function frameEditor(edit) {
     held = frames.pop() ?? ''
     let out = ''
     for (const frame of frames) out += `${editFrame(frame, edit)}\n\n`
-    if (last || held.length > MAX_HELD) {
-      out += last ? editFrame(held, edit) : held
+    if (last ? held : held.length > MAX_HELD) {
+      // A last event is ended here if the vendor did not, or the parser would drop what was just counted.
+      out += last ? `${editFrame(held, edit)}\n\n` : held
       held = ''
     }
     return out

@@ -28,7 +28,7 @@ function isBuiltFrom(sent, { message: { content } }) {
 }
 
 /**
- * Kimi needs the field on every assistant message, empty when there was no reasoning.
+ * Kimi needs the field on every assistant message, empty when there was no reasoning, and refuses blank text beside calls.
  * @param {ChatMessage[]} messages changed in place
  * @param {Turn[]} turns
  */
@@ -42,6 +42,7 @@ function addReasoning(messages, turns) {
     while (!aligned && at < turns.length && !isBuiltFrom(reply, turns[at])) at++
     if (at < turns.length) next = at + 1
     reply.reasoning_content ||= turns[at]?.reasoning ?? ''
+    if (reply.content === '' && reply.tool_calls?.length) reply.content = null
   }
 }
 

@@ -1,5 +1,5 @@
 // Wraps Subscriptions' stream parsers: events are made regular going in, and blocks isolated going out.
-import { callSlots } from './calls.js'
+import { callIdentifier } from './calls.js'
 import { channelRouter } from './channels.js'
 import { editEvents } from './events.js'
 
@@ -20,17 +20,13 @@ const filled = (value) => typeof value === 'string' && value !== ''
 
 /** @returns {(event: any) => unknown[] | undefined} */
 function chatEditor() {
-  const slotOf = callSlots()
+  const identify = callIdentifier()
   return (event) => {
     const holder = event.choices?.[0]?.delta ? event.choices[0] : event
     const { delta } = holder
     if (!delta) return undefined
     let changed = false
-    for (const fragment of Array.isArray(delta.tool_calls) ? delta.tool_calls : []) {
-      const slot = slotOf(fragment)
-      changed ||= fragment.index !== slot
-      fragment.index = slot
-    }
+    for (const fragment of Array.isArray(delta.tool_calls) ? delta.tool_calls : []) changed = identify(fragment) || changed
     // Vendors that send two of these keys repeat one text.
     if (filled(delta.reasoning) || filled(delta.reasoning_text)) {
       delta.reasoning_content = [delta.reasoning_content, delta.reasoning, delta.reasoning_text].find(filled)
@@ -47,7 +43,7 @@ function chatEditor() {
 /** @type {Format} */
 export const chat = {
   begins: (event) => event.choices?.[0] ?? event.delta,
-  ends: (event) => event.choices?.[0]?.finish_reason,
+  ends: (event) => event.choices?.[0]?.finish_reason && event.choices[0].finish_reason !== 'error',
   error: (event) => event.error ?? event.choices?.[0]?.error,
   editor: chatEditor,
 }
@@ -72,9 +68,8 @@ export const google = {
  */
 function failureOf(error) {
   if (filled(error)) return { code: 'VENDOR', message: error }
-  const code = error?.type || error?.status || error?.code
-  if (!code && !error?.message) return undefined
-  return { code: String(code || 'VENDOR'), message: String(error.message || JSON.stringify(error)) }
+  if (!error || !Object.values(error).some(Boolean)) return undefined
+  return { code: String(error.type || error.status || error.code || 'VENDOR'), message: String(error.message || JSON.stringify(error)) }
 }
 
 /**

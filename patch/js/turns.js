@@ -16,6 +16,8 @@ export const TRUE_BLOCKS = /* @__PURE__ */ Symbol.for('dsh-channel-guard.true-bl
  * @typedef {(request: Request) => (message: Message) => readonly Block[] | undefined} TrueBlocks
  */
 
+const CALL_TYPES = ['tool-call', 'tool_use', 'function_call']
+
 /** @param {string | undefined} text */
 const visible = (text) => Boolean(text?.trim())
 
@@ -36,6 +38,7 @@ function replay(message, known, keepReasoning) {
   let reasoning = ''
   let says = false
   let blank = false
+  let shows = false
   /** @type {Block[]} */
   let content = []
   for (let at = 0; at < source.length; at++) {
@@ -44,7 +47,8 @@ function replay(message, known, keepReasoning) {
     if (block.type === 'reasoning') {
       reasoning += block.text ?? ''
       if (!keepReasoning) continue
-    } else if (block.type !== 'text') acts = true
+    } else if (CALL_TYPES.includes(block.type)) acts = true
+    else if (block.type !== 'text') shows = true
     else if (visible(block.text)) says = true
     else blank = true
     content.push(block)
@@ -52,8 +56,11 @@ function replay(message, known, keepReasoning) {
 
   if (!says && !acts) {
     // Only the log can tell a cancelled thought from an answer that was stored inside its reasoning.
-    if (known || !visible(reasoning)) return undefined
-    return { message: { ...message, content: [{ type: 'text', text: reasoning }] }, reasoning: '' }
+    if (!known && visible(reasoning)) {
+      const rest = content.filter(({ type }) => type !== 'text' && type !== 'reasoning')
+      return { message: { ...message, content: [{ type: 'text', text: reasoning }, ...rest] }, reasoning: '' }
+    }
+    if (!shows) return undefined
   }
   // Vendors refuse blank text beside calls.
   if (blank && !says) content = content.filter((block) => block.type !== 'text')
