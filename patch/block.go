@@ -11,7 +11,7 @@ import (
 )
 
 //go:embed js/calls.js js/channels.js js/events.js js/history.js js/streams.js js/turns.js
-//go:embed sandbox/driver.js sandbox/generators.js sandbox/globals.js sandbox/outside.cjs
+//go:embed sandbox
 var embedded embed.FS
 
 // Sum identifies the wrappers' source.

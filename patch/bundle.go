@@ -29,9 +29,12 @@ func bundleSandbox(entry string, read Reader) ([]byte, error) {
 	return bundle(entry, read, api.BuildOptions{
 		Format: api.FormatESModule,
 		Target: api.ES2022,
+		Define: map[string]string{"import.meta.url": `"file:///package/lib/vendors/module.js"`},
 		Supported: map[string]bool{
 			"async-generator": false, "for-await": false, "dynamic-import": false, "import-meta": false,
-			"hashbang": false, "regexp-match-indices": false,
+			"hashbang": false,
+			// deferRegExps copes with any literal.
+			"regexp-set-notation": true,
 		},
 	})
 }
@@ -80,6 +83,9 @@ func resolve(args api.OnResolveArgs, read Reader) api.OnResolveResult {
 	if args.Namespace != guardSpace && args.Namespace != packageSpace { // the entry
 		result.Namespace, result.Path, _ = strings.Cut(args.Path, ":")
 		return result
+	}
+	if args.Namespace == guardSpace && args.Path == "./globals.js" {
+		result.SideEffects = api.SideEffectsTrue // It is imported for nothing else.
 	}
 	result.Path = path.Join(path.Dir(args.Importer), args.Path)
 	inside := (strings.HasPrefix(args.Path, "./") || strings.HasPrefix(args.Path, "../")) && fs.ValidPath(result.Path)

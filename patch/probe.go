@@ -33,7 +33,6 @@ type input struct {
 	SSE         string          `json:"sse"`
 	Body        string          `json:"body"`
 	Request     json.RawMessage `json:"request"`
-	Args        json.RawMessage `json:"args"`
 	GlobalFetch bool            `json:"globalFetch"`
 }
 

@@ -147,7 +147,11 @@ func sendsReasoning(got *outcome) error {
 	}
 	var turns [][2]any
 	for _, message := range slices.DeleteFunc(chatMessages(got.Request), func(m map[string]any) bool { return m["role"] != "assistant" }) {
-		turns = append(turns, [2]any{message["content"], message["reasoning_content"]})
+		reasoning := message["reasoning_content"]
+		if reasoning == " " { // Some clients send this for no reasoning.
+			reasoning = ""
+		}
+		turns = append(turns, [2]any{message["content"], reasoning})
 	}
 	return differs(turns, [][2]any{{"ANSWER", "THOUGHT1"}, {nil, "THOUGHT2"}, {nil, ""}, {"MERGED", ""}})
 }

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -19,11 +20,11 @@ func streamFault(name, events string, failure *string, blocks ...string) *probe 
 			return err
 		}
 		assembled, ending, err := assemble(got.Chunks)
-		if err != nil {
-			return err
+		if err == nil {
+			err = differs(assembled, blocks)
 		}
-		if err := differs(assembled, blocks); err != nil {
-			return err
+		if err != nil {
+			return cmp.Or(got.failure(), err)
 		}
 		ending += got.Error
 		switch {

@@ -197,6 +197,20 @@ func TestAParserWithStateOfItsOwnIsProven(t *testing.T) {
 	p.expect(t, NeedsPatch, NeedsPatch, NeedsPatch)
 }
 
+func TestOrdinaryGlobalsAreThere(t *testing.T) {
+	p := faulty(t).
+		replace(t, "lib/sse.js", "stream.getReader()", "stream.pipeThrough(new TextDecoderStream()).getReader()").
+		replace(t, "lib/sse.js", "  let rest = ''", "let rest = Buffer.from('').toString(); clearInterval(setInterval(performance.now, Buffer.byteLength('é')))").
+		replace(t, kimiFile, "`${config.apiBase}/chat/completions`", "new URL(`/${randomUUID()}?${new URLSearchParams({ a: crypto.randomUUID() })}`, import.meta.url)").
+		replace(t, kimiFile, "    signal,\n", "signal: AbortSignal.any([signal ?? new AbortController().signal, AbortSignal.timeout(9999)]),").
+		replace(t, kimiFile, "export async", "import { randomUUID } from 'node:crypto'\nglobalThis.unused = /[\\p{L}--[a-z]]/v\nexport async")
+	p.expect(t, NeedsPatch, NeedsPatch, NeedsPatch)
+}
+
+func TestBlankTextBesideACallIsNotSentToKimi(t *testing.T) {
+	faulty(t).replace(t, messagesFile, "text || null", "text").expect(t, NeedsPatch, NeedsPatch, NeedsPatch)
+}
+
 func TestWhatCannotBeProvenIsUnsupported(t *testing.T) {
 	const parser, builder = "export async function* openaiChatStream(body) {", "export function openaiMessages(options) {"
 	for name, c := range map[string]struct{ file, old, replacement, problem string }{
@@ -211,7 +225,7 @@ func TestWhatCannotBeProvenIsUnsupported(t *testing.T) {
 		"deep recursion":   {messagesFile, builder, builder + "const f = () => f() + 1; f();", `lib/messages.js: openaiMessages, probe "reasoning stays out of answers": recursion went past`},
 		"loses text":       {wireFile, "text: content }", "text: '' }", `lib/wire.js: openaiChatStream, probe "reasoning and answer`},
 		"reads the disk":   {messagesFile, builder, "import { readFileSync } from 'node:fs'\n" + builder + "readFileSync('x');", "it needs a module outside the package"},
-		"unknown global":   {messagesFile, builder, builder + "Deno.exit();", "ReferenceError: Deno is not defined"},
+		"unknown global":   {wireFile, parser, parser + "Deno.exit();", "ReferenceError: Deno is not defined"},
 		"wrapping shows":   {wireFile, parser, parser + "yield { type: 'usage', usage: openaiChatStream.name };", "usage and finish reason are as before"},
 		"changes requests": {messagesFile, builder, builder + "options.messages[0].seen = true;", "it threw TypeError"},
 	} {

@@ -44,7 +44,7 @@ func load(program *goja.Program, f *fix, doing *activity) (*sandbox, error) {
 		place = strings.TrimSuffix(file, bareSuffix) + ": loading"
 		end = doing.begin(place)
 	}
-	if err := errors.Join(vm.Set("__loading", announce), defineTextCodecs(vm)); err != nil {
+	if err := errors.Join(vm.Set("__loading", announce), defineBuiltins(vm)); err != nil {
 		return nil, err
 	}
 	value, err := vm.RunProgram(program)

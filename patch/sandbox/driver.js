@@ -1,5 +1,6 @@
 // Calls one of the package's functions on one probe and records what happened. Go judges the record.
-import { clock } from './globals.js'
+import './globals.js'
+import { clock } from './clock.js'
 
 /**
  * The `input` struct of probe.go.
@@ -8,7 +9,6 @@ import { clock } from './globals.js'
  * @property {string} sse
  * @property {'' | 'iterable' | 'string' | 'stalls' | 'aborts' | 'abandoned'} body
  * @property {object} request
- * @property {unknown[] | null} args
  * @property {boolean} globalFetch
  */
 
@@ -43,7 +43,7 @@ function responseBody({ sse, body }, outcome, abort) {
 async function call(subject, input, outcome) {
   if (typeof subject !== 'function') throw new TypeError('the file does not export this function')
   if (input.call === 'build') {
-    outcome.request = subject(input.request, ...input.args ?? [])
+    outcome.request = subject(input.request)
     return
   }
   const abort = new AbortController()
@@ -51,7 +51,7 @@ async function call(subject, input, outcome) {
   const body = responseBody(input, outcome, abort)
   const respond = async (/** @type {string} */ url, /** @type {RequestInit} */ init) => {
     outcome.request = JSON.parse(String(init.body))
-    outcome.via = { url, ...init, body: undefined, signal: init.signal === signal }
+    outcome.via = { url: String(url), ...init, body: undefined, signal: init.signal === signal }
     return { ok: true, status: 200, headers: new Map(), body }
   }
   Object.assign(globalThis, { fetch: input.globalFetch ? respond : undefined })

@@ -11,6 +11,7 @@ function whileLoading(result) {
 const outside = new Proxy(function () {}, {
   get(target, key) {
     if (key === 'prototype') return target.prototype
+    if (key === 'randomUUID') return crypto.randomUUID
     if (key === '__esModule' || key === 'then') return undefined
     return whileLoading(key === Symbol.toPrimitive ? () => '' : outside)
   },
