@@ -56,13 +56,17 @@ func (s *Store) Lift() error {
 }
 
 // FinishRestore completes a restore that was cut short, if there is one.
-func (s *Store) FinishRestore() error {
-	var h hold
-	if disk.ReadJSON(s.holdPath(), &h) != nil || h.Restoring == nil {
-		return nil //nolint:nilerr // A hold that cannot be read still holds, and names nothing to finish.
+func (s *Store) FinishRestore() (err error) {
+	if request := s.unfinishedRestore(); request != nil {
+		_, err = s.Restore(*request)
 	}
-	_, err := s.Restore(*h.Restoring)
 	return err
+}
+
+func (s *Store) unfinishedRestore() *Request {
+	var h hold
+	_ = disk.ReadJSON(s.holdPath(), &h) // A hold that cannot be read still holds, and names nothing to finish.
+	return h.Restoring
 }
 
 // holdChanges returns the first and the last change of a restore.

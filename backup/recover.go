@@ -52,6 +52,7 @@ func (s *Store) rollBack(receipt *Receipt, files map[string]*disk.File) error {
 			return nil //nolint:nilerr // Without its backups the apply cannot go back, but the next one can still finish it.
 		}
 		changes = append(changes, &change{old: current, new: original})
+		s.rolledBack = append(s.rolledBack, relative)
 	}
 	return replace(append(changes, receipt.become(rolledBack)), nil)
 }

@@ -111,7 +111,7 @@ func stage(file *disk.File, temp *string) (err error) {
 	if file.Owner == nil {
 		disk.Adopt(*temp)
 	} else if err := setOwner(handle, *file.Owner); err != nil {
-		return fmt.Errorf("cannot keep the owner of %s: %w", file.Path, err)
+		return fmt.Errorf("cannot keep the owner and group of %s (%v); give it to your own user and group with chown", file.Path, err)
 	}
 	if err := handle.Chmod(file.Mode); err != nil {
 		return err

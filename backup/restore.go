@@ -20,6 +20,8 @@ type Request struct {
 	Receipt string `json:"receipt,omitempty"`
 	// Cut takes out the guard's blocks whatever the receipts say.
 	Cut bool `json:"cut,omitempty"`
+	// OursOnly stops short of another tool's apply, once our blocks are out.
+	OursOnly bool `json:"oursOnly,omitempty"`
 }
 
 // Restored says what a restore did.
@@ -41,10 +43,13 @@ type restoration struct {
 // Restore gives files back as they were, and holds the guard off.
 func (s *Store) Restore(request Request) (Restored, error) {
 	r := &restoration{Store: s, current: s.readable(), wanted: map[string]*disk.File{}}
-	if err := r.plan(request); err != nil {
+	if unfinished := s.unfinishedRestore(); unfinished != nil && request == (Request{}) {
+		request = *unfinished
+	}
+	if err := r.plan(&request); err != nil {
 		return Restored{}, err
 	}
-	done := Restored{Cut: len(r.cut) > 0}
+	done := Restored{Files: s.rolledBack, Cut: len(r.cut) > 0}
 	begin, end := s.holdChanges(request)
 	changes := []*change{begin}
 	for _, relative := range r.cut {
@@ -62,6 +67,7 @@ func (s *Store) Restore(request Request) (Restored, error) {
 		changes = append(changes, receipt.become(restored))
 		done.Receipts = append(done.Receipts, receipt.file.Path)
 	}
+	done.Files = slices.Compact(slices.Sorted(slices.Values(done.Files)))
 	return done, replace(append(changes, end), nil)
 }
 
@@ -70,7 +76,13 @@ func (s *Store) cutPath(relative string) string {
 	return filepath.Join(s.StateDir, "cut", disk.Key(s.Root), filepath.Base(relative)+".patched")
 }
 
-func (r *restoration) plan(request Request) error {
+// plan narrows request to what it chose, so that finishing it after a crash undoes no more than that.
+func (r *restoration) plan(request *Request) error {
+	for _, relative := range r.Files {
+		if _, err := disk.ReadInside(r.Root, relative); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%w; reinstall Subscriptions", err)
+		}
+	}
 	if request.Receipt != "" {
 		receipt, err := ReadReceipt(request.Receipt, r.Files)
 		if err != nil {
@@ -92,7 +104,7 @@ func (r *restoration) plan(request Request) error {
 		r.undone = slices.DeleteFunc(receipts, func(c *Receipt) bool { return !c.live() || c.Guard == "" })
 		return nil
 	}
-	return r.undoInForce(marked)
+	return r.undoInForce(marked, request)
 }
 
 // undo gives back the files of one apply.
@@ -113,16 +125,18 @@ func (r *restoration) undo(receipt *Receipt) error {
 
 // undoInForce takes the marked files back to before the guard's first block. With none marked, it
 // undoes another tool's apply, or confirms that ours is already undone.
-func (r *restoration) undoInForce(marked []string) error {
+func (r *restoration) undoInForce(marked []string, request *Request) error {
 	receipts, unreadable := r.receipts()
 	if unreadable != nil {
 		return fmt.Errorf("%w; name a receipt with --receipt, or, %s", unreadable, cutAdvice)
 	}
-	if len(marked) == 0 {
+	if len(marked) == 0 && !request.OursOnly {
 		if i := slices.IndexFunc(receipts, func(c *Receipt) bool { return c.live() && c.inForce(r.current) }); i >= 0 {
+			request.Receipt = receipts[i].file.Path
 			return r.undo(receipts[i])
 		}
 	}
+	request.OursOnly = true
 	var traced []string
 	for _, relative := range marked {
 		file := r.current[relative]
@@ -161,8 +175,7 @@ func (r *restoration) verify(receipt *Receipt, skip []string) error {
 	for _, e := range receipt.Files {
 		file := r.current[e.Relative]
 		if file == nil {
-			_, err := disk.ReadInside(r.Root, e.Relative)
-			return fmt.Errorf("%s cannot be restored: %w; reinstall Subscriptions", e.Relative, cmp.Or(err, ErrChanged))
+			return fmt.Errorf("%s is gone; reinstall Subscriptions", e.Relative)
 		}
 		hash := disk.Hash(file.Data)
 		if hash != e.AfterHash && hash != e.BeforeHash && !slices.Contains(skip, e.Relative) && !r.alreadyUndone(receipt, e.Relative, hash) {

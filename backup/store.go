@@ -31,6 +31,9 @@ type Store struct {
 	// HasBlock and Cut find and remove the guard's marked blocks.
 	HasBlock func([]byte) bool
 	Cut      func([]byte) []byte
+
+	// rolledBack names the files that Recover gave back, which a restore reports as its own.
+	rolledBack []string
 }
 
 // Lock waits for an OS lock, which dies with its holder.

@@ -129,6 +129,29 @@ func TestRestoreGoesBackThroughANewerRelease(t *testing.T) {
 	s.mustRestore(t, Request{}, original)
 }
 
+func TestAnInterruptedRestoreIsFinishedAndNoMore(t *testing.T) {
+	for _, finish := range []func(*Store) error{(*Store).FinishRestore, operations["restore"]} {
+		s := newStore(t)
+		_, err := s.Apply(map[string][]byte{files[0]: []byte("another tool's edit")}, nil)
+		standin.Must(t, err)
+		want, receipt, was := s.contents(), s.mustPatch(t, "1"), step
+		step = func(operation, path string) error {
+			if operation == "rename" && path == receipt {
+				step = func(string, string) error { return os.ErrClosed }
+				return os.ErrClosed
+			}
+			return nil
+		}
+		_, err = s.Restore(Request{})
+		if step = was; err == nil {
+			t.Fatal("the restore was not interrupted")
+		}
+		if err := finish(s); err != nil || !maps.Equal(s.contents(), want) || s.unfinishedRestore() != nil {
+			t.Errorf("error %v; files %q", err, s.contents())
+		}
+	}
+}
+
 func TestRestoreStopsBeforeAnyWrite(t *testing.T) {
 	edit := func(t *testing.T, path, old, replacement string) {
 		standin.Write(t, strings.Replace(standin.Read(t, path), old, replacement, 1), path)

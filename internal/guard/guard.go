@@ -2,6 +2,7 @@
 package guard
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,12 +29,12 @@ type Guard struct {
 // New returns a Guard that keeps backups in backupDir, or in the state directory if that is "".
 func New(query locate.Query, backupDir string) (*Guard, error) {
 	g := &Guard{Query: query, prover: prover.Prover{StateDir: locate.StateDir()}}
-	for _, dir := range []string{backupDir, locate.StateDir(), locate.RivalStateDir()} {
+	for _, dir := range []string{cmp.Or(backupDir, locate.StateDir()), locate.StateDir(), locate.RivalStateDir()} {
 		full, err := filepath.Abs(dir)
 		if err != nil {
 			return nil, err
 		}
-		if dir != "" && !slices.Contains(g.backupDirs, full) {
+		if !slices.Contains(g.backupDirs, full) {
 			g.backupDirs = append(g.backupDirs, full)
 		}
 	}
@@ -102,12 +103,11 @@ func (g *Guard) apply(lift bool) (result *Applied, err error) {
 				result = &Applied{Report: newReport(pkg, &prover.Proof{}, true)}
 				return nil
 			}
-			if err := store.Lift(); err != nil {
+			var err error
+			if result, err = g.write(pkg, store); err != nil {
 				return err
 			}
-			var err error
-			result, err = g.write(pkg, store)
-			return err
+			return store.Lift()
 		})
 		if !errors.Is(err, backup.ErrChanged) {
 			break

@@ -87,6 +87,11 @@ func Child(root string, out io.Writer) error {
 	files := &recorder{root: root, data: map[string][]byte{}, errs: map[string]error{}, inputs: map[string]string{}}
 	_, _ = files.read("package.json") // An upgrade that changes nothing else is still another package.
 	proof := Proof{Verdict: patch.Prove(ctx, files.read), Stopped: ctx.Err() != nil}
+	for file, patched := range proof.Patched {
+		if len(patched) > disk.MaxSize {
+			proof.Verdict = patch.Unproven(fmt.Sprintf("%s would be over the limit of %d MiB with the patch", file, disk.MaxSize>>20))
+		}
+	}
 
 	files.Lock()
 	defer files.Unlock()

@@ -3,6 +3,7 @@ package prover
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -102,4 +103,12 @@ func (p *Prover) memoryPath(root string) string {
 	return filepath.Join(p.StateDir, "verdicts", disk.Key(root)+".json")
 }
 
-func release() string { return buildinfo.Version + " " + patch.Sum() }
+// release tells builds apart too, since unreleased commits share a version but not their probes.
+func release() string {
+	self, _ := os.Executable()
+	var size int64
+	if info, err := os.Stat(self); err == nil {
+		size = info.Size()
+	}
+	return fmt.Sprint(buildinfo.Version, " ", patch.Sum(), " ", size)
+}

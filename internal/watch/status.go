@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/guard"
@@ -49,7 +50,10 @@ func newStatus(result *guard.Applied, err error) Status {
 			s.grace = graceIncomplete
 		}
 		// The text of a failed write names temporary files, which differ each time.
-		s.identity = fmt.Sprint(s.State, s.grace)
+		s.identity = s.Message
+		if errno, ok := errors.AsType[syscall.Errno](err); ok {
+			s.identity = fmt.Sprint(s.grace, errno)
+		}
 		return s
 	}
 

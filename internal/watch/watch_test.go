@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/backup"
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/guard"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/locate"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/prover"
@@ -36,7 +37,8 @@ type profile struct {
 }
 
 func newProfile(t *testing.T) *profile {
-	home := t.TempDir()
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	standin.Must(t, err)
 	t.Setenv("DSH_HOME", home)
 	t.Setenv("HOME", home)
 	t.Setenv("GORACE", "atexit_sleep_ms=0")
@@ -181,4 +183,18 @@ func TestNothingInsideThePackageIsWatched(t *testing.T) {
 	if e.watched[filepath.Dir(p.pkg)] == nil {
 		t.Errorf("the package's parent is not among %q", e.notify.WatchList())
 	}
+}
+
+func TestEachNewFailureIsReportedOnce(t *testing.T) {
+	p := newProfile(t)
+	p.install()
+	standin.Write(t, `{"name": "other"}`, p.pkg, "package.json")
+	standin.Write(t, "a file, where the backups should go", locate.StateDir(), disk.Key(p.pkg))
+	p.watch(time.Hour)
+	p.next(stateFailed)
+	p.install()
+	if status := p.next(stateFailed); !strings.Contains(status.Message, "the patch was not applied") {
+		t.Error(status.Message)
+	}
+	time.Sleep(2 * grace)
 }
