@@ -1,5 +1,6 @@
 // A throwaway DSH home with a real DSH, the stand-in for Subscriptions and a loopback Kimi. Run it under Node 24.
 import { execFile } from 'node:child_process'
+import { rmSync } from 'node:fs'
 import { cp, mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join, relative } from 'node:path'
@@ -17,10 +18,14 @@ export const exe = process.platform === 'win32' ? '.exe' : ''
 const unshipped = new Set(['.git', 'dist', 'e2e', 'node_modules', 'tools'])
 
 let built
-/** The path of a sidecar built from this checkout. Go leaves one that is up to date alone. */
+/** The path of a sidecar built from this checkout. Test files run side by side, so each process links its own. */
 export function sidecarBinary() {
-  const path = join(checkout, 'e2e/node_modules/.cache', `dsh-channel-guard${exe}`)
-  return (built ??= run('go', ['build', '-buildvcs=false', '-o', path, './cmd/dsh-channel-guard'], { cwd: checkout }).then(() => path))
+  return (built ??= mkdtemp(join(tmpdir(), 'guard-sidecar-')).then(async (dir) => {
+    process.on('exit', () => rmSync(dir, { recursive: true, force: true, maxRetries: 10 }))
+    const path = join(dir, `dsh-channel-guard${exe}`)
+    await run('go', ['build', '-buildvcs=false', '-ldflags=-s -w', '-o', path, './cmd/dsh-channel-guard'], { cwd: checkout })
+    return path
+  }))
 }
 
 class Home {

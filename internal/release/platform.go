@@ -82,8 +82,11 @@ var licenceName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice)`)
 
 // licences joins our licence and those of everything linked in, which ask to travel with a binary.
 func (p *project) licences(env []string) ([]byte, error) {
-	const format = `{{with .Module}}{{if not .Main}}{{.Path}}{{"\t"}}{{.Dir}}{{end}}{{else}}{{"Go\t"}}{{.Root}}{{end}}`
-	listed, err := gobuild.Command(p.root, env, "list", "-deps", "-f", format, gobuild.Main).Output()
+	const format = `{{with .Module}}{{if not .Main}}{{.Path}}{{"\t"}}{{.Dir}}{{end}}{{end}}` +
+		`{{if eq .ImportPath "runtime"}}{{"Go\t"}}{{.Root}}{{end}}`
+	list := gobuild.Command(p.root, env, "list", "-deps", "-f", format, gobuild.Main)
+	list.Stderr = os.Stderr
+	listed, err := list.Output()
 	if err != nil {
 		return nil, fmt.Errorf("go list: %w", err)
 	}

@@ -161,7 +161,7 @@ func TestThisPluginPacksItsSourceAndNoTests(t *testing.T) {
 		}
 	}
 	for name := range maps.Keys(files) {
-		if strings.Contains(name, "test") || strings.Contains(name, "fixture") || strings.HasPrefix(name, "e2e/") {
+		if strings.Contains(name, "test") || strings.Contains(name, "standin") || strings.HasPrefix(name, "e2e/") {
 			t.Errorf("the package holds %s", name)
 		}
 	}
