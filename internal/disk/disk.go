@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -73,7 +74,7 @@ func Read(path string) (*File, error) {
 // ReadInside reads the file at a slash-separated path in root, which must be a real path. It
 // follows links, but not out of root. The File's Path is the real one.
 func ReadInside(root, relative string) (*File, error) {
-	path, err := filepath.EvalSymlinks(filepath.Join(root, relative))
+	path, err := realPath(root, relative)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", relative, fs.ErrNotExist)
 	} else if err != nil {
@@ -83,6 +84,18 @@ func ReadInside(root, relative string) (*File, error) {
 		return nil, fmt.Errorf("%s is a symbolic link to a file outside the package", relative)
 	}
 	return Read(path)
+}
+
+// realPath is EvalSymlinks without looking at each directory of root again for every file.
+func realPath(root, relative string) (string, error) {
+	path := root
+	for name := range strings.SplitSeq(relative, "/") {
+		path = filepath.Join(path, name)
+		if info, err := os.Lstat(path); err != nil || info.Mode().Type()&^fs.ModeDir != 0 {
+			return filepath.EvalSymlinks(filepath.Join(root, relative))
+		}
+	}
+	return path, nil
 }
 
 // ParseJSON reads JSON as Node reads a package.json: a byte order mark is allowed.
