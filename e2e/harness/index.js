@@ -20,10 +20,12 @@ const unshipped = new Set(['.git', 'dist', 'e2e', 'node_modules', 'tools'])
 let built
 /** The path of a sidecar built from this checkout. Test files run side by side, so each process links its own. */
 export function sidecarBinary() {
+  // Static, as users get it.
+  const env = { ...process.env, CGO_ENABLED: '0' }
   return (built ??= mkdtemp(join(tmpdir(), 'guard-sidecar-')).then(async (dir) => {
     process.on('exit', () => rmSync(dir, { recursive: true, force: true, maxRetries: 10 }))
     const path = join(dir, `dsh-channel-guard${exe}`)
-    await run('go', ['build', '-buildvcs=false', '-ldflags=-s -w', '-o', path, './cmd/dsh-channel-guard'], { cwd: checkout })
+    await run('go', ['build', '-buildvcs=false', '-ldflags=-s -w', '-o', path, './cmd/dsh-channel-guard'], { cwd: checkout, env })
     return path
   }))
 }

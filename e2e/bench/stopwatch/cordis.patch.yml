@@ -1,0 +1,3 @@
+- insert:
+    - id: stopwatch
+      name: stopwatch
