@@ -66,7 +66,7 @@ func (p pkg) node(t *testing.T, args ...string) string {
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
 	if err != nil {
-		t.Fatalf("node: %v (the tests need Node 22 or later; npm test supplies it)\n%s", err, out)
+		t.Fatalf("node: %v\n%s", err, out)
 	}
 	return string(out)
 }
