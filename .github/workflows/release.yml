@@ -30,7 +30,6 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-          registry-url: https://registry.npmjs.org
       - name: Rebuild the binaries that the tag's manifest pins
         run: npm run dist -- -release "$GITHUB_REF_NAME"
       # The plugin goes last, so that it is never installable without its binary. A rerun skips what is already there.
@@ -38,6 +37,8 @@ jobs:
         env:
           NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
+          registry=$(npm config get registry)
+          npm config set "${registry#https:}:_authToken" "$NODE_AUTH_TOKEN"
           version=${GITHUB_REF_NAME#v}
           case $version in *-*) channel=next ;; *) channel=latest ;; esac
           for name in $(jq -r '.platforms[].package' manifest.json) dsh-channel-guard; do
