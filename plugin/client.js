@@ -25,6 +25,9 @@ __export(index_exports, {
 });
 module.exports = __toCommonJS(index_exports);
 
+// plugin/client/command.js
+var import_react = require("react");
+
 // plugin/client/compat.js
 async function call(ctx, name, payload) {
   const { api: early, rpc } = ctx.connection;
@@ -33,11 +36,24 @@ async function call(ctx, name, payload) {
   if (!result.ok) throw new Error(result.error.message);
   return result.value;
 }
-function defineRow(ctx, definition, then) {
+var CHAT_ROWS = "conversation.chat.node";
+function defineRow(ctx, { kind, on, id: idOf, view }, then) {
+  function match(event) {
+    const id = event.type === on && idOf(event);
+    return id ? { id, role: "start" } : null;
+  }
+  const definition = {
+    kind,
+    target: "chat",
+    start: (_context, { event }) => view(event),
+    update: ({ state }) => state,
+    // Outside every turn, or the host would fold it into one.
+    buildViewNode: ({ key, id, state }) => state ? { key, id, kind, target: "chat", location: { kind: "session" }, visibility: "visible", ...state } : null
+  };
   for (const service of ["conversationEvents", "uiConversation"]) {
     ctx.inject([service], (chat) => {
       const registry = chat[service].events ?? chat[service];
-      registry.register(registry.forEvent ? { ...definition, match: { "user/message": definition.match } } : definition);
+      registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match });
       then(chat);
     });
   }
@@ -51,48 +67,6 @@ function showSession(ctx, sessionId) {
   const workspace = ctx.get("uiWorkspace");
   if (workspace?.openSession) workspace.openSession(sessionId);
   else ctx.get("sessions").open(sessionId);
-}
-
-// plugin/client/marker.js
-var import_react2 = require("react");
-
-// plugin/recall/placeholder.js
-var ID_PREFIX = "channel-guard-recall-1-";
-function isPlaceholder(event) {
-  return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
-}
-
-// plugin/client/hidden-rows.js
-var STAYS = /* @__PURE__ */ new Set(["compaction", "manual-compaction"]);
-var SPOKEN = /* @__PURE__ */ new Set(["user", "steering", "turn-trigger", "assistant-step"]);
-var quoted = (text) => `"${text.replace(/[^\w:-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
-function hiddenRows(rows, { from, to }) {
-  const turnOf = (row) => row.location?.turn?.turn;
-  const inRange = (row) => row.anchorSeq >= from && row.anchorSeq < to;
-  const whole = new Set(rows.filter(inRange).map(turnOf));
-  for (const row of rows) if (row.anchorSeq < from && SPOKEN.has(row.kind)) whole.delete(turnOf(row));
-  whole.delete(void 0);
-  const selectors = [...whole].map((turn) => `[data-chat-turn="${turn}"]`);
-  for (const row of rows) {
-    const inWholeTurn = whole.has(turnOf(row));
-    if (STAYS.has(row.kind) || !(inWholeTurn || inRange(row))) continue;
-    selectors.push(`[data-chat-flow-key=${quoted(row.key)}]`);
-    if (!inWholeTurn) selectors.push(`[data-chat-flow-key*=${quoted(JSON.stringify(row.key))}]`);
-  }
-  return selectors;
-}
-
-// plugin/client/icon.js
-var import_react = require("react");
-var paths = {
-  edit: "M2.2 13.8l.7-3.2 8-8a1.4 1.4 0 0 1 2 0l.5.5a1.4 1.4 0 0 1 0 2l-8 8zM9.7 3.8l2.5 2.5",
-  recall: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6",
-  add: "M8 2.5v11M2.5 8h11",
-  close: "M4 4l8 8M12 4l-8 8",
-  warning: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.8M8 11.1v.1"
-};
-function icon(name) {
-  return (0, import_react.createElement)("svg", { className: "dcg-icon", viewBox: "0 0 16 16", "aria-hidden": true }, (0, import_react.createElement)("path", { d: paths[name] }));
 }
 
 // plugin/client/strings.js
@@ -115,7 +89,7 @@ var en = {
   alsoKept: "Also kept: {names}",
   marker: "Recalled messages are hidden from the model",
   restore: "Restore as a new session",
-  restoredTitle: "{title} (restored)",
+  restoredTitle: "Restored: {title}",
   failed: "That did not work: {detail}",
   "refused.busy": "The session is busy. Wait for it, or stop it, and try again.",
   "refused.queued": "A message is waiting in the queue. Send or remove it first.",
@@ -155,7 +129,7 @@ var zh = {
   alsoKept: "一并保留：{names}",
   marker: "已撤回的消息对模型不可见",
   restore: "恢复为新会话",
-  restoredTitle: "{title}（已恢复）",
+  restoredTitle: "已恢复：{title}",
   failed: "操作失败：{detail}",
   "refused.busy": "会话正在运行。请等它结束或将其停止后重试。",
   "refused.queued": "队列中还有待发送的消息，请先发送或移除。",
@@ -178,26 +152,79 @@ var zh = {
   "notice.rival": "请卸载 dsh-kimi-channel-guard，Channel Guard 已取代它。"
 };
 
+// plugin/client/command.js
+var KIND = "channel-guard-command";
+function addCommandRow(ctx) {
+  const row = {
+    kind: KIND,
+    on: "command/run",
+    id: ({ data }) => data.name === "channel-guard" && data.commandId,
+    // Just above the host's row with the answer.
+    view: ({ seq, data }) => ({ anchorSeq: seq - 0.1, data: { line: `/${data.name}${data.args ?? ""}` } })
+  };
+  const Line = ({ node }) => (0, import_react.createElement)("div", { className: "dcg-marker" }, (0, import_react.createElement)("span", null, node.data.line));
+  defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: KIND, locale: NAMESPACE }, Line)));
+}
+
 // plugin/client/marker.js
-var KIND = "channel-guard-recall";
+var import_react3 = require("react");
+
+// plugin/recall/placeholder.js
+var ID_PREFIX = "channel-guard-recall-1-";
+function isPlaceholder(event) {
+  return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
+}
+
+// plugin/client/hidden-rows.js
+var STAYS = /* @__PURE__ */ new Set(["compaction", "manual-compaction"]);
+var SPOKEN = /* @__PURE__ */ new Set(["user", "steering", "turn-trigger", "assistant-step"]);
+var quoted = (text) => `"${text.replace(/[^\w:-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
+function hiddenRows(rows, { from, to }) {
+  const turnOf = (row) => row.location?.turn?.turn;
+  const inRange = (row) => row.anchorSeq >= from && row.anchorSeq < to;
+  const whole = new Set(rows.filter(inRange).map(turnOf));
+  for (const row of rows) if (row.anchorSeq < from && SPOKEN.has(row.kind)) whole.delete(turnOf(row));
+  whole.delete(void 0);
+  const selectors = [...whole].map((turn) => `[data-chat-turn="${turn}"]`);
+  for (const row of rows) {
+    const inWholeTurn = whole.has(turnOf(row));
+    if (STAYS.has(row.kind) || !(inWholeTurn || inRange(row))) continue;
+    selectors.push(`[data-chat-flow-key=${quoted(row.key)}]`);
+    if (!inWholeTurn) selectors.push(`[data-chat-flow-key*=${quoted(JSON.stringify(row.key))}]`);
+  }
+  return selectors;
+}
+
+// plugin/client/icon.js
+var import_react2 = require("react");
+var paths = {
+  edit: "M2.2 13.8l.7-3.2 8-8a1.4 1.4 0 0 1 2 0l.5.5a1.4 1.4 0 0 1 0 2l-8 8zM9.7 3.8l2.5 2.5",
+  recall: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6",
+  add: "M8 2.5v11M2.5 8h11",
+  close: "M4 4l8 8M12 4l-8 8",
+  warning: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.8M8 11.1v.1"
+};
+function icon(name) {
+  return (0, import_react2.createElement)("svg", { className: "dcg-icon", viewBox: "0 0 16 16", "aria-hidden": true }, (0, import_react2.createElement)("path", { d: paths[name] }));
+}
+
+// plugin/client/marker.js
+var KIND2 = "channel-guard-recall";
 var markerRow = {
-  kind: KIND,
-  target: "chat",
-  match: (event) => isPlaceholder(event) ? { id: event.data.id, role: "start" } : null,
-  start: (_context, { event }) => ({ from: firstShadowed(event), to: event.seq }),
-  update: ({ state }) => state,
-  buildViewNode: ({ key, id, state }) => state ? { key, id, kind: KIND, target: "chat", anchorSeq: state.to, location: { kind: "session" }, visibility: "visible", data: state } : null
+  kind: KIND2,
+  on: "user/message",
+  id: (event) => isPlaceholder(event) && event.data.id,
+  view: (event) => ({ anchorSeq: event.seq, data: { from: firstShadowed(event), to: event.seq } })
 };
 function addMarker(ctx, recall) {
-  const name = "conversation.chat.node";
-  const Marker = (props) => (0, import_react2.createElement)(
+  const Marker = (props) => (0, import_react3.createElement)(
     "div",
     { className: "dcg-marker" },
-    (0, import_react2.createElement)(Curtain, props),
-    (0, import_react2.createElement)("span", null, icon("recall"), recall.t("marker")),
-    (0, import_react2.createElement)(Restore, { recall, sessionId: props.sessionId, seq: props.node.data.to })
+    (0, import_react3.createElement)(Curtain, props),
+    (0, import_react3.createElement)("span", null, icon("recall"), recall.t("marker")),
+    (0, import_react3.createElement)(Restore, { recall, sessionId: props.sessionId, seq: props.node.data.to })
   );
-  ctx.slots.inject(name, () => ctx.slots.register({ name, key: KIND, locale: NAMESPACE }, Marker));
+  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: KIND2, locale: NAMESPACE }, Marker));
 }
 function Curtain(props) {
   const { sessionId, node } = props;
@@ -206,21 +233,21 @@ function Curtain(props) {
     chat.order
   ));
   const nodes = useChat(props, (chat) => chat.nodes);
-  const rules = (0, import_react2.useMemo)(() => {
+  const rules = (0, import_react3.useMemo)(() => {
     const chat = `[data-dcg-session="${CSS.escape(sessionId)}"]`;
     const selectors = hiddenRows(order.map((key) => nodes.get(key)), node.data);
     return selectors.map((row) => `${chat} ${row}{display:none!important}`).join("");
   }, [order, nodes, node.data, sessionId]);
-  const style = (0, import_react2.useRef)(
+  const style = (0, import_react3.useRef)(
     /** @type {HTMLStyleElement | null} */
     null
   );
-  (0, import_react2.useLayoutEffect)(() => style.current?.closest("[data-chat-flow]")?.setAttribute("data-dcg-session", sessionId), [sessionId]);
-  return (0, import_react2.createElement)("style", { ref: style }, rules);
+  (0, import_react3.useLayoutEffect)(() => style.current?.closest("[data-chat-flow]")?.setAttribute("data-dcg-session", sessionId), [sessionId]);
+  return (0, import_react3.createElement)("style", { ref: style }, rules);
 }
 function Restore({ recall: { ctx, t, ask, useEnabled }, sessionId, seq }) {
   const enabled = useEnabled();
-  const [{ pending, problem }, setState] = (0, import_react2.useState)(
+  const [{ pending, problem }, setState] = (0, import_react3.useState)(
     /** @type {{pending?: boolean, problem?: string}} */
     {}
   );
@@ -233,11 +260,11 @@ function Restore({ recall: { ctx, t, ask, useEnabled }, sessionId, seq }) {
     setState({ problem: problem2 });
     if (restored) showSession(ctx, restored);
   }
-  return (0, import_react2.createElement)(
+  return (0, import_react3.createElement)(
     "span",
     null,
-    enabled && (0, import_react2.createElement)("button", { type: "button", disabled: pending, onClick: restore }, t("restore")),
-    problem && (0, import_react2.createElement)("span", { className: "dcg-problem", role: "alert" }, problem)
+    enabled && (0, import_react3.createElement)("button", { type: "button", disabled: pending, onClick: restore }, t("restore")),
+    problem && (0, import_react3.createElement)("span", { className: "dcg-problem", role: "alert" }, problem)
   );
 }
 function listed(list, sessionId) {
@@ -254,32 +281,36 @@ function listed(list, sessionId) {
 
 // plugin/client/message.js
 var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react5 = require("react");
+var import_react6 = require("react");
 var import_react_dom = require("react-dom");
 
 // plugin/client/dialog.js
 var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react3 = require("react");
+var import_react4 = require("react");
 function Dialog({ recall: { t, ask }, row, title, confirm, request, onClose, onFinish, children }) {
   const { sessionId, node: { data: { seq } } } = row;
-  const [{ turns, problem, pending }, setState] = (0, import_react3.useState)(
+  const [{ turns, problem, pending }, setState] = (0, import_react4.useState)(
     /** @type {{turns?: number, problem?: string, pending?: boolean}} */
     {}
   );
-  (0, import_react3.useEffect)(() => void ask({ action: "preview", sessionId, seq }).then(setState), [ask, sessionId, seq]);
-  const body = (0, import_react3.useRef)(
+  (0, import_react4.useEffect)(() => void ask({ action: "preview", sessionId, seq }).then(setState), [ask, sessionId, seq]);
+  const body = (0, import_react4.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  const [opener] = (0, import_react3.useState)(() => (
+  const controls = (selector) => (
+    /** @type {HTMLElement[]} */
+    [...body.current?.closest("[role=dialog]")?.querySelectorAll(selector) ?? []]
+  );
+  const [opener] = (0, import_react4.useState)(() => (
     /** @type {HTMLElement | null} */
     document.activeElement
   ));
-  (0, import_react3.useEffect)(() => {
-    const first = body.current?.closest("[role=dialog]")?.querySelector("[data-modal-autofocus]");
-    if (first instanceof HTMLElement) first.focus();
-    return () => opener?.focus();
-  }, [opener]);
+  (0, import_react4.useEffect)(() => () => opener?.focus(), [opener]);
+  (0, import_react4.useEffect)(() => {
+    const { activeElement } = document;
+    if (activeElement === opener || activeElement?.matches("body, :disabled")) controls("[data-modal-autofocus]")[0]?.focus();
+  });
   function finish() {
     onFinish?.();
     onClose();
@@ -295,11 +326,26 @@ function Dialog({ recall: { t, ask }, row, title, confirm, request, onClose, onF
     if (outcome.problem) setState({ turns, ...outcome });
     else finish();
   }
-  function onKeyDown({ key, ctrlKey, metaKey, nativeEvent }) {
-    if (key === "Enter" && (ctrlKey || metaKey) && !nativeEvent.isComposing) submit();
+  function onKeyDown(event) {
+    const { key, ctrlKey, metaKey, shiftKey, nativeEvent } = event;
+    if (nativeEvent.isComposing) return event.stopPropagation();
+    if (key === "Enter" && (ctrlKey || metaKey)) {
+      event.preventDefault();
+      submit();
+    }
+    if (key !== "Tab" || event.defaultPrevented) return;
+    const stops = controls(":is(button, textarea):enabled");
+    if (shiftKey) stops.reverse();
+    if (event.target !== stops.at(-1)) return;
+    event.preventDefault();
+    stops[0].focus();
+  }
+  function onClickCapture(event) {
+    if (event.detail > 1 && !/** @type {Element} */
+    event.target.closest("[role=dialog]")) event.stopPropagation();
   }
   const extent = turns === void 0 ? !problem && t("counting") : t(turns === 1 ? "oneTurnGoes" : "turnsGo", { count: turns });
-  return (0, import_react3.createElement)(import_dsh_client_ui_primitives.Modal, {
+  return (0, import_react4.createElement)("div", { hidden: true, onKeyDown, onClickCapture }, (0, import_react4.createElement)(import_dsh_client_ui_primitives.Modal, {
     open: true,
     title: t(title),
     closeLabel: t("close"),
@@ -307,23 +353,28 @@ function Dialog({ recall: { t, ask }, row, title, confirm, request, onClose, onF
     contentClassName: "dcg-scroll",
     onClose: () => pending || onClose(),
     footer: [
-      (0, import_react3.createElement)(import_dsh_client_ui_primitives.Button, { key: "cancel", variant: "outline", disabled: pending, onClick: finish, ...!children && { "data-modal-autofocus": "" } }, t("cancel")),
-      (0, import_react3.createElement)(import_dsh_client_ui_primitives.Button, { key: "confirm", variant: "primary", disabled: !ready, onClick: submit }, t(confirm))
+      (0, import_react4.createElement)(import_dsh_client_ui_primitives.Button, { key: "cancel", variant: "outline", disabled: pending, onClick: finish, ...!children && { "data-modal-autofocus": "" } }, t("cancel")),
+      (0, import_react4.createElement)(import_dsh_client_ui_primitives.Button, { key: "confirm", variant: "primary", disabled: !ready, onClick: submit }, t(confirm))
     ]
-  }, (0, import_react3.createElement)(
+  }, (0, import_react4.createElement)(
     "div",
-    { className: "dcg-body", ref: body, onKeyDown },
+    { className: "dcg-body", ref: body },
     children,
-    (0, import_react3.createElement)("div", null, (0, import_react3.createElement)("p", { "aria-live": "polite" }, extent), (0, import_react3.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))),
-    problem && (0, import_react3.createElement)("p", { className: "dcg-problem", role: "alert" }, problem)
-  ));
+    (0, import_react4.createElement)("div", null, (0, import_react4.createElement)("p", { "aria-live": "polite" }, extent), (0, import_react4.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))),
+    problem && (0, import_react4.createElement)("p", { className: "dcg-problem", role: "alert" }, problem)
+  )));
 }
 
 // plugin/client/editor.js
-var import_react4 = require("react");
+var import_react5 = require("react");
+
+// plugin/recall/text.js
+var textOf = (content) => content.flatMap((block) => block.type === "text" ? block.text : []).join("\n");
+
+// plugin/client/editor.js
 var nextKey = 0;
 var draftOf = (content) => ({
-  text: content.map((block) => block.type === "text" ? block.text : "").join(""),
+  text: textOf(content),
   pictures: content.filter((block) => block.type === "image").map(({ attachment }) => ({ key: nextKey++, attachment }))
 });
 var upload = (file) => new Promise((resolve, reject) => {
@@ -335,18 +386,18 @@ var upload = (file) => new Promise((resolve, reject) => {
 function Editor({ recall, row, draft, setDraft, onClose }) {
   const { t } = recall;
   const content = row.node.data.content;
-  const original = (0, import_react4.useMemo)(() => draftOf(content), [content]);
+  const original = (0, import_react5.useMemo)(() => draftOf(content), [content]);
   const { text, pictures } = draft ?? original;
   const others = content.filter(({ type }) => type !== "text" && type !== "image").map((block) => block.attachment?.name ?? block.type);
-  const picker = (0, import_react4.useRef)(
+  const picker = (0, import_react5.useRef)(
     /** @type {HTMLInputElement | null} */
     null
   );
-  const field = (0, import_react4.useRef)(
+  const field = (0, import_react5.useRef)(
     /** @type {HTMLTextAreaElement | null} */
     null
   );
-  (0, import_react4.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
+  (0, import_react5.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
   const add = (files) => setDraft({ text, pictures: [...pictures, ...[...files].map((file) => ({ key: nextKey++, file }))] });
   const request = async () => ({
     action: "edit",
@@ -365,31 +416,31 @@ function Editor({ recall, row, draft, setDraft, onClose }) {
     if (files.length) add(files);
     if (files.length && !types.includes("text/plain")) event.preventDefault();
   }
-  return (0, import_react4.createElement)(
+  return (0, import_react5.createElement)(
     "div",
     { hidden: true, onPaste, onDragEnter: onDrag, onDragOver: onDrag, onDragLeave: onDrag, onDrop: onDrag },
-    (0, import_react4.createElement)(
+    (0, import_react5.createElement)(
       Dialog,
       { recall, row, title: "edit", confirm: "resend", request, onClose, onFinish: () => setDraft(null) },
-      (0, import_react4.createElement)("textarea", {
+      (0, import_react5.createElement)("textarea", {
         ref: field,
         value: text,
         "aria-label": t("text"),
         "data-modal-autofocus": "",
         onChange: (event) => setDraft({ text: event.target.value, pictures })
       }),
-      (0, import_react4.createElement)(
+      (0, import_react5.createElement)(
         "div",
         { className: "dcg-pictures" },
-        pictures.map((picture) => (0, import_react4.createElement)(Thumbnail, {
+        pictures.map((picture) => (0, import_react5.createElement)(Thumbnail, {
           key: picture.key,
           recall,
           row,
           picture,
           onRemove: () => setDraft({ text, pictures: pictures.filter((other) => other !== picture) })
         })),
-        (0, import_react4.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
-        (0, import_react4.createElement)("input", {
+        (0, import_react5.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
+        (0, import_react5.createElement)("input", {
           ref: picker,
           type: "file",
           accept: "image/*",
@@ -401,16 +452,16 @@ function Editor({ recall, row, draft, setDraft, onClose }) {
           }
         })
       ),
-      others.length > 0 && (0, import_react4.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: others.join(", ") }))
+      others.length > 0 && (0, import_react5.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: others.join(", ") }))
     )
   );
 }
 function Thumbnail({ recall: { ctx, t }, row, picture: { attachment, file }, onRemove }) {
-  const [src, setSrc] = (0, import_react4.useState)(
+  const [src, setSrc] = (0, import_react5.useState)(
     /** @type {string | undefined} */
     void 0
   );
-  (0, import_react4.useEffect)(() => {
+  (0, import_react5.useEffect)(() => {
     if (!file) {
       imageUrl(ctx, row, attachment).then(setSrc, () => {
       });
@@ -421,36 +472,35 @@ function Thumbnail({ recall: { ctx, t }, row, picture: { attachment, file }, onR
     return () => URL.revokeObjectURL(url);
   }, [attachment, file]);
   const name = (file ?? attachment).name || t("image");
-  return (0, import_react4.createElement)(
+  return (0, import_react5.createElement)(
     "div",
     { className: "dcg-picture" },
-    src ? (0, import_react4.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react4.createElement)("span", { role: "img", "aria-label": name }, name),
-    (0, import_react4.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
+    src ? (0, import_react5.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react5.createElement)("span", { role: "img", "aria-label": name }, name),
+    (0, import_react5.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
   );
 }
 
 // plugin/client/message.js
-var SLOT = "conversation.chat.node";
 var PRIORITY = -7.31;
 function addMessageButtons(ctx, recall) {
   if (![import_dsh_client_ui_primitives2.Button, import_dsh_client_ui_primitives2.Modal, import_dsh_client_ui_primitives2.Tooltip, ctx.slots.entries, ctx.slots.subscribe].every(Boolean)) return;
   for (const key of ["user", "steering"]) {
-    ctx.slots.inject(SLOT, () => {
+    ctx.slots.inject(CHAT_ROWS, () => {
       let inner;
       let unwrap;
       function wrap() {
-        const next = ctx.slots.entries(SLOT).find(({ options }) => options.key === key && (options.priority ?? 0) > PRIORITY);
+        const next = ctx.slots.entries(CHAT_ROWS).find(({ options }) => options.key === key && (options.priority ?? 0) > PRIORITY);
         if (next === inner) return;
         inner = next;
         unwrap?.();
         unwrap = void 0;
         if (!next || next.children) return;
         const { component, locale = NAMESPACE, inject, store } = next;
-        const Wrapped = (row) => (0, import_react5.createElement)(Message, { recall, row }, (0, import_react5.createElement)(component, row));
-        unwrap = ctx.slots.register({ name: SLOT, key, priority: PRIORITY, locale, inject, store }, Wrapped);
+        const Wrapped = (row) => (0, import_react6.createElement)(Message, { recall, row }, (0, import_react6.createElement)(component, row));
+        unwrap = ctx.slots.register({ name: CHAT_ROWS, key, priority: PRIORITY, locale, inject, store }, Wrapped);
       }
       wrap();
-      const unsubscribe = ctx.slots.subscribe(SLOT, wrap);
+      const unsubscribe = ctx.slots.subscribe(CHAT_ROWS, wrap);
       return () => {
         unsubscribe();
         unwrap?.();
@@ -460,20 +510,20 @@ function addMessageButtons(ctx, recall) {
 }
 function Message({ recall, row, children }) {
   const enabled = recall.useEnabled();
-  const [open, setOpen] = (0, import_react5.useState)(
+  const [open, setOpen] = (0, import_react6.useState)(
     /** @type {'edit' | 'recall' | null} */
     null
   );
-  const [draft, setDraft] = (0, import_react5.useState)(
+  const [draft, setDraft] = (0, import_react6.useState)(
     /** @type {import('./editor.js').Draft | null} */
     null
   );
-  const frame = (0, import_react5.useRef)(
+  const frame = (0, import_react6.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  const [seat] = (0, import_react5.useState)(() => Object.assign(document.createElement("span"), { className: "dcg-actions" }));
-  (0, import_react5.useLayoutEffect)(() => {
+  const [seat] = (0, import_react6.useState)(() => Object.assign(document.createElement("span"), { className: "dcg-actions" }));
+  (0, import_react6.useLayoutEffect)(() => {
     if (!enabled) return seat.remove();
     if (seat.isConnected) return;
     const copy = [...frame.current?.querySelectorAll("button") ?? []].at(-1);
@@ -482,25 +532,25 @@ function Message({ recall, row, children }) {
   });
   const buttons = (
     /** @type {const} */
-    ["edit", "recall"].map((action) => (0, import_react5.createElement)(
+    ["edit", "recall"].map((action) => (0, import_react6.createElement)(
       import_dsh_client_ui_primitives2.Tooltip,
       { key: action, label: recall.t(action), side: "bottom" },
-      (0, import_react5.createElement)("button", { type: "button", className: "dcg-button", "aria-label": recall.t(action), onClick: () => setOpen(action) }, icon(action))
+      (0, import_react6.createElement)("button", { type: "button", className: "dcg-button", "aria-label": recall.t(action), onClick: () => setOpen(action) }, icon(action))
     ))
   );
   const dialog = { recall, row, onClose: () => setOpen(null) };
-  return (0, import_react5.createElement)(
+  return (0, import_react6.createElement)(
     "div",
     { className: "dcg-message", ref: frame },
     children,
     (0, import_react_dom.createPortal)(buttons, seat),
-    open === "recall" && (0, import_react5.createElement)(Dialog, { ...dialog, title: "recallTitle", confirm: "recall", request: async () => ({ action: "recall" }) }),
-    open === "edit" && (0, import_react5.createElement)(Editor, { ...dialog, draft, setDraft })
+    open === "recall" && (0, import_react6.createElement)(Dialog, { ...dialog, title: "recallTitle", confirm: "recall", request: async () => ({ action: "recall" }) }),
+    open === "edit" && (0, import_react6.createElement)(Editor, { ...dialog, draft, setDraft })
   );
 }
 
 // plugin/client/notice.js
-var import_react6 = require("react");
+var import_react7 = require("react");
 
 // plugin/client/status.js
 var PAUSE_MS = 2e3;
@@ -546,15 +596,15 @@ function addNotice(ctx) {
     return () => stop.abort();
   });
   function Notice({ t }) {
-    const notice = (0, import_react6.useSyncExternalStore)(shown.subscribe, shown.get);
+    const notice = (0, import_react7.useSyncExternalStore)(shown.subscribe, shown.get);
     if (!notice) return null;
-    const reason = notice.kind !== "restart" && notice.kind !== "rival" && (0, import_react6.createElement)("p", { className: "dcg-reason" }, notice.reason);
-    return (0, import_react6.createElement)(
+    const reason = notice.kind !== "restart" && notice.kind !== "rival" && (0, import_react7.createElement)("p", { className: "dcg-reason" }, notice.reason);
+    return (0, import_react7.createElement)(
       "div",
       { className: "dcg-notice", role: "alert" },
       icon("warning"),
-      (0, import_react6.createElement)("div", null, (0, import_react6.createElement)("p", null, t(`notice.${notice.kind}`)), reason),
-      (0, import_react6.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: () => shown.set(null) }, icon("close"))
+      (0, import_react7.createElement)("div", null, (0, import_react7.createElement)("p", null, t(`notice.${notice.kind}`)), reason),
+      (0, import_react7.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: () => shown.set(null) }, icon("close"))
     );
   }
   const name = "shell.overlay";
@@ -562,7 +612,7 @@ function addNotice(ctx) {
 }
 
 // plugin/client/recall.js
-var import_react7 = require("react");
+var import_react8 = require("react");
 function recallService(ctx) {
   const t = ctx.locale.bind(NAMESPACE);
   const enabled = createStore(false);
@@ -583,8 +633,8 @@ function recallService(ctx) {
     t,
     /** A hook: whether the recall row is running. */
     useEnabled() {
-      (0, import_react7.useEffect)(probe, []);
-      return (0, import_react7.useSyncExternalStore)(enabled.subscribe, enabled.get);
+      (0, import_react8.useEffect)(probe, []);
+      return (0, import_react8.useSyncExternalStore)(enabled.subscribe, enabled.get);
     },
     /**
      * Gives the action's result, or a `problem` worded for the user.
@@ -767,6 +817,7 @@ function apply(root) {
       return () => style.remove();
     });
     addNotice(ctx);
+    addCommandRow(ctx);
     defineRow(ctx, markerRow, (chat) => {
       const recall = recallService(chat);
       addMarker(chat, recall);

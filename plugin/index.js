@@ -3,7 +3,7 @@
 import * as guard from './host/index.js'
 import * as recall from './recall/index.js'
 
-export * from './host/index.js'
+export const { name } = guard
 
 /** @type {(ctx: import('./compat.js').Context, config?: any) => unknown} */
 export function apply(ctx, config) {

@@ -124,6 +124,25 @@ test('edit and resend', async (t) => {
     assert.equal(await dialog.getByRole('textbox').inputValue(), markup)
   })
 
+  await t.test('stays open and keeps the focus, whatever the hands do', async (t) => {
+    const { page, dialog } = await edit(t, [imagePart('wrong.png', shade(1)), { type: 'text', text: 'before' }])
+    const focused = (locator) => until(() => locator.evaluate((element) => element === document.activeElement), 'the focus')
+    await page.mouse.move(5, 5)
+    await page.mouse.down({ clickCount: 2 })
+    await page.mouse.up({ clickCount: 2 })
+    await dialog.getByRole('textbox').dispatchEvent('keydown', { key: 'Escape', isComposing: true })
+    await dialog.getByRole('button', { name: 'Remove wrong.png' }).click()
+    await focused(dialog.getByRole('textbox'))
+
+    const confirmButton = dialog.getByRole('button', { name: 'Save and resend', disabled: false })
+    await confirmButton.press('Tab')
+    await focused(dialog.getByRole('button', { name: 'Close' }))
+    await page.keyboard.press('Shift+Tab')
+    await focused(confirmButton)
+    await dialog.getByRole('button', { name: 'Cancel' }).press('Control+Enter')
+    await until(() => heard(home).join() === `user: ${PLACEHOLDER},user: before`, 'the edit')
+  })
+
   // Last, because picking a model also makes it the default.
   await t.test('refuses images for a model without vision that was picked since', async (t) => {
     const session = await edit(t, 'before')

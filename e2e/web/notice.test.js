@@ -36,6 +36,16 @@ test('the status notice', async (t) => {
     for (const page of pages) await notice(page).waitFor({ state: 'detached' })
   })
 
+  await t.test('the slash command answers in a session with no turns', async (t) => {
+    const home = await createHome(t)
+    const dsh = await home.boot()
+    const session = await dsh.newSession()
+    await dsh.command(session, '/channel-guard restore')
+    const page = await openPage(await newContext(t, browser), dsh, session)
+    await page.getByText('/channel-guard restore', { exact: true }).waitFor()
+    await page.getByText('the guard is off until').first().waitFor()
+  })
+
   await t.test('says why the sidecar cannot start, as text', async (t) => {
     const home = await createHome(t, { sidecar: false })
     const dsh = await home.boot({ env: { DSH_CHANNEL_GUARD_BINARY: join(home.dir, '<b>no such sidecar') } })

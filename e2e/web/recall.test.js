@@ -55,6 +55,19 @@ test('recall', async (t) => {
     for (const tab of [page, other]) await expectRows(tab, [...TURN, MARKER, ...TURN])
   })
 
+  await t.test('drops the notice of a job that the stopped turn never read', async (t) => {
+    const id = await session('one')
+    const job = { name: 'bash', arguments: { command: 'sleep 1; echo secret-job', description: 'Job', run_in_background: true } }
+    home.kimi.reply({ calls: [job] }, { say: 'Hm', stall: true })
+    await dsh.send(id, 'two')
+    await until(async () => (await dsh.events(id)).some(({ data }) => JSON.stringify(data.inserted)?.includes('secret-job')), 'the notice')
+    await dsh.api('session.cancel', { sessionId: id })
+    await until(async () => (await dsh.events(id)).at(-1).type === 'turn/end')
+    await recall(await openPage(await newContext(t, browser), dsh, id), 'two')
+    await dsh.prompt(id, 'three')
+    assert.deepEqual(heard(home), ['user: one', 'assistant: OK', gap, 'user: three'])
+  })
+
   await t.test('leaves one placeholder and one marker when repeated', async (t) => {
     const id = await session('one', 'two', 'three')
     const page = await openPage(await newContext(t, browser), dsh, id)
@@ -163,7 +176,7 @@ test('recall', async (t) => {
 
     await page.getByRole('button', { name: 'Restore as a new session' }).click()
     await expectRows(page, [...TURN, ...TURN])
-    await page.getByText('Test session (restored)').first().waitFor()
+    await page.getByText('Restored: Test session').first().waitFor()
     const restored = await page.evaluate(() => JSON.parse(localStorage['dsh.sessions.current']).sessionId)
     await dsh.prompt(restored, 'three')
     assert.equal(home.kimi.requests.length, asked + 1, 'the edit was not inherited as a queued prompt')

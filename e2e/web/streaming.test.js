@@ -37,6 +37,6 @@ test('a streamed token renders nothing of ours', async (t) => {
   t.diagnostic(`calls during 2,001 tokens: ${JSON.stringify(streamed)}`)
   // This host offers every event to every kind of row, and runs every selector once a frame. Both are one comparison.
   const perToken = streamed.filter(([name, count]) => name && count > 2000).map(([name]) => name)
-  assert.deepEqual(perToken.sort(), ['isPlaceholder', 'match'])
+  assert.deepEqual(perToken.sort(), ['match'])
   assert.deepEqual(streamed.filter(([name]) => /^[A-Z]|hiddenRows/.test(name)), [], 'no component ran')
 })

@@ -18,18 +18,43 @@ export async function call(ctx, name, payload) {
   return result.value
 }
 
+/** The slot that draws each row of the chat, by its kind. */
+export const CHAT_ROWS = 'conversation.chat.node'
+
 /**
- * Teaches the chat a kind of row that is made from `user/message` events. Calls `then` only once it has.
+ * A kind of row that is made from one event.
+ * @typedef {object} RowKind
+ * @property {string} kind
+ * @property {string} on The type of the event.
+ * @property {(event: SessionEvent) => string | false} id False for an event that makes no row.
+ * @property {(event: SessionEvent) => {anchorSeq: number, data: object}} view
+ */
+
+/**
+ * Teaches the chat a kind of row. Calls `then` only once it has.
  * @param {Context} ctx
- * @param {{match: (event: SessionEvent) => unknown}} definition
+ * @param {RowKind} row
  * @param {(ctx: Context) => void} then
  */
-export function defineRow(ctx, definition, then) {
+export function defineRow(ctx, { kind, on, id: idOf, view }, then) {
+  /** @param {SessionEvent} event */
+  function match(event) {
+    const id = event.type === on && idOf(event)
+    return id ? { id, role: 'start' } : null
+  }
+  const definition = {
+    kind,
+    target: 'chat',
+    start: (/** @type {unknown} */ _context, /** @type {{event: SessionEvent}} */ { event }) => view(event),
+    update: (/** @type {any} */ { state }) => state,
+    // Outside every turn, or the host would fold it into one.
+    buildViewNode: (/** @type {any} */ { key, id, state }) => (state ? { key, id, kind, target: 'chat', location: { kind: 'session' }, visibility: 'visible', ...state } : null),
+  }
   for (const service of ['conversationEvents', 'uiConversation']) {
     ctx.inject([service], (/** @type {Context} */ chat) => {
       const registry = chat[service].events ?? chat[service]
       // A host that routes by event type then never shows us a streamed token.
-      registry.register(registry.forEvent ? { ...definition, match: { 'user/message': definition.match } } : definition)
+      registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match })
       then(chat)
     })
   }

@@ -22,12 +22,14 @@ export function Dialog({ recall: { t, ask }, row, title, confirm, request, onClo
 
   // Early hosts leave the focus to the dialog's owner.
   const body = useRef(/** @type {HTMLDivElement | null} */ (null))
+  const controls = (/** @type {string} */ selector) => /** @type {HTMLElement[]} */ ([...body.current?.closest('[role=dialog]')?.querySelectorAll(selector) ?? []])
   const [opener] = useState(() => /** @type {HTMLElement | null} */ (document.activeElement))
+  useEffect(() => () => opener?.focus(), [opener])
   useEffect(() => {
-    const first = body.current?.closest('[role=dialog]')?.querySelector('[data-modal-autofocus]')
-    if (first instanceof HTMLElement) first.focus()
-    return () => opener?.focus()
-  }, [opener])
+    // A control that is removed or disabled drops the focus, and with it pasting and the keys below.
+    const { activeElement } = document
+    if (activeElement === opener || activeElement?.matches('body, :disabled')) controls('[data-modal-autofocus]')[0]?.focus()
+  })
 
   function finish() {
     onFinish?.()
@@ -47,12 +49,33 @@ export function Dialog({ recall: { t, ask }, row, title, confirm, request, onClo
   }
 
   /** @param {import('react').KeyboardEvent} event */
-  function onKeyDown({ key, ctrlKey, metaKey, nativeEvent }) {
-    if (key === 'Enter' && (ctrlKey || metaKey) && !nativeEvent.isComposing) submit()
+  function onKeyDown(event) {
+    const { key, ctrlKey, metaKey, shiftKey, nativeEvent } = event
+    // Escape then only closes the input method's list, but the host would close the dialog.
+    if (nativeEvent.isComposing) return event.stopPropagation()
+    if (key === 'Enter' && (ctrlKey || metaKey)) {
+      event.preventDefault()
+      submit()
+    }
+    if (key !== 'Tab' || event.defaultPrevented) return
+    const stops = controls(':is(button, textarea):enabled')
+    if (shiftKey) stops.reverse()
+    if (event.target !== stops.at(-1)) return
+    event.preventDefault()
+    stops[0].focus()
+  }
+
+  /**
+   * The second half of a double click on our button lands on the backdrop.
+   * @param {import('react').MouseEvent} event
+   */
+  function onClickCapture(event) {
+    if (event.detail > 1 && !(/** @type {Element} */ (event.target).closest('[role=dialog]'))) event.stopPropagation()
   }
 
   const extent = turns === undefined ? !problem && t('counting') : t(turns === 1 ? 'oneTurnGoes' : 'turnsGo', { count: turns })
-  return h(Modal, {
+  // React bubbles events out of the dialog's portal, so this element hears the dialog and its backdrop.
+  return h('div', { hidden: true, onKeyDown, onClickCapture }, h(Modal, {
     open: true,
     title: t(title),
     closeLabel: t('close'),
@@ -63,8 +86,8 @@ export function Dialog({ recall: { t, ask }, row, title, confirm, request, onClo
       h(Button, { key: 'cancel', variant: 'outline', disabled: pending, onClick: finish, ...(!children && { 'data-modal-autofocus': '' }) }, t('cancel')),
       h(Button, { key: 'confirm', variant: 'primary', disabled: !ready, onClick: submit }, t(confirm)),
     ],
-  }, h('div', { className: 'dcg-body', ref: body, onKeyDown },
+  }, h('div', { className: 'dcg-body', ref: body },
     children,
     h('div', null, h('p', { 'aria-live': 'polite' }, extent), h('p', { className: 'dcg-note' }, t('erasesNothing'))),
-    problem && h('p', { className: 'dcg-problem', role: 'alert' }, problem)))
+    problem && h('p', { className: 'dcg-problem', role: 'alert' }, problem))))
 }

@@ -1,5 +1,6 @@
 // The fields of the edit dialog: the message's text and its images.
 import { createElement as h, useEffect, useMemo, useRef, useState } from 'react'
+import { textOf } from '../recall/text.js'
 import { imageUrl } from './compat.js'
 import { Dialog } from './dialog.js'
 import { icon } from './icon.js'
@@ -15,7 +16,7 @@ let nextKey = 0
 
 /** @type {(content: Block[]) => Draft} */
 const draftOf = (content) => ({
-  text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
+  text: textOf(content),
   pictures: content.filter((block) => block.type === 'image').map(({ attachment }) => ({ key: nextKey++, attachment })),
 })
 
@@ -68,7 +69,6 @@ export function Editor({ recall, row, draft, setDraft, onClose }) {
     if (files.length && !types.includes('text/plain')) event.preventDefault()
   }
 
-  // React bubbles events out of the dialog's portal, so this element hears the dialog and its backdrop.
   return h('div', { hidden: true, onPaste, onDragEnter: onDrag, onDragOver: onDrag, onDragLeave: onDrag, onDrop: onDrag },
     h(Dialog, { recall, row, title: 'edit', confirm: 'resend', request, onClose, onFinish: () => setDraft(null) },
       h('textarea', {

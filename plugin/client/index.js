@@ -1,4 +1,5 @@
 // The web client, for both rows: the guard's notice, and recall. `npm run build:client` bundles it into ../client.js.
+import { addCommandRow } from './command.js'
 import { defineRow } from './compat.js'
 import { addMarker, markerRow } from './marker.js'
 import { addMessageButtons } from './message.js'
@@ -20,6 +21,7 @@ export function apply(root) {
       return () => style.remove()
     })
     addNotice(ctx)
+    addCommandRow(ctx)
     // No buttons without the marker, or the page would go on showing what the model no longer sees.
     defineRow(ctx, markerRow, (chat) => {
       const recall = recallService(chat)

@@ -1,39 +1,34 @@
 // The row that stands where recalled turns were. It comes from the log, so it is the same in every tab and after a restart.
 import { createElement as h, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { isPlaceholder } from '../recall/placeholder.js'
-import { firstShadowed, showSession, useChat } from './compat.js'
+import { CHAT_ROWS, firstShadowed, showSession, useChat } from './compat.js'
 import { hiddenRows } from './hidden-rows.js'
 import { icon } from './icon.js'
 import { NAMESPACE } from './strings.js'
 
 /**
- * @import { Context, SessionEvent } from '../compat.js'
+ * @import { Context } from '../compat.js'
  * @import { Recall } from './recall.js'
  */
 
 const KIND = 'channel-guard-recall'
 
+/** @type {import('./compat.js').RowKind} */
 export const markerRow = {
   kind: KIND,
-  target: 'chat',
-  match: (/** @type {SessionEvent} */ event) => (isPlaceholder(event) ? { id: event.data.id, role: 'start' } : null),
-  start: (/** @type {unknown} */ _context, /** @type {{event: SessionEvent}} */ { event }) => ({ from: firstShadowed(event), to: event.seq }),
-  update: (/** @type {any} */ { state }) => state,
-  buildViewNode: (/** @type {any} */ { key, id, state }) => (state
-    // Outside every turn, or the host would fold it into one.
-    ? { key, id, kind: KIND, target: 'chat', anchorSeq: state.to, location: { kind: 'session' }, visibility: 'visible', data: state }
-    : null),
+  on: 'user/message',
+  id: (event) => isPlaceholder(event) && event.data.id,
+  view: (event) => ({ anchorSeq: event.seq, data: { from: firstShadowed(event), to: event.seq } }),
 }
 
 /** @type {(ctx: Context, recall: Recall) => void} */
 export function addMarker(ctx, recall) {
-  const name = 'conversation.chat.node'
   /** @param {any} props */
   const Marker = (props) => h('div', { className: 'dcg-marker' },
     h(Curtain, props),
     h('span', null, icon('recall'), recall.t('marker')),
     h(Restore, { recall, sessionId: props.sessionId, seq: props.node.data.to }))
-  ctx.slots.inject(name, () => ctx.slots.register({ name, key: KIND, locale: NAMESPACE }, Marker))
+  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: KIND, locale: NAMESPACE }, Marker))
 }
 
 /** @param {any} props */

@@ -2,6 +2,7 @@
 import { Button, Modal, Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
 import { createElement as h, useLayoutEffect, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
+import { CHAT_ROWS } from './compat.js'
 import { Dialog } from './dialog.js'
 import { Editor } from './editor.js'
 import { icon } from './icon.js'
@@ -12,7 +13,6 @@ import { NAMESPACE } from './strings.js'
  * @import { Recall } from './recall.js'
  */
 
-const SLOT = 'conversation.chat.node'
 // The lowest renders and a tie throws, so keep clear of the round numbers that other plugins take.
 const PRIORITY = -7.31
 
@@ -23,13 +23,13 @@ const PRIORITY = -7.31
 export function addMessageButtons(ctx, recall) {
   if (![Button, Modal, Tooltip, ctx.slots.entries, ctx.slots.subscribe].every(Boolean)) return
   for (const key of ['user', 'steering']) {
-    ctx.slots.inject(SLOT, () => {
+    ctx.slots.inject(CHAT_ROWS, () => {
       /** @type {any} */
       let inner
       /** @type {(() => void) | undefined} */
       let unwrap
       function wrap() {
-        const next = ctx.slots.entries(SLOT).find((/** @type {any} */ { options }) => options.key === key && (options.priority ?? 0) > PRIORITY)
+        const next = ctx.slots.entries(CHAT_ROWS).find((/** @type {any} */ { options }) => options.key === key && (options.priority ?? 0) > PRIORITY)
         if (next === inner) return
         inner = next
         unwrap?.()
@@ -38,10 +38,10 @@ export function addMessageButtons(ctx, recall) {
         if (!next || next.children) return
         const { component, locale = NAMESPACE, inject, store } = next
         const Wrapped = (/** @type {any} */ row) => h(Message, { recall, row }, h(component, row))
-        unwrap = ctx.slots.register({ name: SLOT, key, priority: PRIORITY, locale, inject, store }, Wrapped)
+        unwrap = ctx.slots.register({ name: CHAT_ROWS, key, priority: PRIORITY, locale, inject, store }, Wrapped)
       }
       wrap()
-      const unsubscribe = ctx.slots.subscribe(SLOT, wrap)
+      const unsubscribe = ctx.slots.subscribe(CHAT_ROWS, wrap)
       return () => {
         unsubscribe()
         unwrap?.()

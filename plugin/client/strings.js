@@ -20,7 +20,7 @@ export const en = {
   alsoKept: 'Also kept: {names}',
   marker: 'Recalled messages are hidden from the model',
   restore: 'Restore as a new session',
-  restoredTitle: '{title} (restored)',
+  restoredTitle: 'Restored: {title}',
   failed: 'That did not work: {detail}',
 
   'refused.busy': 'The session is busy. Wait for it, or stop it, and try again.',
@@ -64,7 +64,7 @@ export const zh = {
   alsoKept: '一并保留：{names}',
   marker: '已撤回的消息对模型不可见',
   restore: '恢复为新会话',
-  restoredTitle: '{title}（已恢复）',
+  restoredTitle: '已恢复：{title}',
   failed: '操作失败：{detail}',
 
   'refused.busy': '会话正在运行。请等它结束或将其停止后重试。',

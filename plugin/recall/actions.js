@@ -66,7 +66,7 @@ function knownDialect({ session }) {
   return dialect
 }
 
-/** @type {(ctx: Context, agent: Agent, seq: number) => Promise<{nodes: number[], turns: number, prompt: any}>} */
+/** @type {(ctx: Context, agent: Agent, seq: number) => Promise<ReturnType<typeof recallRange> & {prompt: any}>} */
 async function plan(ctx, { session }, seq) {
   const events = await readEvents(ctx, session)
   return { ...recallRange(events, session.surface.nodes, seq), prompt: events[seq].data }
@@ -83,7 +83,7 @@ function replace(ctx, agent, request, resend) {
   const { session, inbox } = agent
   const dialect = knownDialect(agent)
   return whileIdle(agent, async (signal) => {
-    const { nodes, turns, prompt } = await plan(ctx, agent, request.seq)
+    const { nodes, turns, queued, prompt } = await plan(ctx, agent, request.seq)
     // The user agreed to lose so many turns, and another tab may have added one since.
     if (turns !== request.turns) throw new Refusal('changed', turns)
     const message = resend && await editedMessage(ctx, session, prompt, request)
@@ -93,9 +93,12 @@ function replace(ctx, agent, request, resend) {
     const last = nodes[nodes.length - 1]
     if (session.surface.nodes.at(-1) !== last) throw new Refusal('busy')
     // A waiting prompt would overtake the edit, and run a second time in a restored session.
-    if ([...inbox.nextTurn, ...inbox.nextStep].some(({ source }) => source.kind === 'user')) throw new Refusal('queued')
+    const waiting = [...inbox.nextTurn, ...inbox.nextStep]
+    if (waiting.some(({ source }) => source.kind === 'user')) throw new Refusal('queued')
     const surfaceOp = dialect.replace(nodes[0], last)
     const { seq } = session.append('user/message', placeholder(dialect.source), { surfaceOp, sourceEventSeqs: nodes })
+    // A notice that a stopped turn never read, such as a finished job's, would quote that turn to the model.
+    for (const { id } of waiting) if (queued.has(id)) inbox.remove(id)
     if (message) agent.followup(message)
     await ctx.get('sessions').flush(session)
     return { seq }

@@ -1,6 +1,7 @@
 // Builds the message that an edit sends. `agent.followup()` checks nothing, so the host's checks on a prompt are made here.
 import { nextModel } from '../compat.js'
 import { Refusal } from './refusal.js'
+import { textOf } from './text.js'
 
 /**
  * @import { Context, Session } from '../compat.js'
@@ -19,22 +20,31 @@ export async function editedMessage(ctx, session, original, { text, keep, upload
   // DSH would take the message and then drop it.
   if (ctx.get('workspaceRegistry').archivedSessionIds?.includes(session.id)) throw new Refusal('archived')
 
-  const blocks = keepImages(original.content, keep)
-  const others = blocks.filter((block) => block.type !== 'text')
-  const words = text.trim() ? [{ type: 'text', text }] : []
-  if (others.length + words.length + uploads.length === 0) throw new Refusal('empty')
+  const blocks = withText(keepImages(original.content, keep), text)
+  if (blocks.length + uploads.length === 0) throw new Refusal('empty')
 
   await checkModel(ctx, session, keep.length + uploads.length > 0)
-  const added = await saveImages(ctx.get('attachments'), others.filter((block) => block.type === 'image'), uploads)
+  const added = await saveImages(ctx.get('attachments'), blocks.filter((block) => block.type === 'image'), uploads)
 
-  const textAt = blocks.findIndex((block) => block.type === 'text')
   const { clientTimeZone } = original.source
   return {
     id: crypto.randomUUID(),
     role: 'user',
-    content: others.toSpliced(textAt < 0 ? others.length : textAt, 0, ...added, ...words),
+    content: blocks.toSpliced(blocks.findLastIndex((block) => block.type === 'image') + 1, 0, ...added),
     source: { kind: 'user', rpcId: crypto.randomUUID(), ...(clientTimeZone && { clientTimeZone }) },
   }
+}
+
+/**
+ * Text that was left alone keeps its blocks, so that captions stay by their images. Other text stands where the first was.
+ * @type {(blocks: Block[], text: string) => Block[]}
+ */
+function withText(blocks, text) {
+  const others = blocks.filter((block) => block.type !== 'text')
+  if (!text.trim()) return others
+  if (text === textOf(blocks)) return blocks
+  const at = blocks.findIndex((block) => block.type === 'text')
+  return others.toSpliced(at < 0 ? others.length : at, 0, { type: 'text', text })
 }
 
 /**

@@ -8,7 +8,8 @@ import { Refusal } from './refusal.js'
 const isPrompt = (event) => event?.type === 'user/message' && event.data.source.kind === 'user'
 
 /**
- * The nodes that recalling the prompt at `seq` shadows, in surface order, and the number of turns that they touch.
+ * The nodes that recalling the prompt at `seq` shadows, in surface order, the number of turns that they touch, and the ids
+ * of the messages that those turns queued.
  * @param {readonly SessionEvent[]} events The log, indexed by `seq`.
  * @param {readonly number[]} surface Ordered by position, which after a compaction is not the order of `seq`.
  * @param {number} seq
@@ -24,7 +25,8 @@ export function recallRange(events, surface, seq) {
   // Take in the placeholder of an earlier recall when only injected context lies between, so that none pile up.
   const before = surface.findLastIndex((node, at) => at < position && !isInjected(events[node]))
   const nodes = surface.slice(isPlaceholder(events[surface[before]]) ? before : position)
-  return { nodes, turns: countTurns(events.slice(seq), new Set(nodes)) }
+  const since = events.slice(seq)
+  return { nodes, turns: countTurns(since, new Set(nodes)), queued: queuedInTurns(since) }
 }
 
 /** @param {SessionEvent} event */
@@ -45,4 +47,14 @@ function countTurns(events, nodes) {
     }
   }
   return turns
+}
+
+/**
+ * What was queued after the last turn ended is not its doing.
+ * @param {SessionEvent[]} events
+ * @returns {Set<string>}
+ */
+function queuedInTurns(events) {
+  const during = events.slice(0, events.findLastIndex(({ type }) => type === 'turn/end') + 1)
+  return new Set(during.filter(({ type }) => type === 'agent/inbox/spliced').flatMap(({ data }) => data.inserted).map(({ id }) => id))
 }

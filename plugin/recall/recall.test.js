@@ -81,6 +81,14 @@ test('an edit keeps files and unknown blocks in place, and is queued after the r
   assert.deepEqual({ ...source, rpcId: source.rpcId === 'first' }, { kind: 'user', rpcId: false, clientTimeZone: 'Asia/Shanghai' })
 })
 
+test('text that is left alone stays by its images, and new images come last', async () => {
+  const { session, agent, ask } = start()
+  const content = [text('Before:'), image('a'), text('After:'), image('b')]
+  await ask('edit', session.turn(content), { text: 'Before:\nAfter:', keep: ['a', 'b'], uploads: [upload('c')] })
+  const sent = agent.inbox.nextTurn[0].content
+  assert.deepEqual([sent.slice(0, -1), sent.at(-1).attachment.attachmentId], [content, 'c'])
+})
+
 test('a model that does not list its inputs may be sent images', async () => {
   const host = start()
   host.picked = { provider: 'p', model: 'unlisted' }
