@@ -36,13 +36,17 @@ type Restored struct {
 type restoration struct {
 	*Store
 	current, wanted map[string]*disk.File
-	undone          []*Receipt
-	cut             []string
+	// known is the package's receipts, newest first, and damaged why one more could not be read.
+	known   []*Receipt
+	damaged error
+	undone  []*Receipt
+	cut     []string
 }
 
 // Restore gives files back as they were, and holds the guard off.
 func (s *Store) Restore(request Request) (Restored, error) {
-	r := &restoration{Store: s, current: s.readable(), wanted: map[string]*disk.File{}}
+	r := &restoration{Store: s, current: map[string]*disk.File{}, wanted: map[string]*disk.File{}}
+	r.known, r.damaged = s.receipts()
 	if unfinished := s.unfinishedRestore(); unfinished != nil && request == (Request{}) {
 		request = *unfinished
 	}
@@ -79,7 +83,9 @@ func (s *Store) cutPath(relative string) string {
 // plan narrows request to what it chose, so that finishing it after a crash undoes no more than that.
 func (r *restoration) plan(request *Request) error {
 	for _, relative := range r.Files {
-		if _, err := disk.ReadInside(r.Root, relative); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if file, err := disk.ReadInside(r.Root, relative); err == nil {
+			r.current[relative] = file
+		} else if !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("%w; reinstall Subscriptions", err)
 		}
 	}
@@ -100,8 +106,7 @@ func (r *restoration) plan(request *Request) error {
 		for _, relative := range marked {
 			r.cutOff(relative, r.current[relative])
 		}
-		receipts, _ := r.receipts()
-		r.undone = slices.DeleteFunc(receipts, func(c *Receipt) bool { return !c.live() || c.Guard == "" })
+		r.undone = slices.DeleteFunc(slices.Clone(r.known), func(c *Receipt) bool { return !c.live() || c.Guard == "" })
 		return nil
 	}
 	return r.undoInForce(marked, request)
@@ -126,9 +131,9 @@ func (r *restoration) undo(receipt *Receipt) error {
 // undoInForce takes the marked files back to before the guard's first block. With none marked, it
 // undoes another tool's apply, or confirms that ours is already undone.
 func (r *restoration) undoInForce(marked []string, request *Request) error {
-	receipts, unreadable := r.receipts()
-	if unreadable != nil {
-		return fmt.Errorf("%w; name a receipt with --receipt, or, %s", unreadable, cutAdvice)
+	receipts := r.known
+	if r.damaged != nil {
+		return fmt.Errorf("%w; name a receipt with --receipt, or, %s", r.damaged, cutAdvice)
 	}
 	if len(marked) == 0 && !request.OursOnly {
 		if i := slices.IndexFunc(receipts, func(c *Receipt) bool { return c.live() && c.inForce(r.current) }); i >= 0 {
@@ -187,8 +192,7 @@ func (r *restoration) verify(receipt *Receipt, skip []string) error {
 
 // alreadyUndone recognises a file that a killed restore had taken back through several applies.
 func (r *restoration) alreadyUndone(receipt *Receipt, relative, hash string) bool {
-	receipts, _ := r.receipts()
-	return slices.ContainsFunc(lineage(receipts, relative, receipt.entry(relative).AfterHash), func(c *Receipt) bool {
+	return slices.ContainsFunc(lineage(r.known, relative, receipt.entry(relative).AfterHash), func(c *Receipt) bool {
 		return c.entry(relative).BeforeHash == hash
 	})
 }

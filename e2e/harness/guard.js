@@ -5,7 +5,7 @@ import { checkout, run, until } from './index.js'
 
 export const APPLIED = /Applied channel isolation patch.*/
 
-const FILES = ['lib/wire.js', 'lib/messages.js', 'lib/vendors/kimi.js']
+export const FILES = ['lib/wire.js', 'lib/messages.js', 'lib/vendors/kimi.js']
 
 /** The three files of the Subscriptions in `dir`. */
 export const sources = (dir) => Promise.all(FILES.map((file) => readFile(join(dir, file), 'utf8')))

@@ -5,13 +5,13 @@ import { createRequire } from 'node:module'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
+import { FILES } from './guard.js'
 import { checkout, run, sidecarBinary } from './index.js'
 
 export const standIn = join(checkout, 'e2e/subscriptions')
 
 export async function modulesOf(dir) {
-  const files = ['lib/wire.js', 'lib/messages.js', 'lib/vendors/kimi.js']
-  return Object.assign({}, ...await Promise.all(files.map((file) => import(pathToFileURL(join(dir, file))))))
+  return Object.assign({}, ...await Promise.all(FILES.map((file) => import(pathToFileURL(join(dir, file))))))
 }
 
 /** A copy of `source` in a throwaway directory, with the environment for running the binary on it. */

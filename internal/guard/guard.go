@@ -104,7 +104,7 @@ func (g *Guard) apply(lift bool) (result *Applied, err error) {
 				return nil
 			}
 			var err error
-			if result, err = g.write(pkg, store); err != nil {
+			if result, err = g.write(pkg, store); err != nil || !lift {
 				return err
 			}
 			return store.Lift()
@@ -119,7 +119,7 @@ func (g *Guard) apply(lift bool) (result *Applied, err error) {
 func (g *Guard) write(pkg locate.Package, store *backup.Store) (*Applied, error) {
 	proof := g.prover.Prove(pkg.Root)
 	result := &Applied{Report: newReport(pkg, proof, false)}
-	if len(proof.Patched) == 0 {
+	if !result.NeedsPatch() {
 		return result, nil
 	}
 	receipt, err := store.Apply(proof.Patched, func() error {

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/release/gobuild"
 )
 
@@ -62,7 +62,7 @@ func (p *project) packPlatform(name, toolchain string) (tarball []byte, sum stri
 	if len(tarball) > maxPacked {
 		return nil, "", fmt.Errorf("the package is %d bytes, over the limit of %d; find the dependency that grew", len(tarball), maxPacked)
 	}
-	return tarball, fmt.Sprintf("%x", sha256.Sum256(binary)), err
+	return tarball, disk.Hash(binary), err
 }
 
 func (p *project) compile(env []string) ([]byte, error) {

@@ -30,8 +30,11 @@ func profileOf(path string) string {
 func installing(packages []string) bool {
 	return slices.ContainsFunc(packages, func(path string) bool {
 		profile := profileOf(path)
+		if profile == "" {
+			return false
+		}
 		lock, err := disk.Read(filepath.Join(profile, installLock))
-		if profile == "" || err != nil {
+		if err != nil {
 			return false
 		}
 		pid, err := strconv.Atoi(string(bytes.TrimSpace(lock.Data)))

@@ -31,8 +31,8 @@ type watcher struct {
 	rescan time.Duration
 	report func(Status)
 
-	// seen is the result of the last pass, which has stood since since. reported is the last that was told.
-	seen, reported  Status
+	// seen is the identity of the last pass's status, which has stood since since. reported is the last that was told.
+	seen, reported  string
 	since           time.Time
 	installingSince time.Time
 }
@@ -70,17 +70,17 @@ func (w *watcher) pass() time.Duration {
 
 	first := w.since.IsZero()
 	status := newStatus(w.guard.Maintain())
-	if status.identity != w.seen.identity {
+	if status.identity != w.seen {
 		w.since = time.Now()
 	}
-	w.seen = status
+	w.seen = status.identity
 	lasted := time.Since(w.since)
 	// At boot the plugin waits for a first word, and an install is under way only if files are missing.
-	if lasted < status.grace && (!first || status.grace == graceIncomplete) && status.identity != w.reported.identity {
+	if lasted < status.grace && (!first || status.grace == graceIncomplete) && status.identity != w.reported {
 		return poll
 	}
-	if status.State == stateApplied || status.identity != w.reported.identity {
-		w.reported = status
+	if status.State == stateApplied || status.identity != w.reported {
+		w.reported = status.identity
 		w.report(status)
 		debug.FreeOSMemory() // The sidecar now idles, perhaps for days.
 	}
