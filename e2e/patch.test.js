@@ -159,9 +159,9 @@ test('switching the row off in a running DSH stops the sidecar and the live guar
   const dsh = await home.boot()
   await dsh.printed(APPLIED)
   const turn = async (on) => {
-    // DSH starts watching this file a moment after it serves, so it is written until that has an effect.
+    // DSH drops a change that closely follows another, so this one is made until it has an effect.
     await until(async () => {
-      await writeFile(join(home.profileDir, 'cordis.patch.yml'), JSON.stringify([{ id: 'channel-guard', disabled: !on }]))
+      await (on ? home.disable() : home.disable('channel-guard'))
       await sleep(500)
       return (await watchers(home)).length === Number(on)
     })

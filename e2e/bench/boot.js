@@ -1,5 +1,5 @@
 // A warm boot of the real DSH, with the guard installed from its tarballs and Subscriptions already patched.
-import { readdir, writeFile } from 'node:fs/promises'
+import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { APPLIED } from '../harness/guard.js'
 import { checkout, createHome, run } from '../harness/index.js'
@@ -16,7 +16,7 @@ export default async function benchmark(t) {
 
   /** Boots with the guard's rows on or off, and gives what `read` makes of it, or else the time until it serves. */
   const boot = (disabled, read) => async () => {
-    await writeFile(join(home.profileDir, 'cordis.patch.yml'), JSON.stringify(['channel-guard', 'channel-guard-recall'].map((id) => ({ id, disabled }))))
+    await (disabled ? home.disable('channel-guard', 'channel-guard-recall') : home.disable())
     let dsh
     const time = await timed(async () => {
       dsh = home.start(['--profile', home.profile, '--host', '127.0.0.1', '--port', '0', '--no-open'])

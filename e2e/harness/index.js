@@ -1,7 +1,7 @@
 // A throwaway DSH home with a real DSH, the stand-in for Subscriptions and a loopback Kimi. Run it under Node 24.
 import { execFile } from 'node:child_process'
 import { rmSync } from 'node:fs'
-import { cp, mkdir, mkdtemp, readFile, realpath, rm, writeFile } from 'node:fs/promises'
+import { cp, mkdir, mkdtemp, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -68,6 +68,14 @@ class Home {
   async plugin(...args) {
     const dsh = this.start(['plugin', '--profile', this.profile, ...args])
     if (await dsh.exited) throw new Error(`dsh plugin ${args.join(' ')} failed:\n${dsh.stdout}${dsh.stderr}`)
+  }
+
+  /** Switches off the given rows of the profile, and no others. */
+  async disable(...rows) {
+    // By rename: a running DSH reads the file as soon as it is truncated, and ignores further changes for 50 ms.
+    const path = join(this.profileDir, 'cordis.patch.yml')
+    await writeFile(`${path}.new`, JSON.stringify(rows.map((id) => ({ id, disabled: true }))))
+    await rename(`${path}.new`, path)
   }
 
   /** Returns a tarball of the package in `source`, under another `version` or changed by `edit(dir)` if asked. */

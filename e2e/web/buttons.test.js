@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { until } from '../harness/index.js'
-import { ask, confirm, disable, expectRows, launch, message, newContext, openPage, press, promptSeq, recallHome } from './page.js'
+import { ask, confirm, expectRows, launch, message, newContext, openPage, press, promptSeq, recallHome } from './page.js'
 
 const MARKER = 'channel-guard-recall'
 
@@ -94,7 +94,7 @@ test('the buttons on a message', async (t) => {
     const restore = page.getByRole('button', { name: 'Restore as a new session' })
     await restore.waitFor()
 
-    await disable(home, 'channel-guard-recall')
+    await home.disable('channel-guard-recall')
     await until(() => ask(dsh, { action: 'ping' }).then(() => false, () => true))
     await page.evaluate(() => dispatchEvent(new Event('focus')))
     await restore.waitFor({ state: 'detached' })

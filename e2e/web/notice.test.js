@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { createHome } from '../harness/index.js'
-import { disable, launch, newContext, openPage } from './page.js'
+import { launch, newContext, openPage } from './page.js'
 
 const notice = (page) => page.getByRole('alert').filter({ hasText: 'Channel Guard' })
 
@@ -11,7 +11,7 @@ test('the status notice', async (t) => {
 
   await t.test('appears in every tab without a reload, can be dismissed, and goes after the restart', async (t) => {
     const home = await createHome(t, { subscriptions: false })
-    await disable(home, 'channel-guard-recall')
+    await home.disable('channel-guard-recall')
     const dsh = await home.boot()
     const context = await newContext(t, browser)
 

@@ -9,11 +9,6 @@ import { checkout, createHome, until } from '../harness/index.js'
 
 export const PLACEHOLDER = '\u200b'
 
-/** Switches off the given rows of the profile, and no others. */
-export function disable(home, ...rows) {
-  return writeFile(join(home.profileDir, 'cordis.patch.yml'), JSON.stringify(rows.map((id) => ({ id, disabled: true }))))
-}
-
 /** A home in which recall runs alone, with a provider that Kimi accepts tool calls from even so. */
 export async function recallHome(t, options) {
   const home = await createHome(t, { subscriptions: false, guard: false, ...options })
@@ -25,7 +20,7 @@ export async function recallHome(t, options) {
     },
   })
   await home.plugin('add', await subscriptions, await home.pack(checkout))
-  await disable(home, 'channel-guard')
+  await home.disable('channel-guard')
   return home
 }
 
