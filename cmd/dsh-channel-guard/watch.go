@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -28,6 +29,8 @@ func (a *app) watchCommand() *cobra.Command {
 		if *rescan <= 0 {
 			return usageError(cmd, errors.New("--rescan must be more than zero"))
 		}
+		// Go keeps memory for each core that it has run on, and only the proof, in its own process, can use several.
+		runtime.GOMAXPROCS(1)
 		// Once DSH is gone nobody reads our output, but the pass must still finish and be logged.
 		signal.Ignore(syscall.SIGPIPE)
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
