@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -27,11 +28,13 @@ func (a *attempt) probe(s *sandbox) {
 }
 
 // examine looks at how the unpatched function did and chooses the candidates.
-func (a *attempt) examine(before *sandbox) {
+func (a *attempt) examine(before *sandbox, source []byte) {
 	a.fault = a.firstFault(before, "")
 	a.candidates = slices.Clone(a.wrappers)
 	if a.apart != "" && !errors.Is(a.fault, errReasoningLeaks) {
 		a.candidates = []string{a.apart}
+	} else if slices.ContainsFunc(a.ownFields, func(field string) bool { return bytes.Contains(source, []byte(field)) }) {
+		a.candidates = a.candidates[1:]
 	}
 	if a.fault == nil {
 		a.candidates = slices.Insert(a.candidates, 0, "")

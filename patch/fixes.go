@@ -29,6 +29,9 @@ type fix struct {
 	wrappers []string
 	// apart replaces wrappers for a builder that already keeps reasoning out of the answer.
 	apart string
+	// A builder whose file names one of ownFields skips the first wrapper, which would lose that field.
+	// It may be sent only for a flag or a model that no probe can guess.
+	ownFields []string
 }
 
 var fixes = []*fix{
@@ -37,8 +40,9 @@ var fixes = []*fix{
 	streamFix("Gemini stream", "googleStream", "google", false, googleSuite),
 	{
 		name: "chat history", file: messagesFile, export: "openaiMessages", core: true, suite: historySuite,
-		wrappers: []string{`history.isolateChatHistory(%s, "joins")`, `history.isolateChatHistory(%s, "both")`},
-		apart:    `history.isolateChatHistory(%s, "apart")`,
+		wrappers:  []string{`history.isolateChatHistory(%s, "joins")`, `history.isolateChatHistory(%s, "both")`},
+		apart:     `history.isolateChatHistory(%s, "apart")`,
+		ownFields: []string{"reasoning_content", "reasoning_details", "reasoning_text"},
 	},
 	historyFix("Claude history", "anthropicPayload"),
 	historyFix("Gemini history", "googleContents"),

@@ -17,6 +17,7 @@ const (
 	resultTurn   = `{"role":"user","content":[{"type":"tool-result","toolCallId":"a","content":[{"type":"text","text":"done"}]}]}`
 	calledTurns  = `{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT2"},` + callBlock + `]},` + resultTurn
 	bareCalls    = `{"role":"assistant","content":[` + callBlock + `]},` + resultTurn
+	signedTurn   = `{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT3","signature":"s","thoughtSignature":"s"},{"type":"text","text":"ANSWER"}]}`
 	mergedTurn   = `{"role":"assistant","content":[{"type":"reasoning","text":"MERGED"}]}`
 	blankTurn    = `{"role":"assistant","content":[]}`
 )
@@ -75,7 +76,7 @@ var errReasoningLeaks = errors.New("reasoning is sent as part of the answer")
 
 func historySuite() suite {
 	turns := []string{userTurn, answeredTurn, userTurn, calledTurns, mergedTurn, userTurn}
-	// A builder may send reasoning for some models only, or when its caller asks.
+	// A builder may send reasoning for some models only, or only if it is signed.
 	vendors := `"provider":"deepseek glm qwen kimi","model":"deepseek-reasoner glm qwen kimi","reasoningEffort":"high",`
 	return suite{
 		faults: []*probe{{
@@ -85,7 +86,7 @@ func historySuite() suite {
 		}},
 		controls: []*probe{
 			{name: "a history without reasoning is as before", input: input{Call: "build", Request: plainHistory()}, same: unchanged},
-			{name: "reasoning in a field of its own survives", input: input{Call: "build", Request: history(vendors, turns...)}, same: keepsOwnReasoning},
+			{name: "reasoning in a field of its own survives", input: input{Call: "build", Request: history(vendors, append(turns, signedTurn, userTurn)...)}, same: keepsOwnReasoning},
 		},
 	}
 }

@@ -63,7 +63,7 @@ func (p *proof) run() Verdict {
 		return Unproven(before.err.Error())
 	}
 	for i, a := range p.attempts {
-		a.examine(before.sandboxes[i])
+		a.examine(before.sandboxes[i], p.base[a.file])
 	}
 	for chosen := p.plan(); len(chosen) > 0; chosen = p.plan() {
 		var after *trial

@@ -170,16 +170,43 @@ func TestBothOrdersWithTheRival(t *testing.T) {
 }
 
 func TestUpstreamsOwnReasoningFieldSurvives(t *testing.T) {
-	p := faulty(t).
-		replace(t, messagesFile, "  role,\n  text:", "  role,\n  thought: /glm/.test(options.model) ? only(content, 'reasoning')[0]?.text : undefined,\n  text:").
-		replace(t, messagesFile, "({ role, text, images,", "({ role, thought, text, images,").
-		replace(t, messagesFile, "return { role, content: text }", "return { role, content: text, reasoning_content: thought }")
-	got := p.expect(t, NeedsPatch, NeedsPatch, NeedsPatch).node(t, "--input-type=module", "-e", `
-		import { openaiMessages } from './lib/messages.js'
-		const content = [{ type: 'reasoning', text: 'why' }, { type: 'text', text: 'so' }]
-		console.log(JSON.stringify(openaiMessages({ model: 'glm-5', messages: [{ role: 'assistant', content }] })))`)
-	if want := `[{"role":"assistant","content":"so","reasoning_content":"why"}]`; strings.TrimSpace(got) != want {
-		t.Errorf("got %s, want %s", got, want)
+	for name, c := range map[string]struct{ when, field string }{
+		"for a model":               {"/glm/.test(options.model)", "reasoning"},
+		"when it is signed":         {"content[0]?.signature", "reasoning"},
+		"for a model we never name": {"/glm-5/.test(options.model)", "reasoning_details"},
+		"for a flag on the request": {"options.keepThoughts", "reasoning_content"},
+		"for a second argument":     {"how?.keepThoughts", "reasoning_text"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := faulty(t).
+				replace(t, messagesFile, "const turns = (options)", "const turns = (options, how)").
+				replace(t, messagesFile, "openaiMessages(options)", "openaiMessages(options, how)").
+				replace(t, messagesFile, "concat(turns(options)", "concat(turns(options, how)").
+				replace(t, messagesFile, "  role,\n  text:", "  role,\n  thought: "+c.when+" ? only(content, 'reasoning')[0]?.text : undefined,\n  text:").
+				replace(t, messagesFile, "({ role, text, images,", "({ role, thought, text, images,").
+				replace(t, messagesFile, "return { role, content: text }", "return { role, content: text, "+c.field+": thought }")
+			got := p.expect(t, NeedsPatch, NeedsPatch, NeedsPatch).node(t, "--input-type=module", "-e", `
+				import { openaiMessages } from './lib/messages.js'
+				const content = [{ type: 'reasoning', text: 'why', signature: 's' }, { type: 'text', text: 'so' }]
+				const flag = { keepThoughts: true }
+				console.log(JSON.stringify(openaiMessages({ model: 'glm-5', ...flag, messages: [{ role: 'assistant', content }] }, flag)))`)
+			if want := `[{"role":"assistant","content":"so","` + c.field + `":"why"}]`; strings.TrimSpace(got) != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		})
+	}
+}
+
+func TestAFixThatWouldLoseSignedThinkingIsLeftOut(t *testing.T) {
+	v := faulty(t).
+		replace(t, messagesFile, "  role,\n  text:", "  role,\n  signed: only(content, 'reasoning').filter((block) => block.signature),\n  text:").
+		replace(t, messagesFile, "map(({ role, text, calls, results }) => {\n    const content = [", `map(({ role, signed, text, calls, results }) => {
+			const content = [...signed.map(({ text, signature }) => ({ type: 'thinking', thinking: text, signature })),`).
+		prove()
+	for _, finding := range v.Findings {
+		if leftOut := finding.Fix == "Claude history"; leftOut != (finding.State == Unsupported) || leftOut != strings.HasSuffix(finding.Detail, "the field is lost") {
+			t.Errorf("%+v", finding)
+		}
 	}
 }
 
