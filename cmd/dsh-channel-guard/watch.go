@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -31,6 +32,7 @@ func (a *app) watchCommand() *cobra.Command {
 		}
 		// Go keeps memory for each core that it has run on, and only the proof, in its own process, can use several.
 		runtime.GOMAXPROCS(1)
+		debug.SetGCPercent(25) // By default, 4 MiB of rescans' garbage would gather before each collection.
 		// Once DSH is gone nobody reads our output, but the pass must still finish and be logged.
 		signal.Ignore(syscall.SIGPIPE)
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
