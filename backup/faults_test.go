@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/standin"
+	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
 )
 
 const killedExit = 77

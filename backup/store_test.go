@@ -13,8 +13,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/standin"
 )
 
 var files = []string{"lib/wire.js", "lib/vendors/kimi.js", "lib/messages.js"}

@@ -10,8 +10,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/standin"
 )
 
 func TestModeOwnerAndHardLinksAreKept(t *testing.T) {

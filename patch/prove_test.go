@@ -14,7 +14,7 @@ import (
 
 	"github.com/evanw/esbuild/pkg/api"
 
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/standin"
+	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
 )
 
 // A pkg is a package's files in memory.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/locate"
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/standin"
 )
 
 var binDir string

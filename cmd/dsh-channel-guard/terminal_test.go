@@ -11,7 +11,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/standin"
+	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
 )
 
 func TestATerminalGetsATableInColourUnlessNoColorIsSet(t *testing.T) {

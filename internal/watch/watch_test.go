@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/backup"
+	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/guard"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/locate"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/prover"
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/standin"
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch"
 )
 
