@@ -25,7 +25,16 @@ __export(index_exports, {
 });
 module.exports = __toCommonJS(index_exports);
 
-// plugin/client/command.js
+// plugin/client/styles.js
+function addStyles(ctx, css) {
+  ctx.effect(() => {
+    const style = Object.assign(document.createElement("style"), { textContent: css });
+    document.head.append(style);
+    return () => style.remove();
+  });
+}
+
+// plugin/client/guard/command.js
 var import_react = require("react");
 
 // plugin/client/compat.js
@@ -69,9 +78,157 @@ function showSession(ctx, sessionId) {
   else ctx.get("sessions").open(sessionId);
 }
 
-// plugin/client/strings.js
+// plugin/client/guard/strings.js
 var NAMESPACE = "channel-guard";
 var en = {
+  dismiss: "Dismiss",
+  "notice.restart": "Channel Guard patched Subscriptions. Restart DSH to load the patch.",
+  "notice.unsupported": "Channel Guard does not support this version of Subscriptions.",
+  "notice.failed": "Channel Guard could not patch Subscriptions.",
+  "notice.sidecar": "Channel Guard’s sidecar cannot start.",
+  "notice.rival": "Remove dsh-kimi-channel-guard: Channel Guard replaces it."
+};
+var zh = {
+  dismiss: "关闭提示",
+  "notice.restart": "Channel Guard 已修补 Subscriptions，请重启 DSH 使补丁生效。",
+  "notice.unsupported": "Channel Guard 不支持此版本的 Subscriptions。",
+  "notice.failed": "Channel Guard 未能修补 Subscriptions。",
+  "notice.sidecar": "Channel Guard 的后台程序无法启动。",
+  "notice.rival": "请卸载 dsh-kimi-channel-guard，Channel Guard 已取代它。"
+};
+
+// plugin/client/guard/command.js
+var KIND = "channel-guard-command";
+function addCommandRow(ctx) {
+  const row = {
+    kind: KIND,
+    on: "command/run",
+    id: ({ data }) => data.name === "channel-guard" && data.commandId,
+    // Just above the host's row with the answer.
+    view: ({ seq, data }) => ({ anchorSeq: seq - 0.1, data: { line: `/${data.name}${data.args ?? ""}` } })
+  };
+  const Line = ({ node }) => (0, import_react.createElement)("div", { className: "dcg-marker" }, (0, import_react.createElement)("span", null, node.data.line));
+  defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: KIND, locale: NAMESPACE }, Line)));
+}
+
+// plugin/client/guard/notice.js
+var import_react3 = require("react");
+
+// plugin/client/icon.js
+var import_react2 = require("react");
+var paths = {
+  edit: "M2.2 13.8l.7-3.2 8-8a1.4 1.4 0 0 1 2 0l.5.5a1.4 1.4 0 0 1 0 2l-8 8zM9.7 3.8l2.5 2.5",
+  recall: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6",
+  add: "M8 2.5v11M2.5 8h11",
+  close: "M4 4l8 8M12 4l-8 8",
+  warning: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.8M8 11.1v.1"
+};
+function icon(name) {
+  return (0, import_react2.createElement)("svg", { className: "dcg-icon", viewBox: "0 0 16 16", "aria-hidden": true }, (0, import_react2.createElement)("path", { d: paths[name] }));
+}
+
+// plugin/client/guard/status.js
+var PAUSE_MS = 2e3;
+var LONGEST_PAUSE_MS = 3e4;
+async function followStatus(ask, show, signal, page) {
+  for (let pause = PAUSE_MS, last = "null"; !signal.aborted; await new Promise((resolve) => setTimeout(resolve, pause))) {
+    if (page.hidden) continue;
+    const status = await ask().catch(() => null);
+    pause = status ? PAUSE_MS : Math.min(pause * 1.5, LONGEST_PAUSE_MS);
+    const notice = status?.notice ?? null;
+    if (JSON.stringify(notice) !== last) show(notice);
+    last = JSON.stringify(notice);
+  }
+}
+
+// plugin/client/store.js
+function createStore(value) {
+  const listeners = /* @__PURE__ */ new Set();
+  return {
+    get: () => value,
+    /** @param {T} next */
+    set(next) {
+      value = next;
+      for (const listener of listeners) listener();
+    },
+    /** @param {() => void} listener */
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    }
+  };
+}
+
+// plugin/client/guard/notice.js
+function addNotice(ctx) {
+  const shown = createStore(
+    /** @type {import('./status.js').Notice | null} */
+    null
+  );
+  ctx.effect(() => {
+    const stop = new AbortController();
+    followStatus(() => call(ctx, "status", {}), shown.set, stop.signal, document);
+    return () => stop.abort();
+  });
+  function Notice({ t }) {
+    const notice = (0, import_react3.useSyncExternalStore)(shown.subscribe, shown.get);
+    if (!notice) return null;
+    const reason = notice.kind !== "restart" && notice.kind !== "rival" && (0, import_react3.createElement)("p", { className: "dcg-reason" }, notice.reason);
+    return (0, import_react3.createElement)(
+      "div",
+      { className: "dcg-notice", role: "alert" },
+      icon("warning"),
+      (0, import_react3.createElement)("div", null, (0, import_react3.createElement)("p", null, t(`notice.${notice.kind}`)), reason),
+      (0, import_react3.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: () => shown.set(null) }, icon("close"))
+    );
+  }
+  const name = "shell.overlay";
+  ctx.slots.inject(name, () => ctx.slots.register({ name, id: "channel-guard.notice", locale: NAMESPACE }, Notice));
+}
+
+// plugin/client/guard/style.css
+var style_default = "/* The notice */\n\n.dcg-notice {\n  position: fixed;\n  top: 10px;\n  left: 50%;\n  translate: -50%;\n  display: flex;\n  gap: 10px;\n  box-sizing: border-box;\n  width: max-content;\n  max-width: min(600px, 100vw - 32px);\n  padding: 12px 8px 12px 16px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  background: var(--dsw-alias-bg-layer-2);\n  box-shadow: var(--dsw-shadow-lv3);\n  color: var(--dsw-alias-label-primary);\n  font-size: 14px;\n  line-height: 22px;\n  pointer-events: auto;\n  /* In Desktop the top of the window would take a click as the start of a drag. */\n  -webkit-app-region: no-drag;\n}\n.dcg-notice > .dcg-icon { margin-top: 3px; color: var(--dsw-alias-state-warn-label); }\n.dcg-notice > .dcg-button { margin-block: -3px; }\n.dcg-notice p { margin: 0; overflow-wrap: anywhere; }\n.dcg-reason { max-height: 30vh; overflow-y: auto; color: var(--dsw-alias-label-tertiary); font-size: 13px; line-height: 20px; white-space: pre-wrap; }\n";
+
+// plugin/client/guard/index.js
+function addGuard(ctx) {
+  ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }));
+  addStyles(ctx, style_default);
+  addNotice(ctx);
+  addCommandRow(ctx);
+}
+
+// plugin/client/recall/marker.js
+var import_react4 = require("react");
+
+// plugin/recall/placeholder.js
+var ID_PREFIX = "channel-guard-recall-1-";
+function isPlaceholder(event) {
+  return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
+}
+
+// plugin/client/recall/hidden-rows.js
+var STAYS = /* @__PURE__ */ new Set(["compaction", "manual-compaction"]);
+var SPOKEN = /* @__PURE__ */ new Set(["user", "steering", "turn-trigger", "assistant-step"]);
+var quoted = (text) => `"${text.replace(/[^\w:-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
+function hiddenRows(rows, { from, to }) {
+  const turnOf = (row) => row.location?.turn?.turn;
+  const inRange = (row) => row.anchorSeq >= from && row.anchorSeq < to;
+  const whole = new Set(rows.filter(inRange).map(turnOf));
+  for (const row of rows) if (row.anchorSeq < from && SPOKEN.has(row.kind)) whole.delete(turnOf(row));
+  whole.delete(void 0);
+  const selectors = [...whole].map((turn) => `[data-chat-turn="${turn}"]`);
+  for (const row of rows) {
+    const inWholeTurn = whole.has(turnOf(row));
+    if (STAYS.has(row.kind) || !(inWholeTurn || inRange(row))) continue;
+    selectors.push(`[data-chat-flow-key=${quoted(row.key)}]`);
+    if (!inWholeTurn) selectors.push(`[data-chat-flow-key*=${quoted(JSON.stringify(row.key))}]`);
+  }
+  return selectors;
+}
+
+// plugin/client/recall/strings.js
+var NAMESPACE2 = "channel-guard-recall";
+var en2 = {
   edit: "Edit and resend",
   recall: "Recall",
   cancel: "Cancel",
@@ -103,15 +260,9 @@ var en = {
   "refused.noVision": "{detail} does not accept images. Remove them, or pick another model.",
   "refused.tooManyImages": "A message can hold at most {detail} images.",
   "refused.imagesTooLarge": "The images of a message can total at most {detail} MiB.",
-  "refused.badImage": "An image was not accepted: {detail}",
-  dismiss: "Dismiss",
-  "notice.restart": "Channel Guard patched Subscriptions. Restart DSH to load the patch.",
-  "notice.unsupported": "Channel Guard does not support this version of Subscriptions.",
-  "notice.failed": "Channel Guard could not patch Subscriptions.",
-  "notice.sidecar": "Channel Guard’s sidecar cannot start.",
-  "notice.rival": "Remove dsh-kimi-channel-guard: Channel Guard replaces it."
+  "refused.badImage": "An image was not accepted: {detail}"
 };
-var zh = {
+var zh2 = {
   edit: "编辑并重发",
   recall: "撤回",
   cancel: "取消",
@@ -143,72 +294,10 @@ var zh = {
   "refused.noVision": "{detail} 不支持图片。请移除图片或换一个模型。",
   "refused.tooManyImages": "一条消息最多包含 {detail} 张图片。",
   "refused.imagesTooLarge": "一条消息的图片总大小不能超过 {detail} MiB。",
-  "refused.badImage": "有图片未被接受：{detail}",
-  dismiss: "关闭提示",
-  "notice.restart": "Channel Guard 已修补 Subscriptions，请重启 DSH 使补丁生效。",
-  "notice.unsupported": "Channel Guard 不支持此版本的 Subscriptions。",
-  "notice.failed": "Channel Guard 未能修补 Subscriptions。",
-  "notice.sidecar": "Channel Guard 的后台程序无法启动。",
-  "notice.rival": "请卸载 dsh-kimi-channel-guard，Channel Guard 已取代它。"
+  "refused.badImage": "有图片未被接受：{detail}"
 };
 
-// plugin/client/command.js
-var KIND = "channel-guard-command";
-function addCommandRow(ctx) {
-  const row = {
-    kind: KIND,
-    on: "command/run",
-    id: ({ data }) => data.name === "channel-guard" && data.commandId,
-    // Just above the host's row with the answer.
-    view: ({ seq, data }) => ({ anchorSeq: seq - 0.1, data: { line: `/${data.name}${data.args ?? ""}` } })
-  };
-  const Line = ({ node }) => (0, import_react.createElement)("div", { className: "dcg-marker" }, (0, import_react.createElement)("span", null, node.data.line));
-  defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: KIND, locale: NAMESPACE }, Line)));
-}
-
-// plugin/client/marker.js
-var import_react3 = require("react");
-
-// plugin/recall/placeholder.js
-var ID_PREFIX = "channel-guard-recall-1-";
-function isPlaceholder(event) {
-  return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
-}
-
-// plugin/client/hidden-rows.js
-var STAYS = /* @__PURE__ */ new Set(["compaction", "manual-compaction"]);
-var SPOKEN = /* @__PURE__ */ new Set(["user", "steering", "turn-trigger", "assistant-step"]);
-var quoted = (text) => `"${text.replace(/[^\w:-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
-function hiddenRows(rows, { from, to }) {
-  const turnOf = (row) => row.location?.turn?.turn;
-  const inRange = (row) => row.anchorSeq >= from && row.anchorSeq < to;
-  const whole = new Set(rows.filter(inRange).map(turnOf));
-  for (const row of rows) if (row.anchorSeq < from && SPOKEN.has(row.kind)) whole.delete(turnOf(row));
-  whole.delete(void 0);
-  const selectors = [...whole].map((turn) => `[data-chat-turn="${turn}"]`);
-  for (const row of rows) {
-    const inWholeTurn = whole.has(turnOf(row));
-    if (STAYS.has(row.kind) || !(inWholeTurn || inRange(row))) continue;
-    selectors.push(`[data-chat-flow-key=${quoted(row.key)}]`);
-    if (!inWholeTurn) selectors.push(`[data-chat-flow-key*=${quoted(JSON.stringify(row.key))}]`);
-  }
-  return selectors;
-}
-
-// plugin/client/icon.js
-var import_react2 = require("react");
-var paths = {
-  edit: "M2.2 13.8l.7-3.2 8-8a1.4 1.4 0 0 1 2 0l.5.5a1.4 1.4 0 0 1 0 2l-8 8zM9.7 3.8l2.5 2.5",
-  recall: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6",
-  add: "M8 2.5v11M2.5 8h11",
-  close: "M4 4l8 8M12 4l-8 8",
-  warning: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.8M8 11.1v.1"
-};
-function icon(name) {
-  return (0, import_react2.createElement)("svg", { className: "dcg-icon", viewBox: "0 0 16 16", "aria-hidden": true }, (0, import_react2.createElement)("path", { d: paths[name] }));
-}
-
-// plugin/client/marker.js
+// plugin/client/recall/marker.js
 var KIND2 = "channel-guard-recall";
 var markerRow = {
   kind: KIND2,
@@ -217,14 +306,14 @@ var markerRow = {
   view: (event) => ({ anchorSeq: event.seq, data: { from: firstShadowed(event), to: event.seq } })
 };
 function addMarker(ctx, recall) {
-  const Marker = (props) => (0, import_react3.createElement)(
+  const Marker = (props) => (0, import_react4.createElement)(
     "div",
     { className: "dcg-marker" },
-    (0, import_react3.createElement)(Curtain, props),
-    (0, import_react3.createElement)("span", null, icon("recall"), recall.t("marker")),
-    (0, import_react3.createElement)(Restore, { recall, sessionId: props.sessionId, seq: props.node.data.to })
+    (0, import_react4.createElement)(Curtain, props),
+    (0, import_react4.createElement)("span", null, icon("recall"), recall.t("marker")),
+    (0, import_react4.createElement)(Restore, { recall, sessionId: props.sessionId, seq: props.node.data.to })
   );
-  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: KIND2, locale: NAMESPACE }, Marker));
+  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: KIND2, locale: NAMESPACE2 }, Marker));
 }
 function Curtain(props) {
   const { sessionId, node } = props;
@@ -233,21 +322,21 @@ function Curtain(props) {
     chat.order
   ));
   const nodes = useChat(props, (chat) => chat.nodes);
-  const rules = (0, import_react3.useMemo)(() => {
+  const rules = (0, import_react4.useMemo)(() => {
     const chat = `[data-dcg-session="${CSS.escape(sessionId)}"]`;
     const selectors = hiddenRows(order.map((key) => nodes.get(key)), node.data);
     return selectors.map((row) => `${chat} ${row}{display:none!important}`).join("");
   }, [order, nodes, node.data, sessionId]);
-  const style = (0, import_react3.useRef)(
+  const style = (0, import_react4.useRef)(
     /** @type {HTMLStyleElement | null} */
     null
   );
-  (0, import_react3.useLayoutEffect)(() => style.current?.closest("[data-chat-flow]")?.setAttribute("data-dcg-session", sessionId), [sessionId]);
-  return (0, import_react3.createElement)("style", { ref: style }, rules);
+  (0, import_react4.useLayoutEffect)(() => style.current?.closest("[data-chat-flow]")?.setAttribute("data-dcg-session", sessionId), [sessionId]);
+  return (0, import_react4.createElement)("style", { ref: style }, rules);
 }
 function Restore({ recall: { ctx, t, ask, useEnabled }, sessionId, seq }) {
   const enabled = useEnabled();
-  const [{ pending, problem }, setState] = (0, import_react3.useState)(
+  const [{ pending, problem }, setState] = (0, import_react4.useState)(
     /** @type {{pending?: boolean, problem?: string}} */
     {}
   );
@@ -260,11 +349,11 @@ function Restore({ recall: { ctx, t, ask, useEnabled }, sessionId, seq }) {
     setState({ problem: problem2 });
     if (restored) showSession(ctx, restored);
   }
-  return (0, import_react3.createElement)(
+  return (0, import_react4.createElement)(
     "span",
     null,
-    enabled && (0, import_react3.createElement)("button", { type: "button", disabled: pending, onClick: restore }, t("restore")),
-    problem && (0, import_react3.createElement)("span", { className: "dcg-problem", role: "alert" }, problem)
+    enabled && (0, import_react4.createElement)("button", { type: "button", disabled: pending, onClick: restore }, t("restore")),
+    problem && (0, import_react4.createElement)("span", { className: "dcg-problem", role: "alert" }, problem)
   );
 }
 function listed(list, sessionId) {
@@ -279,22 +368,22 @@ function listed(list, sessionId) {
   });
 }
 
-// plugin/client/message.js
+// plugin/client/recall/message.js
 var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react6 = require("react");
+var import_react7 = require("react");
 var import_react_dom = require("react-dom");
 
-// plugin/client/dialog.js
+// plugin/client/recall/dialog.js
 var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react4 = require("react");
+var import_react5 = require("react");
 function Dialog({ recall: { t, ask }, row, title, confirm, request, onClose, onFinish, children }) {
   const { sessionId, node: { data: { seq } } } = row;
-  const [{ turns, problem, pending }, setState] = (0, import_react4.useState)(
+  const [{ turns, problem, pending }, setState] = (0, import_react5.useState)(
     /** @type {{turns?: number, problem?: string, pending?: boolean}} */
     {}
   );
-  (0, import_react4.useEffect)(() => void ask({ action: "preview", sessionId, seq }).then(setState), [ask, sessionId, seq]);
-  const body = (0, import_react4.useRef)(
+  (0, import_react5.useEffect)(() => void ask({ action: "preview", sessionId, seq }).then(setState), [ask, sessionId, seq]);
+  const body = (0, import_react5.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
@@ -302,12 +391,12 @@ function Dialog({ recall: { t, ask }, row, title, confirm, request, onClose, onF
     /** @type {HTMLElement[]} */
     [...body.current?.closest("[role=dialog]")?.querySelectorAll(selector) ?? []]
   );
-  const [opener] = (0, import_react4.useState)(() => (
+  const [opener] = (0, import_react5.useState)(() => (
     /** @type {HTMLElement | null} */
     document.activeElement
   ));
-  (0, import_react4.useEffect)(() => () => opener?.focus(), [opener]);
-  (0, import_react4.useEffect)(() => {
+  (0, import_react5.useEffect)(() => () => opener?.focus(), [opener]);
+  (0, import_react5.useEffect)(() => {
     const { activeElement } = document;
     if (activeElement === opener || activeElement?.matches("body, :disabled")) controls("[data-modal-autofocus]")[0]?.focus();
   });
@@ -345,7 +434,7 @@ function Dialog({ recall: { t, ask }, row, title, confirm, request, onClose, onF
     event.target.closest("[role=dialog]")) event.stopPropagation();
   }
   const extent = turns === void 0 ? !problem && t("counting") : t(turns === 1 ? "oneTurnGoes" : "turnsGo", { count: turns });
-  return (0, import_react4.createElement)("div", { hidden: true, onKeyDown, onClickCapture }, (0, import_react4.createElement)(import_dsh_client_ui_primitives.Modal, {
+  return (0, import_react5.createElement)("div", { hidden: true, onKeyDown, onClickCapture }, (0, import_react5.createElement)(import_dsh_client_ui_primitives.Modal, {
     open: true,
     title: t(title),
     closeLabel: t("close"),
@@ -353,25 +442,25 @@ function Dialog({ recall: { t, ask }, row, title, confirm, request, onClose, onF
     contentClassName: "dcg-scroll",
     onClose: () => pending || onClose(),
     footer: [
-      (0, import_react4.createElement)(import_dsh_client_ui_primitives.Button, { key: "cancel", variant: "outline", disabled: pending, onClick: finish, ...!children && { "data-modal-autofocus": "" } }, t("cancel")),
-      (0, import_react4.createElement)(import_dsh_client_ui_primitives.Button, { key: "confirm", variant: "primary", disabled: !ready, onClick: submit }, t(confirm))
+      (0, import_react5.createElement)(import_dsh_client_ui_primitives.Button, { key: "cancel", variant: "outline", disabled: pending, onClick: finish, ...!children && { "data-modal-autofocus": "" } }, t("cancel")),
+      (0, import_react5.createElement)(import_dsh_client_ui_primitives.Button, { key: "confirm", variant: "primary", disabled: !ready, onClick: submit }, t(confirm))
     ]
-  }, (0, import_react4.createElement)(
+  }, (0, import_react5.createElement)(
     "div",
     { className: "dcg-body", ref: body },
     children,
-    (0, import_react4.createElement)("div", null, (0, import_react4.createElement)("p", { "aria-live": "polite" }, extent), (0, import_react4.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))),
-    problem && (0, import_react4.createElement)("p", { className: "dcg-problem", role: "alert" }, problem)
+    (0, import_react5.createElement)("div", null, (0, import_react5.createElement)("p", { "aria-live": "polite" }, extent), (0, import_react5.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))),
+    problem && (0, import_react5.createElement)("p", { className: "dcg-problem", role: "alert" }, problem)
   )));
 }
 
-// plugin/client/editor.js
-var import_react5 = require("react");
+// plugin/client/recall/editor.js
+var import_react6 = require("react");
 
 // plugin/recall/text.js
 var textOf = (content) => content.flatMap((block) => block.type === "text" ? block.text : []).join("\n");
 
-// plugin/client/editor.js
+// plugin/client/recall/editor.js
 var nextKey = 0;
 var draftOf = (content) => ({
   text: textOf(content),
@@ -386,18 +475,18 @@ var upload = (file) => new Promise((resolve, reject) => {
 function Editor({ recall, row, draft, setDraft, onClose }) {
   const { t } = recall;
   const content = row.node.data.content;
-  const original = (0, import_react5.useMemo)(() => draftOf(content), [content]);
+  const original = (0, import_react6.useMemo)(() => draftOf(content), [content]);
   const { text, pictures } = draft ?? original;
   const others = content.filter(({ type }) => type !== "text" && type !== "image").map((block) => block.attachment?.name ?? block.type);
-  const picker = (0, import_react5.useRef)(
+  const picker = (0, import_react6.useRef)(
     /** @type {HTMLInputElement | null} */
     null
   );
-  const field = (0, import_react5.useRef)(
+  const field = (0, import_react6.useRef)(
     /** @type {HTMLTextAreaElement | null} */
     null
   );
-  (0, import_react5.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
+  (0, import_react6.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
   const add = (files) => setDraft({ text, pictures: [...pictures, ...[...files].map((file) => ({ key: nextKey++, file }))] });
   const request = async () => ({
     action: "edit",
@@ -416,31 +505,31 @@ function Editor({ recall, row, draft, setDraft, onClose }) {
     if (files.length) add(files);
     if (files.length && !types.includes("text/plain")) event.preventDefault();
   }
-  return (0, import_react5.createElement)(
+  return (0, import_react6.createElement)(
     "div",
     { hidden: true, onPaste, onDragEnter: onDrag, onDragOver: onDrag, onDragLeave: onDrag, onDrop: onDrag },
-    (0, import_react5.createElement)(
+    (0, import_react6.createElement)(
       Dialog,
       { recall, row, title: "edit", confirm: "resend", request, onClose, onFinish: () => setDraft(null) },
-      (0, import_react5.createElement)("textarea", {
+      (0, import_react6.createElement)("textarea", {
         ref: field,
         value: text,
         "aria-label": t("text"),
         "data-modal-autofocus": "",
         onChange: (event) => setDraft({ text: event.target.value, pictures })
       }),
-      (0, import_react5.createElement)(
+      (0, import_react6.createElement)(
         "div",
         { className: "dcg-pictures" },
-        pictures.map((picture) => (0, import_react5.createElement)(Thumbnail, {
+        pictures.map((picture) => (0, import_react6.createElement)(Thumbnail, {
           key: picture.key,
           recall,
           row,
           picture,
           onRemove: () => setDraft({ text, pictures: pictures.filter((other) => other !== picture) })
         })),
-        (0, import_react5.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
-        (0, import_react5.createElement)("input", {
+        (0, import_react6.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
+        (0, import_react6.createElement)("input", {
           ref: picker,
           type: "file",
           accept: "image/*",
@@ -452,16 +541,16 @@ function Editor({ recall, row, draft, setDraft, onClose }) {
           }
         })
       ),
-      others.length > 0 && (0, import_react5.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: others.join(", ") }))
+      others.length > 0 && (0, import_react6.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: others.join(", ") }))
     )
   );
 }
 function Thumbnail({ recall: { ctx, t }, row, picture: { attachment, file }, onRemove }) {
-  const [src, setSrc] = (0, import_react5.useState)(
+  const [src, setSrc] = (0, import_react6.useState)(
     /** @type {string | undefined} */
     void 0
   );
-  (0, import_react5.useEffect)(() => {
+  (0, import_react6.useEffect)(() => {
     if (!file) {
       imageUrl(ctx, row, attachment).then(setSrc, () => {
       });
@@ -472,15 +561,15 @@ function Thumbnail({ recall: { ctx, t }, row, picture: { attachment, file }, onR
     return () => URL.revokeObjectURL(url);
   }, [attachment, file]);
   const name = (file ?? attachment).name || t("image");
-  return (0, import_react5.createElement)(
+  return (0, import_react6.createElement)(
     "div",
     { className: "dcg-picture" },
-    src ? (0, import_react5.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react5.createElement)("span", { role: "img", "aria-label": name }, name),
-    (0, import_react5.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
+    src ? (0, import_react6.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react6.createElement)("span", { role: "img", "aria-label": name }, name),
+    (0, import_react6.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
   );
 }
 
-// plugin/client/message.js
+// plugin/client/recall/message.js
 var PRIORITY = -7.31;
 function addMessageButtons(ctx, recall) {
   if (![import_dsh_client_ui_primitives2.Button, import_dsh_client_ui_primitives2.Modal, import_dsh_client_ui_primitives2.Tooltip, ctx.slots.entries, ctx.slots.subscribe].every(Boolean)) return;
@@ -495,8 +584,8 @@ function addMessageButtons(ctx, recall) {
         unwrap?.();
         unwrap = void 0;
         if (!next || next.children) return;
-        const { component, locale = NAMESPACE, inject, store } = next;
-        const Wrapped = (row) => (0, import_react6.createElement)(Message, { recall, row }, (0, import_react6.createElement)(component, row));
+        const { component, locale = NAMESPACE2, inject, store } = next;
+        const Wrapped = (row) => (0, import_react7.createElement)(Message, { recall, row }, (0, import_react7.createElement)(component, row));
         unwrap = ctx.slots.register({ name: CHAT_ROWS, key, priority: PRIORITY, locale, inject, store }, Wrapped);
       }
       wrap();
@@ -510,20 +599,20 @@ function addMessageButtons(ctx, recall) {
 }
 function Message({ recall, row, children }) {
   const enabled = recall.useEnabled();
-  const [open, setOpen] = (0, import_react6.useState)(
+  const [open, setOpen] = (0, import_react7.useState)(
     /** @type {'edit' | 'recall' | null} */
     null
   );
-  const [draft, setDraft] = (0, import_react6.useState)(
+  const [draft, setDraft] = (0, import_react7.useState)(
     /** @type {import('./editor.js').Draft | null} */
     null
   );
-  const frame = (0, import_react6.useRef)(
+  const frame = (0, import_react7.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  const [seat] = (0, import_react6.useState)(() => Object.assign(document.createElement("span"), { className: "dcg-actions" }));
-  (0, import_react6.useLayoutEffect)(() => {
+  const [seat] = (0, import_react7.useState)(() => Object.assign(document.createElement("span"), { className: "dcg-actions" }));
+  (0, import_react7.useLayoutEffect)(() => {
     if (!enabled) return seat.remove();
     if (seat.isConnected) return;
     const copy = [...frame.current?.querySelectorAll("button") ?? []].at(-1);
@@ -532,89 +621,27 @@ function Message({ recall, row, children }) {
   });
   const buttons = (
     /** @type {const} */
-    ["edit", "recall"].map((action) => (0, import_react6.createElement)(
+    ["edit", "recall"].map((action) => (0, import_react7.createElement)(
       import_dsh_client_ui_primitives2.Tooltip,
       { key: action, label: recall.t(action), side: "bottom" },
-      (0, import_react6.createElement)("button", { type: "button", className: "dcg-button", "aria-label": recall.t(action), onClick: () => setOpen(action) }, icon(action))
+      (0, import_react7.createElement)("button", { type: "button", className: "dcg-button", "aria-label": recall.t(action), onClick: () => setOpen(action) }, icon(action))
     ))
   );
   const dialog = { recall, row, onClose: () => setOpen(null) };
-  return (0, import_react6.createElement)(
+  return (0, import_react7.createElement)(
     "div",
     { className: "dcg-message", ref: frame },
     children,
     (0, import_react_dom.createPortal)(buttons, seat),
-    open === "recall" && (0, import_react6.createElement)(Dialog, { ...dialog, title: "recallTitle", confirm: "recall", request: async () => ({ action: "recall" }) }),
-    open === "edit" && (0, import_react6.createElement)(Editor, { ...dialog, draft, setDraft })
+    open === "recall" && (0, import_react7.createElement)(Dialog, { ...dialog, title: "recallTitle", confirm: "recall", request: async () => ({ action: "recall" }) }),
+    open === "edit" && (0, import_react7.createElement)(Editor, { ...dialog, draft, setDraft })
   );
 }
 
-// plugin/client/notice.js
-var import_react7 = require("react");
-
-// plugin/client/status.js
-var PAUSE_MS = 2e3;
-var LONGEST_PAUSE_MS = 3e4;
-async function followStatus(ask, show, signal, page) {
-  for (let pause = PAUSE_MS, last = "null"; !signal.aborted; await new Promise((resolve) => setTimeout(resolve, pause))) {
-    if (page.hidden) continue;
-    const status = await ask().catch(() => null);
-    pause = status ? PAUSE_MS : Math.min(pause * 1.5, LONGEST_PAUSE_MS);
-    const notice = status?.notice ?? null;
-    if (JSON.stringify(notice) !== last) show(notice);
-    last = JSON.stringify(notice);
-  }
-}
-
-// plugin/client/store.js
-function createStore(value) {
-  const listeners = /* @__PURE__ */ new Set();
-  return {
-    get: () => value,
-    /** @param {T} next */
-    set(next) {
-      value = next;
-      for (const listener of listeners) listener();
-    },
-    /** @param {() => void} listener */
-    subscribe(listener) {
-      listeners.add(listener);
-      return () => void listeners.delete(listener);
-    }
-  };
-}
-
-// plugin/client/notice.js
-function addNotice(ctx) {
-  const shown = createStore(
-    /** @type {import('./status.js').Notice | null} */
-    null
-  );
-  ctx.effect(() => {
-    const stop = new AbortController();
-    followStatus(() => call(ctx, "status", {}), shown.set, stop.signal, document);
-    return () => stop.abort();
-  });
-  function Notice({ t }) {
-    const notice = (0, import_react7.useSyncExternalStore)(shown.subscribe, shown.get);
-    if (!notice) return null;
-    const reason = notice.kind !== "restart" && notice.kind !== "rival" && (0, import_react7.createElement)("p", { className: "dcg-reason" }, notice.reason);
-    return (0, import_react7.createElement)(
-      "div",
-      { className: "dcg-notice", role: "alert" },
-      icon("warning"),
-      (0, import_react7.createElement)("div", null, (0, import_react7.createElement)("p", null, t(`notice.${notice.kind}`)), reason),
-      (0, import_react7.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: () => shown.set(null) }, icon("close"))
-    );
-  }
-  const name = "shell.overlay";
-  ctx.slots.inject(name, () => ctx.slots.register({ name, id: "channel-guard.notice", locale: NAMESPACE }, Notice));
-}
-
-// plugin/client/recall.js
+// plugin/client/recall/service.js
 var import_react8 = require("react");
 function recallService(ctx) {
-  const t = ctx.locale.bind(NAMESPACE);
+  const t = ctx.locale.bind(NAMESPACE2);
   const enabled = createStore(false);
   let probing;
   function probe() {
@@ -646,7 +673,7 @@ function recallService(ctx) {
         const { refused, ...result } = await call(ctx, "recall", request);
         if (!refused) return result;
         const code = (
-          /** @type {import('../recall/refusal.js').RefusalCode} */
+          /** @type {import('../../recall/refusal.js').RefusalCode} */
           refused.code
         );
         return { problem: t(`refused.${code}`, refused), ...code === "changed" && { turns: Number(refused.detail) } };
@@ -661,168 +688,28 @@ function recallService(ctx) {
   };
 }
 
+// plugin/client/recall/style.css
+var style_default2 = "/* A message's buttons */\n\n.dcg-message { display: contents; }\n.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }\n/* Out of the layout and of no size, yet still a stop for the Tab key. A screen without hover always shows them. */\n@media (hover: hover) {\n  .dcg-message:not(:hover, :focus-within) .dcg-actions { position: absolute; }\n  .dcg-message:not(:hover, :focus-within) .dcg-button { width: 0; }\n}\n\n/* The marker */\n\n.dcg-marker > span:empty { display: none; }\n.dcg-marker .dcg-icon { width: 12px; height: 12px; }\n.dcg-marker button { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; cursor: pointer; }\n.dcg-marker button:hover { text-decoration: underline; }\n.dcg-marker button:disabled { opacity: 0.5; cursor: progress; }\n\n/* The dialogs */\n\n.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }\n.dcg-wide[role] { width: min(600px, 100%); }\n.dcg-scroll { min-height: 0; overflow-y: auto; }\n.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dcg-body p { margin: 0; }\n.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }\n.dcg-body textarea {\n  box-sizing: border-box;\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  outline: none;\n  background: none;\n  color: inherit;\n  font: inherit;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }\n.dcg-picture { position: relative; }\n.dcg-picture > :first-child, .dcg-add {\n  display: grid;\n  place-items: center;\n  box-sizing: border-box;\n  width: 64px;\n  height: 64px;\n  overflow: hidden;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  font-size: 11px;\n  line-height: 14px;\n  object-fit: cover;\n  overflow-wrap: anywhere;\n}\n.dcg-picture span { padding: 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-picture button {\n  position: absolute;\n  top: -5px;\n  right: -5px;\n  display: grid;\n  place-items: center;\n  width: 20px;\n  height: 20px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-picture .dcg-icon { width: 12px; height: 12px; stroke-width: 1.8; }\n";
+
+// plugin/client/recall/index.js
+function addRecall(ctx) {
+  ctx.effect(() => ctx.locale.register(NAMESPACE2, { en: en2, zh: zh2 }));
+  addStyles(ctx, style_default2);
+  defineRow(ctx, markerRow, (chat) => {
+    const recall = recallService(chat);
+    addMarker(chat, recall);
+    addMessageButtons(chat, recall);
+  });
+}
+
 // plugin/client/style.css
-var style_default = `.dcg-icon {
-  flex: none;
-  width: 16px;
-  height: 16px;
-  fill: none;
-  stroke: currentColor;
-  stroke-width: 1.3;
-  stroke-linecap: round;
-  stroke-linejoin: round;
-}
-
-.dcg-button {
-  display: inline-flex;
-  flex: none;
-  align-items: center;
-  justify-content: center;
-  width: 28px;
-  height: 28px;
-  padding: 0;
-  overflow: hidden;
-  border: none;
-  border-radius: var(--dsw-radius-sm, 28px);
-  background: none;
-  color: var(--dsw-alias-label-tertiary);
-  cursor: pointer;
-}
-.dcg-button:hover {
-  background: var(--dsw-alias-interactive-bg-hover);
-  color: var(--dsw-alias-label-secondary);
-}
-
-.dcg-problem { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere; }
-
-/* A message's buttons */
-
-.dcg-message { display: contents; }
-.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }
-/* Out of the layout and of no size, yet still a stop for the Tab key. A screen without hover always shows them. */
-@media (hover: hover) {
-  .dcg-message:not(:hover, :focus-within) .dcg-actions { position: absolute; }
-  .dcg-message:not(:hover, :focus-within) .dcg-button { width: 0; }
-}
-
-/* The marker */
-
-.dcg-marker, .dcg-marker > span { display: flex; align-items: center; gap: 6px; }
-.dcg-marker { gap: 10px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }
-.dcg-marker::before, .dcg-marker::after { content: ""; flex: 1; border-top: 1px solid var(--dsw-alias-border-l2); }
-.dcg-marker > span:empty { display: none; }
-.dcg-marker .dcg-icon { width: 12px; height: 12px; }
-.dcg-marker button { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; cursor: pointer; }
-.dcg-marker button:hover { text-decoration: underline; }
-.dcg-marker button:disabled { opacity: 0.5; cursor: progress; }
-
-/* The dialogs */
-
-.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }
-.dcg-wide[role] { width: min(600px, 100%); }
-.dcg-scroll { min-height: 0; overflow-y: auto; }
-.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }
-.dcg-body p { margin: 0; }
-.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }
-.dcg-body textarea {
-  box-sizing: border-box;
-  width: 100%;
-  min-height: 112px;
-  max-height: 40vh;
-  padding: 10px 14px;
-  border: 1px solid var(--dsw-alias-border-l2);
-  border-radius: 14px;
-  outline: none;
-  background: none;
-  color: inherit;
-  font: inherit;
-  field-sizing: content;
-  resize: none;
-}
-.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }
-
-.dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }
-.dcg-picture { position: relative; }
-.dcg-picture > :first-child, .dcg-add {
-  display: grid;
-  place-items: center;
-  box-sizing: border-box;
-  width: 64px;
-  height: 64px;
-  overflow: hidden;
-  border: 1px solid var(--dsw-alias-border-l2);
-  border-radius: 14px;
-  font-size: 11px;
-  line-height: 14px;
-  object-fit: cover;
-  overflow-wrap: anywhere;
-}
-.dcg-picture span { padding: 4px; color: var(--dsw-alias-label-tertiary); }
-.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }
-.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }
-.dcg-picture button {
-  position: absolute;
-  top: -5px;
-  right: -5px;
-  display: grid;
-  place-items: center;
-  width: 20px;
-  height: 20px;
-  padding: 0;
-  border: none;
-  border-radius: 50%;
-  background: var(--dsw-alias-button-contrast-fill);
-  color: var(--dsw-alias-label-primary-inverted);
-  cursor: pointer;
-}
-.dcg-picture .dcg-icon { width: 12px; height: 12px; stroke-width: 1.8; }
-
-/* The notice */
-
-.dcg-notice {
-  position: fixed;
-  top: 10px;
-  left: 50%;
-  translate: -50%;
-  display: flex;
-  gap: 10px;
-  box-sizing: border-box;
-  width: max-content;
-  max-width: min(600px, 100vw - 32px);
-  padding: 12px 8px 12px 16px;
-  border: 1px solid var(--dsw-alias-border-l2);
-  border-radius: 14px;
-  background: var(--dsw-alias-bg-layer-2);
-  box-shadow: var(--dsw-shadow-lv3);
-  color: var(--dsw-alias-label-primary);
-  font-size: 14px;
-  line-height: 22px;
-  pointer-events: auto;
-  /* In Desktop the top of the window would take a click as the start of a drag. */
-  -webkit-app-region: no-drag;
-}
-.dcg-notice > .dcg-icon { margin-top: 3px; color: var(--dsw-alias-state-warn-label); }
-.dcg-notice > .dcg-button { margin-block: -3px; }
-.dcg-notice p { margin: 0; overflow-wrap: anywhere; }
-.dcg-reason { max-height: 30vh; overflow-y: auto; color: var(--dsw-alias-label-tertiary); font-size: 13px; line-height: 20px; white-space: pre-wrap; }
-`;
+var style_default3 = '/* The styles that more than one feature uses. */\n\n.dcg-icon {\n  flex: none;\n  width: 16px;\n  height: 16px;\n  fill: none;\n  stroke: currentColor;\n  stroke-width: 1.3;\n  stroke-linecap: round;\n  stroke-linejoin: round;\n}\n\n.dcg-button {\n  display: inline-flex;\n  flex: none;\n  align-items: center;\n  justify-content: center;\n  width: 28px;\n  height: 28px;\n  padding: 0;\n  overflow: hidden;\n  border: none;\n  border-radius: var(--dsw-radius-sm, 28px);\n  background: none;\n  color: var(--dsw-alias-label-tertiary);\n  cursor: pointer;\n}\n.dcg-button:hover {\n  background: var(--dsw-alias-interactive-bg-hover);\n  color: var(--dsw-alias-label-secondary);\n}\n\n.dcg-problem { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere; }\n\n/* A line across the chat with a label in its middle. */\n.dcg-marker, .dcg-marker > span { display: flex; align-items: center; gap: 6px; }\n.dcg-marker { gap: 10px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }\n.dcg-marker::before, .dcg-marker::after { content: ""; flex: 1; border-top: 1px solid var(--dsw-alias-border-l2); }\n';
 
 // plugin/client/index.js
+var SERVICES = ["slots", "locale", "connection"];
 function apply(root) {
-  root.inject(["slots", "locale", "connection"], (ctx) => {
-    ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }));
-    ctx.effect(() => {
-      const style = Object.assign(document.createElement("style"), { textContent: style_default });
-      document.head.append(style);
-      return () => style.remove();
-    });
-    addNotice(ctx);
-    addCommandRow(ctx);
-    defineRow(ctx, markerRow, (chat) => {
-      const recall = recallService(chat);
-      addMarker(chat, recall);
-      addMessageButtons(chat, recall);
-    });
-  });
+  root.inject(SERVICES, (ctx) => addStyles(ctx, style_default3));
+  root.inject(SERVICES, (ctx) => addGuard(ctx));
+  root.inject(SERVICES, (ctx) => addRecall(ctx));
 }
 return module.exports } })

@@ -1,7 +1,7 @@
 // DSH 0.1.7 and 0.2.x group and split rows, which the host that runs here does not. This lays them out as those do.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { hiddenRows } from '../../plugin/client/hidden-rows.js'
+import { hiddenRows } from '../../plugin/client/recall/hidden-rows.js'
 import { launch } from './page.js'
 
 const row = (key, kind, anchorSeq, turn) => ({ key, kind, anchorSeq, location: turn ? { kind: 'turn', turn: { turn } } : { kind: 'session' } })

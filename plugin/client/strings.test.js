@@ -1,8 +1,15 @@
 import assert from 'node:assert/strict'
+import { existsSync, readdirSync } from 'node:fs'
 import { test } from 'node:test'
-import { en, zh } from './strings.js'
 
-test('both languages have the same strings, with the same blanks to fill', () => {
-  const blanks = (strings) => Object.entries(strings).map(([key, text]) => [key, text.match(/\{\w+\}/g)])
-  assert.deepEqual(blanks(zh), blanks(en))
+const fileIn = (folder) => new URL(`${folder}/strings.js`, import.meta.url)
+const folders = readdirSync(import.meta.dirname).filter((name) => existsSync(fileIn(name)))
+const blanks = (strings) => Object.entries(strings).map(([key, text]) => [key, text.match(/\{\w+\}/g)?.sort()])
+
+test('each feature has the same strings in both languages, with the same blanks to fill', async () => {
+  assert.ok(folders.includes('recall'))
+  for (const folder of folders) {
+    const { en, zh } = await import(fileIn(folder))
+    assert.deepEqual(blanks(zh), blanks(en), folder)
+  }
 })

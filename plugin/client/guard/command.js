@@ -1,9 +1,9 @@
 // A row for `/channel-guard`. DSH leaves a new session on its welcome page while it holds only command rows, which would hide the answer.
 import { createElement as h } from 'react'
-import { CHAT_ROWS, defineRow } from './compat.js'
+import { CHAT_ROWS, defineRow } from '../compat.js'
 import { NAMESPACE } from './strings.js'
 
-/** @import { Context, SessionEvent } from '../compat.js' */
+/** @import { Context, SessionEvent } from '../../compat.js' */
 
 const KIND = 'channel-guard-command'
 

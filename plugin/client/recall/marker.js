@@ -1,19 +1,19 @@
 // The row that stands where recalled turns were. It comes from the log, so it is the same in every tab and after a restart.
 import { createElement as h, useLayoutEffect, useMemo, useRef, useState } from 'react'
-import { isPlaceholder } from '../recall/placeholder.js'
-import { CHAT_ROWS, firstShadowed, showSession, useChat } from './compat.js'
+import { isPlaceholder } from '../../recall/placeholder.js'
+import { CHAT_ROWS, firstShadowed, showSession, useChat } from '../compat.js'
 import { hiddenRows } from './hidden-rows.js'
-import { icon } from './icon.js'
+import { icon } from '../icon.js'
 import { NAMESPACE } from './strings.js'
 
 /**
- * @import { Context } from '../compat.js'
- * @import { Recall } from './recall.js'
+ * @import { Context } from '../../compat.js'
+ * @import { Recall } from './service.js'
  */
 
 const KIND = 'channel-guard-recall'
 
-/** @type {import('./compat.js').RowKind} */
+/** @type {import('../compat.js').RowKind} */
 export const markerRow = {
   kind: KIND,
   on: 'user/message',

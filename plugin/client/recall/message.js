@@ -2,15 +2,15 @@
 import { Button, Modal, Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
 import { createElement as h, useLayoutEffect, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
-import { CHAT_ROWS } from './compat.js'
+import { CHAT_ROWS } from '../compat.js'
 import { Dialog } from './dialog.js'
 import { Editor } from './editor.js'
-import { icon } from './icon.js'
+import { icon } from '../icon.js'
 import { NAMESPACE } from './strings.js'
 
 /**
- * @import { Context } from '../compat.js'
- * @import { Recall } from './recall.js'
+ * @import { Context } from '../../compat.js'
+ * @import { Recall } from './service.js'
  */
 
 // The lowest renders and a tie throws, so keep clear of the round numbers that other plugins take.

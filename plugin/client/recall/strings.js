@@ -1,6 +1,6 @@
-// Every string that the web client shows.
+// Every string that recall and edit show.
 
-export const NAMESPACE = 'channel-guard'
+export const NAMESPACE = 'channel-guard-recall'
 
 export const en = {
   edit: 'Edit and resend',
@@ -36,13 +36,6 @@ export const en = {
   'refused.tooManyImages': 'A message can hold at most {detail} images.',
   'refused.imagesTooLarge': 'The images of a message can total at most {detail} MiB.',
   'refused.badImage': 'An image was not accepted: {detail}',
-
-  dismiss: 'Dismiss',
-  'notice.restart': 'Channel Guard patched Subscriptions. Restart DSH to load the patch.',
-  'notice.unsupported': 'Channel Guard does not support this version of Subscriptions.',
-  'notice.failed': 'Channel Guard could not patch Subscriptions.',
-  'notice.sidecar': 'Channel Guard’s sidecar cannot start.',
-  'notice.rival': 'Remove dsh-kimi-channel-guard: Channel Guard replaces it.',
 }
 
 /** @type {typeof en} */
@@ -80,13 +73,6 @@ export const zh = {
   'refused.tooManyImages': '一条消息最多包含 {detail} 张图片。',
   'refused.imagesTooLarge': '一条消息的图片总大小不能超过 {detail} MiB。',
   'refused.badImage': '有图片未被接受：{detail}',
-
-  dismiss: '关闭提示',
-  'notice.restart': 'Channel Guard 已修补 Subscriptions，请重启 DSH 使补丁生效。',
-  'notice.unsupported': 'Channel Guard 不支持此版本的 Subscriptions。',
-  'notice.failed': 'Channel Guard 未能修补 Subscriptions。',
-  'notice.sidecar': 'Channel Guard 的后台程序无法启动。',
-  'notice.rival': '请卸载 dsh-kimi-channel-guard，Channel Guard 已取代它。',
 }
 
 /** @typedef {(key: keyof typeof en, params?: object) => string} Translate */

@@ -1,7 +1,7 @@
 // Follows the guard's status by asking now and then. A browser allows six connections to a host and DSH holds one for
 // each tab, so even one long poll shared by all of them would freeze the page at five tabs.
 
-/** @typedef {import('../host/status.js').Notice} Notice */
+/** @typedef {import('../../host/status.js').Notice} Notice */
 
 const PAUSE_MS = 2000
 const LONGEST_PAUSE_MS = 30_000

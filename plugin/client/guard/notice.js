@@ -1,12 +1,12 @@
 // The notice that tells Desktop users, who see no log, when the guard needs something of them.
 import { createElement as h, useSyncExternalStore } from 'react'
-import { call } from './compat.js'
-import { icon } from './icon.js'
+import { call } from '../compat.js'
+import { icon } from '../icon.js'
 import { followStatus } from './status.js'
-import { createStore } from './store.js'
+import { createStore } from '../store.js'
 import { NAMESPACE } from './strings.js'
 
-/** @param {import('../compat.js').Context} ctx */
+/** @param {import('../../compat.js').Context} ctx */
 export function addNotice(ctx) {
   const shown = createStore(/** @type {import('./status.js').Notice | null} */ (null))
 

@@ -4,7 +4,7 @@ import { createElement as h, useEffect, useRef, useState } from 'react'
 
 /**
  * @typedef {object} Props
- * @property {import('./recall.js').Recall} recall
+ * @property {import('./service.js').Recall} recall
  * @property {any} row The host's props for the message.
  * @property {'recallTitle' | 'edit'} title
  * @property {'recall' | 'resend'} confirm

@@ -1,13 +1,13 @@
 // The fields of the edit dialog: the message's text and its images.
 import { createElement as h, useEffect, useMemo, useRef, useState } from 'react'
-import { textOf } from '../recall/text.js'
-import { imageUrl } from './compat.js'
+import { textOf } from '../../recall/text.js'
+import { imageUrl } from '../compat.js'
 import { Dialog } from './dialog.js'
-import { icon } from './icon.js'
+import { icon } from '../icon.js'
 
 /**
- * @import { Recall } from './recall.js'
- * @import { Block } from '../recall/edit.js'
+ * @import { Recall } from './service.js'
+ * @import { Block } from '../../recall/edit.js'
  * @typedef {{key: number, attachment?: any, file?: File}} Picture A stored image or a new one.
  * @typedef {{text: string, pictures: Picture[]}} Draft
  */
@@ -20,7 +20,7 @@ const draftOf = (content) => ({
   pictures: content.filter((block) => block.type === 'image').map(({ attachment }) => ({ key: nextKey++, attachment })),
 })
 
-/** @type {(file: File) => Promise<import('../recall/edit.js').Upload>} */
+/** @type {(file: File) => Promise<import('../../recall/edit.js').Upload>} */
 const upload = (file) => new Promise((resolve, reject) => {
   const reader = new FileReader()
   reader.onload = () => resolve({ data: String(reader.result).replace(/^[^,]*,?/, ''), mediaType: file.type, name: file.name })

@@ -1,12 +1,12 @@
 // The page's side of the recall endpoint, shared by the buttons, the dialogs and the marker.
 import { useEffect, useSyncExternalStore } from 'react'
-import { call } from './compat.js'
-import { createStore } from './store.js'
+import { call } from '../compat.js'
+import { createStore } from '../store.js'
 import { NAMESPACE } from './strings.js'
 
 /** @typedef {ReturnType<typeof recallService>} Recall */
 
-/** @param {import('../compat.js').Context} ctx */
+/** @param {import('../../compat.js').Context} ctx */
 export function recallService(ctx) {
   /** @type {import('./strings.js').Translate} */
   const t = ctx.locale.bind(NAMESPACE)
@@ -44,7 +44,7 @@ export function recallService(ctx) {
       try {
         const { refused, ...result } = await call(ctx, 'recall', request)
         if (!refused) return result
-        const code = /** @type {import('../recall/refusal.js').RefusalCode} */ (refused.code)
+        const code = /** @type {import('../../recall/refusal.js').RefusalCode} */ (refused.code)
         return { problem: t(`refused.${code}`, refused), ...(code === 'changed' && { turns: Number(refused.detail) }) }
       } catch (error) {
         probe()
