@@ -4,54 +4,103 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"strings"
-	"sync"
+
+	"github.com/evanw/esbuild/pkg/api"
 )
 
-//go:embed js/calls.js js/channels.js js/events.js js/history.js js/streams.js js/turns.js
-//go:embed sandbox
-var embedded embed.FS
-
-// Sum identifies the wrappers' source.
-var Sum = sync.OnceValue(func() string {
-	hash := sha256.New()
-	names, _ := fs.Glob(embedded, "js/*") // An embedded directory always reads.
-	for _, name := range names {
-		source, _ := embedded.ReadFile(name)
-		hash.Write(source)
-	}
-	return hex.EncodeToString(hash.Sum(nil)[:6])
-})
-
-// A plan holds the wrapper chosen for each fix; a fix that is absent is not wrapped.
-type plan map[*fix]string
-
-// assignments returns the statements that wrap one file's functions. A function declaration is a
-// mutable, live binding, so importers see the wrapper and no line of the file has to be matched.
-func (p plan) assignments(file string) string {
-	var code strings.Builder
-	for _, f := range fixes {
-		if wrapper := p[f]; wrapper != "" && f.file == file {
-			fmt.Fprintf(&code, "%s = "+wrapper+"\n", f.export, f.export)
-		}
-	}
-	return code.String()
+// A Block is the code that is appended to one file of the package. It imports nothing, so it works
+// alone and outlives an uninstall of the guard.
+type Block struct {
+	// File is a slash-separated path inside the package.
+	File string `json:"file"`
+	// ID is a hash of the code.
+	ID string `json:"id"`
+	// Code is a function expression. Evaluated in the module's scope and called with the module's URL
+	// and the ID, it puts the wrappers in place. It is empty for a newer guard's block that is left alone.
+	Code  string `json:"code"`
+	Wraps []Wrap `json:"wraps"`
 }
 
-// block returns the self-contained text to append to file, or nothing.
-func (p plan) block(file string) ([]byte, error) {
-	assignments := p.assignments(file)
-	if assignments == "" {
-		return nil, nil
+// A Wrap names a fix that a block makes, and the export of the block's file that it wraps.
+type Wrap struct {
+	Fix    string `json:"fix"`
+	Export string `json:"export"`
+}
+
+// statement is the block as JavaScript. The first semicolon ends a last statement that has none.
+func (b *Block) statement() string {
+	return fmt.Sprintf(";(%s)(import.meta.url, %q);", b.Code, b.ID)
+}
+
+// A wrapper is a JavaScript expression that gives the function to use in place of `original`. It
+// names the modules of js/ by their files: `streams.chat` is the export chat of js/streams.js.
+type wrapper string
+
+// A choice is the wrapper for one fix, and the function to put it around.
+type choice struct {
+	fix      string
+	function declaration
+	wrapper  wrapper
+}
+
+//go:embed js/*.js
+var wrapperSources embed.FS
+
+// newBlock bundles the choices, whose functions must all be declared in one file. A function
+// declaration is a variable that importers see live, so no line of the file has to be matched.
+func newBlock(choices []choice) (Block, error) {
+	block := Block{File: choices[0].function.file}
+	var wraps strings.Builder
+	for _, c := range choices {
+		block.Wraps = append(block.Wraps, Wrap{Fix: c.fix, Export: c.function.export})
+		fmt.Fprintf(&wraps, "{\nfix: %q,\nget: () => %[2]s,\nset: ($replacement) => { %[2]s = $replacement },\nwrap: (original) => %[3]s,\n},\n",
+			c.fix, c.function.local, c.wrapper)
 	}
-	code, err := bundleBlock(`import * as streams from "guard:js/streams.js"
-import * as history from "guard:js/history.js"
-` + assignments)
+	entry := fmt.Sprintf("loaded.loadBlock($moduleUrl, $blockId, [\n%s])\n", wraps.String())
+	code, err := bundleWrappers(entry)
 	if err != nil {
-		return nil, err
+		return Block{}, fmt.Errorf("building the block for %s: %w", block.File, err)
 	}
-	// The semicolon ends a last statement that has none.
-	return mark(append([]byte(";"), code...)), nil
+	block.Code = "function ($moduleUrl, $blockId) {\n" + string(code) + "}"
+	sum := sha256.Sum256(codeLines([]byte(block.Code)))
+	block.ID = hex.EncodeToString(sum[:6])
+	return block, nil
+}
+
+// bundleWrappers returns entry together with as much of js/ as it uses.
+func bundleWrappers(entry string) ([]byte, error) {
+	var imports strings.Builder
+	files, _ := fs.ReadDir(wrapperSources, "js") // An embedded directory always reads.
+	for _, file := range files {
+		if name := strings.TrimSuffix(file.Name(), ".js"); strings.Contains(entry, name+".") {
+			fmt.Fprintf(&imports, "import * as %s from './%s'\n", name, file.Name())
+		}
+	}
+	const namespace = "guard"
+	fromEmbedded := api.Plugin{Name: namespace, Setup: func(build api.PluginBuild) {
+		build.OnResolve(api.OnResolveOptions{Filter: "^"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+			return api.OnResolveResult{Namespace: namespace, Path: path.Base(args.Path)}, nil
+		})
+		build.OnLoad(api.OnLoadOptions{Filter: "^"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+			source, err := wrapperSources.ReadFile("js/" + args.Path)
+			return api.OnLoadResult{Contents: new(string(source))}, err
+		})
+	}}
+	result := api.Build(api.BuildOptions{
+		Stdin:    &api.StdinOptions{Contents: imports.String() + entry},
+		Bundle:   true,
+		Format:   api.FormatESModule,
+		Platform: api.PlatformNeutral,
+		Target:   api.ES2022,
+		Plugins:  []api.Plugin{fromEmbedded},
+	})
+	if len(result.Errors) > 0 {
+		return nil, errors.New(result.Errors[0].Text)
+	}
+	return result.OutputFiles[0].Contents, nil
 }

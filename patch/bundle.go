@@ -20,10 +20,6 @@ const (
 	bareSuffix = "?bare"
 )
 
-func bundleBlock(entry string) ([]byte, error) {
-	return bundle(entry, nil, api.BuildOptions{Format: api.FormatIIFE, Target: api.ES2022})
-}
-
 // bundleSandbox lowers the package to what goja runs, which has no modules or async generators.
 func bundleSandbox(entry string, read Reader) ([]byte, error) {
 	return bundle(entry, read, api.BuildOptions{

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -13,6 +12,7 @@ import (
 // A trial is the package with one plan's blocks appended, probed in a sandbox for each fix.
 type trial struct {
 	files     map[string][]byte
+	blocks    []Block
 	sandboxes []*sandbox
 	err       error
 }
@@ -47,7 +47,7 @@ func (p *proof) run() Verdict {
 		if err != nil {
 			return Unproven(err.Error())
 		}
-		current[file], p.base[file] = source, cutOutdated(source)
+		current[file], p.base[file] = source, Cut(source)
 	}
 	likely := plan{}
 	for _, f := range fixes {
@@ -73,10 +73,10 @@ func (p *proof) run() Verdict {
 			after = p.try(chosen)
 		}
 		if p.judge(before, after) {
-			return newVerdict(p.attempts, current, after.files)
+			return newVerdict(p.attempts, current, after.blocks)
 		}
 	}
-	return newVerdict(p.attempts, current, before.files)
+	return newVerdict(p.attempts, current, nil)
 }
 
 func (p *proof) plan() plan {
@@ -92,12 +92,15 @@ func (p *proof) plan() plan {
 // try runs the probes on the very bytes that the plan would write. Their outcomes are judged later.
 func (p *proof) try(chosen plan) *trial {
 	t := &trial{files: map[string][]byte{}, sandboxes: make([]*sandbox, len(p.attempts))}
-	for _, file := range Files {
+	for _, file := range WriteOrder {
 		block, err := chosen.block(file)
 		if err != nil {
 			return &trial{err: err}
 		}
-		t.files[file] = slices.Concat(p.base[file], block)
+		t.files[file] = WithBlock(p.base[file], block)
+		if block != nil {
+			t.blocks = append(t.blocks, *block)
+		}
 	}
 	program, err := compile(func(name string) ([]byte, error) {
 		if file, bare := strings.CutSuffix(name, bareSuffix); bare {
@@ -137,10 +140,7 @@ func (p *proof) judge(before, after *trial) bool {
 		if len(a.candidates) == 0 || (a.fix == kimiFix && !coreProven) {
 			continue
 		}
-		if a.fix == kimiFix && a.candidates[0] != "" && a.firstFault(after.sandboxes[i], bareSuffix) == nil {
-			// The builder's block is all that this file was missing.
-			a.candidates, after.files[a.file] = slices.Insert(a.candidates, 0, ""), p.base[a.file]
-		} else if err := a.check(before.sandboxes[i], after.sandboxes[i]); err != nil {
+		if err := a.check(before.sandboxes[i], after.sandboxes[i]); err != nil {
 			a.reject(err)
 			proven, coreProven = false, coreProven && !a.core
 		}

@@ -281,17 +281,6 @@ func TestAnotherVendorsFixIsLeftOutAlone(t *testing.T) {
 	}
 }
 
-func TestBlocksOfOtherReleases(t *testing.T) {
-	p := faulty(t)
-	patched := p.with(p.prove())
-	header, _, _ := strings.Cut(strings.SplitN(patched[wireFile], beginMark, 2)[1], "\n")
-	if got := patched.replace(t, wireFile, header, "0.0.1 0123").expect(t, NeedsPatch, AlreadyFixed, AlreadyFixed); got[wireFile] != patched[wireFile] {
-		t.Error("an older block was not replaced by ours")
-	}
-	patched.replace(t, wireFile, header, "0.0.1 "+Sum()).expect(t, AlreadyFixed, AlreadyFixed, AlreadyFixed)
-	patched.replace(t, wireFile, header, "99.0.0 0123").expect(t, AlreadyFixed, AlreadyFixed, AlreadyFixed)
-}
-
 func TestEachBlockLoadsAlone(t *testing.T) {
 	p := faulty(t)
 	for file, source := range p.prove().Patched {

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 )
 
@@ -21,14 +22,30 @@ type Finding struct {
 	File   string `json:"file"`
 	State  State  `json:"state"`
 	Detail string `json:"detail,omitempty"`
+	// Reason says why an unsupported fix is left out.
+	Reason Reason `json:"reason,omitempty"`
+	// Families are the providers that the fix serves.
+	Families []Family `json:"families"`
 }
+
+// A Reason is a code for why a fix is left out.
+type Reason string
+
+// A Family is a group of providers that Subscriptions serves with the same code.
+type Family string
 
 // A Verdict is the result of a proof.
 type Verdict struct {
 	Findings []Finding
 	// Problem says why nothing may be written. It is empty for a package that can be patched or needs no patch.
 	Problem string
-	States  map[string]State
+	// Blocks are all the blocks that the package should have, in the order to write them.
+	Blocks []Block
+	// Failure says why the proof itself did not finish.
+	Failure string
+	// Unsettled is set if a fix ran out of time.
+	Unsettled, KimiGetsReasoning, LoadsLive bool
+	States                                  map[string]State
 	// Patched holds the proven content of each file to write.
 	Patched map[string][]byte
 }
@@ -55,8 +72,15 @@ func (v Verdict) Written() Verdict {
 	return written
 }
 
-func newVerdict(attempts []*attempt, current, proven map[string][]byte) Verdict {
-	v := Verdict{States: map[string]State{}, Patched: map[string][]byte{}}
+func newVerdict(attempts []*attempt, current map[string][]byte, blocks []Block) Verdict {
+	proven := map[string][]byte{}
+	for _, file := range Files {
+		proven[file] = Cut(current[file])
+	}
+	for _, b := range blocks {
+		proven[b.File] = WithBlock(current[b.File], &b)
+	}
+	v := Verdict{Blocks: blocks, KimiGetsReasoning: true, LoadsLive: true, States: map[string]State{}, Patched: map[string][]byte{}}
 	for _, file := range Files {
 		v.States[file] = AlreadyFixed
 		if !bytes.Equal(current[file], proven[file]) {
@@ -64,11 +88,11 @@ func newVerdict(attempts []*attempt, current, proven map[string][]byte) Verdict 
 		}
 	}
 	for _, a := range attempts {
-		finding := Finding{Fix: a.name, File: a.file, State: AlreadyFixed}
+		finding := Finding{Fix: a.name, File: a.file, State: AlreadyFixed, Families: familiesOf(a.name)}
 		switch {
 		case len(a.candidates) == 0:
-			finding.State, finding.Detail = Unsupported, a.rejected.Error()
-		case a.candidates[0] != "":
+			finding.State, finding.Detail, finding.Reason = Unsupported, a.rejected.Error(), "probe-failed"
+		case a.candidates[0] != "" && v.Patched[a.file] != nil:
 			finding.State = NeedsPatch
 			if a.fault != nil {
 				finding.Detail = a.fault.Error()
@@ -76,11 +100,11 @@ func newVerdict(attempts []*attempt, current, proven map[string][]byte) Verdict 
 		}
 		v.Findings = append(v.Findings, finding)
 		if finding.State == Unsupported && a.core {
-			v.States[a.file], v.Patched = Unsupported, nil
-			if v.Problem == "" {
-				v.Problem = finding.Detail
-			}
+			v.States[a.file], v.Problem = Unsupported, cmp.Or(v.Problem, finding.Detail)
 		}
+	}
+	if v.Problem != "" {
+		v.Patched, v.Blocks, v.KimiGetsReasoning = nil, nil, false
 	}
 	return v
 }

@@ -33,10 +33,10 @@ func FuzzMarkers(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, source []byte) {
-		if cut := Cut(source); len(cut) > len(source) || len(cutOutdated(source)) < len(cut) {
+		if cut := Cut(source); len(cut) > len(source) {
 			t.Fatalf("cutting %q gives %q", source, cut)
 		}
-		marked := slices.Concat(source, mark([]byte("f()\n")))
+		marked := slices.Concat(source, (&Block{ID: "1", Code: "f"}).marked())
 		if !HasBlock(marked) || (!HasBlock(source) && !bytes.Equal(Cut(marked), source)) {
 			t.Fatalf("marking and cutting %q gives %q", source, Cut(marked))
 		}
