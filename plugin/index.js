@@ -1,13 +1,19 @@
 // The package's entry, for both of its rows. DSH serves a web client only while a row bears the package's bare name,
 // so the rows share that name and differ in their config: either can then be disabled without the other losing its page.
+import { checkFeatures } from './features.js'
 import * as guard from './host/index.js'
 import * as recall from './recall/index.js'
 
 export const { name } = guard
 
-/** @type {(ctx: import('./compat.js').Context, config?: any) => unknown} */
+/**
+ * @param {import('./compat.js').Context} ctx
+ * @param {{part?: string}} [config]
+ */
 export function apply(ctx, config) {
-  /** @type {{apply: typeof apply}} */
-  const part = config?.part === 'recall' ? recall : guard
-  return part.apply(ctx, config)
+  const row = config?.part === 'recall' ? 'recall' : 'guard'
+  // Not awaited: the check waits for every row to start, this one included.
+  checkFeatures(ctx, row).catch((error) => ctx.logger.warn('%s', `DSH's features could not be checked: ${error}`))
+  if (row === 'recall') recall.apply(ctx)
+  else guard.apply(ctx)
 }

@@ -12,3 +12,20 @@ export const oneLine = (text) => text.replace(UNPRINTABLE, ' ')
  * @param {string} message
  */
 export const printWarning = (message) => console.error('%s', `[channel-guard] ${oneLine(message)}`)
+
+/**
+ * DSH's logger only fills a buffer, so what a user must see also goes to stderr.
+ * @param {import('../compat.js').Context} ctx
+ * @param {string} message
+ */
+export function warn(ctx, message) {
+  ctx.logger.warn('%s', oneLine(message))
+  printWarning(message)
+}
+
+/**
+ * For what a user need not see.
+ * @param {import('../compat.js').Context} ctx
+ * @param {string} message
+ */
+export const note = (ctx, message) => ctx.logger.info('%s', oneLine(message))

@@ -1,0 +1,141 @@
+// What the host half needs of DSH. Each row of the plugin checks its needs at start, so that no feature goes off in silence.
+import { serve } from './compat.js'
+import { warn } from './host/log.js'
+
+/** @import { Context } from './compat.js' */
+
+/** @typedef {'guard' | 'recall'} Row One of the plugin's two rows in cordis.patch.yml. */
+
+/**
+ * @typedef {object} Need
+ * @property {Row} row
+ * @property {string} feature What is off without it: a key of FEATURE_NAMES.
+ * @property {string} need What DSH must have, as its source names it.
+ * @property {(ctx: Context) => unknown} isMet Asked once DSH has started all its plugins. It may be async, and a throw means no.
+ * @property {boolean} [webOnly] A profile that serves no page does not need it.
+ */
+
+/**
+ * @typedef {object} MissingFeature
+ * @property {string} feature
+ * @property {string} need
+ * @property {'host' | 'page'} half
+ */
+
+/**
+ * The English name of each feature of either half, as it reads in the middle of a sentence.
+ * @type {Record<string, string | undefined>}
+ */
+export const FEATURE_NAMES = {
+  'live-guard': 'keeping replies apart while the patch is not loaded',
+  healing: 'healing the history of damaged sessions',
+  command: 'the /channel-guard command',
+  status: "the guard's card and notice in the page",
+  recall: 'recalling and editing messages',
+}
+
+/** @type {(ctx: Context) => boolean} */
+const canServe = (ctx) => Boolean(ctx.get('connection').fetch?.register ?? ctx.get('connection').rpc.handle)
+
+/** @type {Need[]} */
+const NEEDS = [
+  { row: 'guard', feature: 'live-guard', need: 'llm.stream', isMet: (ctx) => ctx.get('llm').stream },
+  { row: 'guard', feature: 'healing', need: 'sessions.get and sessions.list', isMet: (ctx) => ctx.get('sessions').get && ctx.get('sessions').list },
+  { row: 'guard', feature: 'command', need: 'commands.register', webOnly: true, isMet: (ctx) => ctx.get('commands').register },
+  { row: 'guard', feature: 'status', need: 'connection.fetch or connection.rpc', webOnly: true, isMet: canServe },
+  { row: 'recall', feature: 'recall', need: 'connection.fetch or connection.rpc', webOnly: true, isMet: canServe },
+]
+
+/** A page cannot fill the terminal or DSH's memory with its reports. */
+const MOST_MISSING = 50
+const LONGEST_NAME = 120
+
+/**
+ * What each DSH was found to lack. Both rows share it, so that `/channel-guard` can speak for recall too.
+ * @type {WeakMap<Context, MissingFeature[]>}
+ */
+const missingByHost = new WeakMap()
+
+/** @type {(ctx: Context) => MissingFeature[]} */
+export function missingFeatures(ctx) {
+  const host = ctx.root ?? ctx
+  const missing = missingByHost.get(host) ?? []
+  missingByHost.set(host, missing)
+  return missing
+}
+
+/**
+ * Checks a row's needs once DSH has started, and takes the page's report of its own at the endpoint `missing-ROW`.
+ * @param {Context} ctx
+ * @param {Row} row
+ */
+export async function checkFeatures(ctx, row) {
+  serve(ctx, `missing-${row}`, (payload) => takePageReport(ctx, payload))
+  let disposed = false
+  ctx.effect(() => () => (disposed = true))
+  await hostStarted(ctx)
+  if (disposed) return
+  const servesPage = Boolean(ctx.get('connection') ?? ctx.get('webServer'))
+  for (const { feature, need, isMet } of NEEDS.filter((it) => it.row === row && (servesPage || !it.webOnly))) {
+    const met = await (async () => isMet(ctx))().catch(() => false)
+    // A DSH that is shutting down has lost its services, and lacks nothing.
+    if (!met && !disposed) await reportMissing(ctx, feature, need)
+  }
+}
+
+/**
+ * Says once that a feature is off. Call it directly for a need that shows only in use, such as a method of a session.
+ * @param {Context} ctx
+ * @param {string} feature
+ * @param {string} need
+ * @param {'host' | 'page'} [half]
+ */
+export async function reportMissing(ctx, feature, need, half = 'host') {
+  const missing = missingFeatures(ctx)
+  if (missing.length >= MOST_MISSING || missing.some((it) => it.feature === feature && it.need === need)) return
+  missing.push({ feature, need, half })
+  warn(ctx, `${describeMissing({ feature, need, half }, await dshVersion(ctx))} Update dsh-channel-guard, and report it if that does not help.`)
+}
+
+/** @type {(missing: MissingFeature, dsh: string | undefined) => string} */
+export function describeMissing({ feature, need, half }, dsh) {
+  const name = Object.hasOwn(FEATURE_NAMES, feature) ? FEATURE_NAMES[feature] : feature
+  const host = dsh ? `DSH ${dsh}` : 'this DSH'
+  return `Not available on ${host}: ${name}, because ${half === 'page' ? 'its page' : 'it'} lacks ${need}.`
+}
+
+/**
+ * Resolves once DSH has started every plugin row, or has failed to.
+ * @param {Context} ctx
+ */
+export async function hostStarted(ctx) {
+  try {
+    await ctx.get('loader')?.await()
+  } catch {
+    // DSH reports the rows that failed.
+  }
+}
+
+/**
+ * DSH's packages share one version, and this one states it.
+ * @param {Context} ctx
+ * @returns {Promise<string | undefined>}
+ */
+export async function dshVersion(ctx) {
+  try {
+    return (await ctx.get('loader').import('@deepseek-ai/dsh-llm')).APP_IDENTITY.version
+  } catch {
+    return undefined
+  }
+}
+
+/** @type {(ctx: Context, payload: any) => Promise<object>} */
+async function takePageReport(ctx, payload) {
+  const isName = (/** @type {unknown} */ value) => typeof value === 'string' && value.length <= LONGEST_NAME
+  const missing = payload?.missing
+  if (!Array.isArray(missing) || !missing.every((it) => isName(it?.feature) && isName(it.need))) {
+    throw new Error(`The payload must be {missing: [{feature, need}]}, with names of at most ${LONGEST_NAME} characters.`)
+  }
+  for (const { feature, need } of missing) await reportMissing(ctx, feature, need, 'page')
+  return {}
+}
