@@ -54,16 +54,18 @@ function defineRow(ctx, { kind, on, id: idOf, view }, then) {
   const definition = {
     kind,
     target: "chat",
-    start: (_context, { event }) => view(event),
+    start: () => ({}),
     update: ({ state }) => state,
-    // Outside every turn, or the host would fold it into one.
-    buildViewNode: ({ key, id, state }) => state ? { key, id, kind, target: "chat", location: { kind: "session" }, visibility: "visible", ...state } : null
+    buildViewNode({ key, id, start }) {
+      const row = start && view(start.event, start.location);
+      return row ? { key, id, kind, target: "chat", location: { kind: "session" }, visibility: "visible", ...row } : null;
+    }
   };
   for (const service of ["conversationEvents", "uiConversation"]) {
     ctx.inject([service], (chat) => {
       const registry = chat[service].events ?? chat[service];
       registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match });
-      then(chat);
+      then(chat, registry);
     });
   }
 }
@@ -121,6 +123,11 @@ var paths = {
   recall: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6",
   add: "M8 2.5v11M2.5 8h11",
   close: "M4 4l8 8M12 4l-8 8",
+  check: "M3.2 8.4l3.2 3.2 6.4-7",
+  dash: "M4 8h8",
+  shield: "M8 1.6l5.3 1.9v4.2c0 3-2.1 5.4-5.3 6.7-3.2-1.3-5.3-3.7-5.3-6.7V3.5zM5.7 7.9l1.7 1.7 3-3.3",
+  shieldOff: "M8 1.6l5.3 1.9v4.2c0 3-2.1 5.4-5.3 6.7-3.2-1.3-5.3-3.7-5.3-6.7V3.5zM5.8 7.7h4.4",
+  clock: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.6V8l2.3 1.5",
   warning: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.8M8 11.1v.1"
 };
 function icon(name) {
@@ -702,14 +709,291 @@ function addRecall(ctx) {
   });
 }
 
+// plugin/client/recovered/note.js
+var import_react9 = require("react");
+var NOTE_KIND = "channel-guard-recovered";
+var JUST_AFTER_REPLY = 0.01;
+function noteRow(recoveries) {
+  return {
+    kind: NOTE_KIND,
+    on: "assistant/message",
+    id: (reply) => reply.surfaceOp === "append" && String(reply.seq),
+    view(reply, location) {
+      const recovery = recoveries.get(reply);
+      if (!recovery) return void 0;
+      const { recovered, lostCalls } = recovery;
+      const turnGoesOn = reply.data.message.content.some((block) => block.type === "tool-call");
+      const foldsWithReply = turnGoesOn && lostCalls.length === 0;
+      return { anchorSeq: reply.seq + JUST_AFTER_REPLY, data: { recovered, lostCalls }, ...foldsWithReply && { location } };
+    }
+  };
+}
+function Note({ node, t }) {
+  const { recovered, lostCalls } = node.data;
+  return (0, import_react9.createElement)(
+    "div",
+    { className: "dcg-recovered" },
+    recovered && (0, import_react9.createElement)("p", { title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
+    lostCalls.map((name, at) => (0, import_react9.createElement)("p", { key: at, className: "dcg-lost-call" }, icon("warning"), name ? t("lostCall", { name }) : t("lostUnnamedCall")))
+  );
+}
+
+// plugin/recovered/chunks.js
+function chunksOfEvents(seqs, eventAt) {
+  return seqs.map((seq) => {
+    const event = eventAt(seq);
+    return event?.type === "assistant/chunk" ? event.data.chunk : void 0;
+  });
+}
+var chunksOfStream = (stream) => stream.map(unpack);
+function unpack({ type, index, texts, id, name, chunk }) {
+  switch (type) {
+    case "chunk":
+      return chunk;
+    case "text-chunks":
+      return { type: "text-delta", index, text: texts.join("") };
+    case "reasoning-chunks":
+      return { type: "reasoning-delta", index, text: texts.join("") };
+    case "tool-call-chunks":
+      return { type: "tool-call-delta", index, id, name };
+    default:
+      return void 0;
+  }
+}
+
+// patch/js/channels.js
+function kindOf(chunk) {
+  switch (chunk.type) {
+    case "text-delta":
+      return "text";
+    case "reasoning-delta":
+      return "reasoning";
+    case "tool-call-delta":
+      return "tool-call";
+    case "block-start":
+      return chunk.blockType;
+    case "block-end":
+      return chunk.block?.type;
+    default:
+      return void 0;
+  }
+}
+function channelRouter(openAll = false) {
+  const sharing = /* @__PURE__ */ new Map();
+  const taken = /* @__PURE__ */ new Set();
+  let next = 0;
+  return (chunk) => {
+    const from = chunk?.index;
+    if (typeof from !== "number") return [chunk];
+    const kind = kindOf(chunk);
+    const blocks = sharing.get(from) ?? [];
+    let block = kind ? blocks.find((known) => known.kind === kind) : blocks[0];
+    const out = [];
+    if (block) {
+      if (block.openedByUs && chunk.type === "block-start") return out;
+    } else if (kind) {
+      const index = taken.has(from) ? next : from;
+      block = { kind, index, openedByUs: chunk.type !== "block-start" && (openAll || index !== from) };
+      sharing.set(from, [...blocks, block]);
+      taken.add(index);
+      next = Math.max(next, index + 1);
+      if (block.openedByUs) out.push({ type: "block-start", index, blockType: kind });
+    }
+    out.push(!block || block.index === from ? chunk : { ...chunk, index: block.index });
+    return out;
+  };
+}
+
+// plugin/heal/split.js
+var isProse = (block) => block.type === "text" || block.type === "reasoning";
+var isSaid = (block) => isProse(block) && Boolean(block.text?.trim());
+function runsOf(chunks) {
+  const runs = [];
+  let run;
+  for (const chunk of chunks) {
+    if (!chunk) return void 0;
+    if (run?.type !== chunk.type || run.index !== chunk.index) runs.push(run = { ...chunk });
+    else if (run.text !== void 0) run.text += chunk.text;
+  }
+  return runs;
+}
+function assembleProse(chunks) {
+  const blocks = /* @__PURE__ */ new Map();
+  const ended = /* @__PURE__ */ new Set();
+  for (const chunk of chunks) {
+    const type = kindOf(chunk);
+    if (!type || ended.has(chunk.index)) continue;
+    const block = blocks.get(chunk.index) ?? { type, text: "" };
+    block.text += chunk.text ?? "";
+    blocks.set(chunk.index, chunk.block ?? block);
+    if (chunk.block) ended.add(chunk.index);
+  }
+  return [...blocks.values()].filter(isProse);
+}
+function splitReply(stored, readChunks) {
+  const said = stored.filter(isSaid);
+  if (said.some((block) => block.type !== said[0].type)) return void 0;
+  const runs = runsOf(readChunks());
+  if (!runs) return void 0;
+  const merged = assembleProse(runs).filter(isSaid);
+  if (merged.length !== said.length || merged.some(({ type, text }, at) => type !== said[at].type || text !== said[at].text)) return void 0;
+  const routed = runs.flatMap(channelRouter());
+  if (routed.every((chunk, at) => chunk === runs[at])) return stored;
+  return Object.freeze([...assembleProse(routed), ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })));
+}
+
+// plugin/recovered/reply.js
+var isProseType = (type) => type === "text" || type === "reasoning";
+var textOfType = (blocks, type) => blocks.filter((block) => block.type === type).map((block) => block.text).join("").trim();
+function recoverReply(stored, chunks) {
+  const lostCalls = swallowedCalls(stored, chunks);
+  const split = splitReply(stored, () => chunks) ?? stored;
+  const answerDiffers = textOfType(split, "text") !== textOfType(stored, "text");
+  const thoughtDiffers = textOfType(split, "reasoning") !== textOfType(stored, "reasoning");
+  if (!answerDiffers && !thoughtDiffers) return lostCalls.length > 0 ? { lostCalls } : void 0;
+  const answerWasHidden = answerDiffers && textOfType(stored, "text") === "";
+  return {
+    prose: split.filter((block) => isProseType(block.type) && block.text?.trim()),
+    recovered: answerWasHidden ? "answer" : "thought",
+    lostCalls
+  };
+}
+function swallowedCalls(stored, chunks) {
+  const firstKindAt = /* @__PURE__ */ new Map();
+  const dropped = /* @__PURE__ */ new Map();
+  for (const chunk of chunks) {
+    if (!chunk) return [];
+    const kind = kindOf(chunk);
+    if (!kind) continue;
+    if (!firstKindAt.has(chunk.index)) firstKindAt.set(chunk.index, kind);
+    if (kind !== "tool-call" || !isProseType(firstKindAt.get(chunk.index))) continue;
+    const known = dropped.get(chunk.index);
+    const { id, name } = chunk.block ?? chunk;
+    dropped.set(chunk.index, { id: known?.id || id, name: known?.name || name });
+  }
+  const wasStored = (id) => stored.some((block) => block.type === "tool-call" && block.id === id);
+  return [...dropped.values()].filter(({ id }) => !wasStored(id)).map(({ name }) => name ?? "");
+}
+
+// plugin/client/recovered/replies.js
+var REPLY_KIND = "assistant-step";
+function canCorrect(definition) {
+  const isReplaceable = (name) => {
+    const property = Object.getOwnPropertyDescriptor(definition, name);
+    return typeof property?.value === "function" && property.writable === true;
+  };
+  return isReplaceable("buildLocationData") && isReplaceable("buildViewNode");
+}
+function correctReplies(definition, recoveries, giveUp) {
+  const { buildLocationData, buildViewNode } = definition;
+  const corrected = /* @__PURE__ */ new WeakSet();
+  let inForce = true;
+  function correct(context, data) {
+    if (!inForce || corrected.has(data)) return data;
+    try {
+      const reply = context.matches.findLast(({ event }) => event.seq === data.finalNode.seq)?.event;
+      if (reply?.type !== "assistant/message") return data;
+      if (!recoveries.has(reply)) recoveries.set(reply, examine(reply, context));
+      const prose = recoveries.get(reply)?.prose;
+      if (!prose) return data;
+      const otherBlocks = data.blocks.filter((block) => !isProseType(block.kind));
+      const blocks = [...prose.map(({ type, text }) => ({ kind: type, text })), ...otherBlocks];
+      const result = { ...data, blocks, finalNode: { ...data.finalNode, blocks } };
+      corrected.add(result);
+      return result;
+    } catch (error) {
+      giveUp(error);
+      return data;
+    }
+  }
+  const buildStepData = (context, ...rest) => {
+    const built = buildLocationData.call(definition, context, ...rest);
+    if (!built?.value?.finalNode) return built;
+    const value = correct(context, built.value);
+    return value === built.value ? built : { ...built, value };
+  };
+  const buildRow = (context, ...rest) => {
+    const row = buildViewNode.call(definition, context, ...rest);
+    if (!row?.data?.finalNode) return row;
+    const data = correct(context, row.data);
+    return data === row.data ? row : { ...row, data, visibility: "visible" };
+  };
+  Object.assign(definition, { buildLocationData: buildStepData, buildViewNode: buildRow });
+  return () => {
+    inForce = false;
+    if (definition.buildLocationData === buildStepData) definition.buildLocationData = buildLocationData;
+    if (definition.buildViewNode === buildRow) definition.buildViewNode = buildViewNode;
+  };
+}
+function examine(reply, context) {
+  const stored = reply.data.message.content;
+  if (Array.isArray(reply.data.stream)) return recoverReply(stored, chunksOfStream(reply.data.stream));
+  if (reply.sourceEventSeqs) {
+    const bySeq = new Map(context.matches.map(({ event }) => [event.seq, event]));
+    return recoverReply(stored, chunksOfEvents(reply.sourceEventSeqs, (seq) => bySeq.get(seq)));
+  }
+  const looksDamaged = stored.length === 1 && stored[0].type === "reasoning";
+  if (looksDamaged) throw new Error("the page is not given the chunks of stored replies");
+  return void 0;
+}
+
+// plugin/client/recovered/strings.js
+var NAMESPACE3 = "channel-guard-recovered";
+var en3 = {
+  "recovered.answer": "Answer recovered by Channel Guard",
+  "recovered.thought": "Thought separated by Channel Guard",
+  why: "Subscriptions stored parts of this reply as one. They are shown apart, and the stored session is unchanged.",
+  lostCall: "The model called the tool {name} here, but the call was lost and never ran.",
+  lostUnnamedCall: "The model called a tool here, but the call was lost and never ran."
+};
+var zh3 = {
+  "recovered.answer": "回答已由 Channel Guard 找回",
+  "recovered.thought": "思考已由 Channel Guard 分离",
+  why: "Subscriptions 把这条回复的几个部分混存在了一起。这里只是分开显示，会话记录没有改动。",
+  lostCall: "模型在这里调用了 {name} 工具，但调用丢失，没有执行。",
+  lostUnnamedCall: "模型在这里调用了一个工具，但调用丢失，没有执行。"
+};
+
+// plugin/client/recovered/style.css
+var style_default3 = "/* It sits closer to its reply than DSH's rows do to each other. */\n.dcg-recovered { display: grid; gap: 2px; justify-items: start; margin: -10px 0 -6px; }\n.dcg-recovered p { display: flex; gap: 6px; margin: 0; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; overflow-wrap: anywhere; }\n.dcg-recovered .dcg-icon { width: 14px; height: 14px; margin-top: 3px; }\n.dcg-recovered .dcg-lost-call { color: var(--dsw-alias-label-secondary); font-size: 13px; }\n.dcg-lost-call .dcg-icon { color: var(--dsw-alias-state-warn-label); }\n";
+
+// plugin/client/recovered/index.js
+function addRecovered(ctx) {
+  ctx.effect(() => ctx.locale.register(NAMESPACE3, { en: en3, zh: zh3 }));
+  addStyles(ctx, style_default3);
+  const recoveries = /* @__PURE__ */ new WeakMap();
+  defineRow(ctx, noteRow(recoveries), (chat, definitions) => {
+    chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: NOTE_KIND, locale: NAMESPACE3 }, Note));
+    chat.effect(() => followReplyDefinition(definitions, (definition) => canCorrect(definition) ? correctReplies(definition, recoveries, console.warn) : void 0));
+  });
+}
+function followReplyDefinition(definitions, use) {
+  let current;
+  let undo;
+  function look() {
+    const found = definitions.entries().find(({ kind }) => kind === REPLY_KIND);
+    if (found === current) return;
+    undo?.();
+    current = found;
+    undo = found && use(found);
+  }
+  look();
+  const unsubscribe = definitions.subscribe(look);
+  return () => {
+    unsubscribe();
+    undo?.();
+  };
+}
+
 // plugin/client/style.css
-var style_default3 = '/* The styles that more than one feature uses. */\n\n.dcg-icon {\n  flex: none;\n  width: 16px;\n  height: 16px;\n  fill: none;\n  stroke: currentColor;\n  stroke-width: 1.3;\n  stroke-linecap: round;\n  stroke-linejoin: round;\n}\n\n.dcg-button {\n  display: inline-flex;\n  flex: none;\n  align-items: center;\n  justify-content: center;\n  width: 28px;\n  height: 28px;\n  padding: 0;\n  overflow: hidden;\n  border: none;\n  border-radius: var(--dsw-radius-sm, 28px);\n  background: none;\n  color: var(--dsw-alias-label-tertiary);\n  cursor: pointer;\n}\n.dcg-button:hover {\n  background: var(--dsw-alias-interactive-bg-hover);\n  color: var(--dsw-alias-label-secondary);\n}\n\n.dcg-problem { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere; }\n\n/* A line across the chat with a label in its middle. */\n.dcg-marker, .dcg-marker > span { display: flex; align-items: center; gap: 6px; }\n.dcg-marker { gap: 10px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }\n.dcg-marker::before, .dcg-marker::after { content: ""; flex: 1; border-top: 1px solid var(--dsw-alias-border-l2); }\n';
+var style_default4 = '/* The styles that more than one feature uses. */\n\n.dcg-icon {\n  flex: none;\n  width: 16px;\n  height: 16px;\n  fill: none;\n  stroke: currentColor;\n  stroke-width: 1.3;\n  stroke-linecap: round;\n  stroke-linejoin: round;\n}\n\n.dcg-button {\n  display: inline-flex;\n  flex: none;\n  align-items: center;\n  justify-content: center;\n  width: 28px;\n  height: 28px;\n  padding: 0;\n  overflow: hidden;\n  border: none;\n  border-radius: var(--dsw-radius-sm, 28px);\n  background: none;\n  color: var(--dsw-alias-label-tertiary);\n  cursor: pointer;\n}\n.dcg-button:hover {\n  background: var(--dsw-alias-interactive-bg-hover);\n  color: var(--dsw-alias-label-secondary);\n}\n\n.dcg-problem { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere; }\n\n/* A line across the chat with a label in its middle. */\n.dcg-marker, .dcg-marker > span { display: flex; align-items: center; gap: 6px; }\n.dcg-marker { gap: 10px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }\n.dcg-marker::before, .dcg-marker::after { content: ""; flex: 1; border-top: 1px solid var(--dsw-alias-border-l2); }\n';
 
 // plugin/client/index.js
 var SERVICES = ["slots", "locale", "connection"];
 function apply(root) {
-  root.inject(SERVICES, (ctx) => addStyles(ctx, style_default3));
+  root.inject(SERVICES, (ctx) => addStyles(ctx, style_default4));
   root.inject(SERVICES, (ctx) => addGuard(ctx));
   root.inject(SERVICES, (ctx) => addRecall(ctx));
+  root.inject(SERVICES, (ctx) => addRecovered(ctx));
 }
 return module.exports } })

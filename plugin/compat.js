@@ -1,5 +1,6 @@
 // Everything in which the host half depends on DSH's version. "Early" is 0.1.0-rc.8; "current" is 0.1.7 and 0.2.x.
 // Each difference is told by a feature, never by a version number.
+import { chunksOfEvents, chunksOfStream } from './recovered/chunks.js'
 
 /**
  * A plugin's Cordis context. DSH publishes no types that hold for every supported version.
@@ -118,14 +119,9 @@ export function eventAt(session, seq) {
 export function rawChunks(session, reply) {
   if (session.header.version === 0 && reply.sourceEventSeqs) {
     const { events } = session
-    return reply.sourceEventSeqs.map((seq) => (events[seq]?.type === 'assistant/chunk' ? events[seq].data.chunk : undefined))
+    return chunksOfEvents(reply.sourceEventSeqs, (seq) => events[seq])
   }
-  if (session.header.version !== 4 || !Array.isArray(reply.data.stream)) return [undefined]
-  return reply.data.stream.map((/** @type {any} */ { type, index, texts, chunk }) => {
-    if (type === 'chunk') return chunk
-    if (type === 'tool-call-chunks') return { type: 'tool-call-delta', index }
-    if (type === 'text-chunks' || type === 'reasoning-chunks') return { type: type.replace('chunks', 'delta'), index, text: texts.join('') }
-  })
+  return session.header.version === 4 && Array.isArray(reply.data.stream) ? chunksOfStream(reply.data.stream) : [undefined]
 }
 
 /**

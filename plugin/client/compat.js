@@ -27,14 +27,15 @@ export const CHAT_ROWS = 'conversation.chat.node'
  * @property {string} kind
  * @property {string} on The type of the event.
  * @property {(event: SessionEvent) => string | false} id False for an event that makes no row.
- * @property {(event: SessionEvent) => {anchorSeq: number, data: object}} view
+ * @property {(event: SessionEvent, location: object) => {anchorSeq: number, data: object, location?: object} | undefined} view
+ *   The row, or nothing if there is none to show. `location` is the event's turn and step; a row that returns it belongs to them.
  */
 
 /**
- * Teaches the chat a kind of row. Calls `then` only once it has.
+ * Teaches the chat a kind of row. Calls `then` only once it has, with DSH's registry of all such definitions.
  * @param {Context} ctx
  * @param {RowKind} row
- * @param {(ctx: Context) => void} then
+ * @param {(ctx: Context, definitions: any) => void} then
  */
 export function defineRow(ctx, { kind, on, id: idOf, view }, then) {
   /** @param {SessionEvent} event */
@@ -45,17 +46,20 @@ export function defineRow(ctx, { kind, on, id: idOf, view }, then) {
   const definition = {
     kind,
     target: 'chat',
-    start: (/** @type {unknown} */ _context, /** @type {{event: SessionEvent}} */ { event }) => view(event),
+    start: () => ({}),
     update: (/** @type {any} */ { state }) => state,
-    // Outside every turn, or the host would fold it into one.
-    buildViewNode: (/** @type {any} */ { key, id, state }) => (state ? { key, id, kind, target: 'chat', location: { kind: 'session' }, visibility: 'visible', ...state } : null),
+    buildViewNode(/** @type {any} */ { key, id, start }) {
+      const row = start && view(start.event, start.location)
+      // A row stands outside every turn unless it asks otherwise, or DSH would fold it into one.
+      return row ? { key, id, kind, target: 'chat', location: { kind: 'session' }, visibility: 'visible', ...row } : null
+    },
   }
   for (const service of ['conversationEvents', 'uiConversation']) {
     ctx.inject([service], (/** @type {Context} */ chat) => {
       const registry = chat[service].events ?? chat[service]
       // A host that routes by event type then never shows us a streamed token.
       registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match })
-      then(chat)
+      then(chat, registry)
     })
   }
 }

@@ -1,6 +1,7 @@
 // The web client, with a folder for each feature. `npm run build:client` bundles it into ../client.js.
 import { addGuard } from './guard/index.js'
 import { addRecall } from './recall/index.js'
+import { addRecovered } from './recovered/index.js'
 import css from './style.css'
 import { addStyles } from './styles.js'
 
@@ -15,4 +16,5 @@ export function apply(root) {
   root.inject(SERVICES, (/** @type {Context} */ ctx) => addStyles(ctx, css))
   root.inject(SERVICES, (/** @type {Context} */ ctx) => addGuard(ctx))
   root.inject(SERVICES, (/** @type {Context} */ ctx) => addRecall(ctx))
+  root.inject(SERVICES, (/** @type {Context} */ ctx) => addRecovered(ctx))
 }
