@@ -15,6 +15,7 @@ const PUT_THERE_BY = /* @__PURE__ */ Symbol.for('dsh-channel-guard.put-there-by.
  * @property {string} url The module's.
  * @property {string} id Identifies the patch block's code.
  * @property {string[]} fixes The names of the fixes that it makes.
+ * @property {Function[]} wrappers The functions that it put in place, which tell two instances of a module apart.
  * @property {() => void} remove Puts the original functions back. A reply that is streaming goes on as it began.
  */
 
@@ -45,6 +46,7 @@ export function loadBlock(url, id, wraps) {
     url,
     id,
     fixes: wraps.map(({ fix }) => fix),
+    wrappers: [],
     remove() {
       loaded.delete(record)
       for (const unwrap of undo.splice(0)) unwrap()
@@ -57,6 +59,7 @@ export function loadBlock(url, id, wraps) {
     // Other modules may keep a copy of this function. Going through `inForce` lets `remove` reach those too.
     const replacement = (/** @type {unknown[]} */ ...args) => inForce(...args)
     set(Object.assign(replacement, original, { [PUT_THERE_BY]: record }))
+    record.wrappers.push(replacement)
     undo.unshift(() => {
       inForce = original
       if (get() === replacement) set(original)
