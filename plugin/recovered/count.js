@@ -1,0 +1,24 @@
+// Counts the damaged replies of a whole session, of which the page has loaded only the end.
+import { rawChunks, readEvents } from '../compat.js'
+import { isPlaceholder } from '../recall/placeholder.js'
+import { recoverReply } from './reply.js'
+
+/**
+ * Recalled replies are left out, as they are in the page.
+ * @param {import('../compat.js').Context} ctx
+ * @param {import('../compat.js').Session} session
+ * @returns {Promise<{answersRecovered: number, callsLost: number}>}
+ */
+export async function countRecovered(ctx, session) {
+  const events = await readEvents(ctx, session)
+  const recalled = new Set(events.filter(isPlaceholder).flatMap((event) => event.sourceEventSeqs ?? []))
+  const counts = { answersRecovered: 0, callsLost: 0 }
+  for (const event of events) {
+    const isShownReply = event.type === 'assistant/message' && event.surfaceOp === 'append' && !recalled.has(event.seq)
+    if (!isShownReply) continue
+    const recovery = recoverReply(event.data.message.content, rawChunks(session, event))
+    if (recovery?.recovered) counts.answersRecovered++
+    counts.callsLost += recovery?.lostCalls.length ?? 0
+  }
+  return counts
+}
