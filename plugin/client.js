@@ -1,8 +1,10 @@
 /* Built from plugin/client/ by npm run build:client. */ window.__ModuleLoader__.load({ id: 'dsh-channel-guard', factory(require) { const module = {};
 "use strict";
+var __create = Object.create;
 var __defProp = Object.defineProperty;
 var __getOwnPropDesc = Object.getOwnPropertyDescriptor;
 var __getOwnPropNames = Object.getOwnPropertyNames;
+var __getProtoOf = Object.getPrototypeOf;
 var __hasOwnProp = Object.prototype.hasOwnProperty;
 var __export = (target, all) => {
   for (var name in all)
@@ -16,6 +18,14 @@ var __copyProps = (to, from, except, desc) => {
   }
   return to;
 };
+var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__getProtoOf(mod)) : {}, __copyProps(
+  // If the importer is in node compatibility mode or this is not an ESM
+  // file that has been converted to a CommonJS file using a Babel-
+  // compatible transform (i.e. "__esModule" has not been set), then set
+  // "default" to the CommonJS "module.exports" for node compatibility.
+  isNodeMode || !mod || !mod.__esModule ? __defProp(target, "default", { value: mod, enumerable: true }) : target,
+  mod
+));
 var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: true }), mod);
 
 // plugin/client/index.js
@@ -25,27 +35,22 @@ __export(index_exports, {
 });
 module.exports = __toCommonJS(index_exports);
 
-// plugin/client/styles.js
-function addStyles(ctx, css) {
-  ctx.effect(() => {
-    const style = Object.assign(document.createElement("style"), { textContent: css });
-    document.head.append(style);
-    return () => style.remove();
-  });
-}
-
-// plugin/client/guard/command.js
-var import_react = require("react");
+// plugin/client/features.js
+var primitives = __toESM(require("@deepseek-ai/dsh-client-ui-primitives"), 1);
 
 // plugin/client/compat.js
-async function call(ctx, name, payload) {
+async function call(ctx, name, payload, signal) {
   const { api: early, rpc } = ctx.connection;
   const endpoint = `channel-guard.${name}`;
-  const result = await rpc.call(early ? `/${endpoint}` : "/api", endpoint, payload);
-  if (!result.ok) throw new Error(result.error.message);
+  const result = await rpc.call(early ? `/${endpoint}` : "/api", endpoint, payload, signal);
+  if (!result.ok) throw new HostError(result.error.message);
   return result.value;
 }
+var HostError = class extends Error {
+};
 var CHAT_ROWS = "conversation.chat.node";
+var COMPOSER_DOCK = "conversation.input.dock";
+var OVERLAY = "shell.overlay";
 function defineRow(ctx, { kind, on, id: idOf, view }, then) {
   function match(event) {
     const id = event.type === on && idOf(event);
@@ -61,9 +66,9 @@ function defineRow(ctx, { kind, on, id: idOf, view }, then) {
       return row ? { key, id, kind, target: "chat", location: { kind: "session" }, visibility: "visible", ...row } : null;
     }
   };
-  for (const service of ["conversationEvents", "uiConversation"]) {
-    ctx.inject([service], (chat) => {
-      const registry = chat[service].events ?? chat[service];
+  for (const service2 of ["conversationEvents", "uiConversation"]) {
+    ctx.inject([service2], (chat) => {
+      const registry = chat[service2].events ?? chat[service2];
       registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match });
       then(chat, registry);
     });
@@ -79,6 +84,125 @@ function showSession(ctx, sessionId) {
   if (workspace?.openSession) workspace.openSession(sessionId);
   else ctx.get("sessions").open(sessionId);
 }
+
+// plugin/client/store.js
+function createStore(value) {
+  const listeners = /* @__PURE__ */ new Set();
+  return {
+    get: () => value,
+    /** @param {T} next */
+    set(next) {
+      value = next;
+      for (const listener of listeners) listener();
+    },
+    /** @param {() => void} listener */
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    }
+  };
+}
+
+// plugin/client/features.js
+var service = (name, methods, features) => methods.map((method) => ({
+  name: `${name}.${method}`,
+  features,
+  isMet: (ctx) => ctx.get(name)?.[method]
+}));
+var slot = (name, features) => ({ name: `the slot ${name}`, features, isMet: (ctx) => ctx.get("slots")?.spec(name) });
+var component = (name, features) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] });
+var RECALL = ["recall", "recall-marker"];
+var EVERYTHING = [...RECALL, "status"];
+var NEEDS = [
+  ...service("connection", ["rpc"], EVERYTHING),
+  ...service("locale", ["register", "bind"], EVERYTHING),
+  ...service("slots", ["register", "inject"], EVERYTHING),
+  slot(CHAT_ROWS, [...RECALL, "status"]),
+  {
+    name: "uiConversation.events",
+    features: [...RECALL, "status"],
+    isMet: (ctx) => (ctx.get("conversationEvents") ?? ctx.get("uiConversation")?.events)?.register
+  },
+  ...service("slots", ["entries", "subscribe"], ["recall"]),
+  slot(OVERLAY, ["recall"]),
+  component("Button", ["recall"]),
+  component("Modal", ["recall"]),
+  component("Tooltip", ["recall"]),
+  slot(COMPOSER_DOCK, ["recall-updates"]),
+  ...service("sessions", ["binding"], ["recall-earlier-turns"]),
+  ...service("sessions", ["list"], ["recall-open-copy"]),
+  {
+    name: "uiWorkspace.openSession",
+    features: ["recall-open-copy"],
+    isMet: (ctx) => ctx.get("uiWorkspace")?.openSession ?? ctx.get("sessions")?.open
+  },
+  { name: "commandUi.live", features: ["recall-command-check"], isMet: (ctx) => ctx.get("commandUi")?.live?.contributions }
+];
+function isMet(ctx, need) {
+  try {
+    return Boolean(need.isMet(ctx));
+  } catch {
+    return false;
+  }
+}
+var foundMissing = createStore(
+  /** @type {Record<string, {feature: string, need: string} | undefined>} */
+  {}
+);
+var LONGEST_NAME = 120;
+function missingFeatures(ctx) {
+  const fromTable = NEEDS.filter((need) => !isMet(ctx, need)).flatMap(({ name, features }) => features.map((feature) => ({ feature, need: name })));
+  const fromUse = Object.values(foundMissing.get()).filter((found) => found !== void 0);
+  return [...fromTable, ...fromUse].map(({ feature, need }) => ({ feature, need: need.slice(0, LONGEST_NAME) }));
+}
+async function tellHost(ctx, missing) {
+  for (const { feature, need } of missing) console.warn(`[channel-guard] The feature "${feature}" is off, because this DSH lacks ${need}.`);
+  const byRow = Object.groupBy(missing, ({ feature }) => feature.startsWith("recall") ? "recall" : "guard");
+  const connection = ctx.get("connection");
+  await Promise.allSettled(Object.entries(byRow).map(([row, ofRow]) => call({ connection }, `missing-${row}`, { missing: ofRow })));
+}
+var QUIET_MS = 1e3;
+function reportMissingFeatures(root) {
+  let reported;
+  async function report() {
+    await Promise.allSettled([root.get("loader")?.await?.()]);
+    const missing = missingFeatures(root);
+    if (JSON.stringify(missing) === reported) return;
+    reported = JSON.stringify(missing);
+    await tellHost(root, missing);
+  }
+  let timer;
+  function reportSoon() {
+    clearTimeout(timer);
+    timer = setTimeout(report, QUIET_MS);
+  }
+  root.on("internal/service", reportSoon);
+  root.on("slots/changed", reportSoon);
+  root.on("connection/reset", () => {
+    reported = void 0;
+    reportSoon();
+  });
+  root.effect(() => {
+    reportSoon();
+    const unsubscribe = foundMissing.subscribe(reportSoon);
+    return () => {
+      unsubscribe();
+      clearTimeout(timer);
+    };
+  });
+}
+
+// plugin/client/styles.js
+function addStyles(ctx, css) {
+  ctx.effect(() => {
+    const style = Object.assign(document.createElement("style"), { textContent: css });
+    document.head.append(style);
+    return () => style.remove();
+  });
+}
+
+// plugin/client/guard/command.js
+var import_react = require("react");
 
 // plugin/client/guard/strings.js
 var NAMESPACE = "channel-guard";
@@ -128,6 +252,7 @@ var paths = {
   shield: "M8 1.6l5.3 1.9v4.2c0 3-2.1 5.4-5.3 6.7-3.2-1.3-5.3-3.7-5.3-6.7V3.5zM5.7 7.9l1.7 1.7 3-3.3",
   shieldOff: "M8 1.6l5.3 1.9v4.2c0 3-2.1 5.4-5.3 6.7-3.2-1.3-5.3-3.7-5.3-6.7V3.5zM5.8 7.7h4.4",
   clock: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.6V8l2.3 1.5",
+  info: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 7.4v3.8M8 4.8v.1",
   warning: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.8M8 11.1v.1"
 };
 function icon(name) {
@@ -146,24 +271,6 @@ async function followStatus(ask, show, signal, page) {
     if (JSON.stringify(notice) !== last) show(notice);
     last = JSON.stringify(notice);
   }
-}
-
-// plugin/client/store.js
-function createStore(value) {
-  const listeners = /* @__PURE__ */ new Set();
-  return {
-    get: () => value,
-    /** @param {T} next */
-    set(next) {
-      value = next;
-      for (const listener of listeners) listener();
-    },
-    /** @param {() => void} listener */
-    subscribe(listener) {
-      listeners.add(listener);
-      return () => void listeners.delete(listener);
-    }
-  };
 }
 
 // plugin/client/guard/notice.js
@@ -591,8 +698,8 @@ function addMessageButtons(ctx, recall) {
         unwrap?.();
         unwrap = void 0;
         if (!next || next.children) return;
-        const { component, locale = NAMESPACE2, inject, store } = next;
-        const Wrapped = (row) => (0, import_react7.createElement)(Message, { recall, row }, (0, import_react7.createElement)(component, row));
+        const { component: component2, locale = NAMESPACE2, inject, store } = next;
+        const Wrapped = (row) => (0, import_react7.createElement)(Message, { recall, row }, (0, import_react7.createElement)(component2, row));
         unwrap = ctx.slots.register({ name: CHAT_ROWS, key, priority: PRIORITY, locale, inject, store }, Wrapped);
       }
       wrap();
@@ -991,6 +1098,7 @@ var style_default4 = '/* The styles that more than one feature uses. */\n\n.dcg-
 // plugin/client/index.js
 var SERVICES = ["slots", "locale", "connection"];
 function apply(root) {
+  root.inject([], (ctx) => reportMissingFeatures(ctx));
   root.inject(SERVICES, (ctx) => addStyles(ctx, style_default4));
   root.inject(SERVICES, (ctx) => addGuard(ctx));
   root.inject(SERVICES, (ctx) => addRecall(ctx));

@@ -32,6 +32,12 @@ export const FEATURE_NAMES = {
   command: 'the /channel-guard command',
   status: "the guard's card and notice in the page",
   recall: 'recalling and editing messages',
+  'recall-marker': 'hiding recalled turns in the chat',
+  'recall-updates': "keeping recall's markers and buttons up to date without a reload",
+  'recall-earlier-turns': 'loading the turns before a long recall without being asked',
+  'recall-open-copy': 'opening a copy of a session with its recalled turns',
+  'recall-command-check': 'refusing an edit whose text is a command of the page, such as /model',
+  'recall-focus': 'moving the focus to the composer after a recall or an edit',
 }
 
 /** @type {(ctx: Context) => boolean} */

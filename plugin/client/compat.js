@@ -4,22 +4,40 @@
 /** @import { Context, SessionEvent } from '../compat.js' */
 
 /**
- * Calls an endpoint that the host half registered with `serve`.
+ * Calls an endpoint that the host half registered with `serve`. `whyCallFailed` explains what it throws.
  * @param {Context} ctx
  * @param {string} name
  * @param {object} payload
+ * @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-export async function call(ctx, name, payload) {
+export async function call(ctx, name, payload, signal) {
   const { api: early, rpc } = ctx.connection
   const endpoint = `channel-guard.${name}`
-  const result = await rpc.call(early ? `/${endpoint}` : '/api', endpoint, payload)
-  if (!result.ok) throw new Error(result.error.message)
+  const result = await rpc.call(early ? `/${endpoint}` : '/api', endpoint, payload, signal)
+  if (!result.ok) throw new HostError(result.error.message)
   return result.value
+}
+
+/** An error with which DSH answered a call, as opposed to one that kept its answer from arriving. */
+class HostError extends Error {}
+
+/**
+ * @param {unknown} error What `call` threw.
+ * @returns {'failed' | 'absent' | 'unreachable'} DSH answered with an error, has no such endpoint, or did not answer.
+ */
+export function whyCallFailed(error) {
+  if (error instanceof HostError) return 'failed'
+  // DSH's transport gives the HTTP status only in its message.
+  return /HTTP 40[45]$/.test(String(error)) ? 'absent' : 'unreachable'
 }
 
 /** The slot that draws each row of the chat, by its kind. */
 export const CHAT_ROWS = 'conversation.chat.node'
+/** The slot just above the composer, which is there once for each chat. */
+export const COMPOSER_DOCK = 'conversation.input.dock'
+/** The slot that lies over the whole page, whichever session or tab is shown. */
+export const OVERLAY = 'shell.overlay'
 
 /**
  * A kind of row that is made from one event.
@@ -65,7 +83,7 @@ export function defineRow(ctx, { kind, on, id: idOf, view }, then) {
 }
 
 /**
- * The first surface node that a replacement shadows.
+ * The `seq` of the first event that a replacement takes out of the model's context.
  * @param {SessionEvent} event
  * @returns {number}
  */
@@ -79,6 +97,12 @@ export const firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq ?? surfaceOp.
  * @returns {T}
  */
 export const useChat = (props, select) => (props.useChat ? props.useChat(select) : props.useSession((/** @type {any} */ it) => select(it.chat)))
+
+/**
+ * Whether the props of a row let `useChat` work.
+ * @param {any} props
+ */
+export const canUseChat = (props) => Boolean(props.useChat ?? props.useSession)
 
 /**
  * A URL for a stored image, given the props of a row.
@@ -97,3 +121,18 @@ export function showSession(ctx, sessionId) {
   if (workspace?.openSession) workspace.openSession(sessionId)
   else ctx.get('sessions').open(sessionId)
 }
+
+/**
+ * Loads earlier history of a session: back to `seq` on current hosts, and one page on early ones.
+ * @type {(ctx: Context, sessionId: string, seq: number) => Promise<void>}
+ */
+export async function loadEarlier(ctx, sessionId, seq) {
+  const { session } = ctx.get('sessions').binding(sessionId)
+  await (session.loadThrough ? session.loadThrough(seq) : session.loadOlder())
+}
+
+/**
+ * The field in which the user types, within a part of the page. It is a text area on early hosts, and rich text on current ones.
+ * @type {(within: ParentNode) => HTMLElement | null}
+ */
+export const composerField = (within) => within.querySelector('[data-composer-card] :is(textarea, [contenteditable=true])')

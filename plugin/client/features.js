@@ -1,0 +1,157 @@
+// What the page needs of DSH, and what is off without it. Whatever is missing is reported to the host half, which says
+// so on stderr and in `/channel-guard`.
+import * as primitives from '@deepseek-ai/dsh-client-ui-primitives'
+import { CHAT_ROWS, COMPOSER_DOCK, OVERLAY, call } from './compat.js'
+import { createStore } from './store.js'
+
+/**
+ * @import { Context } from '../compat.js'
+ * @typedef {object} Need
+ * @property {string} name What DSH's developers call it.
+ * @property {string[]} features The features that are off without it.
+ * @property {(ctx: Context) => unknown} isMet
+ */
+
+/** @type {(name: string, methods: string[], features: string[]) => Need[]} */
+const service = (name, methods, features) => methods.map((method) => ({
+  name: `${name}.${method}`,
+  features,
+  isMet: (ctx) => ctx.get(name)?.[method],
+}))
+
+/** @type {(name: string, features: string[]) => Need} */
+const slot = (name, features) => ({ name: `the slot ${name}`, features, isMet: (ctx) => ctx.get('slots')?.spec(name) })
+
+/** @type {(name: keyof typeof primitives, features: string[]) => Need} */
+const component = (name, features) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] })
+
+// plugin/features.js names each feature in English. Those that start with "recall" belong to the plugin's recall row.
+const RECALL = ['recall', 'recall-marker']
+const EVERYTHING = [...RECALL, 'status']
+
+/** @type {Need[]} */
+const NEEDS = [
+  ...service('connection', ['rpc'], EVERYTHING),
+  ...service('locale', ['register', 'bind'], EVERYTHING),
+  ...service('slots', ['register', 'inject'], EVERYTHING),
+  slot(CHAT_ROWS, [...RECALL, 'status']),
+  {
+    name: 'uiConversation.events',
+    features: [...RECALL, 'status'],
+    isMet: (ctx) => (ctx.get('conversationEvents') ?? ctx.get('uiConversation')?.events)?.register,
+  },
+
+  ...service('slots', ['entries', 'subscribe'], ['recall']),
+  slot(OVERLAY, ['recall']),
+  component('Button', ['recall']),
+  component('Modal', ['recall']),
+  component('Tooltip', ['recall']),
+  slot(COMPOSER_DOCK, ['recall-updates']),
+  ...service('sessions', ['binding'], ['recall-earlier-turns']),
+  ...service('sessions', ['list'], ['recall-open-copy']),
+  {
+    name: 'uiWorkspace.openSession',
+    features: ['recall-open-copy'],
+    isMet: (ctx) => ctx.get('uiWorkspace')?.openSession ?? ctx.get('sessions')?.open,
+  },
+  { name: 'commandUi.live', features: ['recall-command-check'], isMet: (ctx) => ctx.get('commandUi')?.live?.contributions },
+]
+
+/** @type {(ctx: Context, need: Need) => boolean} */
+function isMet(ctx, need) {
+  try {
+    return Boolean(need.isMet(ctx))
+  } catch {
+    // A service that has changed so far that the question throws does not meet the need either.
+    return false
+  }
+}
+
+/**
+ * Whether DSH has all that the table lists for a feature. Plugins load in any order, so ask only once the page is drawn.
+ * @type {(ctx: Context, feature: string) => boolean}
+ */
+export const isSupported = (ctx, feature) => NEEDS.every((need) => !need.features.includes(feature) || isMet(ctx, need))
+
+let reporters = 0
+/** What was found missing in use, by the number of the reporter that found it. */
+const foundMissing = createStore(/** @type {Record<string, {feature: string, need: string} | undefined>} */ ({}))
+
+/**
+ * For a need that shows only in use, such as a prop of a row or an attribute in the page. Returns a function to call with
+ * what is missing, or with null once nothing is.
+ * @param {string} feature
+ * @returns {(need: string | null) => void}
+ */
+export function missingReporter(feature) {
+  const check = String(reporters++)
+  return (need) => {
+    const found = foundMissing.get()
+    if ((found[check]?.need ?? null) !== need) foundMissing.set({ ...found, [check]: need ? { feature, need } : undefined })
+  }
+}
+
+/** The longest name of a need that the host half accepts. */
+const LONGEST_NAME = 120
+
+/** @param {Context} ctx */
+function missingFeatures(ctx) {
+  const fromTable = NEEDS.filter((need) => !isMet(ctx, need)).flatMap(({ name, features }) => features.map((feature) => ({ feature, need: name })))
+  const fromUse = Object.values(foundMissing.get()).filter((found) => found !== undefined)
+  return [...fromTable, ...fromUse].map(({ feature, need }) => ({ feature, need: need.slice(0, LONGEST_NAME) }))
+}
+
+/**
+ * Tells each of the plugin's two rows about its own features, since either may be turned off.
+ * @param {Context} ctx
+ * @param {{feature: string, need: string}[]} missing
+ */
+async function tellHost(ctx, missing) {
+  // The console is all that is left when the connection itself is what is missing.
+  for (const { feature, need } of missing) console.warn(`[channel-guard] The feature "${feature}" is off, because this DSH lacks ${need}.`)
+  const byRow = Object.groupBy(missing, ({ feature }) => (feature.startsWith('recall') ? 'recall' : 'guard'))
+  const connection = ctx.get('connection')
+  await Promise.allSettled(Object.entries(byRow).map(([row, ofRow]) => call({ connection }, `missing-${row}`, { missing: ofRow })))
+}
+
+// Services and slots come and go in bursts while plugins load.
+const QUIET_MS = 1000
+
+/**
+ * Reports the missing features once the page has loaded, whenever they change, and to a DSH that was restarted.
+ * @param {Context} root
+ */
+export function reportMissingFeatures(root) {
+  /** @type {string | undefined} */
+  let reported
+  async function report() {
+    // A plugin that failed to load is DSH's to report.
+    await Promise.allSettled([root.get('loader')?.await?.()])
+    const missing = missingFeatures(root)
+    if (JSON.stringify(missing) === reported) return
+    reported = JSON.stringify(missing)
+    await tellHost(root, missing)
+  }
+
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let timer
+  function reportSoon() {
+    clearTimeout(timer)
+    timer = setTimeout(report, QUIET_MS)
+  }
+
+  root.on('internal/service', reportSoon)
+  root.on('slots/changed', reportSoon)
+  root.on('connection/reset', () => {
+    reported = undefined
+    reportSoon()
+  })
+  root.effect(() => {
+    reportSoon()
+    const unsubscribe = foundMissing.subscribe(reportSoon)
+    return () => {
+      unsubscribe()
+      clearTimeout(timer)
+    }
+  })
+}
