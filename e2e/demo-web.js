@@ -1,0 +1,41 @@
+// npm run demo -- --web: leaves a real DSH running with the guard and a damaged session, to try by hand. Everything happens in a throwaway home.
+import { once } from 'node:events'
+import { DAMAGED_TURNS, installGuard, recordSession } from './harness/damaged-session.js'
+import { createHome } from './harness/index.js'
+
+const TITLE = 'Recorded without the guard'
+
+/** Kimi's part once the script has run out: it thinks and answers, and calls a tool first if it is asked about files. */
+function improvise({ messages }) {
+  if (messages.at(-1).role === 'tool') return { think: 'The tool has answered.', say: 'I looked, and this time the tool call **did** run.' }
+  const isInjected = ({ content }) => /^(Current runtime context|<system-reminder>)/.test(content)
+  const prompt = messages.findLast((message) => message.role === 'user' && !isInjected(message))
+  if (/file|文件/i.test(JSON.stringify(prompt?.content))) return DAMAGED_TURNS.lostCall[1]
+  return { think: ['This is a thought.\n', 'It stays under Think.'], say: ['This is the **answer**. ', 'Ask about files to see a tool call.'] }
+}
+
+const cleanups = []
+const stopped = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)))
+try {
+  console.log('Recording a session in a real DSH, with a stand-in for Subscriptions, a loopback Kimi and no guard')
+  const home = await createHome({ after: (cleanup) => cleanups.push(cleanup) }, { guard: false, sidecar: true })
+  const unguarded = await home.boot()
+  const sessionId = await recordSession(home, unguarded)
+  await unguarded.api('session.rename', { sessionId, title: TITLE })
+
+  console.log('Installing the guard')
+  const dsh = await installGuard(home, unguarded)
+  home.kimi.fallback = improvise
+  console.log(`
+DSH is running at ${dsh.url}
+
+  1. Open the session "${TITLE}" under "workspace". Its answers were stored inside their thoughts.
+  2. Type /channel-guard to see the card, and press "Turn off".
+  3. Send a message that asks about files: the tool call is lost. Press "Turn on" and ask again: it runs.
+  4. Hover a message of yours to recall or edit it.
+
+You need no API key. Press Ctrl+C to stop DSH and delete all of this.`)
+  await Promise.race([stopped, dsh.exited])
+} finally {
+  for (const cleanup of cleanups) await cleanup()
+}
