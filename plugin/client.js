@@ -50,6 +50,7 @@ var HostError = class extends Error {
 };
 var CHAT_ROWS = "conversation.chat.node";
 var COMPOSER_DOCK = "conversation.input.dock";
+var COMMAND_VIEW = "conversation.chat.commandview";
 var OVERLAY = "shell.overlay";
 function defineRow(ctx, { kind, on, id: idOf, view }, then) {
   function match(event) {
@@ -85,6 +86,205 @@ function showSession(ctx, sessionId) {
   else ctx.get("sessions").open(sessionId);
 }
 
+// plugin/recovered/chunks.js
+function chunksOfEvents(seqs, eventAt) {
+  return seqs.map((seq) => {
+    const event = eventAt(seq);
+    return event?.type === "assistant/chunk" ? event.data.chunk : void 0;
+  });
+}
+var chunksOfStream = (stream) => stream.map(unpack);
+function unpack({ type, index, texts, id, name, chunk }) {
+  switch (type) {
+    case "chunk":
+      return chunk;
+    case "text-chunks":
+      return { type: "text-delta", index, text: texts.join("") };
+    case "reasoning-chunks":
+      return { type: "reasoning-delta", index, text: texts.join("") };
+    case "tool-call-chunks":
+      return { type: "tool-call-delta", index, id, name };
+    default:
+      return void 0;
+  }
+}
+
+// patch/js/channels.js
+function kindOf(chunk) {
+  switch (chunk.type) {
+    case "text-delta":
+      return "text";
+    case "reasoning-delta":
+      return "reasoning";
+    case "tool-call-delta":
+      return "tool-call";
+    case "block-start":
+      return chunk.blockType;
+    case "block-end":
+      return chunk.block?.type;
+    default:
+      return void 0;
+  }
+}
+function channelRouter(openAll = false) {
+  const sharing = /* @__PURE__ */ new Map();
+  const taken = /* @__PURE__ */ new Set();
+  let next = 0;
+  return (chunk) => {
+    const from = chunk?.index;
+    if (typeof from !== "number") return [chunk];
+    const kind = kindOf(chunk);
+    const blocks = sharing.get(from) ?? [];
+    let block = kind ? blocks.find((known) => known.kind === kind) : blocks[0];
+    const out = [];
+    if (block) {
+      if (block.openedByUs && chunk.type === "block-start") return out;
+    } else if (kind) {
+      const index = taken.has(from) ? next : from;
+      block = { kind, index, openedByUs: chunk.type !== "block-start" && (openAll || index !== from) };
+      sharing.set(from, [...blocks, block]);
+      taken.add(index);
+      next = Math.max(next, index + 1);
+      if (block.openedByUs) out.push({ type: "block-start", index, blockType: kind });
+    }
+    out.push(!block || block.index === from ? chunk : { ...chunk, index: block.index });
+    return out;
+  };
+}
+
+// plugin/heal/split.js
+var isProse = (block) => block.type === "text" || block.type === "reasoning";
+var isSaid = (block) => isProse(block) && Boolean(block.text?.trim());
+function runsOf(chunks) {
+  const runs = [];
+  let run;
+  for (const chunk of chunks) {
+    if (!chunk) return void 0;
+    if (run?.type !== chunk.type || run.index !== chunk.index) runs.push(run = { ...chunk });
+    else if (run.text !== void 0) run.text += chunk.text;
+  }
+  return runs;
+}
+function assembleProse(chunks) {
+  const blocks = /* @__PURE__ */ new Map();
+  const ended = /* @__PURE__ */ new Set();
+  for (const chunk of chunks) {
+    const type = kindOf(chunk);
+    if (!type || ended.has(chunk.index)) continue;
+    const block = blocks.get(chunk.index) ?? { type, text: "" };
+    block.text += chunk.text ?? "";
+    blocks.set(chunk.index, chunk.block ?? block);
+    if (chunk.block) ended.add(chunk.index);
+  }
+  return [...blocks.values()].filter(isProse);
+}
+function splitReply(stored, readChunks) {
+  const said = stored.filter(isSaid);
+  if (said.some((block) => block.type !== said[0].type)) return void 0;
+  const runs = runsOf(readChunks());
+  if (!runs) return void 0;
+  const merged = assembleProse(runs).filter(isSaid);
+  if (merged.length !== said.length || merged.some(({ type, text }, at) => type !== said[at].type || text !== said[at].text)) return void 0;
+  const routed = runs.flatMap(channelRouter());
+  if (routed.every((chunk, at) => chunk === runs[at])) return stored;
+  return Object.freeze([...assembleProse(routed), ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })));
+}
+
+// plugin/recovered/reply.js
+var isProseType = (type) => type === "text" || type === "reasoning";
+var textOfType = (blocks, type) => blocks.filter((block) => block.type === type).map((block) => block.text).join("").trim();
+function recoverReply(stored, chunks) {
+  const lostCalls = swallowedCalls(stored, chunks);
+  const split = splitReply(stored, () => chunks) ?? stored;
+  const answerDiffers = textOfType(split, "text") !== textOfType(stored, "text");
+  const thoughtDiffers = textOfType(split, "reasoning") !== textOfType(stored, "reasoning");
+  if (!answerDiffers && !thoughtDiffers) return lostCalls.length > 0 ? { lostCalls } : void 0;
+  const answerWasHidden = answerDiffers && textOfType(stored, "text") === "";
+  return {
+    prose: split.filter((block) => isProseType(block.type) && block.text?.trim()),
+    recovered: answerWasHidden ? "answer" : "thought",
+    lostCalls
+  };
+}
+function swallowedCalls(stored, chunks) {
+  const firstKindAt = /* @__PURE__ */ new Map();
+  const dropped = /* @__PURE__ */ new Map();
+  for (const chunk of chunks) {
+    if (!chunk) return [];
+    const kind = kindOf(chunk);
+    if (!kind) continue;
+    if (!firstKindAt.has(chunk.index)) firstKindAt.set(chunk.index, kind);
+    if (kind !== "tool-call" || !isProseType(firstKindAt.get(chunk.index))) continue;
+    const known = dropped.get(chunk.index);
+    const { id, name } = chunk.block ?? chunk;
+    dropped.set(chunk.index, { id: known?.id || id, name: known?.name || name });
+  }
+  const wasStored = (id) => stored.some((block) => block.type === "tool-call" && block.id === id);
+  return [...dropped.values()].filter(({ id }) => !wasStored(id)).map(({ name }) => name ?? "");
+}
+
+// plugin/client/recovered/replies.js
+var findReplyDefinition = (definitions) => definitions.entries().find(({ kind }) => kind === "assistant-step");
+function canCorrect(definition) {
+  const isReplaceable = (name) => {
+    const property = Object.getOwnPropertyDescriptor(definition, name);
+    return typeof property?.value === "function" && property.writable === true;
+  };
+  return isReplaceable("buildLocationData") && isReplaceable("buildViewNode");
+}
+function correctReplies(definition, recoveries, reportMissing) {
+  const { buildLocationData, buildViewNode } = definition;
+  const corrected = /* @__PURE__ */ new WeakSet();
+  let inForce = true;
+  function correct(context, data) {
+    if (!inForce || corrected.has(data)) return data;
+    try {
+      const reply = context.matches.findLast(({ event }) => event.seq === data.finalNode.seq)?.event;
+      if (reply?.type !== "assistant/message") return data;
+      if (!recoveries.has(reply)) recoveries.set(reply, examine(reply, context));
+      const prose = recoveries.get(reply)?.prose;
+      if (!prose) return data;
+      const otherBlocks = data.blocks.filter((block) => !isProseType(block.kind));
+      const blocks = [...prose.map(({ type, text }) => ({ kind: type, text })), ...otherBlocks];
+      const result = { ...data, blocks, finalNode: { ...data.finalNode, blocks } };
+      corrected.add(result);
+      return result;
+    } catch {
+      reportMissing("stored replies and their chunks in a known form");
+      return data;
+    }
+  }
+  const buildStepData = (context, ...rest) => {
+    const built = buildLocationData.call(definition, context, ...rest);
+    if (!built?.value?.finalNode) return built;
+    const value = correct(context, built.value);
+    return value === built.value ? built : { ...built, value };
+  };
+  const buildRow = (context, ...rest) => {
+    const row = buildViewNode.call(definition, context, ...rest);
+    if (!row?.data?.finalNode) return row;
+    const data = correct(context, row.data);
+    return data === row.data ? row : { ...row, data, visibility: "visible" };
+  };
+  Object.assign(definition, { buildLocationData: buildStepData, buildViewNode: buildRow });
+  return () => {
+    inForce = false;
+    if (definition.buildLocationData === buildStepData) definition.buildLocationData = buildLocationData;
+    if (definition.buildViewNode === buildRow) definition.buildViewNode = buildViewNode;
+  };
+}
+function examine(reply, context) {
+  const stored = reply.data.message.content;
+  if (Array.isArray(reply.data.stream)) return recoverReply(stored, chunksOfStream(reply.data.stream));
+  if (reply.sourceEventSeqs) {
+    const bySeq = new Map(context.matches.map(({ event }) => [event.seq, event]));
+    return recoverReply(stored, chunksOfEvents(reply.sourceEventSeqs, (seq) => bySeq.get(seq)));
+  }
+  const looksDamaged = stored.length === 1 && stored[0].type === "reasoning";
+  if (looksDamaged) throw new Error("The reply does not say where its chunks are.");
+  return void 0;
+}
+
 // plugin/client/store.js
 function createStore(value) {
   const listeners = /* @__PURE__ */ new Set();
@@ -112,17 +312,23 @@ var service = (name, methods, features) => methods.map((method) => ({
 var slot = (name, features) => ({ name: `the slot ${name}`, features, isMet: (ctx) => ctx.get("slots")?.spec(name) });
 var component = (name, features) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] });
 var RECALL = ["recall", "recall-marker"];
-var EVERYTHING = [...RECALL, "status"];
+var EVERYTHING = [...RECALL, "status", "recovered"];
+var chatDefinitions = (ctx) => ctx.get("conversationEvents") ?? ctx.get("uiConversation")?.events;
 var NEEDS = [
-  ...service("connection", ["rpc"], EVERYTHING),
+  ...service("connection", ["rpc"], [...RECALL, "status"]),
   ...service("locale", ["register", "bind"], EVERYTHING),
   ...service("slots", ["register", "inject"], EVERYTHING),
-  slot(CHAT_ROWS, [...RECALL, "status"]),
+  slot(CHAT_ROWS, EVERYTHING),
+  { name: "uiConversation.events", features: EVERYTHING, isMet: (ctx) => chatDefinitions(ctx)?.register },
   {
-    name: "uiConversation.events",
-    features: [...RECALL, "status"],
-    isMet: (ctx) => (ctx.get("conversationEvents") ?? ctx.get("uiConversation")?.events)?.register
+    name: "a definition of assistant-step that can be wrapped",
+    features: ["recovered"],
+    isMet: (ctx) => chatDefinitions(ctx).subscribe && canCorrect(findReplyDefinition(chatDefinitions(ctx)))
   },
+  slot(COMMAND_VIEW, ["status"]),
+  slot(COMPOSER_DOCK, ["status"]),
+  component("Button", ["status"]),
+  component("writeClipboard", ["status"]),
   ...service("slots", ["entries", "subscribe"], ["recall"]),
   slot(OVERLAY, ["recall"]),
   component("Button", ["recall"]),
@@ -145,10 +351,18 @@ function isMet(ctx, need) {
     return false;
   }
 }
+var reporters = 0;
 var foundMissing = createStore(
   /** @type {Record<string, {feature: string, need: string} | undefined>} */
   {}
 );
+function missingReporter(feature) {
+  const check = String(reporters++);
+  return (need) => {
+    const found = foundMissing.get();
+    if ((found[check]?.need ?? null) !== need) foundMissing.set({ ...found, [check]: need ? { feature, need } : void 0 });
+  };
+}
 var LONGEST_NAME = 120;
 function missingFeatures(ctx) {
   const fromTable = NEEDS.filter((need) => !isMet(ctx, need)).flatMap(({ name, features }) => features.map((feature) => ({ feature, need: name })));
@@ -845,205 +1059,6 @@ function Note({ node, t }) {
   );
 }
 
-// plugin/recovered/chunks.js
-function chunksOfEvents(seqs, eventAt) {
-  return seqs.map((seq) => {
-    const event = eventAt(seq);
-    return event?.type === "assistant/chunk" ? event.data.chunk : void 0;
-  });
-}
-var chunksOfStream = (stream) => stream.map(unpack);
-function unpack({ type, index, texts, id, name, chunk }) {
-  switch (type) {
-    case "chunk":
-      return chunk;
-    case "text-chunks":
-      return { type: "text-delta", index, text: texts.join("") };
-    case "reasoning-chunks":
-      return { type: "reasoning-delta", index, text: texts.join("") };
-    case "tool-call-chunks":
-      return { type: "tool-call-delta", index, id, name };
-    default:
-      return void 0;
-  }
-}
-
-// patch/js/channels.js
-function kindOf(chunk) {
-  switch (chunk.type) {
-    case "text-delta":
-      return "text";
-    case "reasoning-delta":
-      return "reasoning";
-    case "tool-call-delta":
-      return "tool-call";
-    case "block-start":
-      return chunk.blockType;
-    case "block-end":
-      return chunk.block?.type;
-    default:
-      return void 0;
-  }
-}
-function channelRouter(openAll = false) {
-  const sharing = /* @__PURE__ */ new Map();
-  const taken = /* @__PURE__ */ new Set();
-  let next = 0;
-  return (chunk) => {
-    const from = chunk?.index;
-    if (typeof from !== "number") return [chunk];
-    const kind = kindOf(chunk);
-    const blocks = sharing.get(from) ?? [];
-    let block = kind ? blocks.find((known) => known.kind === kind) : blocks[0];
-    const out = [];
-    if (block) {
-      if (block.openedByUs && chunk.type === "block-start") return out;
-    } else if (kind) {
-      const index = taken.has(from) ? next : from;
-      block = { kind, index, openedByUs: chunk.type !== "block-start" && (openAll || index !== from) };
-      sharing.set(from, [...blocks, block]);
-      taken.add(index);
-      next = Math.max(next, index + 1);
-      if (block.openedByUs) out.push({ type: "block-start", index, blockType: kind });
-    }
-    out.push(!block || block.index === from ? chunk : { ...chunk, index: block.index });
-    return out;
-  };
-}
-
-// plugin/heal/split.js
-var isProse = (block) => block.type === "text" || block.type === "reasoning";
-var isSaid = (block) => isProse(block) && Boolean(block.text?.trim());
-function runsOf(chunks) {
-  const runs = [];
-  let run;
-  for (const chunk of chunks) {
-    if (!chunk) return void 0;
-    if (run?.type !== chunk.type || run.index !== chunk.index) runs.push(run = { ...chunk });
-    else if (run.text !== void 0) run.text += chunk.text;
-  }
-  return runs;
-}
-function assembleProse(chunks) {
-  const blocks = /* @__PURE__ */ new Map();
-  const ended = /* @__PURE__ */ new Set();
-  for (const chunk of chunks) {
-    const type = kindOf(chunk);
-    if (!type || ended.has(chunk.index)) continue;
-    const block = blocks.get(chunk.index) ?? { type, text: "" };
-    block.text += chunk.text ?? "";
-    blocks.set(chunk.index, chunk.block ?? block);
-    if (chunk.block) ended.add(chunk.index);
-  }
-  return [...blocks.values()].filter(isProse);
-}
-function splitReply(stored, readChunks) {
-  const said = stored.filter(isSaid);
-  if (said.some((block) => block.type !== said[0].type)) return void 0;
-  const runs = runsOf(readChunks());
-  if (!runs) return void 0;
-  const merged = assembleProse(runs).filter(isSaid);
-  if (merged.length !== said.length || merged.some(({ type, text }, at) => type !== said[at].type || text !== said[at].text)) return void 0;
-  const routed = runs.flatMap(channelRouter());
-  if (routed.every((chunk, at) => chunk === runs[at])) return stored;
-  return Object.freeze([...assembleProse(routed), ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })));
-}
-
-// plugin/recovered/reply.js
-var isProseType = (type) => type === "text" || type === "reasoning";
-var textOfType = (blocks, type) => blocks.filter((block) => block.type === type).map((block) => block.text).join("").trim();
-function recoverReply(stored, chunks) {
-  const lostCalls = swallowedCalls(stored, chunks);
-  const split = splitReply(stored, () => chunks) ?? stored;
-  const answerDiffers = textOfType(split, "text") !== textOfType(stored, "text");
-  const thoughtDiffers = textOfType(split, "reasoning") !== textOfType(stored, "reasoning");
-  if (!answerDiffers && !thoughtDiffers) return lostCalls.length > 0 ? { lostCalls } : void 0;
-  const answerWasHidden = answerDiffers && textOfType(stored, "text") === "";
-  return {
-    prose: split.filter((block) => isProseType(block.type) && block.text?.trim()),
-    recovered: answerWasHidden ? "answer" : "thought",
-    lostCalls
-  };
-}
-function swallowedCalls(stored, chunks) {
-  const firstKindAt = /* @__PURE__ */ new Map();
-  const dropped = /* @__PURE__ */ new Map();
-  for (const chunk of chunks) {
-    if (!chunk) return [];
-    const kind = kindOf(chunk);
-    if (!kind) continue;
-    if (!firstKindAt.has(chunk.index)) firstKindAt.set(chunk.index, kind);
-    if (kind !== "tool-call" || !isProseType(firstKindAt.get(chunk.index))) continue;
-    const known = dropped.get(chunk.index);
-    const { id, name } = chunk.block ?? chunk;
-    dropped.set(chunk.index, { id: known?.id || id, name: known?.name || name });
-  }
-  const wasStored = (id) => stored.some((block) => block.type === "tool-call" && block.id === id);
-  return [...dropped.values()].filter(({ id }) => !wasStored(id)).map(({ name }) => name ?? "");
-}
-
-// plugin/client/recovered/replies.js
-var REPLY_KIND = "assistant-step";
-function canCorrect(definition) {
-  const isReplaceable = (name) => {
-    const property = Object.getOwnPropertyDescriptor(definition, name);
-    return typeof property?.value === "function" && property.writable === true;
-  };
-  return isReplaceable("buildLocationData") && isReplaceable("buildViewNode");
-}
-function correctReplies(definition, recoveries, giveUp) {
-  const { buildLocationData, buildViewNode } = definition;
-  const corrected = /* @__PURE__ */ new WeakSet();
-  let inForce = true;
-  function correct(context, data) {
-    if (!inForce || corrected.has(data)) return data;
-    try {
-      const reply = context.matches.findLast(({ event }) => event.seq === data.finalNode.seq)?.event;
-      if (reply?.type !== "assistant/message") return data;
-      if (!recoveries.has(reply)) recoveries.set(reply, examine(reply, context));
-      const prose = recoveries.get(reply)?.prose;
-      if (!prose) return data;
-      const otherBlocks = data.blocks.filter((block) => !isProseType(block.kind));
-      const blocks = [...prose.map(({ type, text }) => ({ kind: type, text })), ...otherBlocks];
-      const result = { ...data, blocks, finalNode: { ...data.finalNode, blocks } };
-      corrected.add(result);
-      return result;
-    } catch (error) {
-      giveUp(error);
-      return data;
-    }
-  }
-  const buildStepData = (context, ...rest) => {
-    const built = buildLocationData.call(definition, context, ...rest);
-    if (!built?.value?.finalNode) return built;
-    const value = correct(context, built.value);
-    return value === built.value ? built : { ...built, value };
-  };
-  const buildRow = (context, ...rest) => {
-    const row = buildViewNode.call(definition, context, ...rest);
-    if (!row?.data?.finalNode) return row;
-    const data = correct(context, row.data);
-    return data === row.data ? row : { ...row, data, visibility: "visible" };
-  };
-  Object.assign(definition, { buildLocationData: buildStepData, buildViewNode: buildRow });
-  return () => {
-    inForce = false;
-    if (definition.buildLocationData === buildStepData) definition.buildLocationData = buildLocationData;
-    if (definition.buildViewNode === buildRow) definition.buildViewNode = buildViewNode;
-  };
-}
-function examine(reply, context) {
-  const stored = reply.data.message.content;
-  if (Array.isArray(reply.data.stream)) return recoverReply(stored, chunksOfStream(reply.data.stream));
-  if (reply.sourceEventSeqs) {
-    const bySeq = new Map(context.matches.map(({ event }) => [event.seq, event]));
-    return recoverReply(stored, chunksOfEvents(reply.sourceEventSeqs, (seq) => bySeq.get(seq)));
-  }
-  const looksDamaged = stored.length === 1 && stored[0].type === "reasoning";
-  if (looksDamaged) throw new Error("the page is not given the chunks of stored replies");
-  return void 0;
-}
-
 // plugin/client/recovered/strings.js
 var NAMESPACE3 = "channel-guard-recovered";
 var en3 = {
@@ -1069,16 +1084,18 @@ function addRecovered(ctx) {
   ctx.effect(() => ctx.locale.register(NAMESPACE3, { en: en3, zh: zh3 }));
   addStyles(ctx, style_default3);
   const recoveries = /* @__PURE__ */ new WeakMap();
+  const reportMissing = missingReporter("recovered");
+  const correct = (definition) => canCorrect(definition) ? correctReplies(definition, recoveries, reportMissing) : void 0;
   defineRow(ctx, noteRow(recoveries), (chat, definitions) => {
     chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: NOTE_KIND, locale: NAMESPACE3 }, Note));
-    chat.effect(() => followReplyDefinition(definitions, (definition) => canCorrect(definition) ? correctReplies(definition, recoveries, console.warn) : void 0));
+    chat.effect(() => followReplyDefinition(definitions, correct));
   });
 }
 function followReplyDefinition(definitions, use) {
   let current;
   let undo;
   function look() {
-    const found = definitions.entries().find(({ kind }) => kind === REPLY_KIND);
+    const found = findReplyDefinition(definitions);
     if (found === current) return;
     undo?.();
     current = found;

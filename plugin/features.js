@@ -29,6 +29,7 @@ import { warn } from './host/log.js'
 export const FEATURE_NAMES = {
   'live-guard': 'keeping replies apart while the patch is not loaded',
   healing: 'healing the history of damaged sessions',
+  recovered: 'showing the recovered answers of damaged sessions',
   command: 'the /channel-guard command',
   status: "the guard's card and notice in the page",
   recall: 'recalling and editing messages',

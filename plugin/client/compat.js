@@ -36,6 +36,8 @@ export function whyCallFailed(error) {
 export const CHAT_ROWS = 'conversation.chat.node'
 /** The slot just above the composer, which is there once for each chat. */
 export const COMPOSER_DOCK = 'conversation.input.dock'
+/** The slot that draws the answer of a slash command, by the command's name. */
+export const COMMAND_VIEW = 'conversation.chat.commandview'
 /** The slot that lies over the whole page, whichever session or tab is shown. */
 export const OVERLAY = 'shell.overlay'
 

@@ -1,7 +1,8 @@
 // What the page needs of DSH, and what is off without it. Whatever is missing is reported to the host half, which says
 // so on stderr and in `/channel-guard`.
 import * as primitives from '@deepseek-ai/dsh-client-ui-primitives'
-import { CHAT_ROWS, COMPOSER_DOCK, OVERLAY, call } from './compat.js'
+import { CHAT_ROWS, COMMAND_VIEW, COMPOSER_DOCK, OVERLAY, call } from './compat.js'
+import { canCorrect, findReplyDefinition } from './recovered/replies.js'
 import { createStore } from './store.js'
 
 /**
@@ -27,19 +28,28 @@ const component = (name, features) => ({ name: `the component ${name}`, features
 
 // plugin/features.js names each feature in English. Those that start with "recall" belong to the plugin's recall row.
 const RECALL = ['recall', 'recall-marker']
-const EVERYTHING = [...RECALL, 'status']
+const EVERYTHING = [...RECALL, 'status', 'recovered']
+
+/** @param {Context} ctx */
+const chatDefinitions = (ctx) => ctx.get('conversationEvents') ?? ctx.get('uiConversation')?.events
 
 /** @type {Need[]} */
 const NEEDS = [
-  ...service('connection', ['rpc'], EVERYTHING),
+  ...service('connection', ['rpc'], [...RECALL, 'status']),
   ...service('locale', ['register', 'bind'], EVERYTHING),
   ...service('slots', ['register', 'inject'], EVERYTHING),
-  slot(CHAT_ROWS, [...RECALL, 'status']),
+  slot(CHAT_ROWS, EVERYTHING),
+  { name: 'uiConversation.events', features: EVERYTHING, isMet: (ctx) => chatDefinitions(ctx)?.register },
+
   {
-    name: 'uiConversation.events',
-    features: [...RECALL, 'status'],
-    isMet: (ctx) => (ctx.get('conversationEvents') ?? ctx.get('uiConversation')?.events)?.register,
+    name: 'a definition of assistant-step that can be wrapped',
+    features: ['recovered'],
+    isMet: (ctx) => chatDefinitions(ctx).subscribe && canCorrect(findReplyDefinition(chatDefinitions(ctx))),
   },
+  slot(COMMAND_VIEW, ['status']),
+  slot(COMPOSER_DOCK, ['status']),
+  component('Button', ['status']),
+  component('writeClipboard', ['status']),
 
   ...service('slots', ['entries', 'subscribe'], ['recall']),
   slot(OVERLAY, ['recall']),

@@ -3,7 +3,9 @@
 declare module '@deepseek-ai/dsh-client-ui-primitives' {
   import type { ButtonHTMLAttributes, FC, ReactNode } from 'react'
 
-  export const Button: FC<{ variant?: 'primary' | 'ghost' | 'outline' } & ButtonHTMLAttributes<HTMLButtonElement>>
+  export const Button: FC<{ variant?: 'primary' | 'ghost' | 'outline', size?: 'md' | 'sm' } & ButtonHTMLAttributes<HTMLButtonElement>>
+  /** Resolves to whether the browser allowed it. */
+  export function writeClipboard(text: string): Promise<boolean>
   export const Tooltip: FC<{ label: string, side: 'bottom', children?: ReactNode }>
   export const Modal: FC<{
     open: boolean

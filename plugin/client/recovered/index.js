@@ -1,8 +1,9 @@
 // Shows the answers that Subscriptions stored inside a thought, and the reverse. It writes nothing and asks the host nothing.
 import { CHAT_ROWS, defineRow } from '../compat.js'
+import { missingReporter } from '../features.js'
 import { addStyles } from '../styles.js'
 import { NOTE_KIND, Note, noteRow } from './note.js'
-import { REPLY_KIND, canCorrect, correctReplies } from './replies.js'
+import { canCorrect, correctReplies, findReplyDefinition } from './replies.js'
 import { NAMESPACE, en, zh } from './strings.js'
 import css from './style.css'
 
@@ -14,10 +15,14 @@ export function addRecovered(ctx) {
   addStyles(ctx, css)
 
   const recoveries = new WeakMap()
+  const reportMissing = missingReporter('recovered')
+  /** @param {object} definition One that cannot be corrected is left alone, and features.js reports it. */
+  const correct = (definition) => (canCorrect(definition) ? correctReplies(definition, recoveries, reportMissing) : undefined)
+
   // Adding or removing a kind of row makes DSH build every open chat anew, so what is on show follows at once.
   defineRow(ctx, noteRow(recoveries), (chat, definitions) => {
     chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: NOTE_KIND, locale: NAMESPACE }, Note))
-    chat.effect(() => followReplyDefinition(definitions, (definition) => canCorrect(definition) ? correctReplies(definition, recoveries, console.warn) : undefined))
+    chat.effect(() => followReplyDefinition(definitions, correct))
   })
 }
 
@@ -33,7 +38,7 @@ function followReplyDefinition(definitions, use) {
   /** @type {(() => void) | undefined} */
   let undo
   function look() {
-    const found = definitions.entries().find((/** @type {{kind: string}} */ { kind }) => kind === REPLY_KIND)
+    const found = findReplyDefinition(definitions)
     if (found === current) return
     undo?.()
     current = found

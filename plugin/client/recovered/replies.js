@@ -16,8 +16,8 @@ import { isProseType, recoverReply } from '../../recovered/reply.js'
  * @typedef {{matches: readonly {event: SessionEvent}[]}} StepContext
  */
 
-/** The kind of DSH's definition for replies. */
-export const REPLY_KIND = 'assistant-step'
+/** @param {{entries: () => {kind: string}[]}} definitions DSH's registry. */
+export const findReplyDefinition = (definitions) => definitions.entries().find(({ kind }) => kind === 'assistant-step')
 
 /**
  * @param {any} definition
@@ -35,10 +35,10 @@ export function canCorrect(definition) {
  * Corrects the replies of `definition` until the returned function is called. Sound replies stay the very objects that DSH made.
  * @param {any} definition
  * @param {WeakMap<SessionEvent, Recovery | undefined>} recoveries Is told what was found for each reply.
- * @param {(problem: unknown) => void} giveUp Is called when DSH's data is not as expected. That reply is left alone.
+ * @param {(need: string) => void} reportMissing Is called when DSH's data is not as expected. That reply is left alone.
  * @returns {() => void}
  */
-export function correctReplies(definition, recoveries, giveUp) {
+export function correctReplies(definition, recoveries, reportMissing) {
   const { buildLocationData, buildViewNode } = definition
   /** On 0.2.x the row is built from the step's data, which has been corrected by then. */
   const corrected = new WeakSet()
@@ -59,8 +59,8 @@ export function correctReplies(definition, recoveries, giveUp) {
       const result = { ...data, blocks, finalNode: { ...data.finalNode, blocks } }
       corrected.add(result)
       return result
-    } catch (error) {
-      giveUp(error)
+    } catch {
+      reportMissing('stored replies and their chunks in a known form')
       return data
     }
   }
@@ -101,6 +101,6 @@ function examine(reply, context) {
     return recoverReply(stored, chunksOfEvents(reply.sourceEventSeqs, (seq) => bySeq.get(seq)))
   }
   const looksDamaged = stored.length === 1 && stored[0].type === 'reasoning'
-  if (looksDamaged) throw new Error('the page is not given the chunks of stored replies')
+  if (looksDamaged) throw new Error('The reply does not say where its chunks are.')
   return undefined
 }
