@@ -42,10 +42,13 @@ test('a sound reply and one that is streaming stay the objects that DSH made', (
 })
 
 test('data of an unknown form is left alone and reported', () => {
-  const { build, missing } = standIn()
-  assert.ok(build(damaged(), { parts: [], finalNode: { seq: 7 } }).isUntouched)
-  assert.ok(build(reply([{ type: 'reasoning', text: 'ab' }])).isUntouched)
-  assert.equal(missing.length, 2)
+  const withoutBlocks = [damaged(), { parts: [], finalNode: { seq: 7 } }]
+  const withoutChunks = [reply([{ type: 'reasoning', text: 'ab' }])]
+  for (const given of [withoutBlocks, withoutChunks]) {
+    const { build, missing } = standIn()
+    assert.ok(build(...given).isUntouched)
+    assert.match(missing[0], /in a known form/)
+  }
 })
 
 test("unloading puts DSH's functions back, or falls silent under another plugin's", () => {
