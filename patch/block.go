@@ -55,18 +55,18 @@ var wrapperSources embed.FS
 // declaration is a variable that importers see live, so no line of the file has to be matched.
 func newBlock(choices []choice) (Block, error) {
 	block := Block{File: choices[0].function.file}
-	var wraps strings.Builder
-	for _, c := range choices {
+	var variables, wraps strings.Builder
+	for i, c := range choices {
 		block.Wraps = append(block.Wraps, Wrap{Fix: c.fix, Export: c.function.export})
-		fmt.Fprintf(&wraps, "{\nfix: %q,\nget: () => %[2]s,\nset: ($replacement) => { %[2]s = $replacement },\nwrap: (original) => %[3]s,\n},\n",
-			c.fix, c.function.local, c.wrapper)
+		fmt.Fprintf(&variables, "  { get: () => %[1]s, set: ($replacement) => { %[1]s = $replacement } },\n", c.function.local)
+		fmt.Fprintf(&wraps, "{ fix: %q, ...$variables[%d], wrap: (original) => %s },\n", c.fix, i, c.wrapper)
 	}
-	entry := fmt.Sprintf("loaded.loadBlock($moduleUrl, $blockId, [\n%s])\n", wraps.String())
-	code, err := bundleWrappers(entry)
+	bundle, err := bundleWrappers(fmt.Sprintf("loaded.loadBlock($moduleUrl, $blockId, [\n%s])\n", wraps.String()))
 	if err != nil {
 		return Block{}, fmt.Errorf("building the block for %s: %w", block.File, err)
 	}
-	block.Code = "function ($moduleUrl, $blockId) {\n" + string(code) + "}"
+	// The module's variables are named outside the bundle, where none of the wrappers' names can hide them.
+	block.Code = fmt.Sprintf("function ($moduleUrl, $blockId) {\n(($variables) => {\n%s})([\n%s]);\n}", bundle, variables.String())
 	sum := sha256.Sum256(codeLines([]byte(block.Code)))
 	block.ID = hex.EncodeToString(sum[:6])
 	return block, nil
