@@ -39,7 +39,7 @@ var fixes = []*fix{
 	streamFix("Claude stream", "anthropicStream", "anthropic", false, anthropicSuite),
 	streamFix("Gemini stream", "googleStream", "google", false, googleSuite),
 	{
-		name: "chat history", file: messagesFile, export: "openaiMessages", core: true, suite: historySuite,
+		name: "chat history", file: messagesFile, export: "openaiMessages", core: true, suite: chatHistorySuite,
 		wrappers:  []string{`history.isolateChatHistory(%s, "joins")`, `history.isolateChatHistory(%s, "both")`},
 		apart:     `history.isolateChatHistory(%s, "apart")`,
 		ownFields: []string{"reasoning_content", "reasoning_details", "reasoning_text"},
@@ -52,7 +52,7 @@ var fixes = []*fix{
 
 var kimiFix = &fix{
 	name: "Kimi reasoning", file: kimiFile, export: "streamOnce", core: true, suite: kimiSuite,
-	wrappers: []string{"history.askForReasoning(%s)", "history.insertReasoning(%s)"},
+	wrappers: []string{`vendors.askForReasoning(%s, "every")`, `vendors.insertReasoning(%s, "every")`},
 }
 
 func streamFix(name, export, format string, core bool, suite func() suite) *fix {

@@ -18,8 +18,11 @@ const (
 	calledTurns  = `{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT2"},` + callBlock + `]},` + resultTurn
 	bareCalls    = `{"role":"assistant","content":[` + callBlock + `]},` + resultTurn
 	signedTurn   = `{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT3","signature":"s","thoughtSignature":"s"},{"type":"text","text":"ANSWER"}]}`
-	mergedTurn   = `{"role":"assistant","content":[{"type":"reasoning","text":"MERGED"}]}`
-	blankTurn    = `{"role":"assistant","content":[]}`
+	// DSH keeps a reply's signatures in its source, with one entry for each content block.
+	replayedTurn = `{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT4"},{"type":"text","text":"ANSWER"}],` +
+		`"source":{"kind":"model","provider":"claude","model":"m","replayState":{"blocks":[{"type":"reasoning","signature":"s","thinkingSignature":"s"},{"type":"text"}]}}}`
+	mergedTurn = `{"role":"assistant","content":[{"type":"reasoning","text":"MERGED"}]}`
+	blankTurn  = `{"role":"assistant","content":[]}`
 )
 
 func history(settings string, turns ...string) json.RawMessage {
@@ -87,8 +90,25 @@ func historySuite() suite {
 		controls: []*probe{
 			{name: "a history without reasoning is as before", input: input{Call: "build", Request: plainHistory()}, same: unchanged},
 			{name: "reasoning in a field of its own survives", input: input{Call: "build", Request: history(vendors, append(turns, signedTurn, userTurn)...)}, same: keepsOwnReasoning},
+			{name: "signed thinking survives", input: input{Call: "build", Request: history(`"provider":"claude","model":"m",`, userTurn, replayedTurn, userTurn)}, same: keepsOwnReasoning},
 		},
 	}
+}
+
+// chatHistorySuite adds what the wrapper promises beyond any fix of upstream's, which may be in each vendor's own file.
+func chatHistorySuite() suite {
+	s := historySuite()
+	s.controls = append(s.controls, &probe{
+		name:  "Kimi is known by its provider",
+		input: input{Call: "build", Request: history(`"provider":"kimi","model":"m",`, userTurn, calledTurns)},
+		same: func(_, after *outcome) error {
+			if !strings.Contains(channelsOf(after.Request).reasoning, "THOUGHT2") {
+				return errors.New("its reasoning is not sent")
+			}
+			return nil
+		},
+	})
+	return s
 }
 
 func keepsAnswersOnly(got *outcome) error {

@@ -91,6 +91,14 @@ func streamControls(opening, ending, full string) []*probe {
 	}
 }
 
+// sameIfItWorked is for an input that the unwrapped function may not accept at all.
+func sameIfItWorked(before, after *outcome) error {
+	if blocks, _, _ := assemble(before.Chunks); before.failure() != nil || len(blocks) == 0 {
+		return nil
+	}
+	return unchanged(before, after)
+}
+
 var anyFailure = new("")
 
 func chatSuite() suite {
@@ -116,10 +124,15 @@ func chatSuite() suite {
 			), nil, "read:{}", "list:{}"),
 			streamFault("an error event", sse(`{"error":{"message":"engine overloaded"}}`), new("engine overloaded")),
 		},
-		controls: streamControls(sse(delta(`"content":"A"`)), sse(finish("length")), sse(
+		controls: append(streamControls(sse(delta(`"content":"A"`)), sse(finish("length")), sse(
 			delta(`"role":"assistant","content":"答案"`), delta(call(`"index":0,"id":"a",`, "read", "{}")), finish("tool_calls"),
 			`{"choices":[],"usage":{"prompt_tokens":3,"completion_tokens":5}}`, "[DONE]",
 		)),
+			&probe{name: "a reply that ends with its usage is as before", same: unchanged,
+				input: input{Call: "parse", SSE: sse(delta(`"content":"A"`), `{"choices":[],"usage":{"completion_tokens":5}}`)}},
+			&probe{name: "a whole response is read as before", same: sameIfItWorked,
+				input: input{Call: "parse", SSE: sse(delta(`"content":"A"`), finish("stop")), Body: "response"}},
+		),
 	}
 }
 

@@ -18,7 +18,7 @@ export default [
   { name: 'no ids, and the name before the arguments', ...chat(call(0, '', 'read', ''), call(0, '', '', '{}'), call(0, '', 'read', ''), call(0, '', '', '{"n":2}')), blocks: ['read:{}', 'read:{"n":2}'] },
   { name: 'a fresh id and the name on every fragment', ...chat(call(0, 'a', 'read', '{"n"'), call(0, 'b', 'read', ':1}')), blocks: ['read:{"n":1}'] },
   { name: 'blank fragments after a call', ...chat(call(0, 'a', 'read', '{}'), call(0, 'b', '', ''), call(0, '', 'read', '\n')), blocks: ['read:{}\n'] },
-  { name: 'a new id after a call with no arguments', ...chat(call(0, 'a', 'read', ''), call(0, 'b', 'read', '{}')), blocks: ['read:', 'read:{}'] },
+  { name: 'a new id after a call with no arguments', ...chat(call(0, 'a', 'read', ''), call(0, 'b', 'read', '{}')), blocks: ['read:{}'] },
   { name: 'an error in a shape of its own', ...after(chatCut(), { choices: [{ finish_reason: 'error' }] }, { error: { detail: 'quota' } }), blocks: [], error: 'quota' },
   { name: 'cut before any content', ...chatCut({ role: 'assistant' }), blocks: [], error: 'INCOMPLETE' },
   { name: 'ended by [DONE] alone', ...after(chatCut(think('r')), '[DONE]'), blocks: ['reasoning:r'] },

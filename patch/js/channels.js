@@ -1,4 +1,4 @@
-// Gives each kind of content its own block. DSH keys blocks on `index` alone, so two kinds at one
+// Gives each kind of content a content block of its own. DSH keys content blocks on `index` alone, so two kinds at one
 // index merge. The patch, the live guard and healing all separate them here.
 
 /**
@@ -6,15 +6,22 @@
  * @typedef {object} Chunk
  * @property {string} type
  * @property {number} [index]
- * @property {string} [blockType]
- * @property {{type: string}} [block]
+ * @property {string} [blockType] What a `block-start` opens.
+ * @property {{type: string}} [block] What a `block-end` closes.
  * @property {string} [text]
- * @property {{kind: string, failure?: {code: string, message: string}}} [reason]
+ * @property {string} [id] A tool call's.
+ * @property {string} [argumentsDelta]
+ * @property {{kind: string, message?: string, failure?: {code: string, message: string}}} [reason] A `finish` chunk's.
+ */
+
+/**
+ * Where one kind of content from one of the stream's indexes goes.
+ * @typedef {{kind: string, index: number, isOpenedByUs: boolean}} Channel
  */
 
 /**
  * @param {Chunk} chunk
- * @returns {string | undefined} the type of the block that the chunk belongs to
+ * @returns {string | undefined} The type of the content block that the chunk belongs to.
  */
 export function kindOf(chunk) {
   switch (chunk.type) {
@@ -28,44 +35,44 @@ export function kindOf(chunk) {
 }
 
 /**
- * Makes a router for one stream. A block keeps its index while that is free, so a sound stream
- * comes out as the very same objects, and blocks stay in first-seen order, which `replayState` relies on.
- * @param {boolean} [openAll] also supply the missing `block-start` of a block that did not move
- * @returns {(chunk: Chunk) => Chunk[]} the chunks to send in place of one
+ * Makes a router for one stream. A content block keeps its index while that is free, so a sound stream comes out as
+ * the very same objects. Content blocks stay in the order in which they were first seen, which `replayState` relies on.
+ * @param {boolean} [openAll] Also supply the missing `block-start` of a content block that did not move.
+ * @returns {(chunk: Chunk) => Chunk[]} The chunks to send in place of one.
  */
 export function channelRouter(openAll = false) {
-  /** @type {Map<number, {kind: string, index: number, openedByUs: boolean}[]>} */
-  const sharing = new Map()
-  const taken = new Set()
-  let next = 0
+  /** @type {Map<number, Channel[]>} The channels of each index of the incoming stream. */
+  const channelsByIndex = new Map()
+  const usedIndexes = new Set()
+  let nextFreeIndex = 0
+
+  /** @type {(chunk: Chunk, channel: Channel) => Chunk} */
+  const moved = (chunk, { index }) => (index === chunk.index ? chunk : { ...chunk, index })
 
   return (chunk) => {
     const from = chunk?.index
     if (typeof from !== 'number') return [chunk]
     const kind = kindOf(chunk)
-    const blocks = sharing.get(from) ?? []
-    // A chunk of unknown kind stays with the block that DSH would have given it.
-    let block = kind ? blocks.find((known) => known.kind === kind) : blocks[0]
-    /** @type {Chunk[]} */
-    const out = []
-    if (block) {
-      if (block.openedByUs && chunk.type === 'block-start') return out
-    } else if (kind) {
-      const index = taken.has(from) ? next : from
-      block = { kind, index, openedByUs: chunk.type !== 'block-start' && (openAll || index !== from) }
-      sharing.set(from, [...blocks, block])
-      taken.add(index)
-      next = Math.max(next, index + 1)
-      if (block.openedByUs) out.push({ type: 'block-start', index, blockType: kind })
-    }
-    out.push(!block || block.index === from ? chunk : { ...chunk, index: block.index })
-    return out
+    const isStart = chunk.type === 'block-start'
+    const channels = channelsByIndex.get(from) ?? []
+
+    // A chunk of unknown kind stays with the content block that DSH would have given it.
+    const known = kind ? channels.find((channel) => channel.kind === kind) : channels[0]
+    if (known) return isStart && known.isOpenedByUs ? [] : [moved(chunk, known)]
+    if (!kind) return [chunk]
+
+    const index = usedIndexes.has(from) ? nextFreeIndex : from
+    const channel = { kind, index, isOpenedByUs: !isStart && (openAll || index !== from) }
+    channelsByIndex.set(from, [...channels, channel])
+    usedIndexes.add(index)
+    nextFreeIndex = Math.max(nextFreeIndex, index + 1)
+    return channel.isOpenedByUs ? [{ type: 'block-start', index, blockType: kind }, moved(chunk, channel)] : [moved(chunk, channel)]
   }
 }
 
 /**
- * @param {AsyncIterable<Chunk>} chunks any provider's stream
- * @returns {AsyncGenerator<Chunk>} the same stream, with no two kinds at one index
+ * @param {AsyncIterable<Chunk>} chunks Any provider's stream.
+ * @returns {AsyncGenerator<Chunk>} The same stream, with no two kinds at one index.
  */
 export async function* isolateChannels(chunks) {
   const route = channelRouter()

@@ -1,79 +1,145 @@
 // Edits the server-sent events of a response body on their way to Subscriptions' parser.
 
-/** @typedef {(data: string) => unknown[] | undefined} Edit the events to send in place of one, if it must change */
+/**
+ * Is shown everything in one body, in order.
+ * @typedef {object} Editor
+ * @property {(data: string) => string[] | undefined} event Given one event's data, returns the data of the events to
+ *   send in its place, or nothing to leave it as it is.
+ * @property {(text: string) => void} stray Is given text that is no part of any event, such as a bare JSON error.
+ * @property {() => string[]} end Is called when the body has ended, and returns the data of events to add.
+ */
 
-// Past this, an unfinished event goes on unread, so that the parser's own buffer limit still applies.
-const MAX_HELD = 8 * 1024 * 1024
+/** An unfinished event that grows past this goes on unread, so that the parser's own buffer limit still applies. */
+const MAX_EVENT_LENGTH = 8 * 1024 * 1024
 
 /**
- * @param {string} frame one event, without the blank line that ends it
- * @param {Edit} edit
+ * @param {string} frame The lines of one event, without the blank line that ends it.
+ * @param {Editor} editor
+ * @returns {string} The text to send in its place, with that blank line.
  */
-function editFrame(frame, edit) {
+function editFrame(frame, editor) {
   const lines = frame.includes('\n') ? frame.split(/\r?\n/) : [frame]
   let data
-  let fields = ''
+  let otherFields = ''
   for (const line of lines) {
-    if (!line.startsWith('data:')) fields += `${line}\n`
-    else data = data === undefined ? line.slice(5) : `${data}\n${line.slice(5)}`
+    if (line.startsWith('data:')) data = data === undefined ? line.slice(5) : `${data}\n${line.slice(5)}`
+    else if (/^(:|event:|id:|retry:|$)/.test(line)) otherFields += line && `${line}\n`
+    else editor.stray(line)
   }
-  const events = data === undefined ? undefined : edit(data.trim())
-  return events ? events.map((event) => `${fields}data: ${JSON.stringify(event)}`).join('\n\n') : frame
+  const replacements = data === undefined ? undefined : editor.event(data.trim())
+  return replacements ? framesOf(replacements, otherFields) : `${frame}\n\n`
+}
+
+/** @param {string[]} events The data of each. */
+export function framesOf(events, otherFields = '') {
+  return events.map((data) => `${otherFields}data: ${data}\n\n`).join('')
 }
 
 /**
- * @param {Edit} edit
- * @returns {(piece: string | Uint8Array | undefined, last: boolean) => string} the text that a piece completes
+ * @param {Editor} editor
+ * @returns {(piece: string | Uint8Array | undefined, isLast: boolean) => string} Takes the body piece by piece, and
+ *   returns the edited text of the events that each piece completes.
  */
-function frameEditor(edit) {
+function pieceEditor(editor) {
   const decoder = new TextDecoder()
-  let held = ''
-  return (piece, last) => {
-    const text = held + (typeof piece === 'string' ? piece : decoder.decode(piece, { stream: !last }))
+  let unfinished = ''
+  return (piece, isLast) => {
+    const text = unfinished + (typeof piece === 'string' ? piece : decoder.decode(piece, { stream: !isLast }))
     const frames = text.split(text.includes('\r') ? /\r?\n\r?\n/ : '\n\n')
-    held = frames.pop() ?? ''
-    let out = ''
-    for (const frame of frames) out += `${editFrame(frame, edit)}\n\n`
-    if (last ? held : held.length > MAX_HELD) {
-      // A last event is ended here if the vendor did not, or the parser would drop what was just counted.
-      out += last ? `${editFrame(held, edit)}\n\n` : held
-      held = ''
+    unfinished = frames.pop() ?? ''
+    // Some vendors do not end their last event, and the parser would drop it.
+    if (isLast && unfinished) frames.push(unfinished)
+
+    let edited = ''
+    for (const frame of frames) edited += editFrame(frame, editor)
+    if (isLast) return edited + framesOf(editor.end())
+    if (unfinished.length > MAX_EVENT_LENGTH) {
+      edited += unfinished
+      unfinished = ''
     }
-    return out
+    return edited
   }
 }
 
-/**
- * The edited body is of the same kind as the original, and one read of it is one read of the
- * original. That keeps the parser's idle timeout, abort and cancellation as they were.
- * @param {any} original a web stream, an async iterable or a string
- * @param {Edit} edit
- * @returns {{body: unknown, release?: () => void}}
- */
-export function editEvents(original, edit) {
-  const feed = frameEditor(edit)
-  const encoder = new TextEncoder()
-  if (typeof original === 'string') return { body: feed(original, true) }
+const isWebStream = (/** @type {any} */ source) => typeof source?.getReader === 'function'
+const isIterable = (/** @type {any} */ source) => typeof source?.[Symbol.asyncIterator] === 'function'
+const isResponse = (/** @type {any} */ source) => isWebStream(source?.body) || isIterable(source?.body)
 
-  if (typeof original?.getReader === 'function') {
-    const reader = original.getReader()
-    const body = new ReadableStream({
+/**
+ * The same response with another body. Its methods, such as `text`, still read the original one.
+ * @param {any} response
+ * @param {unknown} body
+ */
+function withBody(response, body) {
+  return new Proxy(response, {
+    get(_, key) {
+      const value = key === 'body' ? body : response[key]
+      return typeof value === 'function' ? value.bind(response) : value
+    },
+  })
+}
+
+/**
+ * The edited source is of the same kind as the original, and one read of it is one read of the original. That keeps
+ * the parser's idle timeout, abort and cancellation as they were. Nothing is read until the parser asks for it.
+ * @param {any} source What the parser was given: a web stream, an async iterable, a string or a `Response`.
+ *   Anything else is handed on as it is, and the editor hears nothing of it.
+ * @param {Editor} editor
+ * @returns {{edited: unknown, release?: () => void}} `release` unlocks the original once the parser is done.
+ */
+export function editEvents(source, editor) {
+  const edit = pieceEditor(editor)
+  const encoder = new TextEncoder()
+  if (typeof source === 'string') return { edited: edit(source, true) }
+
+  if (isWebStream(source)) {
+    /** @type {ReadableStreamDefaultReader | undefined} */
+    let reader
+    const open = () => /** @type {ReadableStreamDefaultReader} */ (reader ??= source.getReader())
+    const edited = new ReadableStream({
       async pull(controller) {
-        const { done, value } = await reader.read()
-        const text = feed(value, done)
+        const { done, value } = await open().read()
+        const text = edit(value, done)
+        // Even an empty piece tells the parser's idle timer that the vendor is still there.
         if (text || !done) controller.enqueue(encoder.encode(text))
         if (done) controller.close()
       },
-      cancel: (reason) => reader.cancel(reason),
+      cancel: (reason) => open().cancel(reason),
     }, { highWaterMark: 0 })
-    return { body, release: () => reader.releaseLock?.() }
+    return { edited, release: () => reader?.releaseLock?.() }
   }
 
-  if (typeof original?.[Symbol.asyncIterator] !== 'function') return { body: original }
-  async function* pieces() {
-    for await (const piece of original) yield encoder.encode(feed(piece, false))
-    const rest = feed(undefined, true)
-    if (rest) yield encoder.encode(rest)
+  if (isIterable(source)) {
+    const pieces = async function* () {
+      for await (const piece of source) yield encoder.encode(edit(piece, false))
+      const rest = edit(undefined, true)
+      if (rest) yield encoder.encode(rest)
+    }
+    return { edited: pieces() }
   }
-  return { body: pieces() }
+
+  if (isResponse(source)) {
+    const { edited, release } = editEvents(source.body, editor)
+    return { edited: withBody(source, edited), release }
+  }
+
+  // A response with no content has `null` for its body.
+  if (source === null) editor.end()
+  return { edited: source }
+}
+
+/**
+ * Makes a source that contains `text`, for a parser that accepts `example`.
+ * @param {unknown} example
+ * @param {string} text
+ */
+export function sourceLike(example, text) {
+  if (typeof example === 'string') return text
+  const body = new ReadableStream({
+    start(controller) {
+      controller.enqueue(new TextEncoder().encode(text))
+      controller.close()
+    },
+  })
+  return isResponse(example) ? withBody(example, body) : body
 }

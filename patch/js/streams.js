@@ -1,118 +1,83 @@
-// Wraps Subscriptions' stream parsers: events are made regular going in, and blocks isolated going out.
-import { callIdentifier } from './calls.js'
+// Wraps Subscriptions' stream parsers. Going in, events are made regular. Coming out, each kind of content gets a
+// content block of its own, and the reply ends as it really did.
 import { channelRouter } from './channels.js'
-import { editEvents } from './events.js'
+import { Ending, parseJson } from './endings.js'
+import { editEvents, framesOf, sourceLike } from './events.js'
+import { Reply } from './reply.js'
+
+export { anthropic, chat, google } from './formats.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
-/** @typedef {(body: any, ...rest: any[]) => AsyncIterable<Chunk>} Parser */
+/** @typedef {import('./failures.js').Failure} Failure */
+/** @typedef {import('./formats.js').Format} Format */
+/** @typedef {(source: any, ...rest: any[]) => AsyncIterable<Chunk>} Parser */
+
+const toData = (/** @type {unknown} */ event) => JSON.stringify(event)
 
 /**
- * What the guard must know of one vendor's events.
- * @typedef {object} Format
- * @property {(event: any) => unknown} begins truthy once a reply is under way
- * @property {(event: any) => unknown} ends truthy when the reply is whole
- * @property {(event: any) => any} error
- * @property {() => (event: any) => unknown[] | undefined} [editor] makes the edit for one stream
+ * Shows each event to `ending`, and lets the format rewrite it.
+ * @param {Format} format
+ * @param {Ending} ending
+ * @returns {import('./events.js').Editor}
  */
-
-/** @param {unknown} value */
-const filled = (value) => typeof value === 'string' && value !== ''
-
-/** @returns {(event: any) => unknown[] | undefined} */
-function chatEditor() {
-  const identify = callIdentifier()
-  return (event) => {
-    const holder = event.choices?.[0]?.delta ? event.choices[0] : event
-    const { delta } = holder
-    if (!delta) return undefined
-    let changed = false
-    for (const fragment of Array.isArray(delta.tool_calls) ? delta.tool_calls : []) changed = identify(fragment) || changed
-    // Vendors that send two of these keys repeat one text.
-    if (filled(delta.reasoning) || filled(delta.reasoning_text)) {
-      delta.reasoning_content = [delta.reasoning_content, delta.reasoning, delta.reasoning_text].find(filled)
-      delta.reasoning = delta.reasoning_text = undefined
-      changed = true
-    }
-    if (!filled(delta.reasoning_content) || !(delta.content || delta.tool_calls?.length)) return changed ? [event] : undefined
-    const { content, tool_calls, ...thought } = delta
-    holder.delta = { content, tool_calls }
-    return [{ choices: [{ index: 0, delta: thought }] }, event]
+function editorFor(format, ending) {
+  const rewriter = format.rewriter?.()
+  const flush = () => rewriter?.flush().map(toData) ?? []
+  return {
+    event(data) {
+      if (data === '[DONE]') {
+        ending.isDone = true
+        return [...flush(), data]
+      }
+      const event = parseJson(data)
+      // What is not a JSON object is the parser's to judge.
+      if (!event || typeof event !== 'object') return undefined
+      ending.noteEvent(event)
+      return rewriter?.rewrite(event)?.map(toData)
+    },
+    stray: (text) => ending.noteStray(text),
+    end() {
+      ending.hasBodyEnded = true
+      return flush()
+    },
   }
 }
 
-/** @type {Format} */
-export const chat = {
-  begins: (event) => event.choices?.[0] ?? event.delta,
-  ends: (event) => event.choices?.[0]?.finish_reason && event.choices[0].finish_reason !== 'error',
-  error: (event) => event.error ?? event.choices?.[0]?.error,
-  editor: chatEditor,
-}
-
-/** @type {Format} */
-export const anthropic = {
-  begins: (event) => event.type !== 'ping',
-  ends: (event) => event.type === 'message_delta' || event.type === 'message_stop',
-  error: (event) => event.error,
-}
-
-/** @type {Format} */
-export const google = {
-  begins: (event) => (event.response ?? event).candidates?.[0],
-  ends: (event) => (event.response ?? event).candidates?.[0]?.finishReason,
-  error: (event) => event.error ?? event.response?.error,
-}
-
 /**
- * @param {any} error what a vendor put in an event's error field
- * @returns {{code: string, message: string} | undefined}
+ * Asks a parser whether an event ends a reply, as a usage event may, by giving it an answer that is cut with and
+ * without that event. A parser notices a cut only in an answer, so its silence about the real reply says nothing.
+ * @param {(text: string) => AsyncIterable<Chunk>} parseText
+ * @param {Format} format
+ * @param {unknown} event
  */
-function failureOf(error) {
-  if (filled(error)) return { code: 'VENDOR', message: error }
-  if (!error || !Object.values(error).some(Boolean)) return undefined
-  return { code: String(error.type || error.status || error.code || 'VENDOR'), message: String(error.message || JSON.stringify(error)) }
+async function takesAsEnd(parseText, format, event) {
+  /** @param {unknown[]} events */
+  async function fails(events) {
+    try {
+      for await (const { reason } of parseText(framesOf(events.map(toData)))) {
+        if (reason?.kind === 'error') return true
+      }
+      return false
+    } catch {
+      return true
+    }
+  }
+  if (await fails([...format.begunAnswer, event ?? {}])) return false
+  // A parser that never notices a cut cannot be asked, and is believed only where usage makes an end likely.
+  return toData(event ?? {}).includes('"usage') || fails(format.begunAnswer)
 }
 
 /**
- * Watches one stream's events for how it really ended.
+ * Subscriptions retries and changes accounts only on a throw, so a busy vendor is thrown as its HTTP error would be.
+ * After content, a throw would only rest the account; a finish chunk lets DSH ask again.
+ * @param {Failure} failure
+ * @param {Reply} reply
  * @param {Format} format
  */
-function streamWatcher(format) {
-  const edit = format.editor?.()
-  let begun = false
-  let ended = false
-  /** @type {ReturnType<typeof failureOf>} */
-  let failure
-  return {
-    /** @type {import('./events.js').Edit} */
-    see(data) {
-      let event
-      if (data === '[DONE]') {
-        ended = true
-        return undefined
-      }
-      try {
-        event = JSON.parse(data)
-      } catch {
-        // What is not JSON is the parser's to judge.
-      }
-      if (!event || typeof event !== 'object') return undefined
-      if (!ended) {
-        failure ??= failureOf(format.error(event))
-        begun ||= Boolean(format.begins(event))
-        ended = Boolean(format.ends(event))
-      }
-      return edit?.(event)
-    },
-
-    /** @param {Chunk} finish the parser's own last chunk */
-    settle(finish) {
-      const { reason } = finish
-      // The vendor's words explain more than a cut does; any other failure of the parser's stands.
-      if (reason?.kind === 'aborted' || (reason?.kind === 'error' && !(failure && reason.failure?.code === 'INCOMPLETE'))) return finish
-      if (begun && !ended) failure ??= { code: 'INCOMPLETE', message: 'the stream ended before the reply did' }
-      return failure ? { ...finish, reason: { kind: 'error', failure } } : finish
-    },
-  }
+function mustBeThrown(failure, reply, format) {
+  if (reply.hasContent) return false
+  const saysMoreThanEmpty = failure.code !== 'EMPTY_RESPONSE' && failure.code !== 'INCOMPLETE'
+  return Boolean(failure.isBusy || (format.dropsEmptyReplies && saysMoreThanEmpty))
 }
 
 /**
@@ -121,13 +86,32 @@ function streamWatcher(format) {
  * @returns {Parser}
  */
 export function isolateStream(parse, format) {
-  return async function* (original, ...rest) {
-    const watcher = streamWatcher(format)
+  return async function* (source, ...rest) {
+    const ending = new Ending(format)
+    const reply = new Reply()
     const route = channelRouter(true)
-    const { body, release } = editEvents(original, watcher.see)
+
+    /** @type {(finish: Chunk) => Promise<Chunk>} */
+    async function settle(finish) {
+      const own = finish.reason ?? { kind: 'stop' }
+      const parseText = (/** @type {string} */ text) => parse(sourceLike(source, text), ...rest)
+      const verdict = await ending.judge(own, reply, (event) => takesAsEnd(parseText, format, event))
+      if (verdict === 'max-tokens') return { ...finish, reason: { ...own, kind: verdict } }
+
+      /** @type {Failure | undefined} */
+      const found = verdict ?? (own.kind === 'error' ? own.failure : undefined)
+      if (!found) return finish
+      const failure = { code: found.code, message: found.message }
+      // DSH takes the code of an error that is not its own only if `failure` agrees with it.
+      if (mustBeThrown(found, reply, format)) throw Object.assign(new Error(failure.message), { code: failure.code, status: found.status, failure })
+      return verdict ? { ...finish, reason: { kind: 'error', failure } } : finish
+    }
+
+    const { edited, release } = editEvents(source, editorFor(format, ending))
     try {
-      for await (const chunk of parse(body, ...rest)) {
-        for (const routed of route(chunk.type === 'finish' ? watcher.settle(chunk) : chunk)) yield routed
+      for await (const chunk of parse(edited, ...rest)) {
+        if (chunk.type === 'finish') yield await settle(chunk)
+        else for (const routed of route(chunk)) yield reply.add(routed)
       }
     } finally {
       release?.()

@@ -1,9 +1,26 @@
-// Decides what each assistant turn of a history replays as: its answer, its reasoning, or nothing.
+// Decides what each assistant turn of a history is replayed as: its answer, its reasoning, or nothing.
 
-/** @typedef {{type: string, text?: string, id?: string}} Block */
-/** @typedef {{id?: string, role: string, content: string | readonly Block[], tool_calls?: unknown[], toolCalls?: unknown[]}} Message */
+/** @typedef {{type: string, text?: string, id?: string}} Block One of a message's content blocks. */
+
+/**
+ * @typedef {object} Message
+ * @property {string} [id]
+ * @property {string} role
+ * @property {string | readonly Block[]} content
+ * @property {unknown[]} [tool_calls] The builders also accept calls here, as other plugins may send them.
+ * @property {unknown[]} [toolCalls]
+ * @property {{replayState?: unknown}} [source]
+ * @property {unknown} [replayState]
+ */
+
 /** @typedef {{messages?: readonly Message[], sessionId?: string}} Request */
-/** @typedef {{message: Message, reasoning: string}} Turn */
+
+/**
+ * @typedef {object} Turn
+ * @property {Message} stored As it came in the request.
+ * @property {Message} message What the builder is given in its place.
+ * @property {string} reasoning For a vendor that wants it in a field of its own.
+ */
 
 /**
  * The plugin puts a {@link TrueBlocks} on `globalThis` under this key. Patched files outlive the
@@ -12,83 +29,83 @@
 export const TRUE_BLOCKS = /* @__PURE__ */ Symbol.for('dsh-channel-guard.true-blocks.v1')
 
 /**
- * Given a request, tells what the session's log says that each of its messages held. It never throws.
+ * Given a request, tells what the session's log says that each of its messages contained. It never throws.
+ * A turn for which it gives only reasoning is left out, so it gives nothing for one whose reasoning is its answer.
  * @typedef {(request: Request) => (message: Message) => readonly Block[] | undefined} TrueBlocks
  */
 
 const CALL_TYPES = ['tool-call', 'tool_use', 'function_call']
 
-/** @param {string | undefined} text */
-const visible = (text) => Boolean(text?.trim())
+const isVisible = (/** @type {string | undefined} */ text) => Boolean(text?.trim())
 
 /**
- * @param {Message} message an assistant turn
- * @param {readonly Block[] | undefined} known its true blocks
- * @param {boolean} keepReasoning
- * @returns {Turn | undefined} nothing for a turn that would be sent blank
+ * What a turn's content blocks amount to.
+ * @param {readonly Block[]} contentBlocks
  */
-function replay(message, known, keepReasoning) {
-  const source = known ?? message.content ?? []
-  let acts = Boolean(message.tool_calls?.length || message.toolCalls?.length)
-  if (typeof source === 'string') {
-    if (visible(source)) return { message, reasoning: '' }
-    return acts ? { message: { ...message, content: [] }, reasoning: '' } : undefined
-  }
-
-  let reasoning = ''
-  let says = false
-  let blank = false
-  let shows = false
-  /** @type {Block[]} */
-  let content = []
-  for (let at = 0; at < source.length; at++) {
-    const block = source[at]
+function survey(contentBlocks) {
+  const found = { reasoning: '', hasAnswer: false, hasBlankText: false, hasCalls: false, hasOtherContent: false }
+  for (const block of contentBlocks) {
     if (!block) continue
-    if (block.type === 'reasoning') {
-      reasoning += block.text ?? ''
-      if (!keepReasoning) continue
-    } else if (CALL_TYPES.includes(block.type)) acts = true
-    else if (block.type !== 'text') shows = true
-    else if (visible(block.text)) says = true
-    else blank = true
-    content.push(block)
+    if (block.type === 'reasoning') found.reasoning += block.text ?? ''
+    else if (CALL_TYPES.includes(block.type)) found.hasCalls = true
+    else if (block.type !== 'text') found.hasOtherContent = true
+    else if (isVisible(block.text)) found.hasAnswer = true
+    else found.hasBlankText = true
+  }
+  return found
+}
+
+/**
+ * @param {Message} stored An assistant turn.
+ * @param {readonly Block[] | undefined} trueBlocks What the log says that it contained, if the log says anything.
+ * @param {boolean} keepReasoning
+ * @returns {Turn | undefined} Nothing for a turn that would be sent blank, which most vendors refuse.
+ */
+function replay(stored, trueBlocks, keepReasoning) {
+  const content = trueBlocks ?? stored.content ?? []
+  const hasCallsBesideContent = Boolean(stored.tool_calls?.length || stored.toolCalls?.length)
+  if (typeof content === 'string') {
+    if (isVisible(content)) return { stored, message: stored, reasoning: '' }
+    return hasCallsBesideContent ? { stored, message: { ...stored, content: [] }, reasoning: '' } : undefined
   }
 
-  if (!says && !acts) {
-    // Only the log can tell a cancelled thought from an answer that was stored inside its reasoning.
-    if (!known && visible(reasoning)) {
-      const rest = content.filter(({ type }) => type !== 'text' && type !== 'reasoning')
-      return { message: { ...message, content: [{ type: 'text', text: reasoning }, ...rest] }, reasoning: '' }
+  const { reasoning, hasAnswer, hasBlankText, hasCalls, hasOtherContent } = survey(content)
+  if (!hasAnswer && !hasCalls && !hasCallsBesideContent) {
+    // Only the log can tell a cancelled thought from an answer that was stored as reasoning.
+    const reasoningMayBeTheAnswer = !trueBlocks && isVisible(reasoning)
+    if (reasoningMayBeTheAnswer) {
+      const others = content.filter((block) => block && block.type !== 'text' && block.type !== 'reasoning')
+      return { stored, message: { ...stored, content: [{ type: 'text', text: reasoning }, ...others] }, reasoning: '' }
     }
-    if (!shows) return undefined
+    if (!hasOtherContent) return undefined
   }
+
   // Vendors refuse blank text beside calls.
-  if (blank && !says) content = content.filter((block) => block.type !== 'text')
-  const same = source === message.content && content.length === source.length
-  return { message: same ? message : { ...message, content }, reasoning }
+  const keepText = hasAnswer || !hasBlankText
+  const kept = content.filter((block) => block && (block.type === 'reasoning' ? keepReasoning : block.type !== 'text' || keepText))
+  const isUnchanged = content === stored.content && kept.length === content.length
+  return { stored, message: isUnchanged ? stored : { ...stored, content: kept }, reasoning }
 }
 
 /**
  * @template {Request} T
- * @param {T} request left as it is: DSH freezes it
- * @param {boolean} keepReasoning leave reasoning blocks in, for a builder that keeps them out of the answer itself
- * @returns {{request: T, turns: Turn[]}} the request to build from, and its assistant turns
+ * @param {T} request It is left as it is, since DSH freezes it.
+ * @param {boolean} keepReasoning Leave reasoning in, for a builder that keeps it out of the answer itself.
+ * @returns {{request: T, turns: Turn[]}} The request to build from, and its assistant turns.
  */
 export function replayTurns(request, keepReasoning) {
   /** @type {Turn[]} */
   const turns = []
-  const given = request?.messages
-  if (!Array.isArray(given)) return { request, turns }
+  if (!Array.isArray(request?.messages)) return { request, turns }
   /** @type {ReturnType<TrueBlocks> | undefined} */
-  const trueBlocks = Reflect.get(globalThis, TRUE_BLOCKS)?.(request)
+  const trueBlocksOf = Reflect.get(globalThis, TRUE_BLOCKS)?.(request)
   const messages = []
-  for (let at = 0; at < given.length; at++) {
-    const message = given[at]
+  for (const message of request.messages) {
     if (message?.role !== 'assistant') {
       messages.push(message)
       continue
     }
-    const turn = replay(message, trueBlocks?.(message), keepReasoning)
+    const turn = replay(message, trueBlocksOf?.(message), keepReasoning)
     if (!turn) continue
     turns.push(turn)
     messages.push(turn.message)

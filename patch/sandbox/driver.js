@@ -7,7 +7,7 @@ import { clock } from './clock.js'
  * @typedef {object} Input
  * @property {'parse' | 'build' | 'send'} call
  * @property {string} sse
- * @property {'' | 'iterable' | 'string' | 'stalls' | 'aborts' | 'abandoned'} body
+ * @property {'' | 'iterable' | 'string' | 'stalls' | 'aborts' | 'abandoned' | 'response'} body
  * @property {object} request
  * @property {boolean} globalFetch
  */
@@ -56,7 +56,7 @@ async function call(subject, input, outcome) {
   }
   Object.assign(globalThis, { fetch: input.globalFetch ? respond : undefined })
   const chunks = input.call === 'parse'
-    ? subject(body, { signal, idleTimeoutMs: 1234 })
+    ? subject(input.body === 'response' ? { ok: true, status: 200, body } : body, { signal, idleTimeoutMs: 1234 })
     : subject({ blob: { accessToken: 'probe' }, options: input.request, config: {}, headers: { 'x-probe': '1' }, signal, fetchImpl: input.globalFetch ? undefined : respond })
   for await (const chunk of chunks) {
     outcome.chunks.push(chunk)

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { channelRouter } from './channels.js'
-import { isolateChatHistory } from './history.js'
+import { channelRouter } from '../channels.js'
+import { isolateChatHistory } from '../history.js'
 
 const start = (index, blockType) => ({ type: 'block-start', index, blockType })
 const delta = (index, kind) => ({ type: `${kind}-delta`, index, text: kind })

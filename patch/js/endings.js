@@ -1,0 +1,119 @@
+// Works out how a reply really ended. The parsers report nearly every ending that they do not know as a normal stop.
+import { failureIn, kindOfEnding, quoted } from './failures.js'
+
+/** @typedef {import('./channels.js').Chunk} Chunk */
+/** @typedef {import('./failures.js').Failure} Failure */
+/** @typedef {import('./reply.js').Reply} Reply */
+
+/** An error body is short. More text than this outside any event is not kept. */
+const MAX_STRAY_LENGTH = 65536
+
+/** @param {string} text */
+export function parseJson(text) {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+/** Notes what one stream says about its end, and then judges the parser's finish chunk by that. */
+export class Ending {
+  hasReplyBegun = false
+  /** Whether `[DONE]` has come. */
+  isDone = false
+  /** Whether the body was read to its end. A parser that stops sooner has seen the end of the reply for itself. */
+  hasBodyEnded = false
+  /** The vendor's word for why the reply ended, or ''. */
+  reason = ''
+  /** @type {Failure | undefined} From an error field. */
+  failure
+  /** @type {Failure | undefined} From something that may be only a remark. It counts if the reply is not whole. */
+  suspectedFailure
+  strayText = ''
+  /** @type {unknown} */
+  lastEvent
+
+  /** @param {import('./formats.js').Format} format */
+  constructor(format) {
+    this.format = format
+  }
+
+  /** @param {any} event */
+  noteEvent(event) {
+    const { format } = this
+    if (this.isDone) return
+    this.lastEvent = event
+    const isReply = format.isReply(event)
+    if (isReply) this.hasReplyBegun = true
+
+    // An error after a whole reply is about something else, such as the connection.
+    if (this.reason && kindOfEnding(this.reason) === 'whole') return
+    const error = /** @type {any} */ (format.errorIn(event))
+    if (error && String(error.code) === '0') this.suspectedFailure ??= failureIn(error)
+    else if (error) this.failure ??= failureIn(error)
+    else if (!isReply && (event.message || event.msg || event.detail || event.base_resp)) this.suspectedFailure ??= failureIn(event.base_resp ?? event)
+
+    // The first reason stands, because a gateway may add a "stop" of its own after it.
+    const reason = format.reasonIn(event)
+    if (reason) this.reason ||= String(reason)
+  }
+
+  /** @param {string} text */
+  noteStray(text) {
+    if (this.strayText.length < MAX_STRAY_LENGTH) this.strayText += text
+  }
+
+  /** @returns {Failure | undefined} The failure that the vendor itself reported. */
+  reportedFailure() {
+    if (this.failure) return this.failure
+    const kind = this.reason ? kindOfEnding(this.reason) : undefined
+    if (kind && kind !== 'broken') return undefined
+    // A JSON error in place of events. Google sends it in an array.
+    const body = [parseJson(this.strayText)].flat()[0]
+    const isErrorBody = body && typeof body === 'object' && !this.format.isReply(body)
+    return (isErrorBody ? failureIn(this.format.errorIn(body) ?? body.base_resp ?? body) : undefined) ?? this.suspectedFailure
+  }
+
+  /**
+   * @param {Reply} reply
+   * @returns {Failure | 'max-tokens' | undefined} What the vendor's word for the ending means, unless all is well.
+   */
+  meaningOfReason(reply) {
+    const { reason } = this
+    const kind = kindOfEnding(reason)
+    if (kind === 'whole') return undefined
+    if (kind === 'unknown' && reply.hasContent && !reply.hasUnfinishedCall()) return undefined
+
+    const message = `the vendor ended the reply with "${quoted(reason)}"`
+    // On this code DSH compacts the session and asks again.
+    if (kind === 'limit' && !reply.hasContent && /context/i.test(reason)) return { code: 'CONTEXT_WINDOW_EXCEEDED', message }
+    if (kind === 'limit') return 'max-tokens'
+    // Such a caller used another attempt on an empty reply, which often cures it. This code makes DSH do so.
+    if (kind !== 'refused' && !reply.hasContent && this.format.dropsEmptyReplies) return { code: 'SERVER', message }
+    return failureIn({ type: reason.toUpperCase(), message })
+  }
+
+  /**
+   * @param {NonNullable<Chunk['reason']>} own How the parser says that the reply ended.
+   * @param {Reply} reply
+   * @param {(event: unknown) => Promise<boolean>} parserTakesAsEnd
+   * @returns {Promise<Failure | 'max-tokens' | undefined>} Nothing if the parser is right.
+   */
+  async judge(own, reply, parserTakesAsEnd) {
+    if (own.kind === 'aborted') return undefined
+    const reported = this.reportedFailure()
+    // The vendor's words explain more than a cut does. Any other failure of the parser's stands, unless it must be retried.
+    if (own.kind === 'error') return reported?.isBusy || own.failure?.code === 'INCOMPLETE' ? reported : undefined
+    if (reported) return reported
+    if (this.reason) return this.meaningOfReason(reply)
+    if (!this.isDone && !this.hasBodyEnded) return undefined
+
+    if (!this.hasReplyBegun && !reply.hasContent) {
+      const instead = this.strayText.trim() && `, only this: ${quoted(this.strayText)}`
+      return { code: 'EMPTY_RESPONSE', message: `the vendor sent no reply${instead}` }
+    }
+    if (this.isDone || await parserTakesAsEnd(this.lastEvent)) return undefined
+    return { code: 'INCOMPLETE', message: 'the stream ended before the reply did' }
+  }
+}

@@ -1,0 +1,53 @@
+// What the stream wrapper must know of each vendor's events.
+import { chatRewriter } from './chat.js'
+
+/**
+ * Changes the events of one stream before the parser reads them.
+ * @typedef {object} Rewriter
+ * @property {(event: any) => unknown[] | undefined} rewrite The events to send in place of one, if it must change.
+ * @property {() => unknown[]} flush Events for whatever is still kept back when the stream ends.
+ */
+
+/**
+ * @typedef {object} Format
+ * @property {(event: any) => unknown} isReply Whether the event is part of a reply, unlike a ping or an error.
+ * @property {(event: any) => unknown} reasonIn The vendor's word for why the reply ended, if this event ends it.
+ * @property {(event: any) => unknown} errorIn The event's error field.
+ * @property {unknown[]} begunAnswer Events of an answer that has begun and not ended.
+ * @property {() => Rewriter} [rewriter]
+ * @property {boolean} [dropsEmptyReplies] The parser's caller drops the finish chunk of a reply with no content and
+ *   reports only that it was empty, so the real failure has to be thrown.
+ */
+
+/** @type {Format} */
+export const chat = {
+  isReply: (event) => event.choices?.[0] ?? event.delta,
+  reasonIn: (event) => event.choices?.[0]?.finish_reason,
+  errorIn: (event) => event.error ?? event.choices?.[0]?.error,
+  begunAnswer: [{ choices: [{ delta: { content: '.' } }] }],
+  rewriter: chatRewriter,
+}
+
+/** @type {Format} */
+export const anthropic = {
+  isReply: (event) => event.type && event.type !== 'ping' && event.type !== 'error',
+  reasonIn: (event) => event.delta?.stop_reason ?? ((event.type === 'message_delta' || event.type === 'message_stop') && 'end_turn'),
+  errorIn: (event) => event.error,
+  begunAnswer: [{ type: 'content_block_start', index: 1, content_block: { type: 'text' } }],
+}
+
+/** Antigravity puts each of Gemini's events inside `response`. */
+const unwrapped = (/** @type {any} */ event) => event.response ?? event
+
+/** @type {Format} */
+export const google = {
+  isReply: (event) => unwrapped(event).candidates?.[0],
+  reasonIn: (event) => unwrapped(event).candidates?.[0]?.finishReason,
+  errorIn(event) {
+    const { error = event.error, promptFeedback } = unwrapped(event)
+    const why = promptFeedback?.blockReason
+    return why ? { type: why, message: `the prompt was blocked: ${why} ${promptFeedback.blockReasonMessage ?? ''}`.trim() } : error
+  },
+  begunAnswer: [{ candidates: [{ content: { parts: [{ text: '.' }] } }] }],
+  dropsEmptyReplies: true,
+}

@@ -1,0 +1,78 @@
+// Keeps signed thinking. DSH stores a reply's signatures in its `replayState`, whose entries line up with the content
+// blocks by position, so a builder that reads it must be given those turns just as they were stored.
+
+/** @typedef {import('./turns.js').Message} Message */
+/** @typedef {import('./turns.js').Request} Request */
+/** @typedef {import('./turns.js').Turn} Turn */
+
+/** Whether we changed a turn that may have signatures. */
+export const mayLoseSignatures = (/** @type {Turn} */ { stored, message }) => message !== stored && Boolean(stored.source?.replayState ?? stored.replayState)
+
+/**
+ * @template {{replayState?: unknown} | undefined} T
+ * @param {T} holder
+ * @param {() => void} onRead
+ * @returns {T} A copy that tells when its `replayState` is read.
+ */
+function watched(holder, onRead) {
+  if (!holder?.replayState) return holder
+  const { replayState } = holder
+  return {
+    ...holder,
+    get replayState() {
+      onRead()
+      return replayState
+    },
+  }
+}
+
+/**
+ * Takes reasoning back out of the text parts of a built request, in Claude's, Gemini's or Codex's format.
+ * @param {any} built
+ * @param {Turn[]} turns Those that were built with their reasoning in them.
+ */
+function withoutJoinedReasoning(built, turns) {
+  /** @type {(content: Message['content'], ...types: string[]) => string} */
+  const textOf = (content, ...types) => (Array.isArray(content) ? content.map((block) => (types.includes(block?.type) ? block.text : '')).join('') : '')
+  /** @type {Map<string, string>} The answer to send in place of each text that has reasoning in it. */
+  const answers = new Map()
+  for (const { stored, message, reasoning } of turns) {
+    if (reasoning) answers.set(reasoning, '').set(textOf(stored.content, 'text', 'reasoning'), textOf(message.content, 'text'))
+  }
+
+  /** @param {any} part */
+  function unjoinPart(part) {
+    const answer = part?.thought ? undefined : answers.get(part?.text)
+    if (answer === undefined) return [part]
+    return answer ? [{ ...part, text: answer }] : []
+  }
+
+  /** @param {any} item */
+  function unjoinItem(item) {
+    const key = item?.parts ? 'parts' : 'content'
+    const isReply = item?.role === 'assistant' || item?.role === 'model'
+    if (!isReply || !Array.isArray(item[key])) return [item]
+    const parts = item[key].flatMap(unjoinPart)
+    return parts.length > 0 ? [{ ...item, [key]: parts }] : []
+  }
+
+  const key = ['messages', 'contents', 'input'].find((name) => Array.isArray(built?.[name]))
+  return key ? { ...built, [key]: built[key].flatMap(unjoinItem) } : built
+}
+
+/**
+ * Builds a request whose turns we have changed, unless the builder turns out to need their signatures.
+ * @param {(request: Request) => unknown} build
+ * @param {Request} request
+ * @param {Turn[]} turns
+ */
+export function buildKeepingSignatures(build, request, turns) {
+  const atRisk = turns.filter(mayLoseSignatures)
+  if (atRisk.length === 0) return build(request)
+
+  let readsSignatures = false
+  const onRead = () => void (readsSignatures = true)
+  const asStored = new Map(atRisk.map(({ message, stored }) => [message, watched({ ...stored, source: watched(stored.source, onRead) }, onRead)]))
+  const built = build({ ...request, messages: request.messages?.map((message) => asStored.get(message) ?? message) })
+  return readsSignatures ? withoutJoinedReasoning(built, atRisk) : build(request)
+}
