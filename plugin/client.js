@@ -127,28 +127,25 @@ function kindOf(chunk) {
   }
 }
 function channelRouter(openAll = false) {
-  const sharing = /* @__PURE__ */ new Map();
-  const taken = /* @__PURE__ */ new Set();
-  let next = 0;
+  const channelsByIndex = /* @__PURE__ */ new Map();
+  const usedIndexes = /* @__PURE__ */ new Set();
+  let nextFreeIndex = 0;
+  const moved = (chunk, { index }) => index === chunk.index ? chunk : { ...chunk, index };
   return (chunk) => {
     const from = chunk?.index;
     if (typeof from !== "number") return [chunk];
     const kind = kindOf(chunk);
-    const blocks = sharing.get(from) ?? [];
-    let block = kind ? blocks.find((known) => known.kind === kind) : blocks[0];
-    const out = [];
-    if (block) {
-      if (block.openedByUs && chunk.type === "block-start") return out;
-    } else if (kind) {
-      const index = taken.has(from) ? next : from;
-      block = { kind, index, openedByUs: chunk.type !== "block-start" && (openAll || index !== from) };
-      sharing.set(from, [...blocks, block]);
-      taken.add(index);
-      next = Math.max(next, index + 1);
-      if (block.openedByUs) out.push({ type: "block-start", index, blockType: kind });
-    }
-    out.push(!block || block.index === from ? chunk : { ...chunk, index: block.index });
-    return out;
+    const isStart = chunk.type === "block-start";
+    const channels = channelsByIndex.get(from) ?? [];
+    const known = kind ? channels.find((channel2) => channel2.kind === kind) : channels[0];
+    if (known) return isStart && known.isOpenedByUs ? [] : [moved(chunk, known)];
+    if (!kind) return [chunk];
+    const index = usedIndexes.has(from) ? nextFreeIndex : from;
+    const channel = { kind, index, isOpenedByUs: !isStart && (openAll || index !== from) };
+    channelsByIndex.set(from, [...channels, channel]);
+    usedIndexes.add(index);
+    nextFreeIndex = Math.max(nextFreeIndex, index + 1);
+    return channel.isOpenedByUs ? [{ type: "block-start", index, blockType: kind }, moved(chunk, channel)] : [moved(chunk, channel)];
   };
 }
 

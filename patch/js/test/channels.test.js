@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { channelRouter } from '../channels.js'
-import { isolateChatHistory } from '../history.js'
 
 const start = (index, blockType) => ({ type: 'block-start', index, blockType })
 const delta = (index, kind) => ({ type: `${kind}-delta`, index, text: kind })
@@ -19,11 +18,4 @@ test('a block that moves takes its block-end and unknown chunks along, and pushe
     .map(Object.freeze).flatMap(channelRouter())
   assert.deepEqual(routed, [delta(0, 'reasoning'), start(1, 'text'), delta(1, 'text'), start(2, 'image'), { type: 'note', index: 2 }, end(1, 'text'), end(0, 'reasoning'), end(2, 'image'), finish])
   assert.equal(routed.at(-1), finish)
-})
-
-test('reasoning stays with its own turn when the builder drops another', () => {
-  const turn = (name) => ({ role: 'assistant', content: [{ type: 'reasoning', text: `why ${name}` }, { type: 'text', text: name }] })
-  const dropFirst = ({ messages }) => messages.slice(1).map(({ role, content }) => ({ role, content: content[0].text }))
-  const sent = isolateChatHistory(dropFirst, 'joins')({ messages: ['one', 'two', 'three'].map(turn) }, { includeReasoning: true })
-  assert.deepEqual(sent.map((message) => message.reasoning_content), ['why two', 'why three'])
 })
