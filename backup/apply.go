@@ -12,45 +12,50 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 )
 
-// runPrefix tells our run directories from dsh-kimi-channel-guard's, which we never remove.
-const runPrefix = "run-"
+// An Edit gives one file of the package new content.
+type Edit struct {
+	// Relative is the file's slash-separated path in the package.
+	Relative string
+	// Old is the file as it was read.
+	Old *disk.File
+	// Data is what the file should contain.
+	Data []byte
+}
 
-// Apply backs up and replaces the files in patched, and returns the path of the receipt.
-// stillProven is called after the files are read and before the first is replaced.
-func (s *Store) Apply(patched map[string][]byte, stillProven func() error) (string, error) {
-	files := s.readable()
+// Apply backs the files up, makes the edits in their order, and returns the path of the receipt.
+// It calls stillProven just before the first edit, and changes nothing if that fails.
+func (s *Store) Apply(edits []Edit, stillProven func() error) (string, error) {
 	now := time.Now().UTC()
 	run := filepath.Join(s.BackupDirs[0], disk.Key(s.Root), runPrefix+now.Format("20060102-150405-")+rand.Text()[:6])
-	receipt := &Receipt{Format: 1, Root: s.Root, Package: s.Package, Version: s.Version, State: prepared, CreatedAt: now, Guard: buildinfo.Version}
-	var backups, edits []*change
-	for _, relative := range s.Files {
-		old := files[relative]
-		if patched[relative] == nil {
-			continue
-		} else if old == nil {
-			return "", fmt.Errorf("%s %w", relative, ErrChanged)
-		}
-		name := fmt.Sprintf("%d.original", len(backups))
-		receipt.Files = append(receipt.Files, entry{
-			Relative: relative, BeforeHash: disk.Hash(old.Data), AfterHash: disk.Hash(patched[relative]),
-			Mode: unixMode(old.Mode), Backup: name, Owner: old.Owner,
-		})
-		backups = append(backups, &change{new: private(filepath.Join(run, name), old.Data)})
-		edits = append(edits, &change{old: old, new: withData(old, patched[relative])})
+	receipt := &Receipt{
+		Format: 1, Root: s.Root, Package: s.Package, Version: s.Version, CreatedAt: now, Guard: buildinfo.Version,
+		OnlyRemoves: !slices.ContainsFunc(edits, func(edit Edit) bool { return s.HasBlock(edit.Data) }),
 	}
-	receipt.file = private(filepath.Join(run, receiptName), encode(receipt))
-	begin := &change{new: receipt.file}
+	var records, files []change
+	for i, edit := range edits {
+		name := fmt.Sprint(i, backupSuffix)
+		receipt.Files = append(receipt.Files, entry{
+			Relative: edit.Relative, BeforeHash: disk.Hash(edit.Old.Data), AfterHash: disk.Hash(edit.Data),
+			Mode: unixMode(edit.Old.Mode), Backup: name, Owner: edit.Old.Owner,
+		})
+		records = append(records, change{new: ownFile(filepath.Join(run, name), edit.Old.Data)})
+		files = append(files, change{old: edit.Old, new: withData(edit.Old, edit.Data)})
+	}
+	receipt.State = prepared
+	begun := ownFile(filepath.Join(run, receiptName), encode(receipt))
 	receipt.State = applied
-	end := &change{old: begin.new, new: private(begin.new.Path, encode(receipt))}
+	finished := ownFile(begun.Path, encode(receipt))
 
-	if err := replace(slices.Concat(backups, []*change{begin}, edits, []*change{end}), stillProven); err != nil {
-		_ = os.Remove(run) // It is empty unless the next run needs it.
+	err := transaction{
+		records: append(records, change{new: begun}),
+		verify:  stillProven,
+		files:   files,
+		done:    []change{{old: begun, new: finished}},
+	}.commit()
+	if err != nil {
+		_ = os.Remove(run) // This fails if the run has a receipt that the next run must recover from.
 		return "", err
 	}
 	s.prune()
-	return receipt.file.Path, nil
-}
-
-func withData(file *disk.File, data []byte) *disk.File {
-	return &disk.File{Path: file.Path, Data: data, Mode: file.Mode, Owner: file.Owner}
+	return finished.Path, nil
 }

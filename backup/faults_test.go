@@ -44,15 +44,15 @@ func TestMain(m *testing.M) {
 // failSteps makes a range of steps fail, and returns a function that ends that and says if any did.
 func failSteps(first, last int, fail func() error) func() bool {
 	var count atomic.Int64
-	was := step
-	step = func(string, string) error {
+	was := beforeOperation
+	beforeOperation = func(string, string) error {
 		if n := int(count.Add(1)); n >= first && n <= last {
 			return fail()
 		}
 		return nil
 	}
 	return func() bool {
-		step = was
+		beforeOperation = was
 		return int(count.Load()) >= first
 	}
 }
@@ -80,7 +80,7 @@ func eachStep(t *testing.T, run func(t *testing.T, s *Store, operation string, a
 				}
 				recoverFrom(t, s, name, at, original)
 			}
-			if at < 25 {
+			if at < 20 {
 				t.Errorf("only %d steps", at)
 			}
 		})

@@ -10,33 +10,43 @@ import (
 
 // A hold keeps the guard off a package that the user has restored.
 type hold struct {
-	Format int      `json:"format"`
-	Paths  []string `json:"paths"`
+	Format int `json:"format"`
+	// Paths are the package's real path and the links that led to it.
+	Paths []string `json:"paths"`
 	// Restoring is set until the restore has finished, so that the next run can finish it.
 	Restoring *Request `json:"restoring,omitempty"`
 }
 
-// HoldDir is where holds are kept.
+// HoldDir is where a state directory keeps holds.
 func HoldDir(stateDir string) string { return filepath.Join(stateDir, "holds") }
 
-func (s *Store) holdPath() string {
-	return filepath.Join(HoldDir(s.StateDir), disk.Key(s.Root)+".json")
+func (s *Store) holdPath(stateDir string) string {
+	return filepath.Join(HoldDir(stateDir), disk.Key(s.Root)+".json")
 }
 
-// holds returns the files that hold this package: its own, readable or not, and any that was made
-// for a path that now leads here.
+// holds returns the files that keep the guard off this package. The one under its own key counts
+// even if it is damaged. Another counts if it was made for a link that now leads here.
 func (s *Store) holds() (paths []string) {
-	entries, _ := os.ReadDir(HoldDir(s.StateDir)) // No directory, no holds.
-	for _, entry := range entries {
-		path := filepath.Join(HoldDir(s.StateDir), entry.Name())
-		var h hold
-		if path == s.holdPath() || (filepath.Ext(path) == ".json" && disk.ReadJSON(path, &h) == nil && slices.ContainsFunc(h.Paths, s.isAt)) {
-			paths = append(paths, path)
+	for _, stateDir := range s.StateDirs {
+		for _, entry := range disk.List(HoldDir(stateDir)) {
+			path := filepath.Join(HoldDir(stateDir), entry.Name())
+			if path == s.holdPath(stateDir) || slices.ContainsFunc(readHold(path).Paths, s.isAt) {
+				paths = append(paths, path)
+			}
 		}
 	}
 	return paths
 }
 
+// readHold returns an empty hold for a file that is damaged or is no hold.
+func readHold(path string) (h hold) {
+	if filepath.Ext(path) != ".json" || disk.ReadJSON(path, &h) != nil {
+		return hold{}
+	}
+	return h
+}
+
+// isAt reports whether path leads to the package.
 func (s *Store) isAt(path string) bool {
 	resolved, err := filepath.EvalSymlinks(path)
 	return err == nil && resolved == s.Root
@@ -45,8 +55,8 @@ func (s *Store) isAt(path string) bool {
 // Held reports whether the user has restored the package and not applied since.
 func (s *Store) Held() bool { return len(s.holds()) > 0 }
 
-// Lift ends the hold.
-func (s *Store) Lift() error {
+// LiftHold lets the guard patch the package again.
+func (s *Store) LiftHold() error {
 	for _, path := range s.holds() {
 		if err := os.Remove(path); err != nil {
 			return err
@@ -64,16 +74,24 @@ func (s *Store) FinishRestore() (err error) {
 }
 
 func (s *Store) unfinishedRestore() *Request {
-	var h hold
-	_ = disk.ReadJSON(s.holdPath(), &h) // A hold that cannot be read still holds, and names nothing to finish.
-	return h.Restoring
+	for _, stateDir := range s.StateDirs {
+		if request := readHold(s.holdPath(stateDir)).Restoring; request != nil {
+			return request
+		}
+	}
+	return nil
 }
 
-// holdChanges returns the first and the last change of a restore.
-func (s *Store) holdChanges(request Request) (begin, end *change) {
-	h := hold{Format: 1, Paths: append([]string{s.Root}, s.Aliases...), Restoring: &request}
-	old, _ := disk.Read(s.holdPath())
-	begin = &change{old: old, new: private(s.holdPath(), encode(h))}
-	h.Restoring = nil
-	return begin, &change{old: begin.new, new: private(s.holdPath(), encode(h))}
+// addHold makes a transaction begin with a hold that names the request, and end with one that does not.
+// The hold goes in the first state directory, and replaces any that the others have.
+func (s *Store) addHold(t *transaction, request Request) {
+	paths := append([]string{s.Root}, s.Aliases...)
+	for i, stateDir := range s.StateDirs {
+		path := s.holdPath(stateDir)
+		if old, _ := disk.Read(path); i == 0 || old != nil {
+			begun := ownFile(path, encode(hold{Format: 1, Paths: paths, Restoring: &request}))
+			t.records = append(t.records, change{old: old, new: begun})
+			t.done = append(t.done, change{old: begun, new: ownFile(path, encode(hold{Format: 1, Paths: paths}))})
+		}
+	}
 }

@@ -5,24 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
-	"sync"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 )
 
-const receiptName = "receipt.json"
+// Beside each receipt lie its backups, named 0.original, 1.original and so on.
+const receiptName, backupSuffix = "receipt.json", ".original"
 
 // The states of a receipt.
 const (
-	prepared   = "prepared"
-	applied    = "applied"
-	rolledBack = "rolled-back"
-	restored   = "restored"
+	prepared   = "prepared"    // The backups are made, and the files may or may not be changed.
+	applied    = "applied"     // Every file was changed.
+	rolledBack = "rolled-back" // The apply was killed, and a later run took it back.
+	restored   = "restored"    // The user undid the apply.
 )
 
 // A Receipt records one apply, in the format that dsh-kimi-channel-guard also writes.
@@ -34,12 +33,16 @@ type Receipt struct {
 	State     string    `json:"state"`
 	CreatedAt time.Time `json:"createdAt"`
 	// Guard is our version. dsh-kimi-channel-guard's receipts have none.
-	Guard string  `json:"guard,omitempty"`
-	Files []entry `json:"files"`
+	Guard string `json:"guard,omitempty"`
+	// OnlyRemoves is set if the apply took patch blocks out and wrote none.
+	OnlyRemoves bool    `json:"onlyRemoves,omitempty"`
+	Files       []entry `json:"files"`
 
+	// file is the receipt as it was read.
 	file *disk.File
 }
 
+// An entry records one changed file. Its mode and owner are those from before the change.
 type entry struct {
 	Relative   string      `json:"relative"`
 	BeforeHash string      `json:"beforeHash"`
@@ -49,15 +52,13 @@ type entry struct {
 	Owner      *disk.Owner `json:"owner,omitempty"`
 }
 
-var backupName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+\.original$`) })
-
-// ReadReceipt reads a receipt that may name only the given files.
-func ReadReceipt(path string, allowed []string) (*Receipt, error) {
+// ReadReceipt reads a receipt, and refuses one that names a file which the guard would never change.
+func ReadReceipt(path string) (*Receipt, error) {
 	file, err := disk.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	receipt, err := parseReceipt(file.Data, allowed)
+	receipt, err := parseReceipt(file.Data)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a usable receipt: %w", path, err)
 	}
@@ -65,10 +66,10 @@ func ReadReceipt(path string, allowed []string) (*Receipt, error) {
 	return receipt, nil
 }
 
-func parseReceipt(data []byte, allowed []string) (*Receipt, error) {
+func parseReceipt(data []byte) (*Receipt, error) {
 	r := &Receipt{}
 	if err := disk.ParseJSON(data, r); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("it is not valid JSON in UTF-8: %w", err)
 	}
 	if r.Format != 1 {
 		return nil, fmt.Errorf("its format is %d, and this release reads format 1", r.Format)
@@ -78,9 +79,9 @@ func parseReceipt(data []byte, allowed []string) (*Receipt, error) {
 	}
 	for _, e := range r.Files {
 		switch {
-		case !slices.Contains(allowed, e.Relative):
+		case !disk.IsPackageScript(e.Relative):
 			return nil, fmt.Errorf("it names %q, which is not a file that the guard changes", e.Relative)
-		case !backupName().MatchString(e.Backup):
+		case !isBackupName(e.Backup):
 			return nil, fmt.Errorf("it names the backup %q, which is not N.original", e.Backup)
 		case e.Mode == 0 || e.Mode > 0o7777:
 			return nil, fmt.Errorf("it gives %s the mode %d", e.Relative, e.Mode)
@@ -89,77 +90,49 @@ func parseReceipt(data []byte, allowed []string) (*Receipt, error) {
 	return r, nil
 }
 
-// receipts returns the package's receipts, newest first, and what was wrong with the first that could not be read.
-func (s *Store) receipts() (found []*Receipt, unreadable error) {
-	for _, dir := range s.BackupDirs {
-		for _, run := range s.runs(dir) {
-			receipt, err := ReadReceipt(filepath.Join(run, receiptName), s.Files)
-			if err == nil {
-				found = append(found, receipt)
-			} else if unreadable == nil && !errors.Is(err, fs.ErrNotExist) {
-				unreadable = err
-			}
-		}
-	}
-	slices.SortStableFunc(found, func(a, b *Receipt) int { return b.CreatedAt.Compare(a.CreatedAt) })
-	return found, unreadable
+func isBackupName(name string) bool {
+	number, hasSuffix := strings.CutSuffix(name, backupSuffix)
+	_, err := strconv.ParseUint(number, 10, 32)
+	return hasSuffix && err == nil
 }
 
-func (s *Store) runs(backupDir string) (dirs []string) {
-	parent := filepath.Join(backupDir, disk.Key(s.Root))
-	entries, _ := os.ReadDir(parent) // No directory, no runs.
-	for _, run := range entries {
-		if run.IsDir() {
-			dirs = append(dirs, filepath.Join(parent, run.Name()))
-		}
-	}
-	return dirs
-}
+// isOurs tells our receipts from dsh-kimi-channel-guard's.
+func (r *Receipt) isOurs() bool { return r.Guard != "" }
 
-func (r *Receipt) live() bool { return r.State == applied || r.State == prepared }
+// isUndone reports whether the receipt says that its apply was taken back.
+func (r *Receipt) isUndone() bool { return r.State != applied && r.State != prepared }
 
-func (r *Receipt) entry(relative string) *entry {
-	if i := slices.IndexFunc(r.Files, func(e entry) bool { return e.Relative == relative }); i >= 0 {
-		return &r.Files[i]
-	}
-	return nil
-}
-
-// made reports whether the receipt's apply left relative with this hash.
-func (r *Receipt) made(relative, hash string) bool {
-	e := r.entry(relative)
-	return e != nil && e.AfterHash == hash
-}
-
-// inForce reports whether any of the package's files is as the receipt's apply left it.
-func (r *Receipt) inForce(files map[string]*disk.File) bool {
-	return slices.ContainsFunc(r.Files, func(e entry) bool {
-		return files[e.Relative] != nil && disk.Hash(files[e.Relative].Data) == e.AfterHash
-	})
-}
-
-// original returns what current was before the receipt's apply, from its verified backup.
-func (r *Receipt) original(e *entry, current *disk.File) (*disk.File, error) {
-	saved, err := disk.Read(filepath.Join(filepath.Dir(r.file.Path), e.Backup))
-	if err != nil {
-		return nil, err
-	}
-	if disk.Hash(saved.Data) != e.BeforeHash {
-		return nil, fmt.Errorf("the backup %s was altered: its SHA-256 is not the one in the receipt; %s", saved.Path, cutAdvice)
-	}
-	original := &disk.File{Path: current.Path, Data: saved.Data, Mode: fileMode(e.Mode), Owner: current.Owner}
-	if e.Owner != nil {
-		original.Owner = e.Owner
-	}
-	return original, nil
-}
-
-// become changes the receipt's state and keeps any key that this release does not know.
-func (r *Receipt) become(state string) *change {
+// withState is the change that gives the receipt a new state. It keeps any key that this release does not know.
+func (r *Receipt) withState(state string) change {
 	var fields map[string]json.RawMessage
 	_ = disk.ParseJSON(r.file.Data, &fields) // It has been parsed before.
 	fields["state"], _ = json.Marshal(state)
-	return &change{old: r.file, new: private(r.file.Path, encode(fields))}
+	return change{old: r.file, new: ownFile(r.file.Path, encode(fields))}
+}
+
+// beforeApply returns one file as it was before the receipt's apply. current is that file as the
+// apply left it. The result has the hash that the receipt recorded, or there is an error.
+func (s *Store) beforeApply(r *Receipt, e entry, current *disk.File) (*disk.File, error) {
+	original := &disk.File{Path: current.Path, Mode: fileMode(e.Mode), Owner: current.Owner}
+	if e.Owner != nil {
+		original.Owner = e.Owner
+	}
+	path := filepath.Join(filepath.Dir(r.file.Path), e.Backup)
+	saved, err := disk.Read(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		// Cutting the patch block stands in for a lost backup, if it gives the same bytes.
+		if original.Data = s.Cut(current.Data); disk.Hash(original.Data) != e.BeforeHash {
+			return nil, fmt.Errorf("the backup %s of %s is gone", path, e.Relative)
+		}
+	case err != nil:
+		return nil, err
+	case disk.Hash(saved.Data) != e.BeforeHash:
+		return nil, fmt.Errorf("the backup %s was altered: its SHA-256 is not the one in the receipt", path)
+	default:
+		original.Data = saved.Data
+	}
+	return original, nil
 }
 
 func encode(value any) []byte {
@@ -167,7 +140,7 @@ func encode(value any) []byte {
 	return append(data, '\n')
 }
 
-// A receipt holds a Unix mode; Go keeps the three high bits elsewhere.
+// A receipt has a Unix mode. Go keeps that mode's three high bits elsewhere.
 var highBits = [...]fs.FileMode{fs.ModeSticky, fs.ModeSetgid, fs.ModeSetuid}
 
 func unixMode(mode fs.FileMode) uint32 {
@@ -188,16 +161,4 @@ func fileMode(bits uint32) fs.FileMode {
 		}
 	}
 	return mode
-}
-
-// lineage returns the receipts that lead from a file back to its original, newest first.
-// It follows hashes, which stay true whatever became of a receipt's state.
-func lineage(receipts []*Receipt, relative, hash string) (chain []*Receipt) {
-	for {
-		i := slices.IndexFunc(receipts, func(r *Receipt) bool { return r.made(relative, hash) && !slices.Contains(chain, r) })
-		if i < 0 {
-			return chain
-		}
-		chain, hash = append(chain, receipts[i]), receipts[i].entry(relative).BeforeHash
-	}
 }

@@ -14,49 +14,66 @@ import (
 // Recover clears up after a killed run. An unfinished apply is rolled back, so that the next one
 // starts from the true original and its receipt covers every file.
 func (s *Store) Recover() error {
-	sweep(s.holdPath())
-	files := s.readable()
-	for relative, file := range files {
-		sweep(file.Path)
-		sweep(s.cutPath(relative))
+	sweepTree(s.Root)
+	sweepTree(s.cutDir())
+	// Other packages keep their holds in the same directory, and may be writing them now.
+	for _, stateDir := range s.StateDirs {
+		sweepBeside(s.holdPath(stateDir))
 	}
 	for _, run := range s.ownRuns() {
 		if _, err := os.Lstat(filepath.Join(run, receiptName)); errors.Is(err, fs.ErrNotExist) {
-			_ = os.RemoveAll(run) // With no receipt, no file of the package was changed.
+			_ = os.RemoveAll(run) // The run was killed before it changed any file of the package.
 		}
 	}
-	receipts, _ := s.receipts()
-	for _, receipt := range receipts {
-		sweep(receipt.file.Path)
-		// dsh-kimi-channel-guard does not take our lock, so its apply may still be under way.
-		if receipt.State != prepared || receipt.Guard == "" {
+	for _, receipt := range s.receipts() {
+		if receipt.isUndone() {
 			continue
 		}
-		if err := s.rollBack(receipt, files); err != nil {
-			return err
+		sweepBeside(receipt.file.Path)
+		// dsh-kimi-channel-guard does not take our lock, so its apply may still be under way.
+		if receipt.State == prepared && receipt.isOurs() {
+			if err := s.rollBack(receipt); err != nil {
+				return err
+			}
 		}
-		files = s.readable()
 	}
 	return nil
 }
 
-func (s *Store) rollBack(receipt *Receipt, files map[string]*disk.File) error {
-	var changes []*change
-	for _, relative := range slices.Backward(s.Files) {
-		current := files[relative]
-		if current == nil || !receipt.made(relative, disk.Hash(current.Data)) {
+// rollBack gives back each file that is still as a killed apply left it.
+func (s *Store) rollBack(receipt *Receipt) error {
+	var files []change
+	var names []string
+	for _, e := range slices.Backward(receipt.Files) {
+		current, err := disk.ReadInside(s.Root, e.Relative)
+		if err != nil || disk.Hash(current.Data) != e.AfterHash {
 			continue
 		}
-		original, err := receipt.original(receipt.entry(relative), current)
+		original, err := s.beforeApply(receipt, e, current)
 		if err != nil {
 			return nil //nolint:nilerr // Without its backups the apply cannot go back, but the next one can still finish it.
 		}
-		changes = append(changes, &change{old: current, new: original})
-		s.rolledBack = append(s.rolledBack, relative)
+		files, names = append(files, change{old: current, new: original}), append(names, e.Relative)
 	}
-	return replace(append(changes, receipt.become(rolledBack)), nil)
+	s.rolledBack = append(s.rolledBack, names...)
+	return transaction{files: files, done: []change{receipt.withState(rolledBack)}}.commit()
 }
 
-func (s *Store) ownRuns() []string {
-	return slices.DeleteFunc(s.runs(s.BackupDirs[0]), func(run string) bool { return !strings.HasPrefix(filepath.Base(run), runPrefix) })
+// sweepTree removes our temporary files from a directory and those below it.
+func sweepTree(dir string) {
+	for _, relative := range disk.PackageFiles(dir) {
+		if isTempFile(relative) {
+			_ = os.Remove(filepath.Join(dir, relative))
+		}
+	}
+}
+
+// sweepBeside removes the temporary files that were meant to replace path.
+func sweepBeside(path string) {
+	dir, name := filepath.Split(path)
+	for _, entry := range disk.List(dir) {
+		if isTempFile(entry.Name()) && strings.HasPrefix(entry.Name(), "."+name) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }

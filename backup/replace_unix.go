@@ -4,6 +4,8 @@ package backup
 
 import (
 	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"syscall"
 
@@ -11,16 +13,15 @@ import (
 )
 
 func syncDir(dir string) error {
-	if err := step("sync", dir); err != nil {
-		return err
-	}
 	handle, err := os.Open(dir)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s %w", dir, ErrChanged)
+	} else if err != nil {
 		return err
 	}
 	defer func() { _ = handle.Close() }()
 	// Some network and FUSE file systems cannot sync a directory.
-	if err := handle.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+	if err := flush(handle); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
 	return nil

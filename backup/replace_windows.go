@@ -10,7 +10,7 @@ import (
 )
 
 // Windows cannot sync a directory; NTFS journals the rename itself.
-func syncDir(dir string) error { return step("sync", dir) }
+func syncDir(string) error { return nil }
 
 func setOwner(*os.File, disk.Owner) error { return nil }
 

@@ -1,5 +1,6 @@
 // Package backup owns every write to the package: receipts, the lock, the hold, durable replacement
-// of files, restore and recovery. It knows no JavaScript. docs/backups.md states its invariants.
+// of files, restore and recovery. It never looks inside JavaScript. docs/storage.md states its
+// formats and invariants.
 package backup
 
 import (
@@ -16,19 +17,20 @@ import (
 
 const lockWait = time.Minute
 
-// A Store is what is kept about one package. All methods but Lock and Held need the lock.
+// ErrLocked means that another process kept the package's lock for too long.
+var ErrLocked = errors.New("another dsh-channel-guard has been working on Subscriptions for a minute")
+
+// A Store is what is kept about one package. Its methods that write need the lock.
 type Store struct {
 	// Package is the package's name, Root its real path, and Version what its package.json says now.
 	Package, Root, Version string
 	// Aliases are other paths to Root. A hold names them too, since an upgrade may point them elsewhere.
 	Aliases []string
-	// Files are the only files that may change, in the order that they are written.
-	Files []string
-	// StateDir holds the lock and the hold.
-	StateDir string
+	// StateDirs are searched for a hold. The first takes a new one, and has the lock.
+	StateDirs []string
 	// BackupDirs are searched for receipts. The first takes new ones.
 	BackupDirs []string
-	// HasBlock and Cut find and remove the guard's marked blocks.
+	// HasBlock and Cut find and remove patch blocks.
 	HasBlock func([]byte) bool
 	Cut      func([]byte) []byte
 
@@ -36,9 +38,9 @@ type Store struct {
 	rolledBack []string
 }
 
-// Lock waits for an OS lock, which dies with its holder.
+// Lock waits for a lock of the operating system, which is released even if its process is killed.
 func (s *Store) Lock() (unlock func(), err error) {
-	path := filepath.Join(s.StateDir, "locks", disk.Key(s.Root))
+	path := filepath.Join(s.StateDirs[0], "locks", disk.Key(s.Root))
 	if _, err := disk.MakeDir(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
@@ -46,21 +48,10 @@ func (s *Store) Lock() (unlock func(), err error) {
 	defer cancel()
 	lock := flock.New(path)
 	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another dsh-channel-guard has held %s for %v; wait for it or end it", path, lockWait)
+		return nil, fmt.Errorf("%w, and has the lock %s", ErrLocked, path)
 	} else if err != nil {
 		return nil, err
 	}
 	disk.Adopt(path)
 	return func() { _ = lock.Close() }, nil
-}
-
-// readable returns those of Files that can be read.
-func (s *Store) readable() map[string]*disk.File {
-	files := map[string]*disk.File{}
-	for _, relative := range s.Files {
-		if file, err := disk.ReadInside(s.Root, relative); err == nil {
-			files[relative] = file
-		}
-	}
-	return files
 }

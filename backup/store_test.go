@@ -17,14 +17,14 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 )
 
-var files = []string{"lib/wire.js", "lib/vendors/kimi.js", "lib/messages.js"}
+var scripts = []string{"lib/wire.js", "lib/vendors/kimi.js", "lib/messages.js"}
 
 const blockMark = "\n<block"
 
 func storeIn(dir string) *Store {
 	state := filepath.Join(dir, "state")
 	return &Store{
-		Package: "p", Root: filepath.Join(dir, "包 dir"), Version: "1", Files: files, StateDir: state, BackupDirs: []string{state},
+		Package: "p", Root: filepath.Join(dir, "包 dir"), Version: "1", StateDirs: []string{state}, BackupDirs: []string{state},
 		HasBlock: func(data []byte) bool { return bytes.Contains(data, []byte(blockMark)) },
 		Cut:      func(data []byte) []byte { return bytes.SplitN(data, []byte(blockMark), 2)[0] },
 	}
@@ -34,10 +34,38 @@ func newStore(t *testing.T) *Store {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	standin.Must(t, err)
 	s := storeIn(dir)
-	for _, file := range files {
+	for _, file := range scripts {
 		standin.Write(t, "original \xff "+file, s.Root, file)
 	}
 	return s
+}
+
+func (s *Store) readable() files {
+	all, _ := s.readScripts()
+	return all
+}
+
+// apply writes new content to some of scripts, in their order.
+func (s *Store) apply(patched map[string][]byte) (string, error) {
+	var edits []Edit
+	current := s.readable()
+	for _, file := range scripts {
+		if data, ok := patched[file]; ok {
+			edits = append(edits, Edit{Relative: file, Old: current[file], Data: data})
+		}
+	}
+	return s.Apply(edits, nil)
+}
+
+// applyAsRival leaves a run as dsh-kimi-channel-guard does: with no prefix, and no guard in its receipt.
+func (s *Store) applyAsRival(t *testing.T, patched map[string][]byte) string {
+	t.Helper()
+	receipt, err := s.apply(patched)
+	standin.Must(t, err)
+	standin.Write(t, strings.Replace(standin.Read(t, receipt), `"guard"`, `"other"`, 1), receipt)
+	run := filepath.Join(receipt, "..", "..", "4f0c")
+	standin.Must(t, os.Rename(filepath.Dir(receipt), run))
+	return filepath.Join(run, receiptName)
 }
 
 func (s *Store) contents() map[string]string {
@@ -50,7 +78,7 @@ func (s *Store) contents() map[string]string {
 
 // patch does what an apply does, with a release's block in place of any other.
 func (s *Store) patch(release string) (string, error) {
-	if err := errors.Join(s.Recover(), s.Lift()); err != nil {
+	if err := errors.Join(s.Recover(), s.LiftHold()); err != nil {
 		return "", err
 	}
 	patched := map[string][]byte{}
@@ -62,7 +90,7 @@ func (s *Store) patch(release string) (string, error) {
 	if len(patched) == 0 {
 		return "", nil
 	}
-	return s.Apply(patched, nil)
+	return s.apply(patched)
 }
 
 func (s *Store) mustPatch(t *testing.T, release string) string {
@@ -97,7 +125,7 @@ func TestApplyThenRestoreIsTheIdentity(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		s := newStore(t)
 		patched := map[string][]byte{}
-		for i, file := range files {
+		for i, file := range scripts {
 			content := rapid.SliceOf(rapid.Byte()).Draw(r, "content")
 			standin.Write(t, string(content), s.Root, file)
 			standin.Must(t, os.Chmod(filepath.Join(s.Root, file), 0o600|fs.FileMode(rapid.IntRange(0, 0o777).Draw(r, "mode"))))
@@ -106,7 +134,7 @@ func TestApplyThenRestoreIsTheIdentity(t *testing.T) {
 			}
 		}
 		before := s.readable()
-		receipt, err := s.Apply(patched, nil)
+		receipt, err := s.apply(patched)
 		standin.Must(t, err)
 		_, err = s.Restore(rapid.SampledFrom([]Request{{}, {Receipt: receipt}, {Cut: true}}).Draw(r, "request"))
 		standin.Must(t, err)
@@ -132,18 +160,17 @@ func TestRestoreGoesBackThroughANewerRelease(t *testing.T) {
 func TestAnInterruptedRestoreIsFinishedAndNoMore(t *testing.T) {
 	for _, finish := range []func(*Store) error{(*Store).FinishRestore, operations["restore"]} {
 		s := newStore(t)
-		_, err := s.Apply(map[string][]byte{files[0]: []byte("another tool's edit")}, nil)
-		standin.Must(t, err)
-		want, receipt, was := s.contents(), s.mustPatch(t, "1"), step
-		step = func(operation, path string) error {
+		s.applyAsRival(t, map[string][]byte{scripts[0]: []byte("rival's")})
+		want, receipt, was := s.contents(), s.mustPatch(t, "1"), beforeOperation
+		beforeOperation = func(operation, path string) error {
 			if operation == "rename" && path == receipt {
-				step = func(string, string) error { return os.ErrClosed }
+				beforeOperation = func(string, string) error { return os.ErrClosed }
 				return os.ErrClosed
 			}
 			return nil
 		}
-		_, err = s.Restore(Request{})
-		if step = was; err == nil {
+		_, err := s.Restore(Request{})
+		if beforeOperation = was; err == nil {
 			t.Fatal("the restore was not interrupted")
 		}
 		if err := finish(s); err != nil || !maps.Equal(s.contents(), want) || s.unfinishedRestore() != nil {
@@ -152,29 +179,75 @@ func TestAnInterruptedRestoreIsFinishedAndNoMore(t *testing.T) {
 	}
 }
 
-func TestRestoreStopsBeforeAnyWrite(t *testing.T) {
+func TestOnlyANamedReceiptMustFit(t *testing.T) {
 	edit := func(t *testing.T, path, old, replacement string) {
 		standin.Write(t, strings.Replace(standin.Read(t, path), old, replacement, 1), path)
 	}
 	for want, spoil := range map[string]func(t *testing.T, s *Store, receipt string){
-		"lib/wire.js was upgraded or edited": func(t *testing.T, s *Store, _ string) { standin.Write(t, "upgraded", s.Root, files[0]) },
-		"kimi.js was upgraded or edited":     func(t *testing.T, s *Store, _ string) { edit(t, filepath.Join(s.Root, files[1]), "original", "edited") },
-		"was altered":                        func(t *testing.T, _ *Store, receipt string) { standin.Write(t, "x", receipt, "..", "0.original") },
-		"not a file that the guard changes":  func(t *testing.T, _ *Store, receipt string) { edit(t, receipt, "lib/wire.js", "../x.js") },
-		"not N.original":                     func(t *testing.T, _ *Store, receipt string) { edit(t, receipt, "0.original", "../0.original") },
-		"its format is 2":                    func(t *testing.T, _ *Store, receipt string) { edit(t, receipt, `"format": 1`, `"format": 2`) },
+		"lib/wire.js was upgraded or edited": func(t *testing.T, s *Store, _ string) { standin.Write(t, "upgraded", s.Root, scripts[0]) },
+		"kimi.js was upgraded or edited": func(t *testing.T, s *Store, _ string) {
+			edit(t, filepath.Join(s.Root, scripts[1]), "original", "edited")
+		},
+		"was altered":                    func(t *testing.T, _ *Store, receipt string) { standin.Write(t, "x", receipt, "..", "0.original") },
+		"not valid JSON":                 func(t *testing.T, _ *Store, receipt string) { standin.Write(t, "", receipt) },
+		`"../x.js", which is not a file`: func(t *testing.T, _ *Store, receipt string) { edit(t, receipt, "lib/wire.js", "../x.js") },
+		`"package.json", which is not a`: func(t *testing.T, _ *Store, receipt string) { edit(t, receipt, "lib/wire.js", "package.json") },
+		"not N.original":                 func(t *testing.T, _ *Store, receipt string) { edit(t, receipt, "0.original", "../0.original") },
+		"its format is 2":                func(t *testing.T, _ *Store, receipt string) { edit(t, receipt, `"format": 1`, `"format": 2`) },
 	} {
 		t.Run(want, func(t *testing.T) {
 			s := newStore(t)
 			receipt := s.mustPatch(t, "1")
 			spoil(t, s, receipt)
 			before := s.contents()
-			for _, request := range []Request{{}, {Receipt: receipt}} {
-				if _, err := s.Restore(request); err == nil || !strings.Contains(err.Error(), want) || !maps.Equal(s.contents(), before) || s.Held() {
-					t.Errorf("%+v: error %v; held %v; files %q", request, err, s.Held(), s.contents())
-				}
+			if _, err := s.Restore(Request{Receipt: receipt}); err == nil || !strings.Contains(err.Error(), want) || !maps.Equal(s.contents(), before) || s.Held() {
+				t.Errorf("error %v; held %v; files %q", err, s.Held(), s.contents())
 			}
+			for file, content := range before {
+				before[file] = string(s.Cut([]byte(content)))
+			}
+			s.mustRestore(t, Request{}, before)
 		})
+	}
+}
+
+func TestARestoreThatCannotBeFinishedDoesNotBlockTheNext(t *testing.T) {
+	s := newStore(t)
+	original := s.contents()
+	s.mustPatch(t, "1")
+	standin.Write(t, string(encode(hold{Format: 1, Restoring: &Request{Receipt: filepath.Join(s.Root, "gone")}})), s.holdPath(s.StateDirs[0]))
+	s.mustRestore(t, Request{}, original)
+}
+
+func TestARestoreKilledUnderTheRivalsApplyIsFinished(t *testing.T) {
+	s := newStore(t)
+	original := s.contents()
+	s.mustPatch(t, "1")
+	edited := map[string][]byte{}
+	for file, content := range s.contents() {
+		edited[file] = []byte("rival's " + content)
+	}
+	s.applyAsRival(t, edited)
+	standin.Write(t, original[scripts[2]], s.Root, scripts[2])
+	s.mustRestore(t, Request{OursOnly: true}, original)
+}
+
+func TestTheRivalsLaterApplyIsUndoneEvenInAFileWithoutOurPatch(t *testing.T) {
+	s := newStore(t)
+	original := s.contents()
+	_, err := s.apply(map[string][]byte{scripts[0]: []byte(original[scripts[0]] + blockMark)})
+	standin.Must(t, err)
+	s.applyAsRival(t, map[string][]byte{scripts[1]: []byte("rival's")})
+	s.mustRestore(t, Request{}, original)
+}
+
+func TestTheRivalsApplyThatNoLongerFitsIsLeftAndReported(t *testing.T) {
+	s := newStore(t)
+	s.applyAsRival(t, map[string][]byte{scripts[0]: []byte("rival's"), scripts[1]: []byte("rival's")})
+	standin.Write(t, "the user's", s.Root, scripts[0])
+	before := s.contents()
+	if done, err := s.Restore(Request{}); err != nil || len(done.Skipped) != 1 || !maps.Equal(s.contents(), before) || !s.Held() {
+		t.Errorf("restore gives %+v, %v", done, err)
 	}
 }
 
@@ -187,44 +260,73 @@ func TestRestoreWithoutBackups(t *testing.T) {
 	}
 }
 
-func TestCuttingKeepsACopy(t *testing.T) {
+func TestAPatchBlockIsCutFromAnyScriptAndACopyIsKept(t *testing.T) {
 	s := newStore(t)
-	original := s.contents()
-	s.mustPatch(t, "1, edited by hand")
-	s.mustRestore(t, Request{Cut: true}, original)
-	if got := standin.Read(t, s.cutPath(files[0])); !strings.HasSuffix(got, "edited by hand") {
-		t.Errorf("the copy is %q", got)
+	own, foreign := []string{"index.js", "a/index.js", "a/b/c.mjs"}, []string{"notes.md", "node_modules/x/index.js"}
+	for _, file := range slices.Concat(own, foreign) {
+		standin.Write(t, file+blockMark+" edited by hand", s.Root, file)
+	}
+	if done, err := s.Restore(Request{}); err != nil || !done.Cut || len(done.Files) != len(own) {
+		t.Fatalf("restore gives %+v, %v", done, err)
+	}
+	for _, file := range own {
+		if got, copied := standin.Read(t, s.Root, file), standin.Read(t, s.cutDir(), file+".patched"); got != file || copied != file+blockMark+" edited by hand" {
+			t.Errorf("%s is %q, and its copy %q", file, got, copied)
+		}
+	}
+	for _, file := range foreign {
+		if !s.HasBlock([]byte(standin.Read(t, s.Root, file))) {
+			t.Errorf("%s was changed", file)
+		}
 	}
 }
 
-func TestPruningSparesWhatARestoreNeeds(t *testing.T) {
+func TestPruningKeepsTheNewestRunsAndTheRivals(t *testing.T) {
 	s := newStore(t)
-	for i := range Keep + 3 {
-		standin.Write(t, strings.Repeat("upgrade", i), s.Root, files[0])
-		s.mustPatch(t, "1")
+	rivals := s.applyAsRival(t, map[string][]byte{scripts[1]: []byte("rival's")})
+	var ours []string
+	var want map[string]string
+	for i := range keptRuns + 3 {
+		standin.Write(t, strings.Repeat("upgrade", i), s.Root, scripts[0])
+		if i == 0 {
+			want = s.contents()
+		}
+		want[scripts[0]] = strings.Repeat("upgrade", i)
+		ours = append(ours, s.mustPatch(t, "1"))
 	}
-	// The first run, though the oldest, still holds the originals of the two files that were never upgraded.
-	receipts, _ := s.receipts()
-	if len(s.ownRuns()) != Keep+1 || len(receipts[Keep].Files) != 3 {
-		t.Fatalf("%d runs are left", len(s.ownRuns()))
+	var kept []string
+	for _, receipt := range slices.Backward(s.receipts()) {
+		kept = append(kept, receipt.file.Path)
 	}
-	if done, err := s.Restore(Request{}); err != nil || done.Cut || len(done.Files) != 3 {
-		t.Errorf("restore gives %+v, %v", done, err)
+	if !slices.Equal(kept, append([]string{rivals}, ours[3:]...)) {
+		t.Errorf("kept %q", kept)
+	}
+	s.mustRestore(t, Request{}, want)
+}
+
+func TestPatchedVersionsLeavesOutWhatWasNeverPatched(t *testing.T) {
+	s := newStore(t)
+	s.mustPatch(t, "1")
+	s.Version = "2"
+	_, err := s.apply(map[string][]byte{scripts[0]: []byte("no patch block")})
+	standin.Must(t, err)
+	if got := s.PatchedVersions(); !slices.Equal(got, []string{"1"}) {
+		t.Errorf("got %q", got)
 	}
 }
 
 func TestAnUpgradeDuringTheWriteIsNotOverwritten(t *testing.T) {
-	defer func(was func(string, string) error) { step = was }(step)
+	defer func(was func(string, string) error) { beforeOperation = was }(beforeOperation)
 	for at := range 7 {
 		s := newStore(t)
 		upgraded, renames := map[string]string{}, 0
-		step = func(operation, _ string) error {
+		beforeOperation = func(operation, _ string) error {
 			if operation != "rename" {
 				return nil
 			}
 			if renames++; renames == at+1 {
 				standin.Must(t, os.Rename(s.Root, s.Root+".old"))
-				for _, file := range files {
+				for _, file := range scripts {
 					upgraded[file] = "upgraded"
 					standin.Write(t, "upgraded", s.Root, file)
 				}
@@ -238,10 +340,10 @@ func TestAnUpgradeDuringTheWriteIsNotOverwritten(t *testing.T) {
 }
 
 func TestWriteOrder(t *testing.T) {
-	defer func(was func(string, string) error) { step = was }(step)
+	defer func(was func(string, string) error) { beforeOperation = was }(beforeOperation)
 	s := newStore(t)
 	var renamed []string
-	step = func(operation, path string) error {
+	beforeOperation = func(operation, path string) error {
 		if operation == "rename" {
 			renamed = append(renamed, strings.Replace(filepath.Base(path), disk.Key(s.Root), "hold", 1))
 		}
@@ -262,17 +364,17 @@ func FuzzReceipt(f *testing.F) {
 	f.Add([]byte(`{"format":1,"root":"/p","files":[{"relative":"lib/wire.js","mode":420,"backup":"0.original\n"}]}`))
 	f.Add([]byte("null"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		receipt, err := parseReceipt(data, files)
+		receipt, err := parseReceipt(data)
 		if err != nil {
 			return
 		}
 		for _, e := range receipt.Files {
-			if !slices.Contains(files, e.Relative) || filepath.Base(e.Backup) != e.Backup || unixMode(fileMode(e.Mode)) != e.Mode {
+			if !filepath.IsLocal(e.Relative) || filepath.Base(e.Backup) != e.Backup || unixMode(fileMode(e.Mode)) != e.Mode {
 				t.Fatalf("accepted %+v", e)
 			}
 		}
-		receipt.file = private("receipt.json", data)
-		if _, err := parseReceipt(receipt.become(restored).new.Data, files); err != nil {
+		receipt.file = ownFile("receipt.json", data)
+		if _, err := parseReceipt(receipt.withState(restored).new.Data); err != nil {
 			t.Fatalf("it does not survive a change of state: %v", err)
 		}
 	})

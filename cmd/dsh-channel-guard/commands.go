@@ -1,8 +1,8 @@
 package main
 
 import (
-	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -11,9 +11,10 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/guard"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/locate"
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/text"
 )
 
-// app holds the flags that every command takes, and what is made from them.
+// app has the flags that every command takes, and what is made from them.
 type app struct {
 	query     locate.Query
 	backupDir string
@@ -23,15 +24,13 @@ type app struct {
 
 func newCommand() *cobra.Command {
 	cobra.MousetrapHelpText = "" // Desktop starts the sidecar with no console to pause in.
+	cobra.EnableCaseInsensitive = true
 	a := &app{out: newOutput()}
 	root := a.checkCommand()
-	root.Use = "dsh-channel-guard"
+	root.Use, root.Aliases = "dsh-channel-guard", nil
 	root.Short = "Keep reasoning, answers and tool calls apart in DSH's Subscriptions plugin"
 	root.Long = root.Short + ".\n\nWith no command, it runs check."
-	root.Example = `  dsh-channel-guard                      # what does Subscriptions need?
-  dsh-channel-guard check --diff         # what would be written?
-  dsh-channel-guard apply --profile web  # patch it, then restart DSH
-  dsh-channel-guard restore              # undo that, and hold the guard off`
+	root.Example = examples("status", "check --diff", "apply --profile web", "restore")
 	root.Version = buildinfo.Version
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage, root.CompletionOptions.DisableDefaultCmd = true, true, true
@@ -49,7 +48,17 @@ func newCommand() *cobra.Command {
 }
 
 func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	subcommand := strings.Fields(cmd.CommandPath())[1:]
+	return fmt.Errorf("%w; see `%s`", err, text.OwnCommand(append(subcommand, "--help")...))
+}
+
+// examples returns the lines for a command's help, each of which can be run as it is.
+func examples(argumentLists ...string) string {
+	var lines []string
+	for _, arguments := range argumentLists {
+		lines = append(lines, "  "+text.OwnCommand(strings.Fields(arguments)...))
+	}
+	return strings.Join(lines, "\n")
 }
 
 func noArguments(cmd *cobra.Command, args []string) error {
@@ -75,8 +84,9 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) (err error) {
 func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "check",
-		Short:   "Report what Subscriptions needs; exit 2 if it is unsupported",
-		Example: "  dsh-channel-guard check --profile web --diff",
+		Aliases: []string{"status"},
+		Short:   "Show whether Subscriptions is patched, and change nothing (also: status)",
+		Example: examples("check --profile web --diff"),
 		Args:    noArguments,
 	}
 	diff := cmd.Flags().Bool("diff", false, "show what apply would write")
@@ -99,8 +109,8 @@ func (a *app) checkCommand() *cobra.Command {
 func (a *app) applyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "apply",
-		Short:   "Prove the patch, back up, patch, and lift a hold",
-		Example: "  dsh-channel-guard apply --profile web",
+		Short:   "Test the patch, back up and patch Subscriptions, and turn the guard on",
+		Example: examples("apply --profile web"),
 		Args:    noArguments,
 		RunE: func(*cobra.Command, []string) error {
 			result, err := a.guard.Apply()
@@ -110,10 +120,10 @@ func (a *app) applyCommand() *cobra.Command {
 			if err := a.out.print(result, func() { a.out.table(result) }); err != nil || result.Compatible {
 				return err
 			}
-			if !a.out.json {
-				return exitCode(1)
+			if a.out.json {
+				printError(result.Summary())
 			}
-			return errors.New(result.Summary())
+			return failureExit
 		},
 	}
 }
@@ -121,12 +131,10 @@ func (a *app) applyCommand() *cobra.Command {
 func (a *app) restoreCommand() *cobra.Command {
 	var request backup.Request
 	cmd := &cobra.Command{
-		Use:   "restore",
-		Short: "Undo the patch, and hold the guard off until the next apply",
-		Example: `  dsh-channel-guard restore
-  dsh-channel-guard restore --receipt path/to/receipt.json
-  dsh-channel-guard restore --cut`,
-		Args: noArguments,
+		Use:     "restore",
+		Short:   "Undo the patch, and turn the guard off until the next apply",
+		Example: examples("restore --profile web"),
+		Args:    noArguments,
 		RunE: func(*cobra.Command, []string) error {
 			result, err := a.guard.Restore(request)
 			if err != nil {
@@ -136,7 +144,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&request.Receipt, "receipt", "", "undo the apply that wrote this receipt `FILE`")
-	cmd.Flags().BoolVar(&request.Cut, "cut", false, "take out only the guard's blocks, keeping every other edit")
+	cmd.Flags().BoolVar(&request.Cut, "cut", false, "take out only this guard's patch, and never undo dsh-kimi-channel-guard's")
 	cmd.MarkFlagsMutuallyExclusive("receipt", "cut")
 	return cmd
 }

@@ -14,7 +14,12 @@ import (
 // An exitCode ends a command that has already said all it has to say.
 type exitCode int
 
-const unsupportedExit exitCode = 2
+const (
+	failureExit     exitCode = 1
+	unsupportedExit exitCode = 2
+	// startAgainExit asks the plugin to put the sidecar's file back and start it again.
+	startAgainExit exitCode = 75
+)
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
@@ -28,7 +33,9 @@ func main() {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		os.Exit(int(code))
 	} else if err != nil {
-		fmt.Fprintln(os.Stderr, "dsh-channel-guard:", text.Line(err.Error()))
-		os.Exit(1)
+		printError(text.Line(err.Error()))
+		os.Exit(int(failureExit))
 	}
 }
+
+func printError(line string) { fmt.Fprintln(os.Stderr, "dsh-channel-guard:", line) }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"log"
 	"os"
 	"os/exec"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/locate"
 )
@@ -32,31 +30,57 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// Each scenario has its own HOME and DSH_HOME, with the stand-in installed at $PKG in the profile "web".
+// Each scenario has its own HOME and DSH_HOME, with a package installed at $PKG in the profile "web",
+// and an untouched copy of it at $STANDIN. It is the stand-in of ce9d25e, whose text never changes.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
-			home := filepath.Join(env.WorkDir, "用户 home")
+			home, original := filepath.Join(env.WorkDir, "用户 home"), filepath.Join(env.WorkDir, "original")
 			profile := filepath.Join(home, "dsh", "profiles", "web")
 			pkg := filepath.Join(profile, "node_modules", locate.Name)
 			env.Vars = append(env.Vars,
 				"HOME="+home, "USERPROFILE="+home, "DSH_HOME="+filepath.Join(home, "dsh"), "PROFILE="+profile, "PKG="+pkg,
-				"STATE="+filepath.Join(home, "dsh", "state", "kimi-channel-guard"), "KEY="+disk.Key(pkg), "STANDIN="+standin.Dir(),
+				"STATE="+filepath.Join(home, "dsh", "state", "kimi-channel-guard"), "KEY="+disk.Key(pkg), "STANDIN="+original,
 			)
 			env.Setenv("PATH", binDir+string(filepath.ListSeparator)+env.Getenv("PATH"))
-			return os.CopyFS(pkg, os.DirFS(standin.Dir()))
+			if err := unpack("installed", filepath.Join(home, "dsh"), pkg); err != nil {
+				return err
+			}
+			return os.CopyFS(original, os.DirFS(pkg))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			// guard CODE ARGS... runs the binary and wants that exit code.
+			// guard CODE ARGS... runs the binary and wants that exit code, unless it is "any".
 			"guard": func(ts *testscript.TestScript, _ bool, args []string) {
-				if got := fmt.Sprint(ts.Exec("dsh-channel-guard", args[1:]...)); got != "exit status "+args[0] && (got != "<nil>" || args[0] != "0") {
+				got := "exit status 0"
+				if err := ts.Exec("dsh-channel-guard", args[1:]...); err != nil {
+					got = err.Error()
+				}
+				if args[0] != "any" && got != "exit status "+args[0] {
 					ts.Fatalf("got %s, want exit status %s", got, args[0])
 				}
 			},
 			// install DIR copies the stand-in there.
 			"install": func(ts *testscript.TestScript, _ bool, args []string) {
-				ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(standin.Dir())))
+				ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(ts.Getenv("STANDIN"))))
+			},
+			// stored NAME adds to DSH_HOME what ce9d25e wrote, from an archive in testdata/ce9d25e.
+			"stored": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(unpack(args[0], ts.Getenv("DSH_HOME"), ts.Getenv("PKG")))
+			},
+			// untouched wants the package to be exactly as it was installed, with no file left over.
+			"untouched": func(ts *testscript.TestScript, _ bool, _ []string) {
+				pkg, original := ts.Getenv("PKG"), ts.Getenv("STANDIN")
+				for _, file := range append(disk.PackageFiles(pkg), disk.PackageFiles(original)...) {
+					if ts.ReadFile(filepath.Join(pkg, file)) != ts.ReadFile(filepath.Join(original, file)) {
+						ts.Fatalf("%s differs", file)
+					}
+				}
+			},
+			// advised runs in a shell the last command that the output quotes, exactly as it is printed.
+			"advised": func(ts *testscript.TestScript, _ bool, args []string) {
+				pieces := strings.Split(ts.ReadFile(args[0]), "`")
+				ts.Check(ts.Exec("sh", "-c", pieces[len(pieces)-2]))
 			},
 			// replace FILE OLD NEW [TIMES] takes Go escapes in NEW, and repeats it.
 			"replace": func(ts *testscript.TestScript, _ bool, args []string) {
@@ -80,6 +104,12 @@ func TestScripts(t *testing.T) {
 				for _, match := range matches {
 					ts.Setenv(args[0], match)
 				}
+			},
+			// append FILE TEXT takes Go escapes.
+			"append": func(ts *testscript.TestScript, _ bool, args []string) {
+				added, err := strconv.Unquote(`"` + args[1] + `"`)
+				ts.Check(err)
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.ReadFile(args[0])+added), 0o644))
 			},
 			// hash NAME FILE sets $NAME to the file's SHA-256.
 			"hash": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/fatih/color"
 	"github.com/mattn/go-isatty"
@@ -35,7 +36,21 @@ func (o output) print(result any, forPerson func()) error {
 func say(format string, args ...any) { _, _ = fmt.Fprintf(color.Output, format, args...) }
 
 func (output) table(result *guard.Applied) {
-	for line := range strings.Lines(text.Escape(strings.ReplaceAll(result.Diff, "\r\n", "\n"), "\n\t")) {
+	sayDiff(result.Diff)
+	say("%s %s\n%s\n\n", result.Package, result.Version, text.Line(result.Root))
+	// The colours are only in the last column, where they cannot upset the alignment.
+	columns := tabwriter.NewWriter(color.Output, 0, 0, 2, ' ', 0)
+	for _, fix := range result.FixesNow() {
+		_, _ = fmt.Fprintf(columns, "  %s\t%s\t%s\n", fix.Fix, text.Line(fix.File), describe(fix))
+	}
+	_ = columns.Flush()
+	say("\n")
+	warn(result.Warnings)
+	say("%s\n", result.Message())
+}
+
+func sayDiff(diff string) {
+	for line := range strings.Lines(text.Escape(strings.ReplaceAll(diff, "\r\n", "\n"), "\n\t")) {
 		switch line[0] {
 		case '+':
 			line = color.GreenString("%s", line)
@@ -44,35 +59,23 @@ func (output) table(result *guard.Applied) {
 		}
 		say("%s", line)
 	}
-	say("%s %s\n%s\n\n", result.Package, result.Version, text.Line(result.Root))
-	for _, finding := range result.Fixes {
-		state := color.GreenString("%s", finding.State)
-		switch {
-		case finding.State == patch.NeedsPatch && result.Changed:
-			state = color.GreenString("patched")
-		case finding.State == patch.NeedsPatch:
-			state = color.YellowString("%s", finding.State)
-		case finding.State == patch.Unsupported:
-			state = color.RedString("%s", finding.State)
-		}
-		say("  %-16s %-21s %s\n", finding.Fix, finding.File, state)
+}
+
+func describe(fix guard.FixReport) string {
+	switch {
+	case fix.State == patch.Unsupported:
+		return color.RedString("unsupported")
+	case fix.State == patch.NeedsPatch:
+		return color.YellowString("needs the patch")
+	case fix.Patched:
+		return color.GreenString("patched")
 	}
-	say("\n")
-	warn(result.Warnings)
-	say("%s\n", result.Summary())
+	return color.GreenString("ok")
 }
 
 func (output) restored(result *guard.Restored) {
 	warn(result.Warnings)
-	switch {
-	case len(result.Files) == 0:
-		say("No file in %s needed restoring.\n", text.Line(result.Root))
-	case result.Cut:
-		say("Cut the guard's blocks out of %s. Restart DSH to unload them.\n", strings.Join(result.Files, ", "))
-	default:
-		say("Restored %s. Restart DSH to unload the patch.\n", strings.Join(result.Files, ", "))
-	}
-	say("The guard is on hold until you run `dsh-channel-guard apply`.\n")
+	say("%s\n", result.Message())
 }
 
 func warn(warnings []string) {

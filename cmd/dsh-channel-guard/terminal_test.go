@@ -24,7 +24,7 @@ func TestATerminalGetsATableInColourUnlessNoColorIsSet(t *testing.T) {
 		out, _ := io.ReadAll(terminal) // Linux reports the end as an error.
 		standin.Must(t, cmd.Wait())
 		standin.Must(t, terminal.Close())
-		if !strings.Contains(string(out), "Kimi reasoning   lib/vendors/kimi.js") || strings.Contains(string(out), "\x1b[") != (noColor == "") {
+		if !strings.Contains(string(out), "needs the patch") || strings.Contains(string(out), "\x1b[") != (noColor == "") {
 			t.Errorf("NO_COLOR=%s: %q", noColor, out)
 		}
 	}

@@ -1,10 +1,10 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"os/signal"
@@ -14,15 +14,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/text"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/watch"
 )
 
 func (a *app) watchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "watch",
-		Short:   "Patch now and after every upgrade, unless held; the plugin runs this",
-		Example: "  dsh-channel-guard watch --profile web",
+		Short:   "Patch now and after every upgrade, unless turned off; the plugin runs this",
+		Example: examples("watch --profile web"),
 		Args:    noArguments,
 	}
 	rescan := cmd.Flags().Duration("rescan", watch.DefaultRescan, "how often to look even without a file event")
@@ -37,28 +38,43 @@ func (a *app) watchCommand() *cobra.Command {
 		signal.Ignore(syscall.SIGPIPE)
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		go onStdinClosed(stop)
 
-		send := func(line any) {
+		watcher := watch.Watcher{Guard: a.guard, Rescan: *rescan, Requests: readRequests(), Log: watch.NewLog(os.Stderr)}
+		watcher.Send = func(line any) {
 			if a.out.json {
-				_ = json.NewEncoder(os.Stdout).Encode(line)
+				encoder := json.NewEncoder(os.Stdout)
+				encoder.SetEscapeHTML(false)
+				_ = encoder.Encode(line)
 			}
 		}
-		send(map[string]any{"type": "hello", "protocol": buildinfo.Protocol, "version": buildinfo.Version})
-		log := watch.NewLog(os.Stderr)
-		watch.Run(ctx, a.guard, *rescan, func(status watch.Status) {
-			log(status)
-			send(status)
-		})
+		if err := watcher.Run(ctx); err != nil {
+			printError(text.Line(err.Error()))
+			return startAgainExit
+		}
 		return nil
 	}
 	return cmd
 }
 
-// onStdinClosed follows only a pipe. Under nohup or a service manager, stdin is empty from the start.
-func onStdinClosed(stop func()) {
-	if info, err := os.Stdin.Stat(); err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
-		_, _ = io.Copy(io.Discard, os.Stdin)
-		stop()
+// readRequests returns the requests on stdin, in a channel that closes when stdin does. It follows
+// only a pipe, because under nohup or a service manager stdin is empty from the start.
+func readRequests() <-chan watch.Request {
+	if info, err := os.Stdin.Stat(); err != nil || info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) == 0 {
+		return nil
 	}
+	requests := make(chan watch.Request)
+	go func() {
+		defer close(requests)
+		for lines := bufio.NewReader(os.Stdin); ; {
+			line, _, err := lines.ReadLine() // An overlong line comes in pieces, none of which is a request.
+			if err != nil {
+				return
+			}
+			var request watch.Request
+			if disk.ParseJSON(line, &request) == nil {
+				requests <- request
+			}
+		}
+	}()
+	return requests
 }

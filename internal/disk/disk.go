@@ -1,5 +1,5 @@
-// Package disk owns reading files that cannot be trusted to be small or regular, and making
-// directories that stay their user's own.
+// Package disk owns every read of other programs' files, which may be huge, special, or deleted
+// at any moment. It also makes directories that stay their user's own.
 package disk
 
 import (
@@ -14,11 +14,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 )
 
 // MaxSize is the largest file that is read.
 const MaxSize = 8 << 20
+
+// ErrTooLarge means that a file has more than MaxSize bytes.
+var ErrTooLarge = errors.New("over the limit of 8 MiB")
 
 // A File is a regular file's content and what must be kept when it is replaced.
 type File struct {
@@ -27,6 +29,8 @@ type File struct {
 	Mode fs.FileMode
 	// Owner is nil on Windows, where a new file inherits its directory's access list.
 	Owner *Owner
+	// Stamp tells later whether the file still has this content.
+	Stamp Stamp
 }
 
 // An Owner is a Unix user and group.
@@ -41,15 +45,15 @@ func Hash(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Key names a package in the state directory.
+// Key names a package in the state directory. Users' backups and holds are stored under it, and
+// dsh-kimi-channel-guard makes the same key, so it can never change.
 func Key(root string) string {
 	return Hash([]byte(root))[:24]
 }
 
 // Read returns a regular file of at most MaxSize bytes.
 func Read(path string) (*File, error) {
-	// Without O_NONBLOCK, opening a FIFO waits for a writer.
-	handle, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	handle, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -61,14 +65,16 @@ func Read(path string) (*File, error) {
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
+	// The stamp is taken first, so that it cannot vouch for a write that the read missed.
+	stamp := settledStamp(info)
 	data := bytes.NewBuffer(make([]byte, 0, min(info.Size(), MaxSize)+bytes.MinRead))
 	if _, err := data.ReadFrom(io.LimitReader(handle, MaxSize+1)); err != nil {
 		return nil, err
 	}
 	if data.Len() > MaxSize {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, MaxSize>>20)
+		return nil, fmt.Errorf("%s is %w", path, ErrTooLarge)
 	}
-	return &File{Path: path, Data: data.Bytes(), Mode: info.Mode(), Owner: OwnerOf(info)}, nil
+	return &File{Path: path, Data: data.Bytes(), Mode: info.Mode(), Owner: OwnerOf(info), Stamp: stamp}, nil
 }
 
 // ReadInside reads the file at a slash-separated path in root, which must be a real path. It
@@ -91,16 +97,25 @@ func realPath(root, relative string) (string, error) {
 	path := root
 	for name := range strings.SplitSeq(relative, "/") {
 		path = filepath.Join(path, name)
-		if info, err := os.Lstat(path); err != nil || info.Mode().Type()&^fs.ModeDir != 0 {
+		info, err := os.Lstat(path)
+		if err != nil {
+			return "", err
+		}
+		if !info.IsDir() && !info.Mode().IsRegular() {
 			return filepath.EvalSymlinks(filepath.Join(root, relative))
 		}
 	}
 	return path, nil
 }
 
-// ParseJSON reads JSON as Node reads a package.json: a byte order mark is allowed.
+// TrimBOM drops a byte order mark, as Node does when it reads a module or a package.json.
+func TrimBOM(data []byte) []byte {
+	return bytes.TrimPrefix(data, []byte("\uFEFF"))
+}
+
+// ParseJSON reads JSON that may begin with a byte order mark.
 func ParseJSON(data []byte, into any) error {
-	return json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), into)
+	return json.Unmarshal(TrimBOM(data), into)
 }
 
 // ReadJSON is Read, then ParseJSON.
@@ -110,36 +125,14 @@ func ReadJSON(path string, into any) error {
 		return err
 	}
 	if err := ParseJSON(file.Data, into); err != nil {
-		return fmt.Errorf("%s is not valid: %w", path, err)
+		return fmt.Errorf("%s is not valid JSON in UTF-8: %w", path, err)
 	}
 	return nil
 }
 
-// MakeDir makes a directory and its missing parents with mode 0700, and returns those that it made.
-func MakeDir(dir string) (made []string, err error) {
-	if _, err := os.Stat(dir); err == nil || filepath.Dir(dir) == dir {
-		return nil, err
-	}
-	if made, err = MakeDir(filepath.Dir(dir)); err != nil {
-		return nil, err
-	}
-	if err := os.Mkdir(dir, 0o700); errors.Is(err, fs.ErrExist) {
-		return made, nil
-	} else if err != nil {
-		return nil, err
-	}
-	Adopt(dir)
-	return append(made, dir), os.Chmod(dir, 0o700)
-}
-
-// Adopt gives what root has made in a user's directory to that user, who could otherwise not run
-// the guard again after one sudo.
-func Adopt(path string) {
-	if os.Geteuid() != 0 {
-		return
-	}
-	if info, err := os.Stat(filepath.Dir(path)); err == nil {
-		owner := OwnerOf(info)
-		_ = os.Lchown(path, owner.UID, owner.GID) // A file system without owners has nothing to repair.
-	}
+// SameFile reports whether two paths lead to one file or directory that exists.
+func SameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

@@ -1,38 +1,42 @@
 package guard
 
 import (
-	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/mod/semver"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/backup"
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/locate"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/prover"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/text"
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch"
 )
 
-const rivalWarning = locate.Rival + " is still installed. It rewrites the same files at every boot and ignores a restore; remove it: dsh plugin --profile NAME remove " + locate.Rival
-
 // A Report is the state of a package. Its JSON is a public interface.
 type Report struct {
-	Root       string          `json:"root"`
-	Package    string          `json:"package"`
-	Version    string          `json:"version"`
-	Compatible bool            `json:"compatible"`
-	Files      []FileReport    `json:"files"`
-	Fixes      []patch.Finding `json:"fixes"`
-	Held       bool            `json:"held"`
-	Problem    string          `json:"problem,omitempty"`
-	Warnings   []string        `json:"warnings,omitempty"`
-	Diff       string          `json:"diff,omitempty"`
+	Root       string       `json:"root"`
+	Package    string       `json:"package"`
+	Version    string       `json:"version"`
+	Compatible bool         `json:"compatible"`
+	Files      []FileReport `json:"files"`
+	Fixes      []FixReport  `json:"fixes"`
+	Held       bool         `json:"held"`
+	// Partial is set if the package is compatible but some fix is unsupported.
+	Partial  bool     `json:"partial,omitempty"`
+	Problem  string   `json:"problem,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+	Diff     string   `json:"diff,omitempty"`
 
-	// Rival and Partial say which warnings there are.
-	Rival, Partial bool          `json:"-"`
-	Proof          *prover.Proof `json:"-"`
+	// Rival is set if dsh-kimi-channel-guard is installed beside the package.
+	Rival bool          `json:"-"`
+	Proof *prover.Proof `json:"-"`
+
+	found        installation
+	applyCommand string
 }
 
 // A FileReport is the state of one file, with its SHA-256 now and after an apply.
@@ -43,12 +47,21 @@ type FileReport struct {
 	AfterHash  string      `json:"afterHash"`
 }
 
+// A FixReport is the state of one fix.
+type FixReport struct {
+	patch.Finding
+	// Patched tells a fix that one of our patch blocks makes from one that Subscriptions does not need.
+	Patched bool `json:"patched"`
+}
+
 // Applied is the result of an apply. Its Report describes the package as the apply found it.
 type Applied struct {
 	*Report
 	Changed         bool   `json:"changed"`
 	RestartRequired bool   `json:"restartRequired"`
 	Receipt         string `json:"receipt,omitempty"`
+	// Postponed is set if there is something to write, but Maintain was told to be cautious.
+	Postponed bool `json:"-"`
 }
 
 // Restored is the result of a restore.
@@ -61,88 +74,127 @@ type Restored struct {
 	Receipts        []string `json:"receipts,omitempty"`
 	Cut             bool     `json:"cut,omitempty"`
 	Warnings        []string `json:"warnings,omitempty"`
+
+	applyCommand string
 }
 
-func newReport(pkg locate.Package, proof *prover.Proof, held bool) *Report {
+func (g *Guard) newReport(found installation, proof *prover.Proof, held bool) *Report {
 	r := &Report{
-		Root: pkg.Root, Package: locate.Name, Version: text.Line(pkg.Version), Compatible: proof.Problem == "", Held: held,
-		Problem: text.Line(proof.Problem), Rival: pkg.HasRival(), Proof: proof,
+		Root: found.Root, Package: locate.Name, Version: text.Line(found.Version), Compatible: proof.Problem == "",
+		Files: fileReports(proof), Fixes: fixReports(proof), Held: held, Problem: text.Line(proof.Problem),
+		Rival: found.HasRival(), Proof: proof, found: found, applyCommand: g.command("apply", g.Query),
 	}
-	for _, file := range patch.Files {
-		entry := FileReport{File: file, State: proof.States[file], BeforeHash: proof.Hash(file), AfterHash: proof.Hash(file)}
-		if patched := proof.Patched[file]; patched != nil {
-			entry.AfterHash = disk.Hash(patched)
-		}
-		r.Files = append(r.Files, entry)
-	}
-	for _, finding := range proof.Findings {
-		finding.Detail = text.Line(finding.Detail)
-		r.Fixes = append(r.Fixes, finding)
-		if r.Compatible && finding.State == patch.Unsupported {
-			r.Partial = true
-			r.Warnings = append(r.Warnings, fmt.Sprintf("The %s fix is left out, since it could not be proven: %s.", finding.Fix, finding.Detail))
+	for _, fix := range r.Fixes {
+		if r.Compatible && fix.State == patch.Unsupported {
+			r.Partial, r.Warnings = true, append(r.Warnings, unsupportedFixWarning(fix.Finding))
 		}
 	}
 	if r.Rival {
-		r.Warnings = append(r.Warnings, rivalWarning)
+		r.Warnings = append(r.Warnings, rivalWarning(found.Package))
 	}
 	return r
 }
 
-func newRestored(pkg locate.Package, done backup.Restored) *Restored {
+// fileReports lists the usual files that exist, and then any other that has, needs or loses a patch block.
+func fileReports(proof *prover.Proof) []FileReport {
+	files := slices.Clone(prover.UsualFiles)
+	for _, block := range proof.Blocks {
+		files = append(files, block.File)
+	}
+	afterHashes := map[string]string{}
+	for _, edit := range proof.Edits {
+		files, afterHashes[edit.File] = append(files, edit.File), edit.AfterHash
+	}
+	reports := []FileReport{}
+	for i, file := range files {
+		input, wasRead := proof.Inputs[file]
+		if isRepeat := slices.Index(files, file) < i; isRepeat || !wasRead || input.Missing {
+			continue
+		}
+		report := FileReport{File: file, State: patch.AlreadyFixed, BeforeHash: input.Hash, AfterHash: input.Hash}
+		if afterHash := afterHashes[file]; afterHash != "" {
+			report.State, report.AfterHash = patch.NeedsPatch, afterHash
+		}
+		hasUnsupportedFix := slices.ContainsFunc(proof.Findings, func(finding patch.Finding) bool {
+			return finding.File == file && finding.State == patch.Unsupported
+		})
+		if hasUnsupportedFix && proof.BlockFor(file) == nil {
+			report.State = patch.Unsupported
+		}
+		reports = append(reports, report)
+	}
+	return reports
+}
+
+func fixReports(proof *prover.Proof) []FixReport {
+	wrapped := map[string]bool{}
+	for _, block := range proof.Blocks {
+		for _, wrap := range block.Wraps {
+			wrapped[wrap.Fix] = true
+		}
+	}
+	reports := []FixReport{}
+	for _, finding := range proof.Findings {
+		finding.Detail = text.Line(finding.Detail)
+		finding.Families = append([]patch.Family{}, finding.Families...) // JSON gets a list even if it is empty.
+		reports = append(reports, FixReport{Finding: finding, Patched: wrapped[finding.Fix] && finding.State == patch.AlreadyFixed})
+	}
+	return reports
+}
+
+func newRestored(pkg locate.Package, done backup.Restored, applyCommand string) *Restored {
 	r := &Restored{
 		Restored: true, Root: pkg.Root, RestartRequired: len(done.Files) > 0, Held: true,
-		Files: append([]string{}, done.Files...), Receipts: done.Receipts, Cut: done.Cut,
+		Files: append([]string{}, done.Files...), Receipts: done.Receipts, Cut: done.Cut, applyCommand: applyCommand,
+	}
+	for _, skipped := range done.Skipped {
+		r.Warnings = append(r.Warnings, text.Line(skipped.Error())+".")
 	}
 	if pkg.HasRival() {
-		r.Warnings = []string{rivalWarning}
+		r.Warnings = append(r.Warnings, rivalWarning(pkg))
 	}
 	return r
 }
 
-// NeedsPatch reports whether an apply would write.
-func (r *Report) NeedsPatch() bool { return len(r.Proof.Patched) > 0 }
+// FixesNow returns the state of each fix after the apply.
+func (a *Applied) FixesNow() []FixReport {
+	if a.Changed {
+		return fixReports(a.Proof.AfterEdits())
+	}
+	return a.Fixes
+}
 
 // AddDiff fills Diff from the same proven bytes that an apply writes.
 func (r *Report) AddDiff() error {
+	edits, err := r.Proof.ReadEdits(r.Root)
 	var diff strings.Builder
-	for _, relative := range patch.Files {
-		if patched := r.Proof.Patched[relative]; patched != nil {
-			file, err := disk.ReadInside(r.Root, relative)
-			if err != nil {
-				return err
-			}
-			diff.WriteString(udiff.Unified("a/"+relative, "b/"+relative, string(file.Data), string(patched)))
-		}
+	for _, edit := range edits {
+		diff.WriteString(udiff.Unified("a/"+edit.Relative, "b/"+edit.Relative, string(edit.Old.Data), string(edit.Data)))
 	}
 	r.Diff = diff.String()
-	return nil
+	return withRemedy(err)
 }
 
-// PatchedAt returns when a block of ours was last written, in Unix milliseconds, or 0.
+// PatchedAt returns when one of the patch blocks was last written, in Unix milliseconds, or 0.
 func (r *Report) PatchedAt() (latest int64) {
-	for _, relative := range patch.Files {
-		if file, err := disk.ReadInside(r.Root, relative); err == nil && patch.HasBlock(file.Data) {
-			if info, err := os.Stat(file.Path); err == nil {
-				latest = max(latest, info.ModTime().UnixMilli())
-			}
+	for _, block := range r.Proof.Blocks {
+		if info, err := os.Stat(filepath.Join(r.Root, block.File)); err == nil {
+			latest = max(latest, info.ModTime().UnixMilli())
 		}
 	}
 	return latest
 }
 
-// Summary says in one line what state the package is in, and what to do next.
-func (a *Applied) Summary() string {
-	name := "Subscriptions " + a.Version
-	switch {
-	case a.Held:
-		return name + " was restored, so the guard is on hold. To resume, run `dsh-channel-guard apply` or `/channel-guard apply`."
-	case !a.Compatible:
-		return fmt.Sprintf("%s is unsupported, and no file was changed: %s. Update dsh-channel-guard, or reinstall Subscriptions.", name, a.Problem)
-	case a.Changed:
-		return fmt.Sprintf("Applied channel isolation patch to %s. Restart DSH fully to load it. Backup receipt: %s", name, text.Line(a.Receipt))
-	case a.NeedsPatch():
-		return name + " needs the patch. Run `dsh-channel-guard apply`, then restart DSH."
+// LastPatchedVersion returns the version of Subscriptions that was last patched here, or "".
+// For an unsupported package it is never the installed version, since going back to that would change nothing.
+func (r *Report) LastPatchedVersion() string {
+	for _, version := range r.found.store.PatchedVersions() {
+		if semver.IsValid("v"+version) && (r.Compatible || version != r.found.Version) {
+			return version
+		}
 	}
-	return name + " is already fixed; there is nothing to write."
+	return ""
 }
+
+// Profile returns the name of the package's profile, or "" if it is not known.
+func (r *Report) Profile() string { return r.found.Profile() }

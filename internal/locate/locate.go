@@ -25,7 +25,7 @@ var ErrMissing = errors.New("the Subscriptions plugin (" + Name + ") was not fou
 // ErrIncomplete means that the package's directory has no readable package.json.
 var ErrIncomplete = errors.New("is not a complete package")
 
-// A Query holds what the user named. The first field that is set is the only place searched:
+// A Query is what the user named. The first field that is set is the only place searched:
 // falling through to another profile would patch a package that the user did not mean.
 type Query struct {
 	Target, ProfileDir, Profile string
@@ -49,21 +49,34 @@ func (q Query) Find() (Package, error) {
 		}
 	}
 	if q != (Query{}) {
-		return Package{}, fmt.Errorf("%w from %s; install it in that profile, or name its directory with --target", ErrMissing, bases[0])
+		return Package{}, fmt.Errorf("%w from %s, so there is nothing to patch", ErrMissing, bases[0])
 	}
 	var paths, roots []string
-	for _, path := range inProfiles() {
+	for _, path := range inProfiles(Home()) {
 		if root, _ := filepath.EvalSymlinks(path); !slices.Contains(roots, root) {
 			paths, roots = append(paths, path), append(roots, root)
 		}
 	}
 	switch len(paths) {
 	case 0:
-		return Package{}, fmt.Errorf("%w in any profile under %s; install it, or name it with --profile-dir or --target", ErrMissing, Home())
+		return Package{}, fmt.Errorf("%w in any profile under %s, so there is nothing to patch; if it is somewhere else, add --profile-dir or --target", ErrMissing, Home())
 	case 1:
 		return open(paths[0])
 	}
 	return Package{}, fmt.Errorf("several profiles have Subscriptions: %s; pick one with --profile NAME", strings.Join(paths, ", "))
+}
+
+// Flags returns the command-line flags that make this query.
+func (q Query) Flags() []string {
+	switch {
+	case q.Target != "":
+		return []string{"--target", absolute(q.Target)}
+	case q.ProfileDir != "":
+		return []string{"--profile-dir", absolute(q.ProfileDir)}
+	case q.Profile != "":
+		return []string{"--profile", q.Profile}
+	}
+	return nil
 }
 
 // Expected returns where an install would put the package, whether or not it is there.
@@ -73,7 +86,7 @@ func (q Query) Expected() (paths []string) {
 	}
 	bases := q.bases()
 	if q == (Query{}) {
-		bases = append(bases, profiles()...)
+		bases = append(bases, profileDirs(Home())...)
 	}
 	for _, base := range bases {
 		paths = append(paths, filepath.Join(base, "node_modules", Name))
@@ -102,6 +115,7 @@ func (q Query) bases() (dirs []string) {
 	return dirs
 }
 
+// resolve looks for a package as Node does, in dir and then in each directory above it.
 func resolve(dir, name string) string {
 	for ; ; dir = filepath.Dir(dir) {
 		path := filepath.Join(dir, "node_modules", name)
@@ -114,8 +128,9 @@ func resolve(dir, name string) string {
 	}
 }
 
-func inProfiles() (paths []string) {
-	for _, profile := range profiles() {
+// inProfiles returns the package's path in each profile of a home that has it.
+func inProfiles(home string) (paths []string) {
+	for _, profile := range profileDirs(home) {
 		if path := resolve(profile, Name); path != "" {
 			paths = append(paths, path)
 		}
@@ -128,24 +143,29 @@ func open(path string) (Package, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return Package{}, fmt.Errorf("%w: there is no %s; check the path", ErrMissing, path)
 	}
-	var manifest map[string]any
+	var manifest struct{ Name, Version any }
 	if err == nil {
 		err = disk.ReadJSON(filepath.Join(root, "package.json"), &manifest)
 	}
 	if err != nil {
-		return Package{}, fmt.Errorf("%s %w: %w; check the path, or reinstall Subscriptions", path, ErrIncomplete, err)
+		return Package{}, fmt.Errorf("%s %w: %w; check the path, or remove Subscriptions and add it again", path, ErrIncomplete, err)
 	}
-	if name, _ := manifest["name"].(string); name != Name {
+	if name, _ := manifest.Name.(string); name != Name {
 		return Package{}, fmt.Errorf("%s is the package %.100q, not %s; name the right directory with --target", path, name, Name)
 	}
-	version, _ := manifest["version"].(string)
+	version, _ := manifest.Version.(string)
 	return Package{Path: path, Root: root, Version: version}, nil
 }
 
 // Aliases returns the links that lead to the package: the one it was found by, and the profiles'.
 func (p Package) Aliases() (paths []string) {
-	for _, path := range append(inProfiles(), p.Path) {
-		if root, _ := filepath.EvalSymlinks(path); root == p.Root && path != root && !slices.Contains(paths, path) {
+	candidates := []string{p.Path}
+	for _, home := range p.homes() {
+		candidates = append(candidates, inProfiles(home)...)
+	}
+	for _, path := range candidates {
+		root, _ := filepath.EvalSymlinks(path)
+		if isLinkToPackage := root == p.Root && path != root; isLinkToPackage && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}

@@ -2,113 +2,109 @@
 package prover
 
 import (
-	"encoding/json"
+	"bytes"
+	"encoding/binary"
+	"encoding/gob"
 	"fmt"
-	"maps"
+	"hash/crc32"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
-	"github.com/dsh-channel-guard/dsh-channel-guard/patch"
 )
 
-// A proof that was stopped may only have met a busy machine, so it is tried again after this long.
-const retryStopped = 10 * time.Minute
-
-// A Proof is a verdict and what it rests on.
-type Proof struct {
-	patch.Verdict
-	// Inputs has a fingerprint of every file that the proof read or failed to read.
-	Inputs map[string]string
-	// Stopped is set if the proof hit a limit, and Incomplete if it failed with a file missing.
-	Stopped, Incomplete bool
-	// Guard is the release that made a remembered proof.
-	Guard string
-}
-
-// fingerprint is a file's SHA-256, or why it could not be read.
-func fingerprint(file *disk.File, err error) string {
-	if err != nil {
-		return "!" + err.Error()
-	}
-	return disk.Hash(file.Data)
-}
-
-// Hash returns the SHA-256 of a file as it was proven, or "" if it could not be read.
-func (p *Proof) Hash(relative string) string {
-	if hash := p.Inputs[relative]; hash != "" && hash[0] != '!' {
-		return hash
-	}
-	return ""
-}
-
-// Holds reports whether the package is still what was proven. It compares content, because pnpm
-// gives every version of a file the store's mtime.
-func (p *Proof) Holds(root string) bool {
-	for relative, proven := range p.Inputs {
-		if fingerprint(disk.ReadInside(root, relative)) != proven {
-			return false
-		}
-	}
-	return len(p.Inputs) > 0
-}
+// A fix that ran out of time may only have met a busy machine. It is tried again after a pause
+// that doubles each time, between these two.
+const firstPause, longestPause = time.Second, 10 * time.Minute
 
 // A Prover proves packages, and remembers its verdicts in a state directory.
 type Prover struct {
-	StateDir  string
-	stopped   *Proof
-	stoppedAt time.Time
+	StateDir string
+
+	// unsettled is the last proof, if one of its fixes ran out of time. It is used until retryAt, and never stored.
+	unsettled *Proof
+	retryAt   time.Time
+	pause     time.Duration
 }
 
-// Prove returns the verdict on the package at root.
-func (p *Prover) Prove(root string) *Proof {
-	if p.stopped != nil && time.Since(p.stoppedAt) < retryStopped && p.stopped.Holds(root) {
-		return p.stopped
+// Prove runs the proof on the package at root. An error, which is ErrFailed, says nothing about the package.
+func (p *Prover) Prove(root string) (*Proof, error) {
+	proof, err := proveInChild(root)
+	if err != nil {
+		return nil, err
 	}
-	known := &Proof{}
-	if disk.ReadJSON(p.memoryPath(root), known) == nil && known.Guard == release() && len(known.Patched) == 0 && known.Holds(root) {
-		return known
+	if p.unsettled != nil && !p.unsettled.Describes(root) {
+		p.pause = 0
 	}
-	proof := proveInChild(root)
-	if proof.Stopped {
-		p.stopped, p.stoppedAt = proof, time.Now()
-	} else if len(proof.Patched) == 0 { // What is written always comes from a fresh proof.
-		p.remember(root, proof)
+	p.unsettled = nil
+	if proof.Unsettled {
+		p.pause = min(max(2*p.pause, firstPause), longestPause)
+		p.retryAt = time.Now().Add(p.pause)
 	}
-	return proof
+	return proof, nil
 }
 
-// Written remembers that the proof's patched files are now in place: they are the bytes that it ran.
-func (p *Prover) Written(root string, proof *Proof) {
-	written := &Proof{Verdict: proof.Written(), Inputs: maps.Clone(proof.Inputs)}
-	for relative, data := range proof.Patched {
-		written.Inputs[relative] = disk.Hash(data)
+// Remember keeps a proof for Remembered. It may fail or be cut short: all that is lost is time.
+func (p *Prover) Remember(root string, proof *Proof) {
+	if proof.Unsettled {
+		p.unsettled = proof
+		return
 	}
-	p.remember(root, written)
-}
-
-// remember may fail or be cut short: all that is lost is time.
-func (p *Prover) remember(root string, proof *Proof) {
-	proof.Guard = release()
-	path := p.memoryPath(root)
-	data, _ := json.Marshal(proof)
-	if _, err := disk.MakeDir(filepath.Dir(path)); err == nil && os.WriteFile(path, data, 0o600) == nil {
+	var encoded bytes.Buffer
+	if gob.NewEncoder(&encoded).Encode(proof) != nil {
+		return
+	}
+	path := p.verdictPath(root)
+	if _, err := disk.MakeDir(filepath.Dir(path)); err != nil {
+		return
+	}
+	if os.WriteFile(path, append(seal(encoded.Bytes()), encoded.Bytes()...), 0o600) == nil {
 		disk.Adopt(path)
 	}
 }
 
-func (p *Prover) memoryPath(root string) string {
-	return filepath.Join(p.StateDir, "verdicts", disk.Key(root)+".json")
+// Remembered returns an earlier proof of the package at root if no file that it read has changed, or else nil.
+func (p *Prover) Remembered(root string) *Proof {
+	if p.unsettled != nil && time.Now().Before(p.retryAt) && p.unsettled.Describes(root) {
+		return p.unsettled
+	}
+	file, err := disk.Read(p.verdictPath(root))
+	if err != nil || len(file.Data) < crc32.Size {
+		return nil
+	}
+	storedSeal, encoded := file.Data[:crc32.Size], file.Data[crc32.Size:]
+	proof := &Proof{}
+	if !bytes.Equal(storedSeal, seal(encoded)) || gob.NewDecoder(bytes.NewReader(encoded)).Decode(proof) != nil {
+		return nil
+	}
+	unchanged, restamped := proof.compare(root)
+	if !unchanged {
+		return nil
+	}
+	if restamped {
+		p.Remember(root, proof)
+	}
+	return proof
 }
 
-// release tells builds apart too, since unreleased commits share a version but not their probes.
-func release() string {
-	self, _ := os.Executable()
-	var size int64
-	if info, err := os.Stat(self); err == nil {
-		size = info.Size()
-	}
-	return fmt.Sprint(buildinfo.Version, " ", patch.Sum(), " ", size)
+func (p *Prover) verdictPath(root string) string {
+	return filepath.Join(p.StateDir, "verdicts", disk.Key(root)+".gob")
 }
+
+// seal is a checksum that fits only a whole verdict, made by this very build.
+func seal(encoded []byte) []byte {
+	return binary.BigEndian.AppendUint32(nil, crc32.Update(crc32.ChecksumIEEE(thisBuild()), crc32.IEEETable, encoded))
+}
+
+// thisBuild tells builds apart, since unreleased commits share a version but not their probes.
+var thisBuild = sync.OnceValue(func() []byte {
+	identity := []byte(buildinfo.Version)
+	self, _ := os.Executable()
+	if info, err := os.Stat(self); err == nil {
+		identity = fmt.Append(identity, " ", info.Size(), " ", info.ModTime().UnixNano())
+	}
+	return identity
+})

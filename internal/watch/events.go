@@ -44,6 +44,7 @@ func (e *events) close() {
 	}
 }
 
+// forward turns the system's events into one pending signal.
 func (e *events) forward() {
 	for {
 		select {
@@ -64,29 +65,41 @@ func (e *events) forward() {
 	}
 }
 
+// within reports whether path is dir or lies below it.
 func within(path, dir string) bool {
 	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
 }
 
-// packagePaths returns where the package is, and where an install would put it.
-func packagePaths(query locate.Query) []string {
-	paths := query.Expected()
-	if pkg, err := query.Find(); err == nil {
-		paths = append(paths, pkg.Path, pkg.Root)
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+// places are the paths that a pass depends on.
+type places struct {
+	// packages are where the package is, and where an install would put it.
+	packages []string
+	// stateDirs may have a hold for it.
+	stateDirs []string
 }
 
-// follow moves the watches to the nearest directories that exist above the paths.
-func (e *events) follow(packages []string) {
+func findPlaces(query locate.Query) places {
+	found := places{packages: query.Expected(), stateDirs: []string{locate.StateDir()}}
+	if pkg, err := query.Find(); err == nil {
+		found = places{packages: append(found.packages, pkg.Path, pkg.Root), stateDirs: pkg.StateDirs()}
+	}
+	slices.Sort(found.packages)
+	found.packages = slices.Compact(found.packages)
+	return found
+}
+
+// follow moves the watches to the directories of holds, and to the nearest directories that exist above the packages.
+func (e *events) follow(where places) {
 	if e.notify == nil {
 		return
 	}
-	holds := backup.HoldDir(locate.StateDir())
-	_, _ = disk.MakeDir(holds) // If this fails, so will the pass, and it says why.
-	targets, dirs := []string{holds}, []string{holds}
-	for _, path := range packages {
+	var targets, dirs []string
+	for _, stateDir := range where.stateDirs {
+		holds := backup.HoldDir(stateDir)
+		_, _ = disk.MakeDir(holds) // If this fails, so will the pass, and it says why.
+		targets, dirs = append(targets, holds), append(dirs, holds)
+	}
+	for _, path := range where.packages {
 		targets, dirs = append(targets, path), append(dirs, nearestDir(filepath.Dir(path)))
 		if profile := profileOf(path); profile != "" {
 			targets = append(targets, filepath.Join(profile, "package.json"), filepath.Join(profile, installLock))
@@ -94,25 +107,35 @@ func (e *events) follow(packages []string) {
 		}
 	}
 	e.targets.Store(&targets)
+	e.watchOnly(dirs, where.packages)
 
+	// A directory that appeared between the look and the watch sent no event.
+	for _, path := range where.packages {
+		if !slices.Contains(dirs, nearestDir(filepath.Dir(path))) {
+			e.follow(where)
+			return
+		}
+	}
+}
+
+// watchOnly watches each of dirs that is outside the packages, and nothing else.
+func (e *events) watchOnly(dirs, packages []string) {
 	alive := e.notify.WatchList()
 	for dir, was := range e.watched {
-		if now, err := os.Stat(dir); err != nil || !os.SameFile(was, now) || !slices.Contains(dirs, dir) || !slices.Contains(alive, dir) {
+		now, err := os.Stat(dir)
+		stillWorks := err == nil && os.SameFile(was, now) && slices.Contains(alive, dir)
+		if !stillWorks || !slices.Contains(dirs, dir) {
 			_ = e.notify.Remove(dir)
 			delete(e.watched, dir)
 		}
 	}
 	for _, dir := range dirs {
-		inside := slices.ContainsFunc(packages, func(path string) bool { return within(dir, path) })
-		if info, err := os.Stat(dir); err == nil && !inside && e.watched[dir] == nil && e.notify.Add(dir) == nil {
-			e.watched[dir] = info
+		isInPackage := slices.ContainsFunc(packages, func(path string) bool { return within(dir, path) })
+		if isInPackage || e.watched[dir] != nil {
+			continue
 		}
-	}
-	// A directory that appeared between the look and the watch sent no event.
-	for _, path := range packages {
-		if !slices.Contains(dirs, nearestDir(filepath.Dir(path))) {
-			e.follow(packages)
-			return
+		if info, err := os.Stat(dir); err == nil && e.notify.Add(dir) == nil {
+			e.watched[dir] = info
 		}
 	}
 }

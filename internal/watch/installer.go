@@ -15,10 +15,10 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/locate"
 )
 
-// installLock is held by DSH 0.2.x while it installs, with its process id inside. We only read it.
+// installLock is a file in the profile while DSH 0.2.x installs, with DSH's process id inside. We only read it.
 const installLock = "package.json.lock"
 
-// profileOf returns the directory whose node_modules holds the package, or "".
+// profileOf returns the directory whose node_modules has the package, or "".
 func profileOf(path string) string {
 	if profile, ok := strings.CutSuffix(path, filepath.FromSlash("/node_modules/"+locate.Name)); ok {
 		return profile

@@ -20,8 +20,10 @@ func NewLog(console io.Writer) func(Status) {
 	}
 	logger := zerolog.New(zerolog.MultiLevelWriter(file, plain)).With().Timestamp().Logger()
 	return func(status Status) {
+		// lumberjack would make a deleted state directory again, but readable by everyone.
+		_, _ = disk.MakeDir(filepath.Dir(file.Filename))
 		level, _ := zerolog.ParseLevel(status.Level)
-		logger.WithLevel(level).Str("state", status.State).Str("root", status.Root).Msg(status.Message)
+		logger.WithLevel(level).Str("state", string(status.State)).Str("root", status.Root).Msg(status.Message)
 		// Every profile's sidecar shares the file, so none keeps it open across another's rotation.
 		_ = file.Close()
 		disk.Adopt(file.Filename)

@@ -1,95 +1,162 @@
 // Package watch owns the sidecar's loop: noticing that the package changed, waiting until it has
-// settled, running the guard and reporting each new state once.
+// settled, running the guard and reporting each new state once. One such round is a pass.
 package watch
 
 import (
 	"context"
+	"errors"
 	"runtime/debug"
 	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/guard"
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/prover"
 )
 
 const (
 	// DefaultRescan is how often the package is looked at with no event to prompt it.
 	DefaultRescan = 10 * time.Second
-	// quiet is how long events must pause before a pass. pnpm's own pauses are waited out as bad states.
-	quiet = 25 * time.Millisecond
-	// poll is how often a package is looked at while it may be half installed; nothing inside it is watched.
-	poll = 100 * time.Millisecond
-	// A bad state must last this long to be reported, and longer if files are missing.
-	grace, graceIncomplete = time.Second, 5 * time.Second
-	// maxInstall bounds the wait for an installer whose lock may name a recycled process id.
-	maxInstall = 2 * time.Minute
-	// maxRetry is the longest pause between attempts at a write that keeps failing.
-	maxRetry = 5 * time.Minute
+	// quietPeriod is how long file events must pause before a pass.
+	quietPeriod = 25 * time.Millisecond
+	// pollInterval is how often a package is looked at while it may be half installed, since nothing inside it is watched.
+	pollInterval = 100 * time.Millisecond
+	// An install passes through bad states, so one is acted on and reported only after it has lasted this long.
+	badStateGrace, missingFilesGrace = time.Second, 5 * time.Second
+	// longestInstall bounds the wait for an installer, whose lock may name a recycled process id.
+	longestInstall = 2 * time.Minute
+	// longestRetry is the longest pause between attempts that keep failing.
+	longestRetry = time.Minute
 )
 
-type watcher struct {
-	guard  *guard.Guard
-	events *events
-	rescan time.Duration
-	report func(Status)
+// A Watcher keeps one package patched.
+type Watcher struct {
+	Guard  *guard.Guard
+	Rescan time.Duration
+	// Requests are the plugin's lines. Closing the channel stops the watcher. It may be nil.
+	Requests <-chan Request
+	// Send is given each line for the plugin, and Log each status that is news to the user.
+	Send func(line any)
+	Log  func(Status)
 
-	// seen is the identity of the last pass's status, which has stood since since. reported is the last that was told.
-	seen, reported  string
-	since           time.Time
-	installingSince time.Time
+	events *events
+	// installer is how long DSH's installer has been running, and state how long the last pass's outcome has stood.
+	installer streak[bool]
+	state     streak[string]
+	// reported is the identity of the last outcome that was sent, and logged the last message that was logged.
+	reported, logged string
 }
 
-// Run keeps the package patched until ctx ends. A pass that is under way always finishes.
-func Run(ctx context.Context, g *guard.Guard, rescan time.Duration, report func(Status)) {
-	w := &watcher{guard: g, events: newEvents(), rescan: rescan, report: report}
+// A streak measures how long something has kept the same value.
+type streak[T comparable] struct {
+	value   T
+	since   time.Time
+	started bool
+}
+
+// observe notes the present value, and returns for how long it has been so.
+func (s *streak[T]) observe(value T) time.Duration {
+	if !s.started || value != s.value {
+		*s = streak[T]{value: value, since: time.Now(), started: true}
+	}
+	return time.Since(s.since)
+}
+
+// Run watches until ctx ends or Requests is closed. A pass that is under way always finishes.
+// Its only error is prover.ErrProgramGone, which a new process will not have.
+func (w *Watcher) Run(ctx context.Context) error {
+	w.events = newEvents()
 	defer w.events.close()
-	timer := time.NewTimer(w.pass())
-	for {
+	w.Send(newHello())
+
+	nextPass := time.NewTimer(w.Rescan)
+	pass := func(asked bool) error {
+		wait, err := w.pass(asked)
+		nextPass.Reset(wait)
+		return err
+	}
+	err := pass(false)
+	for err == nil {
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-w.events.changed:
-			timer.Reset(quiet)
-		case <-timer.C:
-			timer.Reset(w.pass())
+			nextPass.Reset(quietPeriod)
+		case <-nextPass.C:
+			err = pass(false)
+		case request, open := <-w.Requests:
+			switch {
+			case !open:
+				return nil
+			case request.Type == Ping:
+				w.Send(newPong())
+			case request.Type == Scan:
+				err = pass(true)
+			}
 		}
 	}
+	return err
 }
 
-// pass looks at the package once, and returns how long to wait for the next look.
-func (w *watcher) pass() time.Duration {
+// pass looks at the package once, and returns how long to wait for the next look. If the plugin
+// asked for it, it waits for nothing and always reports.
+func (w *Watcher) pass(asked bool) (wait time.Duration, err error) {
 	// Watches come first, so that a change during the pass prompts another.
-	paths := packagePaths(w.guard.Query)
-	w.events.follow(paths)
-	if !installing(paths) {
-		w.installingSince = time.Time{}
-	} else if w.installingSince.IsZero() {
-		w.installingSince = time.Now()
-	}
-	if time.Since(w.installingSince) < maxInstall {
-		return poll
+	where := findPlaces(w.Guard.Query)
+	w.events.follow(where)
+	if w.isInstallerRunning(where) && !asked {
+		return pollInterval, nil
 	}
 
-	first := w.since.IsZero()
-	status := newStatus(w.guard.Maintain())
-	if status.identity != w.seen {
-		w.since = time.Now()
+	isFirstPass := !w.state.started
+	found := newOutcome(w.Guard.Maintain(true))
+	identity := found.identity()
+	lasted := w.state.observe(identity)
+	// At boot the plugin waits for a first word, and an install can be under way only if files are missing.
+	mustAnswerNow := asked || (isFirstPass && !found.lacksFiles())
+	mayBePassing := lasted < found.gracePeriod() && identity != w.reported
+	if mayBePassing && !mustAnswerNow {
+		return pollInterval, nil
 	}
-	w.seen = status.identity
-	lasted := time.Since(w.since)
-	// At boot the plugin waits for a first word, and an install is under way only if files are missing.
-	if lasted < status.grace && (!first || status.grace == graceIncomplete) && status.identity != w.reported {
-		return poll
+	if found.isPostponed() {
+		found = newOutcome(w.Guard.Maintain(false))
 	}
-	if status.State == stateApplied || status.identity != w.reported {
-		w.reported = status.identity
-		w.report(status)
-		debug.FreeOSMemory() // The sidecar now idles, perhaps for days.
+	if errors.Is(found.err, prover.ErrProgramGone) {
+		return 0, found.err
 	}
+	w.report(found, asked)
+	return w.waitAfter(found, lasted), nil
+}
+
+func (w *Watcher) isInstallerRunning(where places) bool {
+	isRunning := installing(where.packages)
+	return w.installer.observe(isRunning) < longestInstall && isRunning
+}
+
+// report tells the plugin of an outcome that is new or was asked for, and logs a message that is new.
+func (w *Watcher) report(found outcome, asked bool) {
+	identity := found.identity()
+	isNew := found.wrote() || identity != w.reported
+	if !isNew && !asked {
+		return
+	}
+	status := found.status()
+	status.Scanned, w.reported = asked, identity
+	if isNew && status.Message != w.logged {
+		w.logged = status.Message
+		w.Log(status)
+	}
+	w.Send(status)
+	debug.FreeOSMemory() // The sidecar now idles, perhaps for days.
+}
+
+// waitAfter returns the pause before the next pass, given how long the outcome has stood.
+func (w *Watcher) waitAfter(found outcome, lasted time.Duration) time.Duration {
 	switch {
-	case status.grace == 0:
-		return w.rescan
-	case status.State == stateFailed && lasted > w.rescan:
-		return min(lasted, maxRetry)
+	case found.state() == StateFailed && !found.lacksFiles():
+		// Each attempt may cost a proof, so the pause doubles.
+		return min(max(lasted, pollInterval), longestRetry)
+	case found.isBad() || found.isUnsettled():
+		// A slow install may yet finish, so polling slows down only gradually.
+		return min(max(lasted/4, pollInterval), w.Rescan)
 	}
-	// Back off from polling to the rescan: a slow install may yet finish.
-	return min(max(lasted/4, poll), w.rescan)
+	return w.Rescan
 }

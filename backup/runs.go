@@ -1,0 +1,76 @@
+package backup
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
+)
+
+// A run is the directory with one apply's receipt and backups. runPrefix tells our runs from
+// dsh-kimi-channel-guard's, which we never remove.
+const runPrefix = "run-"
+
+// keptRuns is how many of a package's newest runs stay. A restore needs none of them.
+const keptRuns = 10
+
+func (s *Store) runsIn(backupDir string) (runs []string) {
+	parent := filepath.Join(backupDir, disk.Key(s.Root))
+	for _, entry := range disk.List(parent) {
+		if entry.IsDir() {
+			runs = append(runs, filepath.Join(parent, entry.Name()))
+		}
+	}
+	return runs
+}
+
+// ownRuns returns our runs in the directory that takes new backups.
+func (s *Store) ownRuns() []string {
+	isRivals := func(run string) bool { return !strings.HasPrefix(filepath.Base(run), runPrefix) }
+	return slices.DeleteFunc(s.runsIn(s.BackupDirs[0]), isRivals)
+}
+
+// receipts returns all the package's receipts that can be read, newest first.
+func (s *Store) receipts() []*Receipt {
+	var runs []string
+	for _, dir := range s.BackupDirs {
+		runs = append(runs, s.runsIn(dir)...)
+	}
+	return readReceipts(runs)
+}
+
+func readReceipts(runs []string) (receipts []*Receipt) {
+	for _, run := range runs {
+		if receipt, err := ReadReceipt(filepath.Join(run, receiptName)); err == nil {
+			receipts = append(receipts, receipt)
+		}
+	}
+	slices.SortStableFunc(receipts, func(a, b *Receipt) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	return receipts
+}
+
+// PatchedVersions returns the versions of the package that the guard has patched here, the latest patch first.
+func (s *Store) PatchedVersions() (versions []string) {
+	for _, r := range s.receipts() {
+		if r.isOurs() && r.State != rolledBack && !r.OnlyRemoves {
+			versions = append(versions, r.Version)
+		}
+	}
+	return versions
+}
+
+// prune removes the oldest runs. One that cannot be removed is tried again after the next apply.
+func (s *Store) prune() {
+	runs := s.ownRuns()
+	if len(runs) <= keptRuns {
+		return
+	}
+	for i, receipt := range readReceipts(runs) {
+		// The receipt goes first, so that none outlives its backups.
+		if i >= keptRuns && os.Remove(receipt.file.Path) == nil {
+			_ = os.RemoveAll(filepath.Dir(receipt.file.Path))
+		}
+	}
+}

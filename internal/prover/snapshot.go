@@ -1,0 +1,173 @@
+package prover
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch"
+)
+
+// A snapshot reads each file of the package once, so that the whole proof is of one state of it.
+type snapshot struct {
+	root  string
+	mutex sync.Mutex
+	reads map[string]func() reading
+}
+
+// A reading is the outcome of reading one file.
+type reading struct {
+	data  []byte
+	err   error
+	input Input
+}
+
+func newSnapshot(root string) *snapshot {
+	return &snapshot{root: root, reads: map[string]func() reading{}}
+}
+
+func newInput(file *disk.File, err error) Input {
+	if err != nil {
+		return Input{Error: err.Error(), Missing: errors.Is(err, fs.ErrNotExist)}
+	}
+	return Input{Hash: disk.Hash(file.Data), Stamp: file.Stamp}
+}
+
+func (s *snapshot) read(relative string) ([]byte, error) {
+	result := s.reading(relative)
+	return result.data, result.err
+}
+
+func (s *snapshot) reading(relative string) reading {
+	s.mutex.Lock()
+	read := s.reads[relative]
+	if read == nil {
+		read = sync.OnceValue(func() reading {
+			file, err := disk.ReadInside(s.root, relative)
+			if err != nil {
+				return reading{err: err, input: newInput(nil, err)}
+			}
+			return reading{data: file.Data, input: newInput(file, nil)}
+		})
+		s.reads[relative] = read
+	}
+	s.mutex.Unlock()
+	return read()
+}
+
+// readings returns every file that has been asked for.
+func (s *snapshot) readings() map[string]reading {
+	s.mutex.Lock()
+	reads := maps.Clone(s.reads)
+	s.mutex.Unlock()
+	all := map[string]reading{}
+	for relative, read := range reads {
+		all[relative] = read()
+	}
+	return all
+}
+
+// complete fills in the rest of a proof that has its verdict. patchedFiles are those with a patch block now.
+func (s *snapshot) complete(proof *Proof, patchedFiles []string) {
+	proof.Sources = map[string]string{}
+	for relative, file := range s.readings() {
+		if file.err == nil && disk.IsPackageScript(relative) {
+			proof.Sources[relative] = sourceHash(file)
+		} else if file.err != nil && isBlamed(proof.Verdict, relative) {
+			proof.Damaged, proof.Incomplete = true, proof.Incomplete || file.input.Missing
+		}
+	}
+	if err := s.planEdits(proof, patchedFiles); err != nil {
+		proof.Verdict, proof.Edits = refused(proof.Verdict, err), nil
+	}
+	for _, relative := range UsualFiles {
+		s.reading(relative)
+	}
+	proof.Inputs = map[string]Input{}
+	for relative, file := range s.readings() {
+		proof.Inputs[relative] = file.input
+	}
+}
+
+func sourceHash(file reading) string {
+	if source := disk.TrimBOM(patch.Cut(file.data)); len(source) != len(file.data) {
+		return disk.Hash(source)
+	}
+	return file.input.Hash
+}
+
+// isBlamed reports whether a verdict names a file as the reason that code could not run. The proof
+// also looks for files that a sound package need not have.
+func isBlamed(verdict patch.Verdict, relative string) bool {
+	return strings.Contains(verdict.Problem, relative) || slices.ContainsFunc(verdict.Findings, func(finding patch.Finding) bool {
+		return finding.Reason == "cannot-run" && strings.Contains(finding.Detail, relative)
+	})
+}
+
+// planEdits compares each file with what it should be: its content without our patch blocks, plus
+// the proven one or none. New patch blocks are written before stale ones are taken out.
+func (s *snapshot) planEdits(proof *Proof, patchedFiles []string) error {
+	var files []string
+	for _, block := range proof.Blocks {
+		files = append(files, block.File)
+	}
+	// What a damaged package needs cannot be known, so it keeps the patch blocks that it has.
+	if !proof.Damaged {
+		for _, patched := range patchedFiles {
+			// An import may reach a file through a link, or in another letter case.
+			isSame := func(block patch.Block) bool {
+				return disk.SameFile(filepath.Join(s.root, block.File), filepath.Join(s.root, patched))
+			}
+			if !slices.ContainsFunc(proof.Blocks, isSame) {
+				files = append(files, patched)
+			}
+		}
+	}
+	for _, relative := range files {
+		current, err := s.read(relative)
+		if err != nil {
+			return err
+		}
+		switch wanted := patch.WithBlock(current, proof.BlockFor(relative)); {
+		case !disk.IsPackageScript(relative):
+			return fmt.Errorf("%s needs the patch, but is not one of the package's own JavaScript files", relative)
+		case len(wanted) > disk.MaxSize:
+			return fmt.Errorf("%s would be %w with the patch", relative, disk.ErrTooLarge)
+		case !bytes.Equal(wanted, current):
+			proof.Edits = append(proof.Edits, Edit{File: relative, AfterHash: disk.Hash(wanted)})
+		}
+	}
+	return nil
+}
+
+// refused is the verdict on a package whose patch was proven but cannot be written.
+func refused(proven patch.Verdict, cause error) patch.Verdict {
+	verdict := patch.Verdict{Problem: cause.Error(), Findings: proven.Findings}
+	for i, finding := range verdict.Findings {
+		if finding.State == patch.NeedsPatch {
+			finding.State, finding.Reason, finding.Detail = patch.Unsupported, "cannot-run", cause.Error()
+			verdict.Findings[i] = finding
+		}
+	}
+	return verdict
+}
+
+// findPatchedFiles looks at every JavaScript file, since a patch block may be in one that the proof no longer reaches.
+func findPatchedFiles(root string) (patched []string) {
+	for _, relative := range disk.PackageFiles(root) {
+		if !disk.IsPackageScript(relative) {
+			continue
+		}
+		if file, err := disk.Read(filepath.Join(root, relative)); err == nil && patch.HasBlock(file.Data) {
+			patched = append(patched, relative)
+		}
+	}
+	return patched
+}
