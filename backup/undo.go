@@ -64,9 +64,12 @@ func (s *Store) undoByReceipts(scripts files, request *Request) (undone []*Recei
 // dsh-kimi-channel-guard wrote on top of them, and gives back each file's mode and owner.
 func (s *Store) rewind(scripts files, receipts []*Receipt, ourLatest *Receipt) (undone []*Receipt) {
 	tryUndo := func(r *Receipt) bool {
+		if r.isUndone() || slices.Contains(undone, r) {
+			return false
+		}
 		inForce := r.filesInForce(scripts)
 		cameAfterOurs := len(inForce) > 0 && ourLatest != nil && r.CreatedAt.After(ourLatest.CreatedAt)
-		return !slices.Contains(undone, r) && (s.anyHasBlock(inForce) || cameAfterOurs) && s.undo(r, scripts) == nil
+		return (s.anyHasBlock(inForce) || cameAfterOurs) && s.undo(r, scripts) == nil
 	}
 	for s.anyHasBlock(scripts) {
 		i := slices.IndexFunc(receipts, tryUndo)
