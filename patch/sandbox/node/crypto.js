@@ -1,0 +1,1 @@
+export { randomUUID } from './web/crypto.js'

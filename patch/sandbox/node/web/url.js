@@ -1,0 +1,3 @@
+import { urlClasses } from 'sandbox:host'
+
+export const { URL, URLSearchParams } = urlClasses()
