@@ -8,6 +8,7 @@ import { offerTrueBlocks } from './index.js'
 const think = (text, index = 0) => ({ type: 'reasoning-delta', index, text })
 const say = (text, index = 0) => ({ type: 'text-delta', index, text })
 const call = (index) => ({ type: 'tool-call-delta', index, id: 'a', name: 'read', argumentsDelta: '{}' })
+const finish = (kind, message) => ({ type: 'finish', reason: { kind, message } })
 const reasoning = (text) => ({ type: 'reasoning', text })
 const text = (text) => ({ type: 'text', text })
 const toolCall = { type: 'tool-call', id: 'a', name: 'read', arguments: '{}' }
@@ -60,7 +61,13 @@ for (const version of [0, 4]) {
       ['reasoning lost inside a call', [toolCall], [call(0), think('a')], [[[toolCall], 'a']]],
       ['a swallowed call', [reasoning('a')], [think('a'), call(0)], []],
       ['a swallowed call, then text', [reasoning('a'), text('B')], [think('a'), call(0), say('B', 1)], [[[text('B')], 'a']]],
-      ['only reasoning', [reasoning('a')], [think('a'), { type: 'finish', reason: { kind: 'stop' } }], []],
+      ['a finished reply that is only reasoning', [reasoning('ab')], [think('ab'), finish('stop')], unhealed],
+      ['the same with blank text after it', [reasoning('ab\n')], [think('ab'), say('\n'), finish('stop')], [[[text('ab\n')], '']]],
+      ['a swallowed call in a reply that says stop', [reasoning('a')], [think('a'), call(0), finish('stop')], []],
+      ['a cancelled thought', [reasoning('a')], [think('a')], []],
+      ['an aborted thought', [reasoning('a')], [think('a'), finish('aborted')], []],
+      ['a thought that ran out of tokens', [reasoning('a')], [think('a'), finish('max-tokens')], []],
+      ['a thought that the runaway guard cut', [reasoning('a')], [think('a'), finish('stop', 'runaway_loop_detected')], []],
       ['reasoning that a block-end rewrote', [reasoning('b')], [think('a'), { type: 'block-end', index: 0, block: reasoning('b') }], []],
       ['chunks that do not add up', [reasoning('ab')], [think('a'), say('X')], unhealed],
       ['no chunks', [reasoning('ab')], [], unhealed],

@@ -1,4 +1,4 @@
-// Healing: tells the patched builders what each reply really held, from the session's log. It writes nothing.
+// Healing: tells the patched builders what each reply really contained, from the session's log. It writes nothing.
 import { isDeepStrictEqual } from 'node:util'
 import { TRUE_BLOCKS } from '../../patch/js/turns.js'
 import { eventAt, rawChunks } from '../compat.js'

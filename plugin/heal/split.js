@@ -1,16 +1,16 @@
-// Works out what one stored reply really held, from the chunks that it was assembled from.
+// Works out what one stored reply really contained, from the chunks that it was assembled from.
 import { channelRouter, kindOf } from '../../patch/js/channels.js'
 
 /** @typedef {import('../../patch/js/channels.js').Chunk} Chunk */
 /** @typedef {import('../../patch/js/turns.js').Block} Block */
 
 const isProse = (/** @type {Block} */ block) => block.type === 'text' || block.type === 'reasoning'
-const isSaid = (/** @type {Block} */ block) => isProse(block) && Boolean(block.text?.trim())
+const isVisibleProse = (/** @type {Block} */ block) => isProse(block) && Boolean(block.text?.trim())
 
 /**
  * Joins each run of deltas, so that the rest of the work does not grow with the number of tokens.
  * @param {readonly (Chunk | undefined)[]} chunks
- * @returns {Chunk[] | undefined} nothing if one is missing
+ * @returns {Chunk[] | undefined} Nothing if one is missing
  */
 function runsOf(chunks) {
   /** @type {Chunk[]} */
@@ -25,7 +25,7 @@ function runsOf(chunks) {
 }
 
 /**
- * The text and reasoning blocks that DSH makes of chunks: the first kind at an index wins, and a `block-end` is final.
+ * The text and reasoning that DSH makes of chunks. The first kind at an index wins, and a `block-end` is final.
  * @param {Chunk[]} chunks
  * @returns {Block[]}
  */
@@ -45,23 +45,43 @@ function assembleProse(chunks) {
 }
 
 /**
- * @param {readonly Block[]} stored
+ * Whether a reply ran to its end and made no call, so that it is complete even if it is nothing but reasoning.
+ * @param {Chunk[]} chunks
+ */
+function isFinishedWithoutCalls(chunks) {
+  const reason = chunks.find((chunk) => chunk.type === 'finish')?.reason
+  // Subscriptions' runaway guard reports the replies that it cuts as a normal stop, with this message.
+  const isFinished = reason?.kind === 'stop' && reason.message !== 'runaway_loop_detected'
+  return isFinished && !chunks.some((chunk) => kindOf(chunk) === 'tool-call')
+}
+
+/**
+ * @param {readonly Block[]} stored The reply's content blocks, as DSH stored them.
  * @param {() => readonly (Chunk | undefined)[]} readChunks
- * @returns {readonly Block[] | undefined} nothing if the log has nothing to add, or does not add up
+ * @returns {readonly Block[] | undefined} What the reply really contained, which is `stored` itself if nothing was
+ *   merged. Nothing if the log has nothing to add, or does not add up. A result that is only reasoning means that the
+ *   reply was cancelled or cut, or that its call was swallowed.
  */
 export function splitReply(stored, readChunks) {
-  // A cancelled turn is stored without its blank blocks, so those are not compared.
-  const said = stored.filter(isSaid)
+  // A cancelled turn is stored without its blank content blocks, so those are not compared.
+  const storedProse = stored.filter(isVisibleProse)
   // A merge leaves one kind of prose. Most replies stop here, with their chunks unread.
-  if (said.some((block) => block.type !== said[0].type)) return undefined
+  if (storedProse.some((block) => block.type !== storedProse[0].type)) return undefined
 
   const runs = runsOf(readChunks())
   if (!runs) return undefined
-  const merged = assembleProse(runs).filter(isSaid)
-  if (merged.length !== said.length || merged.some(({ type, text }, at) => type !== said[at].type || text !== said[at].text)) return undefined
+  const loggedProse = assembleProse(runs).filter(isVisibleProse)
+  const addsUp = loggedProse.length === storedProse.length
+    && loggedProse.every(({ type, text }, at) => type === storedProse[at].type && text === storedProse[at].text)
+  if (!addsUp) return undefined
 
   const routed = runs.flatMap(channelRouter())
+  const prose = assembleProse(routed)
+  // Some models give their whole answer as reasoning. With no word from the log, the patch replays it as the answer.
+  const hasAnswer = prose.some((block) => block.type === 'text' && isVisibleProse(block))
+  if (!hasAnswer && isFinishedWithoutCalls(runs)) return undefined
+
   if (routed.every((chunk, at) => chunk === runs[at])) return stored
   // Calls come only from the stored message: one that was swallowed never ran, and has no result.
-  return Object.freeze([...assembleProse(routed), ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })))
+  return Object.freeze([...prose, ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })))
 }
