@@ -1,0 +1,81 @@
+// Stops a model that is stuck in a loop. It takes the place of Subscriptions' runaway guard, which ends a reply on
+// any 24 characters of repetition, such as a table's rule or an indent, and calls that a normal stop.
+
+/** @typedef {import('./channels.js').Chunk} Chunk */
+/** @typedef {{enabled?: boolean, onRunaway?: (reason: string) => void}} GuardOptions */
+
+/** A loop is one passage, repeated with nothing in between, for this many characters and this many times. */
+const MIN_LOOP_LENGTH = 3000
+const MIN_COPIES = 6
+
+/** A longer passage is noticed only when each copy is a delta of its own, this many in a row, as upstream notices it. */
+const MAX_PASSAGE_LENGTH = 1500
+const MAX_EQUAL_DELTAS = 30
+
+/** The text is searched each time that it has grown by this many characters. */
+const SEARCH_INTERVAL = 250
+
+/**
+ * @param {string} text
+ * @returns {string | undefined} The passage that the text ends by repeating, if it ends in a loop.
+ */
+function loopingPassage(text) {
+  // In a loop the end of the text also occurs one passage earlier, and no nearer.
+  const recent = text.slice(-2 * MAX_PASSAGE_LENGTH, -1)
+  const earlier = recent.lastIndexOf(text.slice(-MAX_PASSAGE_LENGTH))
+  if (earlier < 0) return undefined
+  const passageLength = MAX_PASSAGE_LENGTH - earlier
+
+  const loopLength = Math.max(MIN_LOOP_LENGTH, MIN_COPIES * passageLength)
+  const isLoop = text.length >= loopLength && text.endsWith(text.slice(-loopLength, -passageLength))
+  return isLoop ? text.slice(-passageLength) : undefined
+}
+
+/**
+ * Makes a detector for one channel of one reply.
+ * @returns {(delta: string) => string | undefined} The passage that is being repeated, once there is a loop.
+ */
+export function loopDetector() {
+  let text = ''
+  let nextSearchAt = MIN_LOOP_LENGTH
+  let lastDelta = ''
+  let equalDeltas = 0
+
+  return (delta) => {
+    equalDeltas = delta === lastDelta ? equalDeltas + 1 : 1
+    lastDelta = delta
+    if (equalDeltas >= MAX_EQUAL_DELTAS && delta.length > MAX_PASSAGE_LENGTH) return delta
+
+    text += delta
+    if (text.length < nextSearchAt) return undefined
+    text = text.slice(-MIN_COPIES * MAX_PASSAGE_LENGTH)
+    nextSearchAt = text.length + SEARCH_INTERVAL
+    return loopingPassage(text)
+  }
+}
+
+/**
+ * @param {(chunks: AsyncIterable<Chunk>, options?: GuardOptions) => AsyncIterable<Chunk>} upstreamGuard
+ * @returns {typeof upstreamGuard}
+ */
+export function stopOnlyLoops(upstreamGuard) {
+  /** @type {typeof upstreamGuard} */
+  async function* guard(chunks, options) {
+    // An answer often repeats what was just thought, so each has a detector of its own.
+    const inReasoning = loopDetector()
+    const inAnswer = loopDetector()
+    for await (const chunk of chunks) {
+      yield chunk
+      if (typeof chunk?.text !== 'string') continue
+      const passage = chunk.type === 'reasoning-delta' ? inReasoning(chunk.text) : inAnswer(chunk.text)
+      if (passage === undefined) continue
+
+      const message = `the model was stopped in a runaway loop: it kept repeating ${JSON.stringify(passage.slice(0, 40))}`
+      options?.onRunaway?.(message)
+      // A throw would make Subscriptions rest the account, which is not at fault.
+      yield { type: 'finish', reason: { kind: 'error', failure: { code: 'RUNAWAY_LOOP', message } } }
+      return
+    }
+  }
+  return (chunks, options) => (options?.enabled === false ? upstreamGuard(chunks, options) : guard(chunks, options))
+}

@@ -1,0 +1,58 @@
+// Wraps Subscriptions' rotation, which retries a request and moves it from one account to the next.
+
+/** @typedef {import('./channels.js').Chunk} Chunk */
+/** @typedef {(...args: any[]) => AsyncIterable<Chunk>} Attempt */
+
+/**
+ * The part of the rotation's argument that concerns us.
+ * @typedef {object} Plan
+ * @property {Attempt} streamOnce Makes one attempt with one account.
+ * @property {Attempt} [cascadeFallback] Is tried when no account is left, as is the next.
+ * @property {Attempt} [offlineFallback]
+ * @property {{signal?: AbortSignal}} [options] DSH's request.
+ * @property {(...args: any[]) => unknown} [onCooldown] Stores that an account must rest.
+ */
+
+/** @typedef {(plan: Plan, ...rest: any[]) => AsyncIterable<Chunk>} Rotation */
+
+/**
+ * The rotation tries again inside the same reply as long as no text has been delivered, even if a tool call has.
+ * DSH would then run the calls of both attempts. Delivered chunks cannot be taken back, so the reply ends in place of
+ * the second attempt, with a code on which DSH asks again from the start.
+ * @param {Rotation} rotate
+ * @returns {Rotation}
+ */
+export function keepAttemptsApart(rotate) {
+  return async function* (plan, ...rest) {
+    let hasDeliveredContent = false
+
+    /** @returns {AsyncGenerator<Chunk>} */
+    async function* brokenOff() {
+      yield { type: 'finish', reason: { kind: 'error', failure: { code: 'TRANSPORT', message: 'the reply broke off after it had begun' } } }
+    }
+
+    const guarded = { ...plan }
+    for (const key of /** @type {const} */ (['streamOnce', 'cascadeFallback', 'offlineFallback'])) {
+      const attempt = plan[key]
+      if (attempt) guarded[key] = (...args) => (hasDeliveredContent ? brokenOff() : attempt(...args))
+    }
+
+    for await (const chunk of rotate(guarded, ...rest)) {
+      // Only the chunks of a content block have an index. Usage is simply replaced by the next attempt's.
+      if (chunk?.index !== undefined) hasDeliveredContent = true
+      yield chunk
+    }
+  }
+}
+
+/**
+ * The rotation rests an account after any throw in the middle of a reply, and pressing Stop causes one.
+ * @param {Rotation} rotate
+ * @returns {Rotation}
+ */
+export function ignoreCancels(rotate) {
+  return (plan, ...rest) => {
+    const onCooldown = (/** @type {unknown[]} */ ...args) => (plan.options?.signal?.aborted ? undefined : plan.onCooldown?.(...args))
+    return rotate({ ...plan, onCooldown }, ...rest)
+  }
+}

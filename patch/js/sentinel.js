@@ -1,0 +1,33 @@
+// Wraps Subscriptions' sentinel, which reads the first four chunks of a reply for a notice that the vendor is overloaded.
+
+/** @typedef {import('./channels.js').Chunk} Chunk */
+/** @typedef {(chunks: AsyncIterable<Chunk>, ...rest: any[]) => AsyncIterable<Chunk>} Sentinel */
+
+/**
+ * Our stream wrapper adds a `block-start` for reasoning, which would take one of those four places. It is led around
+ * the sentinel, which so reads exactly as much text as it does without the patch.
+ * @param {Sentinel} sentinel
+ * @returns {Sentinel}
+ */
+export function keepWindow(sentinel) {
+  return async function* (chunks, ...rest) {
+    /** @type {Map<Chunk['index'], Chunk>} */
+    const startsSetAside = new Map()
+
+    async function* withoutReasoningStarts() {
+      for await (const chunk of chunks) {
+        if (chunk?.type === 'block-start' && chunk.blockType === 'reasoning') startsSetAside.set(chunk.index, chunk)
+        else yield chunk
+      }
+    }
+
+    for await (const chunk of sentinel(chunks && withoutReasoningStarts(), ...rest)) {
+      const start = startsSetAside.get(chunk?.index)
+      if (start) {
+        startsSetAside.delete(start.index)
+        yield start
+      }
+      yield chunk
+    }
+  }
+}
