@@ -151,7 +151,7 @@ function channelRouter(openAll = false) {
 
 // plugin/heal/split.js
 var isProse = (block) => block.type === "text" || block.type === "reasoning";
-var isSaid = (block) => isProse(block) && Boolean(block.text?.trim());
+var isVisibleProse = (block) => isProse(block) && Boolean(block.text?.trim());
 function runsOf(chunks) {
   const runs = [];
   let run;
@@ -175,16 +175,25 @@ function assembleProse(chunks) {
   }
   return [...blocks.values()].filter(isProse);
 }
+function isFinishedWithoutCalls(chunks) {
+  const reason = chunks.find((chunk) => chunk.type === "finish")?.reason;
+  const isFinished = reason?.kind === "stop" && reason.message !== "runaway_loop_detected";
+  return isFinished && !chunks.some((chunk) => kindOf(chunk) === "tool-call");
+}
 function splitReply(stored, readChunks) {
-  const said = stored.filter(isSaid);
-  if (said.some((block) => block.type !== said[0].type)) return void 0;
+  const storedProse = stored.filter(isVisibleProse);
+  if (storedProse.some((block) => block.type !== storedProse[0].type)) return void 0;
   const runs = runsOf(readChunks());
   if (!runs) return void 0;
-  const merged = assembleProse(runs).filter(isSaid);
-  if (merged.length !== said.length || merged.some(({ type, text }, at) => type !== said[at].type || text !== said[at].text)) return void 0;
+  const loggedProse = assembleProse(runs).filter(isVisibleProse);
+  const addsUp = loggedProse.length === storedProse.length && loggedProse.every(({ type, text }, at) => type === storedProse[at].type && text === storedProse[at].text);
+  if (!addsUp) return void 0;
   const routed = runs.flatMap(channelRouter());
+  const prose = assembleProse(routed);
+  const hasAnswer = prose.some((block) => block.type === "text" && isVisibleProse(block));
+  if (!hasAnswer && isFinishedWithoutCalls(runs)) return void 0;
   if (routed.every((chunk, at) => chunk === runs[at])) return stored;
-  return Object.freeze([...assembleProse(routed), ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })));
+  return Object.freeze([...prose, ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })));
 }
 
 // plugin/recovered/reply.js

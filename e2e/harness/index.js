@@ -48,6 +48,8 @@ class Home {
       DSH_AGENTS_HOME: join(dir, 'agents'),
       DSH_TELEMETRY_DISABLED: '1',
       KIMI_URL: kimi.url,
+      // Without the patch, a cancel rests the only account. A test of that sets a real duration.
+      SUBSCRIPTIONS_COOLDOWN_MS: '0',
       // Kimi answers 404 to pnpm, which makes it an empty registry: no test asks the public one for anything.
       pnpm_config_registry: kimi.url,
       pnpm_config_store_dir: join(dir, 'store'),

@@ -1,11 +1,12 @@
 // A loopback Kimi: it refuses the histories that the real one refuses, and streams scripted replies.
+// It answers for the stand-in's other vendors too, each under a path of its own.
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 
 const isBlank = (content) => (Array.isArray(content) ? content.length === 0 : !content?.trim())
 
-function refusal(messages) {
+function kimiRefusal({ messages }) {
   for (const [at, { role, content, tool_calls: calls, reasoning_content: thought }] of messages.entries()) {
     if (calls?.length) {
       if (thought === undefined) return `message ${at} has tool calls but no reasoning_content`
@@ -13,8 +14,55 @@ function refusal(messages) {
   }
 }
 
+function claudeRefusal({ messages }) {
+  const ids = messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_use').map(({ id }) => id)
+  if (ids.some((id) => !/^[\w-]+$/.test(id)) || new Set(ids).size < ids.length) return `tool_use ids must be valid and unique: ${ids}`
+}
+
+function strictRefusal({ messages }) {
+  if (messages.some((message) => 'reasoning_content' in message)) return "property 'reasoning_content' is unsupported"
+}
+
+/** Each vendor by its path: why it would refuse a request, and for those with a format of their own, the events that say a text. */
+const vendors = {
+  '/chat/completions': { name: 'kimi', refusal: kimiRefusal },
+  '/glm/chat/completions': { name: 'glm' },
+  '/strict/chat/completions': { name: 'strict', refusal: strictRefusal },
+  '/claude/v1/messages': {
+    name: 'claude',
+    refusal: claudeRefusal,
+    saying: (text) => [
+      { type: 'content_block_start', index: 0, content_block: { type: 'text' } },
+      { type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } },
+      { type: 'message_delta', delta: { stop_reason: 'end_turn' } },
+    ],
+  },
+  '/antigravity/v1internal:streamGenerateContent': {
+    name: 'antigravity',
+    saying: (text) => [{ response: { candidates: [{ content: { parts: [{ text }] }, finishReason: 'STOP' }] } }],
+  },
+  '/codex/responses': { name: 'codex', saying: (delta) => [{ type: 'response.output_text.delta', delta }, { type: 'response.completed' }] },
+}
+
+export const sse = (events, eol = '\n') => events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}${eol}${eol}`).join('')
+
+/** Sends `{events}` or a raw `{body}`. With `reset`, a promise, the connection is broken once that has resolved. */
+async function sendRaw(response, { events, body = sse(events), reset }) {
+  response.writeHead(200, { 'content-type': 'text/event-stream' })
+  if (!reset) return response.end(body)
+  response.write(body)
+  await reset
+  response.destroy()
+}
+
+function answer(response, vendor, reply, serial) {
+  if (reply.events || reply.body !== undefined) return sendRaw(response, reply)
+  return vendor.saying ? sendRaw(response, { events: vendor.saying(reply.say) }) : stream(response, reply, serial)
+}
+
 /**
- * A reply is `{think, say, calls: [{name, arguments}], stall, cut}`, all optional, or `{status}` for an HTTP error.
+ * A reply is `{think, say, calls: [{id, name, arguments}], stall, cut}`, all optional, `{status}` for an HTTP error, or
+ * what `sendRaw` takes. A vendor with a format of its own knows only `say`.
  * `think` and `say` are a string or a list of pieces. `stall` is a promise to wait for before the reply ends, or
  * `true` to wait until the client hangs up. `cut` ends the stream with no finish reason. A promise among the pieces
  * of `say` holds back the rest. `thinkLate` is reasoning that follows the answer.
@@ -30,7 +78,7 @@ async function stream(response, { think = [], say = [], thinkLate, calls = [], s
   if (thinkLate) send({ delta: { reasoning_content: thinkLate } })
   for (const [index, call] of calls.entries()) {
     const fn = { name: call.name, arguments: JSON.stringify(call.arguments) }
-    send({ delta: { tool_calls: [{ index, id: `call_${serial}_${index}`, type: 'function', function: fn }] } })
+    send({ delta: { tool_calls: [{ index, id: call.id ?? `call_${serial}_${index}`, type: 'function', function: fn }] } })
   }
   if (stall === true) return
   await stall
@@ -44,7 +92,7 @@ async function stream(response, { think = [], say = [], thinkLate, calls = [], s
 export async function startKimi() {
   const script = []
   const kimi = {
-    /** Every request but those for a title, as `{purpose: 'turn' | 'compaction', status, model, messages, tools}`. */
+    /** Every request but those for a title, as `{purpose: 'turn' | 'compaction', vendor, account, status, model, messages, tools}`. */
     requests: [],
     /** Queues replies, each a reply or a function from the request to one. */
     reply: (...replies) => void script.push(...replies),
@@ -55,18 +103,19 @@ export async function startKimi() {
   }
 
   const server = createServer(async (incoming, response) => {
-    if (incoming.url !== '/chat/completions') return response.writeHead(404).end()
+    const vendor = vendors[incoming.url]
+    if (!vendor) return response.writeHead(404).end()
     const body = await json(incoming).catch(() => undefined)
     if (!body) return response.writeHead(400).end('the body is not JSON')
-    const request = { ...body, purpose: incoming.headers['x-purpose'] }
-    if (request.purpose === 'session-title') return stream(response, { say: 'Test session' })
+    const request = { ...body, purpose: incoming.headers['x-purpose'], vendor: vendor.name, account: incoming.headers.authorization?.replace('Bearer ', '') }
+    if (request.purpose === 'session-title') return answer(response, vendor, { say: 'Test session' })
 
-    const refused = refusal(request.messages)
+    const refused = vendor.refusal?.(request)
     const next = refused ? { status: 400 } : script.shift() ?? kimi.fallback
     const reply = typeof next === 'function' ? next(request) : next
     kimi.requests.push({ ...request, status: reply.status ?? 200 })
     if (reply.status) return response.writeHead(reply.status).end(JSON.stringify({ error: { message: refused ?? 'scripted failure' } }))
-    return stream(response, reply, kimi.requests.length)
+    return answer(response, vendor, reply, kimi.requests.length)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
 

@@ -31,4 +31,4 @@ export async function patchedCopy(t, source) {
   return dir
 }
 
-export const sse = (events, eol = '\n') => events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}${eol}${eol}`).join('')
+export { sse } from './kimi.js'

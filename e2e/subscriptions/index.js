@@ -1,32 +1,23 @@
-// The stand-in's plugin entry: one provider, `kimi`, served from KIMI_URL.
-import { LlmAdapter } from '@deepseek-ai/dsh-llm'
-import { streamOnce } from './lib/vendors/kimi.js'
+// The stand-in's plugin entry. Every provider is served by the loopback server at KIMI_URL.
+import { SubscriptionAdapter } from './lib/adapter.js'
+import { registerCustomVendor } from './lib/vendors/index.js'
 
-const modalities = { 'kimi-vision': ['text', 'image'], 'kimi-text': ['text'] }
-const describe = (provider, id) => ({ provider, id, name: id, inputModalities: modalities[id] })
-
-class Kimi extends LlmAdapter {
-  async listModels(provider) {
-    return Object.keys(modalities).map((id) => describe(provider, id))
-  }
-
-  async resolveModel(provider, id) {
-    return { ...describe(provider, id), context: { contextWindow: 10_000_000 } }
-  }
-
-  stream(options) {
-    return streamOnce({
-      blob: { accessToken: 'loopback' },
-      config: { apiBase: process.env.KIMI_URL },
-      headers: { 'x-purpose': options.purpose ?? 'turn' },
-      signal: options.signal,
-      options,
-    })
-  }
-}
+/** Where each provider is on that server. The last two are custom chat vendors, whose ids the user chose. */
+const paths = { kimi: '', glm: '/glm', claude: '/claude', antigravity: '/antigravity', codex: '/codex', 'my-proxy': '', 'my-strict': '/strict' }
 
 export const inject = ['llm']
 
 export function apply(ctx) {
-  ctx.llm.registerAdapter(['kimi'], new Kimi())
+  const { KIMI_URL, SUBSCRIPTIONS_ACCOUNTS = 1, SUBSCRIPTIONS_COOLDOWN_MS = 30 * 60_000 } = process.env
+  const vendorConfig = (provider) => ({ apiBase: KIMI_URL + paths[provider] })
+  for (const id of ['my-proxy', 'my-strict']) registerCustomVendor({ id, ...vendorConfig(id) })
+
+  const cooldowns = new Map()
+  const refsOf = (provider) => Array.from({ length: Number(SUBSCRIPTIONS_ACCOUNTS) }, (_, at) => `${provider}-${at + 1}`)
+  ctx.llm.registerAdapter(Object.keys(paths), new SubscriptionAdapter({
+    vendorConfig,
+    listAccounts: (provider) => refsOf(provider).map((ref) => ({ ref, hasToken: true, cooldownUntil: cooldowns.get(ref) })),
+    cooldownMs: () => Number(SUBSCRIPTIONS_COOLDOWN_MS),
+    rememberCooldown: (ref, until) => cooldowns.set(ref, until),
+  }))
 }

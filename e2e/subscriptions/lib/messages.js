@@ -31,6 +31,7 @@ export function anthropicPayload(options, extraSystem) {
   const messages = turns(options).map(({ role, text, calls, results }) => {
     const content = [
       ...(text ? [{ type: 'text', text }] : []),
+      // FAULT: another vendor's ids are sent as they are.
       ...calls.map(({ id, name, arguments: input }) => ({ type: 'tool_use', id, name, input: JSON.parse(input) })),
       ...results.map(({ id, output }) => ({ type: 'tool_result', tool_use_id: id, content: output })),
     ]

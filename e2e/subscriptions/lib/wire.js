@@ -3,6 +3,12 @@ import { iterateSse, jsonSse } from './sse.js'
 
 const failed = (code, message) => ({ kind: 'error', failure: { code, message } })
 
+const httpCodes = { 402: 'QUOTA', 429: 'RATE_LIMIT', 502: 'NETWORK', 503: 'NETWORK', 504: 'NETWORK' }
+
+export function httpError(status, bodyText) {
+  return Object.assign(new Error(`vendor http ${status}: ${bodyText}`), { status, code: httpCodes[status] ?? 'VENDOR' })
+}
+
 function finish({ reason, answered, called }) {
   // FAULT: a stream cut before any answer ends as a success.
   if (!reason && (answered || called)) return { type: 'finish', reason: failed('INCOMPLETE', 'the stream was cut') }
@@ -47,6 +53,7 @@ export async function* openaiChatStream(body) {
       yield { type: 'tool-call-delta', index, id: ids.get(index) ?? `call_${index}`, ...(name && { name }), argumentsDelta: part ?? '' }
     }
     if (event?.usage) yield { type: 'usage', usage: event.usage }
+    // FAULT: any other reason, such as GLM's network_error, ends as a success.
     if (choice?.finish_reason) seen.reason = chatReasons[choice.finish_reason] ?? { kind: 'stop' }
   }
   yield finish(seen)
@@ -72,6 +79,7 @@ export async function* anthropicStream(body) {
     if (delta?.text) yield { type: 'text-delta', index, text: delta.text }
     if (delta?.partial_json) yield { type: 'tool-call-delta', index, id: ids.get(index), argumentsDelta: delta.partial_json }
     if (usage) yield { type: 'usage', usage }
+    // FAULT: a refusal ends as a success.
     if (type === 'message_delta') seen.reason = { kind: delta?.stop_reason === 'max_tokens' ? 'max-tokens' : 'stop' }
     if (type === 'error') seen.reason = failed(error.type, error.message)
   }
@@ -98,7 +106,8 @@ export async function* googleStream(body, { signal, idleTimeoutMs } = {}) {
     }
     if (usageMetadata) yield { type: 'usage', usage: usageMetadata }
     const why = candidates?.[0]?.finishReason
-    if (why) seen.reason = { STOP: { kind: 'stop' }, MAX_TOKENS: { kind: 'max-tokens' } }[why] ?? failed(why, why)
+    // FAULT: a malformed call, a blocked prompt and an error all end as a success.
+    if (why) seen.reason = { MAX_TOKENS: { kind: 'max-tokens' }, SAFETY: failed(why, why) }[why] ?? { kind: 'stop' }
   }
   yield finish(seen)
 }

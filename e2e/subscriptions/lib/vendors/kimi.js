@@ -1,6 +1,6 @@
 // Kimi's request, with the fault of Subscriptions: its history has no reasoning_content.
 import { openaiMessages } from '../messages.js'
-import { openaiChatStream } from '../wire.js'
+import { httpError, openaiChatStream } from '../wire.js'
 
 export async function* streamOnce({ blob, options, fetchImpl, headers, config, signal }) {
   const response = await (fetchImpl ?? fetch)(`${config.apiBase}/chat/completions`, {
@@ -14,6 +14,6 @@ export async function* streamOnce({ blob, options, fetchImpl, headers, config, s
     }),
     signal,
   })
-  if (!response.ok) throw new Error(`Kimi answered ${response.status}: ${await response.text()}`)
+  if (!response.ok) throw httpError(response.status, await response.text())
   yield* openaiChatStream(response.body)
 }
