@@ -1,7 +1,7 @@
 // What the tests observe of the guard and its work.
-import { readFile } from 'node:fs/promises'
+import { appendFile, readFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { checkout, run, until } from './index.js'
+import { checkout, run, sidecarBinary, until } from './index.js'
 
 export const APPLIED = /Applied channel isolation patch.*/
 
@@ -30,8 +30,29 @@ export function scriptToolTurn(home) {
 
 export const TOOL_TURN = [['reasoning: I should look.', 'tool-call: glob'], ['reasoning: Nothing there.', 'text: No text files.']]
 
-/** Asks for the page's notice as the page does. */
-export const poll = (dsh) => dsh.api('channel-guard.status', {}, '/channel-guard.status')
+/** Asks for the guard's state as the page does. */
+export const poll = (dsh, payload = {}) => dsh.api('channel-guard.status', payload, '/channel-guard.status')
+
+/** Waits until the guard's state satisfies `isReached`, and returns it. */
+export async function stateWhere(dsh, isReached) {
+  let state
+  await until(async () => isReached((state = await poll(dsh))), () => `${isReached} in ${JSON.stringify(state)}`)
+  return state
+}
+
+/** Runs a command of the sidecar on a home's profile, as from a terminal. */
+export const cli = async (home, command) => run(await sidecarBinary(), [command, '--profile-dir', home.profileDir], { env: home.env })
+
+/** A tarball of another release of the stand-in, whose source differs. */
+export const release = (home, version) => home.subscriptions({ version, edit: (dir) => appendFile(join(dir, 'lib/wire.js'), `// release ${version}\n`) })
+
+/** Asks in a new session for something that needs a tool, and returns the turn's replies. */
+export async function toolTurn(home, dsh) {
+  scriptToolTurn(home)
+  const events = await dsh.prompt(await dsh.newSession(), 'Any text files?')
+  home.kimi.forget()
+  return replies(events)
+}
 
 /** Waits until the slash command's answer matches, and returns it. */
 export async function stateMatching(dsh, sessionId, pattern) {

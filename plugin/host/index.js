@@ -1,34 +1,37 @@
-// The guard's plugin row: it guards live streams, heals history, keeps the sidecar running and tells the user how things stand.
+// The guard's plugin row: it keeps the sidecar running, loads its patch, guards live streams, heals history and says how things stand.
 import { serve } from '../compat.js'
 import { offerTrueBlocks } from '../heal/index.js'
-import { answer } from './command.js'
+import { Guard } from './guard.js'
 import { guardStreams } from './live.js'
-import { profileDir } from './paths.js'
-import { Sidecar } from './sidecar.js'
-import { Status } from './status.js'
 
 /** @typedef {import('../compat.js').Context} Context */
 
 export const name = 'channel-guard'
 
+/** What answers the user is loaded at first use, to stay out of DSH's boot. */
+const answers = () => import('./answers.js')
+
 /** @param {Context} ctx */
 export function apply(ctx) {
-  const status = new Status(ctx.logger)
-  const sidecar = new Sidecar(status)
+  const guard = new Guard(ctx)
 
-  guardStreams(ctx, status)
+  guardStreams(ctx, guard)
   offerTrueBlocks(ctx)
-  serve(ctx, 'status', () => ({ notice: status.notice() }))
+  // A newly loaded Subscriptions registers its providers.
+  ctx.on('llm/adapters-updated', () => guard.noticeNewModules(), { global: true })
+
+  for (const endpoint of /** @type {const} */ (['status', 'apply', 'restore'])) {
+    serve(ctx, endpoint, async (payload) => (await answers()).answerPage(ctx, guard, endpoint, payload))
+  }
   ctx.inject(['commands'], (/** @type {Context} */ scope) => void scope.commands.register({
     name,
-    description: 'show whether Subscriptions is patched, or apply or undo the patch',
+    description: 'show whether Subscriptions is protected, or turn Channel Guard on or off',
     input: { hint: '[apply|restore]' },
-    handler: (/** @type {{rawInput: string}} */ { rawInput }) => answer(rawInput.trim(), status, sidecar),
+    handler: async (/** @type {any} */ { rawInput, agent }) => (await answers()).answerCommand(ctx, guard, rawInput, agent?.session),
   }))
 
   ctx.effect(() => {
-    const watch = async () => sidecar.watch(profileDir(ctx))
-    watch().catch((error) => status.fail(error.message))
-    return () => sidecar.stop()
+    guard.start()
+    return () => guard.stop()
   })
 }

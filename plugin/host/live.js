@@ -1,26 +1,68 @@
-// The live guard. DSH loads Subscriptions before any patch can land, so colliding chunks are also parted in flight.
-import { isolateChannels } from '../../patch/js/channels.js'
+// The live guard: it stands between DSH and every provider, for whatever the patch does not cover or not yet.
+import { channelRouter } from '../../patch/js/channels.js'
+
+/** @import { Chunk } from '../../patch/js/channels.js' */
+/** @import { Guard } from './guard.js' */
+
+/** @typedef {{provider?: string, model?: string, sessionId?: string, signal?: AbortSignal}} Request */
 
 /**
  * @param {import('../compat.js').Context} ctx
- * @param {import('./status.js').Status} status
+ * @param {Guard} guard
  */
-export function guardStreams(ctx, status) {
-  /** @typedef {Parameters<typeof isolateChannels>[0]} Chunks */
-  const guard = (/** @type {Chunks} */ chunks) => (status.held ? chunks : isolateChannels(chunks))
+export function guardStreams(ctx, guard) {
+  ctx.on('llm/stream', (/** @type {Request} */ request, /** @type {() => AsyncIterable<Chunk>} */ next) => {
+    const patchArrived = guard.patchOnItsWay()
+    return guard.isOff && !patchArrived ? next() : guardedReply(guard, request, next, patchArrived)
+  }, { global: true })
+}
 
-  /**
-   * Only the sidecar knows of a hold, so the first reply after a boot gives it a moment to speak.
-   * @param {Promise<void>} firstReport
-   * @param {Chunks} chunks
-   */
-  async function* guardAfter(firstReport, chunks) {
-    await firstReport
-    yield* guard(chunks)
+/**
+ * Until two kinds of content share an index, this passes on the very same chunks.
+ * @param {Guard} guard
+ * @param {Request} request
+ * @param {() => AsyncIterable<Chunk>} next Makes the request.
+ * @param {Promise<void>} [patchArrived]
+ */
+async function* guardedReply(guard, request, next, patchArrived) {
+  // DSH itself ends a request that was cancelled meanwhile.
+  if (patchArrived) await unlessAborted(patchArrived, request.signal)
+  if (guard.isOff) return yield* next()
+
+  let chunks = next()
+  if (mayBeKimi(request) && !guard.kimiCallsWork) {
+    const { stopFatalCalls } = await import('./fatal-calls.js')
+    chunks = stopFatalCalls(chunks, guard, request)
   }
 
-  ctx.on('llm/stream', (/** @type {unknown} */ _request, /** @type {() => Chunks} */ next) => {
-    const firstReport = status.pending()
-    return firstReport ? guardAfter(firstReport, next()) : guard(next())
-  }, { global: true })
+  const route = channelRouter()
+  let wasParted = false
+  for await (const chunk of chunks) {
+    for (const routed of route(chunk)) {
+      if (routed !== chunk && !wasParted) {
+        wasParted = true
+        guard.activityIn(request.sessionId).repliesParted++
+      }
+      yield routed
+    }
+  }
+}
+
+/**
+ * A user's own provider may lead to Kimi too. A wrong guess stops only calls that would have been lost anyway.
+ * @param {Request} request
+ */
+const mayBeKimi = ({ provider, model }) => /kimi|moonshot/i.test(`${provider} ${model}`)
+
+/** @type {(work: Promise<void>, signal?: AbortSignal) => Promise<void>} */
+function unlessAborted(work, signal) {
+  return new Promise((resolve) => {
+    const finish = () => {
+      signal?.removeEventListener('abort', finish)
+      resolve()
+    }
+    signal?.addEventListener('abort', finish)
+    if (signal?.aborted) finish()
+    work.then(finish)
+  })
 }

@@ -1,53 +1,106 @@
-// Keeps the sidecar's watcher running for one profile, and runs its one-shot commands.
+// Keeps the sidecar's watcher running and answering for one profile, and runs its one-shot commands.
 import { setTimeout as sleep } from 'node:timers/promises'
 import manifest from '../../manifest.json' with { type: 'json' }
 import { findBinary } from './binary.js'
 import { startChild } from './child.js'
-import { dshHome, stateDir } from './paths.js'
+import { dshHome, profileDir, stateDir } from './paths.js'
 
+/**
+ * A status line of the watcher. internal/watch/protocol.go describes each key.
+ * @typedef {object} Report
+ * @property {'applied' | 'ok' | 'held' | 'unsupported' | 'missing' | 'failed'} state
+ * @property {'info' | 'warn'} level
+ * @property {string} summary The state in words, with nothing about restarting.
+ * @property {string} [root]
+ * @property {string} [version]
+ * @property {string} [receipt]
+ * @property {string} [profile]
+ * @property {boolean} [rival]
+ * @property {string} [cause]
+ * @property {string} [problem]
+ * @property {string} [lastPatchedVersion]
+ * @property {string} [goBack] A command that installs `lastPatchedVersion`.
+ * @property {Finding[]} [fixes]
+ * @property {PatchBlock[]} [blocks]
+ * @property {Record<string, string>} [sources] The SHA-256 of each file that was proven, with no patch block.
+ * @property {boolean} [kimiGetsReasoning]
+ * @property {boolean} [loadsLive]
+ * @property {boolean} [scanned] It answers a `scan`.
+ *
+ * @typedef {{fix: string, file: string, state: string, patched?: boolean, reason?: string, detail?: string, families?: import('./state.js').Family[]}} Finding
+ * @typedef {{file: string, id: string, code: string, wraps: {fix: string, export: string}[]}} PatchBlock
+ */
+
+/**
+ * @typedef {object} Listener
+ * @property {(report: Report) => void} report
+ * @property {(health: import('./state.js').WatcherHealth) => void} health
+ * @property {(level: 'info' | 'warn', message: string) => void} log
+ */
+
+/** The pauses before each new start of a watcher that keeps stopping. After the last, it is given up. */
 const BACKOFF_MS = [100, 500, 2000, 5000]
 /** A watcher that lived this long was healthy, and its death starts a new count. */
 const HEALTHY_MS = 60_000
-const HELLO_MS = 30_000
+/** The watcher exits with this code to be started from a fresh copy, after its own file was deleted. */
+const EXIT_FOR_FRESH_COPY = 75
+
+/** Silence is counted in pings and not read from a clock, so a computer that slept does not find its watcher stuck. */
+const PING_MS = 3000
+/** The watcher answers between passes, and the longest proof takes 17 seconds. */
+const PINGS_UNTIL_UNRESPONSIVE = 3
+const PINGS_UNTIL_REPLACED = 7
+/** An antivirus can take long over a program that it has not seen before. */
+const PINGS_UNTIL_HELLO = 10
+
+/** Why there can be no watcher. The message gives the remedy. */
+class WatcherFailure extends Error {
+  /**
+   * @param {string} code A cause of the problem `watcher-failed`.
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(message)
+    this.code = code
+  }
+}
 
 export class Sidecar {
   #stopped = false
+  #isKeeping = false
   /** @type {import('node:child_process').ChildProcess | undefined} */
   #watcher
+  /** Whether the watcher has said hello, and so is known to understand requests. */
+  #canSend = false
   /** @type {{binary: string, profile: string} | undefined} */
   #found
-  #status
-
-  /** @param {import('./status.js').Status} status */
-  constructor(status) {
-    this.#status = status
-  }
+  /** @type {(() => void)[]} Called at the next report that is sure to be newer than they are. */
+  #awaitingReport = []
+  #ctx
+  #listener
 
   /**
-   * Runs the watcher until `stop`, restarting it when it dies. Rejects with the cause and the remedy on giving up.
-   * @param {string} profile
+   * @param {import('../compat.js').Context} ctx
+   * @param {Listener} listener
    */
-  async watch(profile) {
-    for (let deaths = 0; !this.#stopped; deaths++) {
-      // Found anew each time, which brings back a binary that was deleted.
-      const binary = await findBinary({
-        user: profile,
-        warn: (message) => this.#status.log('warn', message),
-        building: (message) => this.#status.waiting('warn', message),
-      })
-      this.#found = { binary, profile }
-      if (this.#stopped) return
-      const began = Date.now()
-      const { failure = 'exited unasked' } = await this.#watchOnce()
-      if (this.#stopped) return
-      if (Date.now() - began > HEALTHY_MS) deaths = 0
-      if (deaths === BACKOFF_MS.length) {
-        throw new Error(`Gave up on the sidecar after ${deaths + 1} tries: ${binary} ${failure}. ${remedy(`See guard.log in ${stateDir()}, delete the bin directory there`)}`)
-      }
-      // The first death is printed, since a headless DSH may be gone before the last.
-      this.#status.waiting(deaths === 0 ? 'warn' : 'info', `The sidecar ${binary} ${failure}. Starting it again.`)
-      await sleep(BACKOFF_MS[deaths], undefined, { ref: false })
+  constructor(ctx, listener) {
+    this.#ctx = ctx
+    this.#listener = listener
+  }
+
+  /** Keeps a watcher running until `stop`. After it was given up, this tries again. */
+  async start() {
+    if (this.#isKeeping) return
+    this.#isKeeping = true
+    this.#listener.health({ state: 'starting' })
+    try {
+      await this.#keepWatching()
+    } catch (error) {
+      const cause = error instanceof WatcherFailure ? error.code : 'no-binary'
+      if (!this.#stopped) this.#listener.health({ state: 'failed', cause, detail: /** @type {Error} */ (error).message })
     }
+    this.#isKeeping = false
+    this.#release(this.#awaitingReport.length)
   }
 
   /** The watcher finishes a pass under way, then exits. */
@@ -57,63 +110,168 @@ export class Sidecar {
   }
 
   /**
+   * Makes the watcher look at once.
+   * @returns {Promise<void>} Resolves after the listener has had the report, or when there will be none.
+   */
+  async scan() {
+    if (!this.#isKeeping) return
+    this.#send({ type: 'scan' })
+    await new Promise((resolve) => this.#awaitingReport.push(() => resolve(undefined)))
+  }
+
+  /**
+   * Adds a line to guard.log, which only the sidecar writes.
+   * @param {string} message
+   */
+  addToLog(message) {
+    this.#send({ type: 'log', message })
+  }
+
+  /**
+   * Rejects with the sidecar's reason.
    * @param {'apply' | 'restore'} command
-   * @returns {Promise<{restartRequired?: boolean}>} Rejects with the sidecar's reason.
    */
   async run(command) {
-    const { child, ended } = this.#start(command)
-    let stdout = ''
-    child.stdout?.setEncoding('utf8').on('data', (text) => (stdout += text))
+    const { child, ended } = this.#spawn(command)
+    child.stdout?.resume()
     const { failure, said } = await ended
-    if (failure) throw new Error(said || `The sidecar ${failure}.`)
-    return JSON.parse(stdout)
+    if (failure) throw new Error(said || `The background program ${failure}.`)
+  }
+
+  /** Whether `run` has a program to run. */
+  get canRun() {
+    return this.#found !== undefined
+  }
+
+  async #keepWatching() {
+    const profile = this.#findProfile()
+    for (let deaths = 0; !this.#stopped; deaths++) {
+      // Found anew each time, which brings back a binary that was deleted.
+      const binary = await findBinary({
+        user: profile,
+        warn: (message) => this.#listener.log('warn', message),
+        building: (detail) => {
+          this.#listener.log('warn', detail)
+          this.#listener.health({ state: 'building', detail })
+        },
+      })
+      this.#found = { binary, profile }
+      if (this.#stopped) return
+
+      const began = Date.now()
+      const { failure, wantsFreshCopy } = await this.#watchOnce()
+      if (this.#stopped) return
+      if (Date.now() - began > HEALTHY_MS) deaths = 0
+      if (deaths === BACKOFF_MS.length) {
+        const remedy = `See guard.log in ${stateDir()}, delete the bin directory there`
+        throw failureOfBinary('keeps-stopping', `Gave up on the background program after ${deaths + 1} tries: ${binary} ${failure}.`, remedy)
+      }
+      // The first death is printed, since a headless DSH may be gone before the last.
+      this.#listener.log(deaths === 0 && !wantsFreshCopy ? 'warn' : 'info', `The background program ${binary} ${failure}. Starting it again.`)
+      this.#listener.health({ state: 'restarting' })
+      await sleep(BACKOFF_MS[deaths], undefined, { ref: false })
+    }
+  }
+
+  #findProfile() {
+    try {
+      return profileDir(this.#ctx)
+    } catch (error) {
+      throw new WatcherFailure('no-profile', /** @type {Error} */ (error).message)
+    }
+  }
+
+  /** Runs one watcher until it ends, and ends it if it is not ours or stops answering. */
+  async #watchOnce() {
+    const { child, ended } = this.#spawn('watch')
+    this.#watcher = child
+    /** @type {WatcherFailure | undefined} */
+    let mismatch
+    let hasGreeted = false
+    let hasReported = false
+    /** Scans that were asked for before this watcher could hear them. Its first report answers them all. */
+    let unheardScans = 0
+    let silentPings = 0
+    let wasStuck = false
+
+    const heartbeat = setInterval(() => {
+      if (silentPings >= (hasGreeted ? PINGS_UNTIL_REPLACED : PINGS_UNTIL_HELLO)) wasStuck = child.kill('SIGKILL')
+      else if (silentPings >= PINGS_UNTIL_UNRESPONSIVE) this.#listener.health({ state: 'unresponsive' })
+      silentPings++
+      this.#send({ type: 'ping' })
+    }, PING_MS).unref()
+
+    readLines(child, (line) => {
+      if (mismatch) return
+      if (!hasGreeted) {
+        hasGreeted = true
+        unheardScans = this.#awaitingReport.length
+        mismatch = checkHello(line, child.spawnfile)
+        if (mismatch) child.kill('SIGKILL')
+        else this.#canSend = true
+        return
+      }
+      const isReport = line?.type === 'status' && typeof line.summary === 'string'
+      if (this.#stopped || !(isReport || line?.type === 'pong')) return
+      silentPings = 0
+      if (isReport) {
+        this.#listener.report(line)
+        this.#release(unheardScans + (line.scanned ? 1 : 0))
+        unheardScans = 0
+        hasReported = true
+      }
+      this.#listener.health({ state: hasReported ? 'running' : 'starting' })
+    })
+
+    const { failure = 'exited unasked', code } = await ended
+    clearInterval(heartbeat)
+    this.#canSend = false
+    if (mismatch) throw mismatch
+    if (code === 'ENOENT' && process.env.DSH_CHANNEL_GUARD_BINARY) throw cannotStart(child.spawnfile, code)
+    return { failure: wasStuck ? 'stopped answering' : failure, wantsFreshCopy: child.exitCode === EXIT_FOR_FRESH_COPY }
   }
 
   /** @param {string} command */
-  #start(command) {
-    if (!this.#found) throw new Error(this.#status.describe())
+  #spawn(command) {
+    if (!this.#found) throw new Error('The background program is not ready.')
     const { binary, profile } = this.#found
     const env = { ...process.env, DSH_HOME: dshHome(), DSH_PROFILE_DIR: undefined }
     try {
       return startChild(binary, [command, '--json', '--profile-dir', profile], { env })
-    } catch (cause) {
+    } catch (error) {
       // Node throws, instead of emitting, when the system refuses the file as a program.
-      const { code } = /** @type {NodeJS.ErrnoException} */ (cause)
-      throw new Error(`${binary} could not be started (${code}). ${remedy('Check that no antivirus blocks it, delete it')}`, { cause })
+      throw cannotStart(binary, /** @type {NodeJS.ErrnoException} */ (error).code)
     }
   }
 
-  async #watchOnce() {
-    const { child, ended } = this.#start('watch')
-    this.#watcher = child
-    const silence = setTimeout(() => child.kill('SIGKILL'), HELLO_MS).unref()
-    /** @type {string | undefined} */
-    let mismatch
-    /** @type {(event: any) => void} */
-    let receive = (hello) => {
-      clearTimeout(silence)
-      mismatch = checkHello(hello, child.spawnfile)
-      if (mismatch) child.kill('SIGKILL')
-      receive = (event) => {
-        if (event?.type === 'status' && typeof event.message === 'string' && !mismatch && !this.#stopped) this.#status.report(event)
-      }
-    }
-    // Not node:readline, which DSH has not loaded and which would take a tenth of the plugin's time at boot.
-    let rest = ''
-    child.stdout?.setEncoding('utf8').on('data', (text) => {
-      const lines = (rest + text).split('\n')
-      rest = lines.pop() ?? ''
-      for (const line of lines) receive(parse(line))
-    })
-    const ending = await ended
-    clearTimeout(silence)
-    if (mismatch) throw new Error(mismatch)
-    return ending
+  /** @param {object} line */
+  #send(line) {
+    if (this.#canSend && !this.#stopped) this.#watcher?.stdin?.write(`${JSON.stringify(line)}\n`)
+  }
+
+  /** @param {number} count How many of the callers of `scan`, the earliest first, have their answer. */
+  #release(count) {
+    for (const resolve of this.#awaitingReport.splice(0, count)) resolve()
   }
 }
 
+/**
+ * Calls `receive` with each line of JSON that a child prints, or with nothing for a line that is not JSON.
+ * Loading node:readline for this would take a tenth of the plugin's time at boot.
+ * @param {import('node:child_process').ChildProcess} child
+ * @param {(line: any) => void} receive
+ */
+function readLines(child, receive) {
+  let unfinished = ''
+  child.stdout?.setEncoding('utf8').on('data', (text) => {
+    const lines = (unfinished + text).split('\n')
+    unfinished = lines.pop() ?? ''
+    for (const line of lines) receive(parseJson(line))
+  })
+}
+
 /** @param {string} line */
-function parse(line) {
+function parseJson(line) {
   try {
     return JSON.parse(line)
   } catch {
@@ -124,13 +282,25 @@ function parse(line) {
 /**
  * @param {{type?: unknown, protocol?: unknown, version?: unknown} | undefined} hello
  * @param {string} binary
- * @returns {string | undefined} What is wrong, if anything.
+ * @returns {WatcherFailure | undefined} What is wrong, if anything.
  */
 function checkHello(hello, binary) {
   if (hello?.type === 'hello' && hello.protocol === manifest.protocol) return undefined
-  const found = hello?.type === 'hello' ? `is version ${hello.version} and speaks protocol ${hello.protocol}` : 'did not answer as a sidecar'
-  return `${binary} ${found}, but this plugin is version ${manifest.version} and needs protocol ${manifest.protocol}. ${remedy('Reinstall dsh-channel-guard')}`
+  const found = hello?.type === 'hello' ? `is version ${hello.version} and speaks protocol ${hello.protocol}` : "did not answer as Channel Guard's background program"
+  const fault = `${binary} ${found}, but this plugin is version ${manifest.version} and needs protocol ${manifest.protocol}.`
+  return failureOfBinary('wrong-version', fault, 'Remove dsh-channel-guard, add it again')
 }
 
-/** @param {string} usual */
-const remedy = (usual) => `${process.env.DSH_CHANNEL_GUARD_BINARY ? 'Correct or unset DSH_CHANNEL_GUARD_BINARY' : usual} and restart DSH.`
+/** @type {(binary: string, code: string | undefined) => WatcherFailure} */
+function cannotStart(binary, code) {
+  return failureOfBinary('cannot-start', `${binary} could not be started (${code}).`, 'Check that no antivirus blocks it, delete it')
+}
+
+/**
+ * Whatever is wrong with a binary that the user named, the remedy is to name another or none.
+ * @type {(code: string, fault: string, remedy: string) => WatcherFailure}
+ */
+function failureOfBinary(code, fault, remedy) {
+  if (process.env.DSH_CHANNEL_GUARD_BINARY) return new WatcherFailure('named-binary', `${fault} Correct or unset DSH_CHANNEL_GUARD_BINARY and restart DSH.`)
+  return new WatcherFailure(code, `${fault} ${remedy} and restart DSH.`)
+}

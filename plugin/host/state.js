@@ -1,4 +1,9 @@
 // The guard's state, as codes and values. The page and the slash command each put it into words.
+import manifest from '../../manifest.json' with { type: 'json' }
+
+/** @import { MissingFeature } from '../features.js' */
+/** @import { Guard } from './guard.js' */
+/** @import { Finding, Report } from './sidecar.js' */
 
 /**
  * @typedef {object} GuardState
@@ -6,13 +11,14 @@
  * @property {Problem[]} problems What needs the user's attention, the gravest first. Empty when all is well.
  * @property {'turn-on' | 'turn-off'} [action] The switch that can be used now: the endpoint `apply` or `restore`.
  * @property {Versions} versions
+ * @property {string} [goBack] A command that installs `versions.lastPatched`.
  * @property {Disk} disk
  * @property {boolean} patchLoaded Whether any patch block is in force in this process.
  * @property {boolean} kimiCallsWork False while a tool call that follows Kimi's thinking has to be stopped.
  * @property {FamilyState[]} families Empty until a running Subscriptions has been checked.
  * @property {FixState[]} fixes Empty until a running Subscriptions has been checked.
  * @property {WatcherHealth} watcher
- * @property {import('../features.js').MissingFeature[]} missingFeatures
+ * @property {MissingFeature[]} missingFeatures
  * @property {SessionActivity} [session] Present when the caller named an open session.
  */
 
@@ -33,7 +39,7 @@
  *
  * | code | Means | cause |
  * | --- | --- | --- |
- * | `watcher-failed` | The sidecar cannot run, so upgrades are not patched | `no-binary`, `cannot-start`, `wrong-version`, `keeps-stopping`, `no-profile` |
+ * | `watcher-failed` | The sidecar cannot run, so upgrades are not patched | `no-binary`, `cannot-start`, `wrong-version`, `keeps-stopping`, `no-profile`, `named-binary` (any fault of the one in DSH_CHANNEL_GUARD_BINARY) |
  * | `unsupported` | The installed Subscriptions cannot be patched; see `versions.lastPatched` | |
  * | `patch-failed` | The patch could not be proven or written | the sidecar's: `permission`, `disk-full`, `prover` and others |
  * | `restart` | The files are right, and DSH must restart to run them | a `RestartCause` |
@@ -77,9 +83,10 @@
  * @typedef {object} FixState
  * @property {string} fix Its name in the table of fixes, such as "chat stream".
  * @property {Family[]} families
- * @property {'active' | 'not-needed' | 'needs-restart' | 'not-applied' | 'left-out' | 'off'} state `not-applied` follows a failed write.
- * @property {string} [reason] For `left-out`: `not-found`, `constant`, `not-reached`, `bypassed`, `cannot-run`, `probe-failed`, `needs-other-fix` or `timed-out`.
- * @property {string} [detail] For `left-out`: the prover's own words, for a bug report.
+ * @property {'active' | 'not-needed' | 'needs-restart' | 'not-applied' | 'left-out' | 'unconfirmed' | 'off'} state
+ *   `not-applied` follows a failed write. `unconfirmed` is no fix, but a provider that could not be shown to use its fixes.
+ * @property {string} [reason] For `left-out` and `unconfirmed`: `not-found`, `constant`, `not-reached`, `bypassed`, `cannot-run`, `probe-failed`, `needs-other-fix` or `timed-out`.
+ * @property {string} [detail] With a reason: the prover's own words, for a bug report.
  */
 
 /** @typedef {'kimi' | 'chat' | 'claude' | 'gemini' | 'codex'} Family `chat` is every chat-format provider but Kimi. */
@@ -88,7 +95,7 @@
  * @typedef {object} FamilyState
  * @property {Family} family
  * @property {'protected' | 'partial' | 'unprotected' | 'off' | 'not-needed'} state
- * @property {string[]} reasons Why it is not whole: the `reason` of each fix that is left out, `needs-restart` or `not-applied`.
+ * @property {string[]} reasons Why it is not whole: the `reason` of each fix that has one, `needs-restart` or `not-applied`.
  */
 
 /**
@@ -107,4 +114,145 @@
  * @property {number} callsStopped Turns that the live guard ended before a tool call, since DSH started.
  */
 
-export {}
+/** @type {Family[]} */
+const FAMILIES = ['kimi', 'chat', 'claude', 'gemini', 'codex']
+
+/**
+ * @param {Guard} guard
+ * @param {{dsh?: string, missingFeatures?: MissingFeature[]}} [host]
+ * @returns {GuardState}
+ */
+export function stateOf(guard, { dsh, missingFeatures = [] } = {}) {
+  const { watcher } = guard
+  // The files may have changed since a watcher that is not running last looked.
+  const onDisk = watcher.state === 'running' ? guard.report : undefined
+  const fixes = fixStates(guard)
+  const protection = protectionOf(guard, fixes)
+  return {
+    protection,
+    problems: problemsOf(guard, onDisk, protection, fixes, missingFeatures),
+    action: actionFor(guard, onDisk),
+    versions: {
+      guard: manifest.version,
+      subscriptions: onDisk?.version,
+      running: guard.proof()?.version,
+      lastPatched: guard.report?.lastPatchedVersion,
+      dsh,
+      node: process.versions.node,
+      platform: `${process.platform}-${process.arch}`,
+      profile: guard.report?.profile,
+    },
+    goBack: onDisk?.goBack,
+    disk: diskOf(onDisk),
+    patchLoaded: guard.loadedFixes().size > 0,
+    kimiCallsWork: guard.kimiCallsWork,
+    families: familyStates(fixes),
+    fixes,
+    watcher,
+    missingFeatures,
+  }
+}
+
+/** @type {(report: Report | undefined) => Disk} */
+function diskOf(report) {
+  if (!report) return 'unknown'
+  if (report.state === 'applied' || report.state === 'ok') return report.blocks?.length ? 'patched' : 'sound'
+  return report.state === 'held' ? 'off' : report.state
+}
+
+/** @type {(guard: Guard) => boolean} */
+function runsNoSubscriptions(guard) {
+  return guard.report?.state === 'missing' || guard.modules()?.length === 0
+}
+
+/** @type {(guard: Guard) => FixState[]} */
+function fixStates(guard) {
+  if (runsNoSubscriptions(guard)) return []
+  const proof = guard.proof()
+  const loadedFixes = guard.loadedFixes()
+  const loadedFiles = guard.modules()?.map(({ file }) => file)
+  const isWritten = guard.report?.state === 'ok' || guard.report?.state === 'applied'
+
+  /** A file that DSH has yet to load will bring its patch block along. */
+  const comesWithItsFile = (/** @type {string} */ fix) => !guard.running.restart && isWritten && proof?.blocks?.some(
+    ({ file, wraps }) => loadedFiles?.includes(file) === false && wraps.some((wrap) => wrap.fix === fix),
+  )
+
+  /** @type {(finding: Finding) => FixState['state']} */
+  function stateOfFix({ fix, state, patched }) {
+    if (guard.isOff) return 'off'
+    if (loadedFixes.has(fix) || comesWithItsFile(fix)) return 'active'
+    if (state !== 'already-fixed') return fix.endsWith(' path') ? 'unconfirmed' : 'left-out'
+    // Findings on other source than the running one say nothing of what the running one does right by itself.
+    if (proof && !patched) return 'not-needed'
+    return isWritten ? 'needs-restart' : 'not-applied'
+  }
+
+  const isAwaitingProof = !proof && guard.isBusy
+  const findings = isAwaitingProof ? [] : (proof ?? guard.report)?.fixes ?? []
+  return findings.map((finding) => {
+    const { fix, families = [], reason, detail } = finding
+    const state = stateOfFix(finding)
+    return state === 'left-out' || state === 'unconfirmed' ? { fix, families, state, reason, detail } : { fix, families, state }
+  })
+}
+
+/** @param {FixState} fix */
+const isLacking = ({ state }) => state !== 'active' && state !== 'not-needed' && state !== 'off'
+
+/**
+ * How well some fixes, taken together, protect the providers that they serve.
+ * @type {(fixes: FixState[]) => FamilyState['state']}
+ */
+function coverOf(fixes) {
+  if (fixes.some(({ state }) => state === 'off')) return 'off'
+  const isAnyActive = fixes.some(({ state }) => state === 'active')
+  if (fixes.some(isLacking)) return isAnyActive || fixes.filter(isLacking).every(({ state }) => state === 'unconfirmed') ? 'partial' : 'unprotected'
+  return isAnyActive ? 'protected' : 'not-needed'
+}
+
+/** @type {(fixes: FixState[]) => FamilyState[]} */
+function familyStates(fixes) {
+  return FAMILIES.flatMap((family) => {
+    const own = fixes.filter(({ families }) => families.includes(family))
+    const reasons = new Set(own.filter(isLacking).map(({ reason, state }) => reason ?? state))
+    return own.length > 0 ? { family, state: coverOf(own), reasons: [...reasons] } : []
+  })
+}
+
+/** @type {(guard: Guard, fixes: FixState[]) => Protection} */
+function protectionOf(guard, fixes) {
+  if (guard.isOff) return 'off'
+  if (fixes.length > 0) return coverOf(fixes)
+  const isWatcherDown = guard.watcher.state === 'failed' || guard.watcher.state === 'unresponsive'
+  if (!guard.report && !isWatcherDown) return 'checking'
+  if (runsNoSubscriptions(guard)) return 'no-subscriptions'
+  if (isWatcherDown) return 'unknown'
+  if (guard.isBusy) return 'checking'
+  const isKnownFaulty = guard.report?.state === 'unsupported' || guard.report?.cause === 'permission' || guard.report?.cause === 'disk-full'
+  return isKnownFaulty && guard.loadedFixes().size === 0 ? 'unprotected' : 'unknown'
+}
+
+/** @type {(guard: Guard, onDisk: Report | undefined, protection: Protection, fixes: FixState[], missing: MissingFeature[]) => Problem[]} */
+function problemsOf({ watcher, running: { restart } }, onDisk, protection, fixes, missing) {
+  // An earlier release that runs with its whole patch needs no restart for the guard's sake.
+  const runsWholeEarlierRelease = restart?.cause === 'other-source' && (protection === 'protected' || protection === 'not-needed')
+  const isAnyLeftOut = fixes.some(({ state }) => state === 'left-out' || state === 'unconfirmed')
+  /** @type {Problem[]} */
+  const problems = []
+  if (watcher.state === 'failed') problems.push({ code: 'watcher-failed', cause: watcher.cause, detail: watcher.detail })
+  if (onDisk?.state === 'unsupported') problems.push({ code: 'unsupported', detail: onDisk.problem ?? onDisk.summary })
+  if (onDisk?.state === 'failed') problems.push({ code: 'patch-failed', cause: onDisk.cause, detail: onDisk.summary })
+  if (restart && !runsWholeEarlierRelease) problems.push({ code: 'restart', ...restart })
+  if (isAnyLeftOut && onDisk?.state !== 'unsupported') problems.push({ code: 'left-out' })
+  if (onDisk?.rival) problems.push({ code: 'rival' })
+  if (watcher.state === 'building') problems.push({ code: 'building', detail: watcher.detail })
+  if (missing.length > 0) problems.push({ code: 'missing-features' })
+  return problems
+}
+
+/** @type {(guard: Guard, onDisk: Report | undefined) => GuardState['action']} */
+function actionFor(guard, onDisk) {
+  if (guard.isOff) return 'turn-on'
+  return onDisk && onDisk.state !== 'missing' ? 'turn-off' : undefined
+}

@@ -1,11 +1,12 @@
 // Fake is a sidecar that misbehaves to order. It appends each start to FAKE_DIR/starts, then follows the lines of
-// FAKE_DIR/COMMAND: "out TEXT", "err TEXT", "exit CODE", "stdin" to wait for its end, "await FILE" and "touch FILE".
+// FAKE_DIR/COMMAND: "out TEXT", "err TEXT", "exit CODE", "await FILE", "touch FILE", and "stdin", which answers pings
+// and scans until stdin ends. A scan is answered with the last line of output, which must be a JSON object.
 package main
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -20,17 +21,19 @@ func main() {
 		"pid": os.Getpid(), "args": os.Args[1:], "home": os.Getenv("DSH_HOME"), "profile": os.Getenv("DSH_PROFILE_DIR"),
 	})
 	script, _ := os.ReadFile(in(os.Args[1]))
+	lastOutput := ""
 	for _, line := range strings.Split(string(script), "\n") {
 		switch verb, rest, _ := strings.Cut(line, " "); verb {
 		case "out":
 			fmt.Println(rest)
+			lastOutput = rest
 		case "err":
 			fmt.Fprintln(os.Stderr, rest)
 		case "exit":
 			code, _ := strconv.Atoi(rest)
 			os.Exit(code)
 		case "stdin":
-			_, _ = io.Copy(io.Discard, os.Stdin)
+			answerRequests(lastOutput)
 		case "touch":
 			_ = os.WriteFile(in(rest), nil, 0o600)
 		case "await":
@@ -40,6 +43,17 @@ func main() {
 				}
 				time.Sleep(5 * time.Millisecond)
 			}
+		}
+	}
+}
+
+func answerRequests(lastOutput string) {
+	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); {
+		switch requests.Text() {
+		case `{"type":"ping"}`:
+			fmt.Println(`{"type":"pong"}`)
+		case `{"type":"scan"}`:
+			fmt.Println(strings.Replace(lastOutput, "{", `{"scanned":true,`, 1))
 		}
 	}
 }

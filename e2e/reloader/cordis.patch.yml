@@ -1,0 +1,3 @@
+- insert:
+    - id: reloader
+      name: reloader

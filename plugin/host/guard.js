@@ -1,0 +1,241 @@
+// The one place that knows what is on disk, what DSH is running and how the watcher is. It acts on each report.
+import { hostStarted } from '../features.js'
+import { followReport, refusal } from './activation/index.js'
+import { allLoadedBlocks, areSameModules, blocksIn, hasRightBlock, LoadedModules, newestInstances } from './activation/modules.js'
+import { note, warn } from './log.js'
+import { Sidecar } from './sidecar.js'
+
+/** @import { Running } from './activation/index.js' */
+/** @import { Report } from './sidecar.js' */
+/** @import { WatcherHealth } from './state.js' */
+
+/** The longest that requests wait for a patch that is on its way, which usually takes a fraction of a second. */
+const PATCH_WAIT_MS = 8000
+/** The longest that a user who asks for the state waits for the watcher to look again. */
+const FRESH_LOOK_MS = 2000
+
+export class Guard {
+  /** @type {Report | undefined} The watcher's last report. */
+  report
+  /** @type {Running} */
+  running = { modules: [] }
+  /** @type {WatcherHealth} */
+  watcher = { state: 'starting' }
+
+  /** @type {Map<string | undefined, {repliesParted: number, callsStopped: number}>} */
+  #activity = new Map()
+  /** @type {Set<Promise<unknown>>} The work after which the running code may be different. */
+  #underWay = new Set()
+  /** @type {Promise<void> | undefined} The wait that requests share. Once it has run out, later ones do not wait. */
+  #sharedWait
+  /** Reports are followed one after another. */
+  #following = Promise.resolve()
+  /** @type {Running['modules']} The modules for which a report has been followed or asked for. */
+  #modulesSeen = []
+  /** @type {string | undefined} */
+  #lastAnnounced
+  #stopped = false
+  #ctx
+  #sidecar
+  #loaded
+
+  /** @param {import('../compat.js').Context} ctx */
+  constructor(ctx) {
+    this.#ctx = ctx
+    this.#loaded = new LoadedModules(ctx)
+    this.#sidecar = new Sidecar(ctx, {
+      report: (report) => this.#follow(report),
+      health: (health) => this.#setHealth(health),
+      log: (level, message) => (level === 'warn' ? warn : note)(ctx, message),
+    })
+  }
+
+  start() {
+    this.#sidecar.start()
+    this.#track(this.#sidecar.scan())
+  }
+
+  /** Loaded patch blocks stay in force, as they stay on disk. */
+  stop() {
+    this.#stopped = true
+    this.#sidecar.stop()
+  }
+
+  /** Whether the user has turned the guard off. */
+  get isOff() {
+    return this.report?.state === 'held'
+  }
+
+  /** Whether the running code may be about to change. */
+  get isBusy() {
+    return this.#underWay.size > 0
+  }
+
+  /** The modules of Subscriptions as they are at this moment, or nothing if this host does not tell. */
+  modules() {
+    return this.#loaded.list()
+  }
+
+  /** The names of the fixes that are in force in the modules that DSH uses, as those modules tell it. */
+  loadedFixes() {
+    const modules = this.modules()
+    const patchBlocks = modules ? newestInstances(modules).flatMap(blocksIn) : allLoadedBlocks()
+    return new Set(patchBlocks.flatMap(({ fixes }) => fixes))
+  }
+
+  /** The report that was made on the source that DSH is running, if there is one. */
+  proof() {
+    const { modules, proof } = this.running
+    return areSameModules(this.modules() ?? modules, modules) ? proof : undefined
+  }
+
+  /** Whether Kimi is sent the reasoning without which it refuses a history that has a tool call. */
+  get kimiCallsWork() {
+    const proof = this.proof()
+    const isAsProven = proof && newestInstances(this.running.modules).every((module) => hasRightBlock(module, proof.blocks ?? []))
+    return isAsProven ? proof.kimiGetsReasoning === true : this.loadedFixes().has('Kimi reasoning')
+  }
+
+  /**
+   * The counts of the live guard's work in one session, for it to add to.
+   * @param {string | undefined} sessionId
+   */
+  activityIn(sessionId) {
+    const activity = this.#activity.get(sessionId) ?? { repliesParted: 0, callsStopped: 0 }
+    this.#activity.set(sessionId, activity)
+    return activity
+  }
+
+  /** From DSH 0.2.1 an upgrade is loaded at once, before the watcher has patched it. This sets the patch on its way. */
+  noticeNewModules() {
+    const modules = this.modules()
+    if (!this.report || !modules || areSameModules(modules, this.#modulesSeen)) return
+    this.#modulesSeen = modules
+    this.#track(this.#sidecar.scan())
+  }
+
+  /**
+   * What a request should wait for, which is nothing unless a patch is on its way to a loaded Subscriptions.
+   * @returns {Promise<void> | undefined}
+   */
+  patchOnItsWay() {
+    this.noticeNewModules()
+    if (!this.isBusy || this.modules()?.length === 0) return undefined
+    return (this.#sharedWait ??= within(PATCH_WAIT_MS, this.#untilIdle()).then(() => {}))
+  }
+
+  /** Has the watcher look at the files again, so that a stuck one is not taken at its last word. */
+  async refresh() {
+    this.noticeNewModules()
+    if (this.watcher.state === 'building') return
+    const answered = await within(FRESH_LOOK_MS, this.#sidecar.scan())
+    if (answered) await within(FRESH_LOOK_MS, this.#following)
+    else if (this.watcher.state === 'running') this.#setHealth({ state: 'unresponsive' })
+  }
+
+  /**
+   * Turns the guard on or off, on disk and in the running code. Rejects with the sidecar's reason.
+   * @param {'apply' | 'restore'} action
+   */
+  async act(action) {
+    // A watcher that was given up gets another chance, since only a watcher can hand over the patch blocks.
+    if (this.watcher.state === 'failed') this.start()
+    if (!this.#sidecar.canRun) await within(FRESH_LOOK_MS, this.#sidecar.scan())
+    if (!this.#sidecar.canRun) throw new Error(this.watcher.detail ?? 'The background program is starting. Try again in a moment.')
+    await this.#track(this.#runAndFollow(action))
+  }
+
+  /** @param {'apply' | 'restore'} action */
+  async #runAndFollow(action) {
+    try {
+      await this.#sidecar.run(action)
+      // Turning off needs nothing from the watcher, so it does not depend on the watcher's health.
+      if (action === 'restore' && !this.isOff) {
+        this.#follow({ ...this.report, state: 'held', level: 'info', summary: 'Channel Guard was turned off.', blocks: [] })
+      }
+    } finally {
+      // Even an apply that fails turns the guard on again.
+      await within(PATCH_WAIT_MS, this.#sidecar.scan())
+      await within(PATCH_WAIT_MS, this.#following)
+    }
+  }
+
+  /** @param {Report} report */
+  #follow(report) {
+    this.#following = this.#track(this.#following.then(async () => {
+      if (report.root) this.#loaded.addRoot(report.root)
+      // At boot the sidecar can be ready before Subscriptions is.
+      if (!this.modules()?.length && report.state !== 'missing') await hostStarted(this.#ctx)
+      if (this.#stopped) return
+      const before = this.running
+      const blocksBefore = allLoadedBlocks()
+      try {
+        if (report.root) await this.#loaded.discover()
+        this.#modulesSeen = this.modules() ?? []
+        this.running = await followReport(report, this.#modulesSeen, before)
+      } catch (error) {
+        this.running = { modules: before.modules, restart: refusal(error) }
+      }
+      this.report = report
+      await this.#announce(report, allLoadedBlocks().some((loaded) => !blocksBefore.includes(loaded)))
+    }).catch((error) => warn(this.#ctx, `The background program's report could not be followed: ${error}`)))
+  }
+
+  /**
+   * Tells the terminal and the logs of a new state. A scan, or a restarted watcher, repeats the last one.
+   * @param {Report} report
+   * @param {boolean} wasActivated Whether patch blocks were loaded for it.
+   */
+  async #announce(report, wasActivated) {
+    const { restart } = this.running
+    const isNewPatch = report.state === 'applied' || wasActivated
+    const isNews = isNewPatch || restart !== undefined
+    const line = isNews ? (await import('./words.js')).outcomeLine(report, this.running) : report.summary
+    const identity = JSON.stringify([report.state === 'applied' ? 'ok' : report.state, report.version, report.cause, report.rival, restart?.cause])
+    if (identity === this.#lastAnnounced && !isNewPatch) return
+    this.#lastAnnounced = identity
+    if (isNews) this.#sidecar.addToLog(line)
+    if (isNews || report.level === 'warn') warn(this.#ctx, line)
+    else note(this.#ctx, line)
+  }
+
+  /** @param {WatcherHealth} health */
+  #setHealth(health) {
+    this.watcher = health
+    if (health.state === 'failed') warn(this.#ctx, `${health.detail} Until then Channel Guard cannot patch Subscriptions.`)
+  }
+
+  /**
+   * @template T
+   * @param {Promise<T>} work
+   */
+  #track(work) {
+    this.#underWay.add(work)
+    const finish = () => {
+      this.#underWay.delete(work)
+      if (!this.isBusy) this.#sharedWait = undefined
+    }
+    work.then(finish, finish)
+    return work
+  }
+
+  async #untilIdle() {
+    while (this.isBusy) await Promise.allSettled(this.#underWay)
+  }
+}
+
+/**
+ * Whether `work` finished in time. The timer also keeps a headless DSH alive, which the sidecar does not.
+ * @param {number} milliseconds
+ * @param {Promise<unknown>} work
+ * @returns {Promise<boolean>}
+ */
+function within(milliseconds, work) {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, milliseconds, false)
+    work.then(() => {
+      clearTimeout(timer)
+      resolve(true)
+    })
+  })
+}
