@@ -1,5 +1,5 @@
-// Everything in which the host half depends on DSH's version. "Early" is 0.1.0-rc.8; "current" is 0.1.7 and 0.2.x.
-// Each difference is told by a feature, never by a version number.
+// Where the host half depends on DSH's version: endpoints, new agents and session logs. recall/compat.js has what only recall needs.
+// "Early" is 0.1.0-rc.8, and "current" is 0.1.7 and 0.2.x. Each difference is told by a feature, never by a version number.
 import { chunksOfEvents, chunksOfStream } from './recovered/chunks.js'
 
 /**
@@ -50,57 +50,60 @@ export function serve(ctx, name, handler) {
 }
 
 /**
- * @typedef {{type: string, seq: number, data: any, surfaceOp?: any, sourceEventSeqs?: number[]}} SessionEvent
+ * @typedef {{type: string, seq: number, time: number, data: any, surfaceOp?: any, sourceEventSeqs?: number[]}} SessionEvent
  * @typedef {any} Session
  * @typedef {any} Agent
  */
 
 /**
- * How a plugin signs a message and names the range it replaces, or nothing for a session format that is not known here.
- * This is data on disk, so the format's own number decides. A further key in either object can make a log unloadable.
- * @param {Session} session
- * @returns {{source: object, replace: (first: number, last: number) => object} | undefined}
- */
-export function logDialect(session) {
-  const plugin = 'dsh-channel-guard'
-  switch (session.header.version) {
-    case 0:
-      return { source: { kind: 'plugin', plugin }, replace: (start, end) => ({ op: 'replace', start, end }) }
-    case 4:
-      return { source: { kind: `plugin:${plugin}` }, replace: (startSeq, endSeq) => ({ op: 'replace', startSeq, endSeq }) }
-  }
-}
-
-/**
- * The agent of a session, resumed as the web client's own calls would resume it. Throws for a subagent's session.
+ * Runs `prepare` on each wanted agent of a session that has just been created, and delays the agent's first turn until it is done.
+ * An agent that only resumes a stored session is left alone.
  * @param {Context} ctx
- * @param {string} sessionId
- * @returns {Promise<Agent>}
+ * @param {(agent: Agent) => boolean} isWanted
+ * @param {(agent: Agent) => Promise<void>} prepare Must not reject.
  */
-export async function openAgent(ctx, sessionId) {
-  const controller = ctx.get('sessionController')
-  const found = controller
-    ? await controller.resolveAgent(sessionId)
-    : await ctx.get('typert').lookups.get('agent').resolve(sessionId).then(
-      (/** @type {Agent} */ agent) => ({ agent }),
-      (/** @type {any} */ error) => ({ error: error.failure ?? error }),
-    )
-  if (found.error) throw new Error(found.error.message)
-  return found.agent
+export function onNewAgent(ctx, isWanted, prepare) {
+  /** @typedef {{agent: Agent, source?: string}} Start */
+  const applies = (/** @type {Start} */ { agent, source }) => source === 'startup' && isWanted(agent)
+  // A current host gives the source with this event, and waits for its listeners.
+  ctx.on('agent/created', (/** @type {Start} */ start) => (applies(start) ? prepare(start.agent) : undefined), { global: true })
+  // An early host waits for nobody, but starts no turn during maintenance. Only one listener can have that, so this one goes first.
+  ctx.on('agent/session-start', (/** @type {Start} */ start) => {
+    if (applies(start)) start.agent.runMaintenance(() => prepare(start.agent))
+  }, { global: true, prepend: true })
 }
 
 /**
- * The whole log of an open session, indexed by `seq` and not copied.
+ * The whole log of an open session, indexed by `seq`. The events are not copied.
  * @param {Context} ctx
  * @param {Session} session
  * @returns {Promise<readonly SessionEvent[]>}
  */
 export async function readEvents(ctx, session) {
-  return session.events ?? (await ctx.get('sessionController').inspect(session.id)).events
+  return session.events ?? readEventsById(ctx, session.id)
 }
 
 /**
- * One event of an open session, for a caller that cannot wait.
+ * The whole log of a session, which is read from disk if the session is not open.
+ * @param {Context} ctx
+ * @param {string} sessionId
+ * @returns {Promise<readonly SessionEvent[]>}
+ */
+export async function readEventsById(ctx, sessionId) {
+  const query = ctx.get('sessionQuery')
+  // `readSession` validates and clones every event, so it is the last resort.
+  if (!query?.observeSession) return ctx.get('sessions').get(sessionId)?.events ?? (await query.readSession(sessionId)).events
+  const observation = await query.observeSession(sessionId, { projectionMode: 'none' })
+  try {
+    return observation.events
+  } finally {
+    observation[Symbol.dispose]()
+  }
+}
+
+/**
+ * One event of an open session, for a caller that cannot wait. DSH has deprecated `eventAt` and offers nothing in its place,
+ * so features.js reports healing as off on a host that has dropped it.
  * @param {Session} session
  * @param {number} seq
  * @returns {SessionEvent | undefined}
@@ -122,49 +125,4 @@ export function rawChunks(session, reply) {
     return chunksOfEvents(reply.sourceEventSeqs, (seq) => events[seq])
   }
   return session.header.version === 4 && Array.isArray(reply.data.stream) ? chunksOfStream(reply.data.stream) : [undefined]
-}
-
-/**
- * The model that the session's next turn will use, which may have been picked since its last one.
- * @param {Context} ctx
- * @param {Session} session
- * @returns {Promise<{provider: string, model: string}>}
- */
-export async function nextModel(ctx, session) {
-  if (!ctx.get('sessionController')) return (await earlyApi(ctx, 'models', { sessionId: session.id })).current
-  return ctx.get('sessionProjections').stateOf(session, 'modelSelection')?.pending
-    ?? session.requestHeader()?.config
-    ?? ctx.get('agentDefaultModel').currentSelection()
-}
-
-/**
- * Copies a session's log up to and including `lastSeq` into a new session of the same workspace, and returns its id.
- * @param {Context} ctx
- * @param {Session} session
- * @param {number} lastSeq
- * @returns {Promise<string>}
- */
-export async function forkSession(ctx, session, lastSeq) {
-  const controller = ctx.get('sessionController')
-  if (controller) return (await controller.fork({ sessionId: session.id, atSeq: lastSeq })).sessionId
-
-  // The early API forks only at the start of a turn, and `sessions.fork` makes a session that no agent can adopt.
-  // So store the copy, once the host has validated it, and let the host open it like any other.
-  const { cwd, agentPreset } = session.header
-  const seed = session.events.slice(0, lastSeq + 1)
-  const meta = { cwd, agentPreset, parentSession: session.id, seedLength: seed.length }
-  const { id, header, events } = ctx.get('sessions').prepare(`session-${crypto.randomUUID()}`, { seed, meta })
-  const store = ctx.get('sessionPersistence')
-  await store.create(header)
-  await store.append(id, events)
-  const workspace = ctx.get('workspaceRegistry').list().find((/** @type {any} */ it) => it.sessionIds.includes(session.id))
-  await earlyApi(ctx, 'create', { sessionId: id, ...(workspace ? { workspaceId: workspace.id } : { cwd }) })
-  return id
-}
-
-/** @type {(ctx: Context, method: string, payload: object) => Promise<any>} */
-async function earlyApi(ctx, method, payload) {
-  const { result } = await ctx.get('apiProxy').sessions[method]({ rpcId: crypto.randomUUID(), payload })
-  if (!result.ok) throw new Error(result.error.message)
-  return result.value
 }

@@ -2,7 +2,7 @@
 import { serve } from './compat.js'
 import { warn } from './host/log.js'
 
-/** @import { Context } from './compat.js' */
+/** @import { Agent, Context } from './compat.js' */
 
 /** @typedef {'guard' | 'recall'} Row One of the plugin's two rows in cordis.patch.yml. */
 
@@ -33,6 +33,8 @@ export const FEATURE_NAMES = {
   command: 'the /channel-guard command',
   status: "the guard's card and notice in the page",
   recall: 'recalling and editing messages',
+  'recall-edit': 'editing and resending a message',
+  'recall-titles': 'keeping recalled messages out of automatic titles',
   'recall-marker': 'hiding recalled turns in the chat',
   'recall-updates': "keeping recall's markers and buttons up to date without a reload",
   'recall-earlier-turns': 'loading the turns before a long recall without being asked',
@@ -44,6 +46,15 @@ export const FEATURE_NAMES = {
 /** @type {(ctx: Context) => boolean} */
 const canServe = (ctx) => Boolean(ctx.get('connection').fetch?.register ?? ctx.get('connection').rpc.handle)
 
+/** @type {(ctx: Context) => boolean} */
+const canReadLogs = (ctx) => Boolean(ctx.get('sessionQuery').observeSession ?? ctx.get('sessionQuery').readSession)
+
+/** @type {(agent: Agent) => boolean} */
+const hasKnownFormat = ({ session }) => [0, 4].includes(session.header.version)
+
+/** @type {(object: any, ...names: string[]) => boolean} */
+const hasAll = (object, ...names) => names.every((name) => object?.[name] !== undefined)
+
 /** @type {Need[]} */
 const NEEDS = [
   { row: 'guard', feature: 'live-guard', need: 'llm.stream', isMet: (ctx) => ctx.get('llm').stream },
@@ -51,6 +62,41 @@ const NEEDS = [
   { row: 'guard', feature: 'command', need: 'commands.register', webOnly: true, isMet: (ctx) => ctx.get('commands').register },
   { row: 'guard', feature: 'status', need: 'connection.fetch or connection.rpc', webOnly: true, isMet: canServe },
   { row: 'recall', feature: 'recall', need: 'connection.fetch or connection.rpc', webOnly: true, isMet: canServe },
+  {
+    row: 'recall', feature: 'recall', need: 'sessionController.resolveAgent', webOnly: true,
+    isMet: (ctx) => (ctx.get('sessionController') ? ctx.get('sessionController').resolveAgent : ctx.get('typert').lookups.get('agent').resolve),
+  },
+  { row: 'recall', feature: 'recall', need: 'sessionQuery.observeSession or readSession', webOnly: true, isMet: canReadLogs },
+  { row: 'recall', feature: 'recall', need: 'sessions.flush', webOnly: true, isMet: (ctx) => ctx.get('sessions').flush },
+  {
+    row: 'recall', feature: 'recall-edit', need: 'attachments.saveImages, validateImage and imageLimits', webOnly: true,
+    isMet: (ctx) => hasAll(ctx.get('attachments'), 'saveImages', 'validateImage', 'imageLimits'),
+  },
+  { row: 'recall', feature: 'recall-edit', need: 'llm.resolveModelInfo', webOnly: true, isMet: (ctx) => ctx.get('llm').resolveModelInfo },
+  { row: 'recall', feature: 'recall-edit', need: 'commands.list', webOnly: true, isMet: (ctx) => ctx.get('commands').list },
+  {
+    row: 'recall', feature: 'recall-open-copy', need: 'sessionController.fork', webOnly: true,
+    isMet: (ctx) => ctx.get('sessionController')?.fork ?? (ctx.get('apiProxy').sessions.create && ctx.get('sessionPersistence').append),
+  },
+  {
+    row: 'recall', feature: 'recall-open-copy', need: 'sessionQuery.listSessions and readTitleSnapshots', webOnly: true,
+    isMet: (ctx) => hasAll(ctx.get('sessionQuery'), 'listSessions', 'readTitleSnapshots'),
+  },
+]
+
+/**
+ * What can only be seen on an agent. These are checked on the first one that DSH has.
+ * @type {(Omit<Need, 'isMet' | 'webOnly'> & {isMet: (agent: Agent) => unknown})[]}
+ */
+const AGENT_NEEDS = [
+  { row: 'guard', feature: 'healing', need: 'session.eventAt', isMet: ({ session }) => session.eventAt ?? session.events },
+  { row: 'guard', feature: 'healing', need: 'session format 0 or 4', isMet: hasKnownFormat },
+  { row: 'recall', feature: 'recall', need: 'session format 0 or 4', isMet: hasKnownFormat },
+  { row: 'recall', feature: 'recall', need: 'session.surface and session.append', isMet: ({ session }) => session.surface?.nodes && session.append },
+  {
+    row: 'recall', feature: 'recall', need: 'agent.runMaintenance, whenIdle, followup, steer, inject and inbox',
+    isMet: (agent) => hasAll(agent, 'runMaintenance', 'whenIdle', 'followup', 'steer', 'inject') && hasAll(agent.inbox, 'nextTurn', 'nextStep', 'remove'),
+  },
 ]
 
 /** A page cannot fill the terminal or DSH's memory with its reports. */
@@ -78,6 +124,7 @@ export function missingFeatures(ctx) {
  */
 export async function checkFeatures(ctx, row) {
   serve(ctx, `missing-${row}`, (payload) => takePageReport(ctx, payload))
+  checkFirstAgent(ctx, row)
   let disposed = false
   ctx.effect(() => () => (disposed = true))
   await hostStarted(ctx)
@@ -88,6 +135,22 @@ export async function checkFeatures(ctx, row) {
     // A DSH that is shutting down has lost its services, and lacks nothing.
     if (!met && !disposed) await reportMissing(ctx, feature, need)
   }
+}
+
+/** @type {(ctx: Context, row: Row) => void} */
+function checkFirstAgent(ctx, row) {
+  /** @param {{agent: Agent}} created */
+  function check({ agent }) {
+    stopListening()
+    for (const { feature, need, isMet } of AGENT_NEEDS.filter((it) => it.row === row)) {
+      // A throw from this listener would stop DSH from creating the agent.
+      (async () => isMet(agent))().catch(() => false).then((met) => met || reportMissing(ctx, feature, need))
+    }
+  }
+  const stopListening = ctx.on('agent/created', check, { global: true })
+  // The plugin may have been installed into a running DSH.
+  const agent = ctx.get('agents')?.list?.()[0]
+  if (agent) check({ agent })
 }
 
 /**

@@ -1,15 +1,22 @@
-// The one event that a recall stores, shared with the web client. docs/recall.md specifies it.
+// The one event that a recall stores, shared with the web client. docs/recall-internals.md specifies it.
 
-// The format number rides in the id because the host allows no key of ours anywhere else.
+// The format number is part of the id because DSH allows no key of ours anywhere else.
 const ID_PREFIX = 'channel-guard-recall-1-'
 
+/** Providers refuse an empty message, so a message with nothing to say has a zero-width space. */
+export const NO_TEXT = [{ type: 'text', text: '\u200b' }]
+
+/** @param {string} requestId The id of the request that made the recall. */
+export const placeholderId = (requestId) => ID_PREFIX + requestId
+
 /**
- * The message that stands in for recalled ones. Providers refuse an empty message, so it holds a zero-width space.
- * It holds no `seq`: the host renumbers events when it migrates a log, and would not know to renumber ours.
+ * The message that stands in for recalled ones. It has no `seq` in it: DSH renumbers events when it migrates a log, and would
+ * not know to renumber ours.
+ * @param {string} requestId
  * @param {object} source
  */
-export function placeholder(source) {
-  return { id: ID_PREFIX + crypto.randomUUID(), role: 'user', content: [{ type: 'text', text: '\u200b' }], source }
+export function placeholder(requestId, source) {
+  return { id: placeholderId(requestId), role: 'user', content: NO_TEXT, source }
 }
 
 /** @param {import('../compat.js').SessionEvent | undefined} event */

@@ -1,60 +1,82 @@
-// Which part of a session's surface a recall takes.
-import { isPlaceholder } from './placeholder.js'
+// Which messages a recall takes, and how it is stored.
+//
+// A session's log only grows. Its *surface* lists the events that the model is sent, by their `seq`, and each of those is a *node*.
+// An event can *shadow* a range of nodes, and then takes their place. A recall shadows them with a placeholder.
+import { logDialect } from './compat.js'
+import { isPlaceholder, placeholder } from './placeholder.js'
 import { Refusal } from './refusal.js'
 
-/** @import { SessionEvent } from '../compat.js' */
-
-/** @param {SessionEvent | undefined} event */
-const isPrompt = (event) => event?.type === 'user/message' && event.data.source.kind === 'user'
+/** @import { Session, SessionEvent } from '../compat.js' */
 
 /**
- * The nodes that recalling the prompt at `seq` shadows, in surface order, the number of turns that they touch, and the ids
- * of the messages that those turns queued.
+ * A prompt is a message that the user sent. DSH and plugins also add messages in the user's role.
+ * @param {SessionEvent | undefined} event
+ */
+export const isPrompt = (event) => event?.type === 'user/message' && event.data.source.kind === 'user'
+
+/** @param {SessionEvent} event */
+const isInjectedContext = (event) => event.type === 'user/message' && event.surfaceOp === 'append' && !isPrompt(event)
+
+/** @param {SessionEvent} event An event that shadows others. */
+export const shadowedBy = (event) => event.sourceEventSeqs ?? []
+
+/**
+ * The `seq` of every node that a recall has taken.
+ * @param {readonly SessionEvent[]} events
+ */
+export const recalledNodes = (events) => new Set(events.filter(isPlaceholder).flatMap(shadowedBy))
+
+/**
+ * The nodes that recalling the prompt at `seq` shadows, in the surface's order.
  * @param {readonly SessionEvent[]} events The log, indexed by `seq`.
  * @param {readonly number[]} surface Ordered by position, which after a compaction is not the order of `seq`.
  * @param {number} seq
  */
 export function recallRange(events, surface, seq) {
   if (!isPrompt(events[seq])) throw new Error(`event ${seq} is not a message that the user sent`)
-  const position = surface.indexOf(seq)
-  if (position < 0) {
-    const recalled = events.some((event) => isPlaceholder(event) && event.sourceEventSeqs?.includes(seq))
-    throw new Refusal(recalled ? 'recalled' : 'compacted')
-  }
+  const position = surface.lastIndexOf(seq)
+  if (position < 0) throw new Refusal({ code: recalledNodes(events).has(seq) ? 'recalled' : 'compacted' })
+  // The surface grew while the log was being read.
+  if (surface.some((node) => node >= events.length)) throw new Refusal({ code: 'busy' })
 
   // Take in the placeholder of an earlier recall when only injected context lies between, so that none pile up.
-  const before = surface.findLastIndex((node, at) => at < position && !isInjected(events[node]))
-  const nodes = surface.slice(isPlaceholder(events[surface[before]]) ? before : position)
-  const since = events.slice(seq)
-  return { nodes, turns: countTurns(since, new Set(nodes)), queued: queuedInTurns(since) }
+  const previous = surface.findLastIndex((node, at) => at < position && !isInjectedContext(events[node]))
+  const followsRecall = isPlaceholder(events[surface[previous]])
+  return surface.slice(followsRecall ? previous : position)
 }
 
-/** @param {SessionEvent} event */
-const isInjected = (event) => event.type === 'user/message' && event.surfaceOp === 'append' && !isPrompt(event)
-
 /**
- * @param {SessionEvent[]} events
- * @param {Set<number>} nodes
+ * The numbers of the turns that these nodes belong to, from the first prompt among them.
+ * @param {readonly SessionEvent[]} events
+ * @param {readonly number[]} nodes
  */
-function countTurns(events, nodes) {
-  let turns = 0
-  let counted = false
-  for (const event of events) {
-    if (event.type === 'turn/start') counted = false
-    else if (!counted && event.surfaceOp === 'append' && nodes.has(event.seq)) {
-      counted = true
-      turns++
-    }
+export function turnsOf(events, nodes) {
+  /** @type {Set<number>} */
+  const turns = new Set()
+  const first = nodes.find((node) => isPrompt(events[node]))
+  if (first === undefined) return turns
+  const inRange = new Set(nodes)
+  const last = nodes.reduce((latest, node) => Math.max(latest, node))
+  let start = first
+  while (start > 0 && events[start].type !== 'turn/start') start--
+  let turn = 0
+  for (let seq = start; seq <= last; seq++) {
+    const { type, data, surfaceOp } = events[seq]
+    if (type === 'turn/start') turn = data.turn
+    else if (surfaceOp === 'append' && inRange.has(seq)) turns.add(turn)
   }
   return turns
 }
 
 /**
- * What was queued after the last turn ended is not its doing.
- * @param {SessionEvent[]} events
- * @returns {Set<string>}
+ * Stores a recall, and returns its event.
+ * @param {Session} session
+ * @param {number[]} nodes
+ * @param {string} requestId
+ * @returns {SessionEvent}
  */
-function queuedInTurns(events) {
-  const during = events.slice(0, events.findLastIndex(({ type }) => type === 'turn/end') + 1)
-  return new Set(during.filter(({ type }) => type === 'agent/inbox/spliced').flatMap(({ data }) => data.inserted).map(({ id }) => id))
+export function appendRecall(session, nodes, requestId) {
+  const { source, replace } = logDialect(session)
+  const surfaceOp = replace(nodes[0], nodes[nodes.length - 1])
+  return session.append('user/message', placeholder(requestId, source), { surfaceOp, sourceEventSeqs: nodes })
 }

@@ -1,17 +1,19 @@
 /**
- * @typedef {'busy' | 'queued' | 'recalled' | 'compacted' | 'changed' | 'format' | 'archived' | 'empty' | 'noModel'
- *   | 'noVision' | 'tooManyImages' | 'imagesTooLarge' | 'badImage'} RefusalCode
+ * @typedef {'busy' | 'queued' | 'changed' | 'recalled' | 'compacted' | 'format' | 'unsupported' | 'archived' | 'empty' | 'command'
+ *   | 'badReference' | 'noModel' | 'noVision' | 'tooManyImages' | 'imagesTooLarge' | 'imageType' | 'imageTooLarge' | 'imageTooWide'
+ *   | 'imageTooManyPixels' | 'imageMismatch' | 'badImage'} RefusalCode
  */
 
-/** A sound request that cannot be met, raised before anything is written. The web client words it by its code. */
+/**
+ * A refusal as the web client gets it. docs/recall-internals.md lists the values that come with each code.
+ * @typedef {{code: RefusalCode, [value: string]: any}} Refused
+ */
+
+/** A sound request that cannot be met. It is thrown before anything is written, and the web client words it by its code. */
 export class Refusal extends Error {
-  /**
-   * @param {RefusalCode} code
-   * @param {string | number} [detail]
-   */
-  constructor(code, detail = '') {
-    super(code)
-    this.code = code
-    this.detail = String(detail)
+  /** @param {Refused} refused */
+  constructor(refused) {
+    super(refused.code)
+    this.refused = refused
   }
 }

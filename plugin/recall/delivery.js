@@ -1,0 +1,72 @@
+// Reads from the log what became of an edit.
+//
+// An edit first waits in the agent's inbox, which the log records with its whole content. A turn then takes it out, and makes it a
+// message of the conversation. If DSH is stopped in between, or a plugin blocks the turn, the record of the inbox is all that is left.
+import { isPlaceholder, placeholderId } from './placeholder.js'
+import { isPrompt } from './range.js'
+import { waitingMessages } from './turns.js'
+
+/**
+ * @import { Agent, SessionEvent } from '../compat.js'
+ * @import { Outcome } from './protocol.js'
+ */
+
+/**
+ * The id of an edited message names its recall, and the request that sent it. A request id has no underscore.
+ * @type {(marker: SessionEvent, requestId: string) => string}
+ */
+export const editId = (marker, requestId) => `${marker.data.id}_${requestId}`
+
+/**
+ * The messages that an event put in the inbox.
+ * @type {(event: SessionEvent) => any[]}
+ */
+export const queuedBy = (event) => (event.type === 'agent/inbox/spliced' ? event.data.inserted : [])
+
+/**
+ * @param {Agent} agent
+ * @param {readonly SessionEvent[]} events
+ * @param {string} requestId
+ * @returns {Outcome}
+ */
+export function readOutcome(agent, events, requestId) {
+  // A request that sent an unsent edit again has no recall of its own, so the edit is looked for first.
+  const isOwnEdit = (/** @type {{id: string}} */ { id }) => id.endsWith(`_${requestId}`)
+  const queuing = events.findLast((event) => queuedBy(event).some(isOwnEdit))
+  const id = queuing && queuedBy(queuing).find(isOwnEdit).id
+  const markerId = id ? id.split('_')[0] : placeholderId(requestId)
+  const seq = events.findLast((event) => isPlaceholder(event) && event.data.id === markerId)?.seq
+  if (seq === undefined) return { state: 'none' }
+  if (!queuing) return { state: 'recalled', seq }
+
+  const later = events.slice(queuing.seq)
+  const message = later.find(({ type, data }) => type === 'user/message' && data.id === id)
+  if (message) return { state: 'sent', seq, messageSeq: message.seq }
+  if (isOnItsWay(agent, events, id)) return { state: 'queued', seq }
+  const reason = later.find(({ type }) => type === 'turn/end')?.data.reason.error?.message
+  return { state: 'unsent', seq, ...(reason && { reason }) }
+}
+
+/**
+ * The edit that followed a recall, if it never became a message and the user has sent nothing since.
+ * @param {Agent | undefined} agent A session that is not open has none.
+ * @param {readonly SessionEvent[]} events
+ * @param {SessionEvent} marker
+ */
+export function unsentEdit(agent, events, marker) {
+  const later = events.slice(marker.seq + 1)
+  if (later.some((event) => isPrompt(event) || isPlaceholder(event))) return undefined
+  const edit = later.flatMap(queuedBy).findLast(({ id }) => id.startsWith(editId(marker, '')))
+  if (!edit || (agent && isOnItsWay(agent, events, edit.id))) return undefined
+  return edit
+}
+
+/** @type {(agent: Agent, events: readonly SessionEvent[], id: string) => boolean} */
+function isOnItsWay(agent, events, id) {
+  const isWaiting = waitingMessages(agent).some((message) => message.id === id)
+  // A turn takes its message out of the inbox some time before it starts its first step.
+  const lastBoundary = events.findLast(({ type }) => type === 'turn/start' || type === 'step/start')
+  const turnIsStarting = agent.status === 'running' && lastBoundary?.type === 'turn/start'
+  const logHasGrown = agent.session.seq > events.length
+  return isWaiting || turnIsStarting || logHasGrown
+}

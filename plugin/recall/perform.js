@@ -1,0 +1,158 @@
+// Carries out a recall or an edit. Whatever can be refused is refused before the first event is appended.
+import { readEvents } from '../compat.js'
+import { editId, queuedBy, readOutcome } from './delivery.js'
+import { editedMessage } from './edit.js'
+import { makePlan, preview } from './plan.js'
+import { appendRecall } from './range.js'
+import { Refusal } from './refusal.js'
+import { applyReverts } from './reverts.js'
+import { isFromUser, runEmptyTurn, untilEvent, waitingMessages, wakeForWaitingPrompt } from './turns.js'
+
+/**
+ * @import { Agent, Context, SessionEvent } from '../compat.js'
+ * @import { Plan } from './plan.js'
+ * @import { Outcome, Request } from './protocol.js'
+ */
+
+/**
+ * The requests that are being carried out, by session and request id. A retry may arrive before the first try has ended.
+ * @type {Map<string, Promise<unknown>>}
+ */
+const underWay = new Map()
+
+/** @param {Request} request */
+const keyOf = ({ sessionId, requestId }) => `${sessionId} ${requestId}`
+
+/** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Outcome>} */
+export function recall(ctx, agent, request) {
+  return atMostOnce(ctx, agent, request, async () => {
+    const { events, reverts } = await whileIdle(agent, async (signal) => {
+      const plan = await confirmedPlan(ctx, agent, request)
+      if (plan.nodes.length === 0) throw new Error(`event ${request.seq} is not a message that the user sent`)
+      checkStillIdle(agent, plan, signal)
+      commit(ctx, agent, plan, request)
+      return plan
+    })
+    // Only a new turn can change the to-do list, or make DSH stop offering to continue a failed turn. An edit brings its own.
+    const lastTurnFailed = events.findLast(({ type }) => type === 'turn/end')?.data.reason.kind === 'error'
+    if (reverts.todos || lastTurnFailed) await runEmptyTurn(ctx, agent, reverts.todos)
+  })
+}
+
+/** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Outcome>} */
+export function edit(ctx, agent, request) {
+  return atMostOnce(ctx, agent, request, async () => {
+    const id = await whileIdle(agent, async (signal) => {
+      const plan = await confirmedPlan(ctx, agent, request)
+      const message = await editedMessage(ctx, agent, plan.original, request)
+      checkStillIdle(agent, plan, signal)
+      // Nothing is awaited between the recall and the edit, so DSH writes them to disk together.
+      const sendsAgain = plan.nodes.length === 0
+      const marker = sendsAgain ? plan.events[request.seq] : commit(ctx, agent, plan, request)
+      const id = editId(marker, request.requestId)
+      agent.followup({ id, ...message })
+      return id
+    })
+    await untilEvent(ctx, agent, ({ type, data }) => type === 'user/message' && data.id === id)
+  })
+}
+
+/** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Outcome>} */
+export async function outcome(ctx, agent, request) {
+  // How the first try failed does not matter here. The log says what it did.
+  await underWay.get(keyOf(request))?.catch(() => {})
+  const result = readOutcome(agent, await readEvents(ctx, agent.session), request.requestId)
+  if (result.state !== 'none') await saveToDisk(ctx, agent)
+  return result
+}
+
+/**
+ * Runs `act` unless this request has taken effect before, and says what came of it either way.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @param {Request} request
+ * @param {() => Promise<void>} act
+ * @returns {Promise<Outcome>}
+ */
+async function atMostOnce(ctx, agent, request, act) {
+  const key = keyOf(request)
+  const attempt = outcome(ctx, agent, request).then(async ({ state }) => {
+    if (state === 'none') await act()
+    // After a crash, DSH has the edit in its queue again but does not start on it.
+    else if (state === 'queued' && wakeForWaitingPrompt(agent)) await untilEvent(ctx, agent, ({ type }) => type === 'user/message')
+    return state !== 'none'
+  })
+  underWay.set(key, attempt)
+  const repeated = await attempt.finally(() => underWay.get(key) === attempt && underWay.delete(key))
+  return { ...await outcome(ctx, agent, request), ...(repeated && { repeated }) }
+}
+
+/**
+ * Keeps turns and compaction out while `job` runs. A prompt that it queues starts afterwards.
+ * @template T
+ * @param {Agent} agent
+ * @param {(signal: AbortSignal) => Promise<T>} job
+ * @returns {Promise<T>}
+ */
+function whileIdle(agent, job) {
+  try {
+    return agent.runMaintenance(job)
+  } catch {
+    // Only a busy agent throws here. A failure of the job rejects the promise.
+    throw new Refusal({ code: 'busy' })
+  }
+}
+
+/**
+ * The user agreed to what the preview showed, and another tab may have changed the session since.
+ * @type {(ctx: Context, agent: Agent, request: Request) => Promise<Plan>}
+ */
+async function confirmedPlan(ctx, agent, request) {
+  const plan = await makePlan(ctx, agent, request.seq)
+  if (plan.revision !== request.revision) throw new Refusal({ code: 'changed', preview: await preview(ctx, agent, request) })
+  return plan
+}
+
+/**
+ * The last checks. The caller must await nothing between these and its append.
+ * @type {(agent: Agent, plan: Plan, signal: AbortSignal) => void}
+ */
+function checkStillIdle(agent, plan, signal) {
+  signal.throwIfAborted()
+  if (agent.session.surface.nodes.at(-1) !== plan.lastNode) throw new Refusal({ code: 'busy' })
+  // A waiting prompt would overtake the edit, and run a second time in a copy.
+  if (waitingMessages(agent).some(isFromUser)) throw new Refusal({ code: 'queued' })
+}
+
+/**
+ * Appends the recall, puts back what its turns changed, and returns its event.
+ * @type {(ctx: Context, agent: Agent, plan: Plan, request: Request) => SessionEvent}
+ */
+function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
+  const marker = appendRecall(agent.session, nodes, requestId)
+  dropUnreadNotices(agent, events.slice(seq))
+  applyReverts(ctx, agent, reverts)
+  return marker
+}
+
+/**
+ * A notice that a stopped turn never read, such as a finished job's, would quote that turn to the model.
+ * @param {Agent} agent
+ * @param {readonly SessionEvent[]} recalled The log from the recalled message on.
+ */
+function dropUnreadNotices(agent, recalled) {
+  const waiting = waitingMessages(agent)
+  if (waiting.length === 0) return
+  // What was queued after the last turn ended is not that turn's doing.
+  const duringTurns = recalled.slice(0, recalled.findLastIndex(({ type }) => type === 'turn/end') + 1)
+  const queued = duringTurns.flatMap(queuedBy)
+  for (const { id } of waiting) {
+    if (queued.some((message) => message.id === id)) agent.inbox.remove(id)
+  }
+}
+
+/** @type {(ctx: Context, agent: Agent) => Promise<void>} */
+async function saveToDisk(ctx, { session }) {
+  const hasWriter = await ctx.get('sessions')?.flush(session)
+  if (!hasWriter) throw new Error('DSH is not saving this session, perhaps because it is shutting down')
+}

@@ -1,0 +1,73 @@
+// Works out what a recall or an edit would do, and writes nothing. The preview and the act itself share this plan.
+import { readEvents } from '../compat.js'
+import { backgroundWork } from './compat.js'
+import { unsentEdit } from './delivery.js'
+import { mentionsIn, mentionsOfPrompt, readableMessage } from './mentions.js'
+import { isPlaceholder } from './placeholder.js'
+import { recallRange, turnsOf } from './range.js'
+import { Refusal } from './refusal.js'
+import { findReverts } from './reverts.js'
+
+/**
+ * @import { Agent, Context, SessionEvent } from '../compat.js'
+ * @import { Leftover, Preview, Request } from './protocol.js'
+ */
+
+/**
+ * @typedef {object} Plan
+ * @property {readonly SessionEvent[]} events The log that the plan was made from.
+ * @property {number[]} nodes What the recall shadows. Sending an unsent edit again shadows nothing.
+ * @property {number | undefined} lastNode The end of the surface.
+ * @property {import('./reverts.js').Reverts} reverts
+ * @property {string} revision
+ * @property {import('./edit.js').Original} original The message that an edit starts from.
+ */
+
+/**
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @param {number} seq A prompt to recall, or the placeholder of an edit that was not sent.
+ * @returns {Promise<Plan>}
+ */
+export async function makePlan(ctx, agent, seq) {
+  const events = await readEvents(ctx, agent.session)
+  const surface = agent.session.surface.nodes
+  const lastNode = surface.at(-1)
+
+  if (isPlaceholder(events[seq])) {
+    const unsent = unsentEdit(agent, events, events[seq])
+    // It has been sent since, perhaps from another tab.
+    if (!unsent) throw new Refusal({ code: 'recalled' })
+    const original = { ...readableMessage(unsent), mentions: mentionsIn(unsent) }
+    return { events, nodes: [], lastNode, reverts: { steps: [], leftovers: [] }, revision: String(lastNode), original }
+  }
+
+  const nodes = recallRange(events, surface, seq)
+  const reverts = findReverts(ctx, agent, events, seq)
+  // Every new turn and every recall ends the surface with a node that it never had before.
+  const revision = [lastNode, ...reverts.steps.map(({ shown }) => shown.kind)].join()
+  return { events, nodes, lastNode, reverts, revision, original: { ...events[seq].data, mentions: mentionsOfPrompt(events, seq) } }
+}
+
+/** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Preview>} */
+export async function preview(ctx, agent, { seq }) {
+  const { events, nodes, reverts, revision, original } = await makePlan(ctx, agent, seq)
+  const since = events.slice(seq)
+  return {
+    turns: turnsOf(events, nodes).size,
+    revision,
+    reverts: reverts.steps.map(({ shown }) => shown),
+    outlasts: nodes.length > 0 ? [...await backgroundWork(ctx, agent, since), ...permissionChange(since), ...reverts.leftovers] : [],
+    references: original.mentions.map(({ label }) => label),
+    imageLimits: ctx.get('attachments')?.imageLimits,
+  }
+}
+
+/**
+ * What the agent may do is only ever changed by the user, so a recall leaves it as it is.
+ * @type {(events: readonly SessionEvent[]) => Leftover[]}
+ */
+function permissionChange(events) {
+  const change = events.findLast(({ type }) => type === 'permission/preset')
+  return change ? [{ kind: 'permissions', label: change.data.preset }] : []
+}

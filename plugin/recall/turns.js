@@ -1,0 +1,81 @@
+// Starts an agent's turns and waits for them.
+import { logDialect } from './compat.js'
+import { NO_TEXT } from './placeholder.js'
+
+/** @import { Agent, Context, Session, SessionEvent } from '../compat.js' */
+
+/** A turn may compact a long session before its first step, and the page should not wait for that. */
+const LONGEST_WAIT_MS = 10_000
+
+/** @param {{source: {kind: string}}} message */
+export const isFromUser = ({ source }) => source.kind === 'user'
+
+/**
+ * The messages in an agent's inbox, in the order in which it will read them.
+ * @type {(agent: Agent) => any[]}
+ */
+export const waitingMessages = ({ inbox }) => [...inbox.nextStep, ...inbox.nextTurn]
+
+/**
+ * Resolves when the agent's session gets a matching event, when the agent has stopped, or when the wait has been too long.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @param {(event: SessionEvent) => boolean} matches
+ */
+export async function untilEvent(ctx, agent, matches) {
+  let stopListening = () => {}
+  let timer
+  await new Promise((resolve) => {
+    stopListening = ctx.on('session/event', (/** @type {Session} */ session, /** @type {SessionEvent} */ event) => {
+      if (session === agent.session && matches(event)) resolve(event)
+    }, { global: true })
+    timer = setTimeout(resolve, LONGEST_WAIT_MS)
+    agent.whenIdle().then(resolve, resolve)
+  })
+  clearTimeout(timer)
+  stopListening()
+}
+
+/**
+ * An idle agent starts only when it is sent something, so its last waiting prompt is sent again. Returns whether there was one.
+ * @param {Agent} agent
+ */
+export function wakeForWaitingPrompt(agent) {
+  const prompt = waitingMessages(agent).findLast(isFromUser)
+  if (!prompt || agent.status !== 'idle') return false
+  agent.inbox.remove(prompt.id)
+  agent.followup(prompt)
+  return true
+}
+
+/**
+ * Has the agent open a turn and close it without calling the model. DSH writes the turn's events itself, since it refuses to
+ * load a log with a turn that it did not count. Opening a turn clears the to-do list, and only inside one may a list be written.
+ * @param {Context} ctx
+ * @param {Agent} agent
+ * @param {object[]} [todos] The to-do list that the turn leaves.
+ */
+export async function runEmptyTurn(ctx, agent, todos = []) {
+  // A prompt has arrived meanwhile, and its turn does as well.
+  if (agent.status !== 'idle') return
+
+  const wakeUp = { id: crypto.randomUUID(), role: 'user', content: NO_TEXT, source: logDialect(agent.session).source }
+  /** @type {(step: {agent: Agent, messages: any[]}, next: () => unknown) => unknown} */
+  function skipStep({ messages }, next) {
+    if (!messages.some(({ id }) => id === wakeUp.id)) return next()
+    // The turn also took any notices that were waiting. They go back for the next one.
+    for (const message of messages) if (message.id !== wakeUp.id) agent.inject(message)
+    if (todos.length > 0) agent.session.append('todo/write', { todos })
+    return { kind: 'enter', messages: [] }
+  }
+  // It goes ahead of every other listener, so that none adds context to the step and makes it a real one.
+  const stopListening = ctx.on('agent/pre-step', skipStep, { global: true, prepend: true })
+
+  agent.steer(wakeUp)
+  agent.whenIdle()
+    .finally(stopListening)
+    // After an empty turn the agent stops, even if a prompt arrived during it.
+    .then(() => wakeForWaitingPrompt(agent))
+    .catch((/** @type {unknown} */ error) => ctx.logger.warn('%s', `A waiting prompt was not started: ${error}`))
+  await untilEvent(ctx, agent, ({ type }) => type === 'turn/end')
+}
