@@ -11,11 +11,10 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
 )
-
-const killedExit = 77
 
 var operations = map[string]func(*Store) error{
 	"apply": func(s *Store) error {
@@ -28,10 +27,16 @@ var operations = map[string]func(*Store) error{
 	},
 }
 
-// With FAULT_AT set, the test binary runs one operation under the lock and dies at that step.
+// With FAULT_AT set, the test binary runs one operation under the lock. At that step it says so,
+// and waits to be killed. It does not exit by itself, because under Wine an exit can hang for ever
+// while other threads are in system calls.
 func TestMain(m *testing.M) {
 	if at, err := strconv.Atoi(os.Getenv("FAULT_AT")); err == nil {
-		failSteps(at, at, func() error { os.Exit(killedExit); return nil })
+		failSteps(at, at, func() error {
+			_, err := os.Stdout.WriteString("at the step")
+			time.Sleep(time.Hour)
+			return err
+		})
 		s := storeIn(os.Args[2])
 		if _, err := s.Lock(); err != nil || operations[os.Args[1]](s) != nil {
 			os.Exit(1)
@@ -112,10 +117,15 @@ func TestKilledAtEveryStep(t *testing.T) {
 	eachStep(t, func(t *testing.T, s *Store, operation string, at int) bool {
 		child := exec.Command(os.Args[0], operation, filepath.Dir(s.Root))
 		child.Env = append(os.Environ(), "FAULT_AT="+strconv.Itoa(at), "GORACE=atexit_sleep_ms=0")
-		if out, err := child.CombinedOutput(); err != nil && child.ProcessState.ExitCode() != killedExit {
-			t.Fatalf("step %d: %v %s", at, err, out)
+		stdout, err := child.StdoutPipe()
+		standin.Must(t, errors.Join(err, child.Start()))
+		if said, _ := stdout.Read(make([]byte, 1)); said == 0 {
+			standin.Must(t, child.Wait())
+			return false
 		}
-		return !child.ProcessState.Success()
+		standin.Must(t, child.Process.Kill())
+		_ = child.Wait() // Its error is the kill.
+		return true
 	})
 }
 
