@@ -1,4 +1,4 @@
-// Where the host half depends on DSH's version: endpoints, new agents and session logs. recall/compat.js has what only recall needs.
+// Where the host half depends on DSH's version: endpoints, agents and session logs. recall/compat.js has what only recall needs.
 // "Early" is 0.1.0-rc.8, and "current" is 0.1.7 and 0.2.x. Each difference is told by a feature, never by a version number.
 import { chunksOfEvents, chunksOfStream } from './recovered/chunks.js'
 
@@ -54,6 +54,26 @@ export function serve(ctx, name, handler) {
  * @typedef {any} Session
  * @typedef {any} Agent
  */
+
+/**
+ * The agent of a session, resumed as the web client's own calls would resume it. Throws for a subagent's session.
+ * @param {Context} ctx
+ * @param {string} sessionId
+ * @returns {Promise<Agent>}
+ */
+export async function openAgent(ctx, sessionId) {
+  const controller = ctx.get('sessionController')
+  if (controller) {
+    const { agent, error } = await controller.resolveAgent(sessionId)
+    if (error) throw new Error(error.message)
+    return agent
+  }
+  try {
+    return await ctx.get('typert').lookups.get('agent').resolve(sessionId)
+  } catch (/** @type {any} */ error) {
+    throw new Error((error.failure ?? error).message, { cause: error })
+  }
+}
 
 /**
  * Runs `prepare` on each wanted agent of a session that has just been created, and delays the agent's first turn until it is done.

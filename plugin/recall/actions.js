@@ -1,6 +1,7 @@
 // The recall endpoint's table of actions.
+import { openAgent } from '../compat.js'
 import { missingFeatures } from '../features.js'
-import { logDialect, openAgent } from './compat.js'
+import { logDialect } from './compat.js'
 import { openCopy } from './copy.js'
 import { checkImages } from './edit.js'
 import { overview } from './overview.js'

@@ -31,26 +31,6 @@ export function logDialect({ header: { version } }) {
 export const authorOf = ({ source }) => source.plugin ?? source.kind
 
 /**
- * The agent of a session, resumed as the web client's own calls would resume it. Throws for a subagent's session.
- * @param {Context} ctx
- * @param {string} sessionId
- * @returns {Promise<Agent>}
- */
-export async function openAgent(ctx, sessionId) {
-  const controller = ctx.get('sessionController')
-  if (controller) {
-    const { agent, error } = await controller.resolveAgent(sessionId)
-    if (error) throw new Error(error.message)
-    return agent
-  }
-  try {
-    return await ctx.get('typert').lookups.get('agent').resolve(sessionId)
-  } catch (/** @type {any} */ error) {
-    throw new Error((error.failure ?? error).message, { cause: error })
-  }
-}
-
-/**
  * A service as one agent sees it. An agent's preset may have its own, which no other context can reach.
  * @type {(ctx: Context, agent: Agent, name: string) => any}
  */

@@ -1,6 +1,5 @@
 // Opens a copy of a session as it was before a recall. DSH has no way to bring shadowed messages back into the same session.
-import { readEvents } from '../compat.js'
-import { openAgent } from './compat.js'
+import { openAgent, readEvents } from '../compat.js'
 import { forkWithRecalledTurns } from './forks.js'
 import { isPlaceholder } from './placeholder.js'
 import { cutToBytes } from './titles.js'
