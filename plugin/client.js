@@ -48,6 +48,10 @@ async function call(ctx, name, payload, signal) {
 }
 var HostError = class extends Error {
 };
+function whyCallFailed(error) {
+  if (error instanceof HostError) return "failed";
+  return /HTTP 40[45]$/.test(String(error)) ? "absent" : "unreachable";
+}
 var CHAT_ROWS = "conversation.chat.node";
 var COMPOSER_DOCK = "conversation.input.dock";
 var COMMAND_VIEW = "conversation.chat.commandview";
@@ -77,6 +81,7 @@ function defineRow(ctx, { kind, on, id: idOf, view }, then) {
 }
 var firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq ?? surfaceOp.start;
 var useChat = (props, select) => props.useChat ? props.useChat(select) : props.useSession((it) => select(it.chat));
+var canUseChat = (props) => Boolean(props.useChat ?? props.useSession);
 async function imageUrl(ctx, props, attachment) {
   return props.loadImage ? props.loadImage(attachment) : ctx.get("conversation").resolveImage(props.sessionId, attachment);
 }
@@ -85,6 +90,11 @@ function showSession(ctx, sessionId) {
   if (workspace?.openSession) workspace.openSession(sessionId);
   else ctx.get("sessions").open(sessionId);
 }
+async function loadEarlier(ctx, sessionId, seq) {
+  const { session } = ctx.get("sessions").binding(sessionId);
+  await (session.loadThrough ? session.loadThrough(seq) : session.loadOlder());
+}
+var composerField = (within) => within.querySelector("[data-composer-card] :is(textarea, [contenteditable=true])");
 
 // plugin/recovered/chunks.js
 function chunksOfEvents(seqs, eventAt) {
@@ -357,6 +367,7 @@ function isMet(ctx, need) {
     return false;
   }
 }
+var isSupported = (ctx, feature) => NEEDS.every((need) => !need.features.includes(feature) || isMet(ctx, need));
 var reporters = 0;
 var foundMissing = createStore(
   /** @type {Record<string, {feature: string, need: string} | undefined>} */
@@ -531,8 +542,79 @@ function addGuard(ctx) {
   addCommandRow(ctx);
 }
 
-// plugin/client/recall/marker.js
+// plugin/client/recall/chat-watcher.js
+var import_react10 = require("react");
+
+// plugin/client/recall/curtain.js
 var import_react4 = require("react");
+
+// plugin/client/recall/hidden-rows.js
+var isCompaction = ({ kind }) => kind === "compaction" || kind === "manual-compaction";
+var SPOKEN = /* @__PURE__ */ new Set(["user", "steering", "turn-trigger", "assistant-step"]);
+var TURN_FRAME = /* @__PURE__ */ new Set(["turn-process", "turn-tail"]);
+var turnOf = (row) => row.location?.turn?.turn;
+function emptyTurnAfter(rows, markerSeq) {
+  const first = rows.find((row) => row.anchorSeq > markerSeq && turnOf(row) !== void 0);
+  if (!first) return void 0;
+  return rows.every((row) => turnOf(row) !== turnOf(first) || TURN_FRAME.has(row.kind)) ? turnOf(first) : void 0;
+}
+var quoted = (text) => `"${text.replace(/[^\w:-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
+function hiddenRows(rows, { from, to }) {
+  const inRange = (row) => row.anchorSeq >= from && row.anchorSeq < to;
+  const wholeTurns = new Set(rows.filter(inRange).map(turnOf));
+  for (const row of rows) if (row.anchorSeq < from && SPOKEN.has(row.kind)) wholeTurns.delete(turnOf(row));
+  wholeTurns.add(emptyTurnAfter(rows, to));
+  wholeTurns.delete(void 0);
+  const selectors = [...wholeTurns].map((turn) => `[data-chat-turn="${turn}"]`);
+  const keys = /* @__PURE__ */ new Set();
+  for (const row of rows.filter((it) => !isCompaction(it))) {
+    if (wholeTurns.has(turnOf(row))) keys.add(row.key);
+    else if (inRange(row)) selectors.push(`[data-chat-flow-key=${quoted(row.key)}]`, `[data-chat-flow-key*=${quoted(JSON.stringify(row.key))}]`);
+  }
+  return { selectors, keys };
+}
+
+// plugin/client/recall/curtain.js
+var reportChat = missingReporter("recall-marker");
+var curtains = 0;
+function useRows(props) {
+  const order = useChat(props, (chat) => (
+    /** @type {string[]} */
+    chat.order
+  ));
+  const nodes = useChat(props, (chat) => chat.nodes);
+  return (0, import_react4.useMemo)(() => order.map((key) => nodes.get(key)).filter(Boolean), [order, nodes]);
+}
+function Curtain({ rows, range: { from, to } }) {
+  const { selectors, keys } = (0, import_react4.useMemo)(() => hiddenRows(rows, { from, to }), [rows, from, to]);
+  const [number] = (0, import_react4.useState)(() => curtains++);
+  const onChat = `data-dcg-chat-${number}`;
+  const onRow = `data-dcg-hidden-${number}`;
+  const style = (0, import_react4.useRef)(
+    /** @type {HTMLStyleElement | null} */
+    null
+  );
+  const findChat = () => style.current?.closest("[data-chat-flow], [data-conversation-scroll]");
+  (0, import_react4.useLayoutEffect)(() => {
+    const chat = findChat();
+    if (!chat) return reportChat("the attribute data-chat-flow");
+    chat.setAttribute(onChat, "");
+    return () => {
+      chat.removeAttribute(onChat);
+      for (const row of chat.querySelectorAll(`[${onRow}]`)) row.removeAttribute(onRow);
+    };
+  }, []);
+  (0, import_react4.useLayoutEffect)(() => {
+    for (const row of findChat()?.querySelectorAll("[data-chat-flow-key]") ?? []) {
+      row.toggleAttribute(onRow, keys.has(String(row.getAttribute("data-chat-flow-key"))));
+    }
+  }, [keys]);
+  const hiddenByRule = [`[${onRow}]`, ...selectors.map((selector) => `[${onChat}] ${selector}`)];
+  return (0, import_react4.createElement)("style", { ref: style }, hiddenByRule.map((selector) => `${selector}{display:none!important}`).join(""));
+}
+
+// plugin/client/recall/marker.js
+var import_react9 = require("react");
 
 // plugin/recall/placeholder.js
 var ID_PREFIX = "channel-guard-recall-1-";
@@ -540,154 +622,323 @@ function isPlaceholder(event) {
   return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
 }
 
-// plugin/client/recall/hidden-rows.js
-var STAYS = /* @__PURE__ */ new Set(["compaction", "manual-compaction"]);
-var SPOKEN = /* @__PURE__ */ new Set(["user", "steering", "turn-trigger", "assistant-step"]);
-var quoted = (text) => `"${text.replace(/[^\w:-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
-function hiddenRows(rows, { from, to }) {
-  const turnOf = (row) => row.location?.turn?.turn;
-  const inRange = (row) => row.anchorSeq >= from && row.anchorSeq < to;
-  const whole = new Set(rows.filter(inRange).map(turnOf));
-  for (const row of rows) if (row.anchorSeq < from && SPOKEN.has(row.kind)) whole.delete(turnOf(row));
-  whole.delete(void 0);
-  const selectors = [...whole].map((turn) => `[data-chat-turn="${turn}"]`);
-  for (const row of rows) {
-    const inWholeTurn = whole.has(turnOf(row));
-    if (STAYS.has(row.kind) || !(inWholeTurn || inRange(row))) continue;
-    selectors.push(`[data-chat-flow-key=${quoted(row.key)}]`);
-    if (!inWholeTurn) selectors.push(`[data-chat-flow-key*=${quoted(JSON.stringify(row.key))}]`);
-  }
-  return selectors;
+// plugin/client/recall/earlier-turns.js
+var import_react5 = require("react");
+var MOST_FRUITLESS_LOADS = 3;
+function useEarlierTurns(ctx, props, rows, from) {
+  const hasMore = props.useSession((session) => session.hasMore);
+  const isLoading = props.useSession((session) => session.loadingOlder);
+  const firstSeq = rows[0]?.anchorSeq ?? from;
+  const [done, setDone] = (0, import_react5.useState)({ firstSeq, loads: 0 });
+  const [isAsking, setAsking] = (0, import_react5.useState)(false);
+  const fruitlessLoads = done.firstSeq === firstSeq ? done.loads : 0;
+  const hasKeptTurn = rows.some(({ kind, anchorSeq }) => kind === "user" && anchorSeq < from);
+  const needsMore = Boolean(hasMore) && !hasKeptTurn && fruitlessLoads < MOST_FRUITLESS_LOADS && isSupported(ctx, "recall-earlier-turns");
+  (0, import_react5.useEffect)(() => {
+    if (!needsMore || isLoading || isAsking) return;
+    setAsking(true);
+    const finish = () => {
+      setDone({ firstSeq, loads: fruitlessLoads + 1 });
+      setAsking(false);
+    };
+    loadEarlier(ctx, props.sessionId, Math.max(0, Math.min(from, Math.floor(firstSeq)) - 1)).then(finish, finish);
+  }, [needsMore, isLoading, isAsking]);
+  return needsMore;
 }
+
+// plugin/client/recall/open-copy.js
+var import_react8 = require("react");
+
+// plugin/client/recall/status.js
+var import_react6 = require("react");
 
 // plugin/client/recall/strings.js
 var NAMESPACE2 = "channel-guard-recall";
 var en2 = {
+  // The buttons on a message
   edit: "Edit and resend",
   recall: "Recall",
+  summarized: "Why this cannot be edited or recalled",
+  draftKept: "You have an unsent edit.",
+  openDraft: "Open the draft",
+  // The dialogs
   cancel: "Cancel",
   close: "Close",
+  closeAndKeep: "Keep the draft",
+  ok: "OK",
+  retry: "Try again",
   resend: "Save and resend",
   recallTitle: "Recall this message?",
-  counting: "Counting the turns…",
-  oneTurnGoes: "1 turn, from this message on, will leave the page and the model’s context.",
-  turnsGo: "{count} turns, from this message on, will leave the page and the model’s context.",
-  erasesNothing: "Nothing is erased on disk, and what tools have done is not undone.",
+  summarizedTitle: "This message is in a summary",
   text: "Message",
   image: "Image",
   addImages: "Add images",
   removeImage: "Remove {name}",
   alsoKept: "Also kept: {names}",
-  marker: "Recalled messages are hidden from the model",
-  restore: "Restore as a new session",
-  restoredTitle: "Restored: {title}",
-  failed: "That did not work: {detail}",
-  "refused.busy": "The session is busy. Wait for it, or stop it, and try again.",
-  "refused.queued": "A message is waiting in the queue. Send or remove it first.",
-  "refused.recalled": "This message has already been recalled.",
-  "refused.compacted": "This message is now part of a summary and can no longer be taken back.",
-  "refused.changed": "The conversation has changed. Check the number of turns and confirm again.",
-  "refused.format": "This session is in format {detail}, which Channel Guard does not know. Update the plugin.",
-  "refused.archived": "This session is archived. Bring it back before you resend.",
-  "refused.empty": "Write something or add an image.",
-  "refused.noModel": "The session’s model is not available: {detail}",
-  "refused.noVision": "{detail} does not accept images. Remove them, or pick another model.",
-  "refused.tooManyImages": "A message can hold at most {detail} images.",
-  "refused.imagesTooLarge": "The images of a message can total at most {detail} MiB.",
-  "refused.badImage": "An image was not accepted: {detail}"
+  listSeparator: ", ",
+  labelled: "{what}: {label}",
+  "origin.unsent": "The old turns were removed, but DSH did not send your edit. Here it is, to send again.",
+  "origin.laterChanges": "Your edit was sent as it stood when you saved. What you changed after that was not. Save again to replace it.",
+  recallWorked: "The recall did go through. Only DSH’s answer was lost.",
+  editWorked: "Your edit was sent, once. Only DSH’s answer was lost.",
+  // What a recall will do
+  noTurnGoes: "No more turns will be removed.",
+  oneTurnGoes: "1 turn, from this message on, will leave the page and the model’s context.",
+  turnsGo: "{count} turns, from this message on, will leave the page and the model’s context.",
+  erasesNothing: "Nothing is erased on disk, and what tools have done is not undone.",
+  outlasts: "These will stay as they are:",
+  "outlasts.job": "A running job",
+  "outlasts.subagent": "A subagent",
+  "outlasts.schedule": "A scheduled task",
+  "outlasts.goal": "The goal",
+  "outlasts.planMode": "Plan mode",
+  "outlasts.todos": "The to-do list",
+  "outlasts.permissions": "The permissions",
+  "outlasts.title": "The session’s title",
+  "outlasts.other": "Something that these turns changed",
+  reverts: "These will be put back:",
+  "reverts.planModeOn": "Plan mode will be on again",
+  "reverts.planModeOff": "Plan mode will be off again",
+  "reverts.todos": "The earlier to-do list comes back (items: {count})",
+  "reverts.noTodos": "The to-do list is cleared",
+  "reverts.goal": "The earlier goal comes back, paused: {objective}",
+  "reverts.noGoal": "The goal is cleared",
+  "reverts.title": "The title, which came from these turns, is replaced",
+  // The marker
+  marker: "Recalled on {when}",
+  markerOfOne: "1 turn recalled on {when}",
+  markerOfMany: "{count} turns recalled on {when}",
+  markerHint: "Recalled messages are hidden from the model",
+  openCopy: "Open a copy",
+  openCopyHint: "Opens a copy of this session as it was just before this recall",
+  copyTitle: "Copy ({when}): {title}",
+  untitledCopy: "Copy ({when})",
+  unsent: "Your edited message was not sent.",
+  // While DSH is asked
+  counting: "Counting the turns…",
+  recalling: "Recalling…",
+  saving: "Saving…",
+  copying: "Making the copy…",
+  loadingEarlier: "Loading the earlier turns…",
+  slow: "DSH has not answered yet. You can wait, or try again.",
+  // Problems, by their code
+  "problem.failed": "That did not work: {reason}",
+  "problem.unreachable": "DSH cannot be reached. Check that it is running, and try again.",
+  "problem.absent": "Recall is turned off, or DSH is still starting.",
+  "problem.answerLost": "DSH did not answer, so it is not known whether this worked. Check that it is running. Trying again cannot do it twice.",
+  "problem.notSaved": "Your edit did not reach DSH, and nothing was removed. Save it again.",
+  "problem.editQueued": "The old turns are removed, and your edit is waiting in DSH’s queue. The draft is kept until it is sent.",
+  "problem.busy": "The session is busy. Wait for it, or stop it, and try again.",
+  "problem.queued": "A message is waiting in the queue. Send or remove it first.",
+  "problem.recalled": "This message has already been recalled.",
+  "problem.compacted": "This message is part of a summary, so it cannot be edited or recalled here. To go on without it, use “Branch into a new conversation” under the reply before it, or start a new session if there is none.",
+  "problem.changed": "The conversation has changed since this opened. Check what will be removed, and confirm again.",
+  "problem.format": "This session is in format {version}, which Channel Guard does not know. Update the plugin.",
+  "problem.unsupported": "This version of DSH lacks something that recall needs. Type /channel-guard to see what.",
+  "problem.archived": "This session is archived. Bring it back before you resend.",
+  "problem.empty": "Write something or add an image.",
+  "problem.command": "/{name} is a command, and an edit cannot run it. Recall this message, then type the command in the composer.",
+  "problem.badReference": "“{reference}” does not name a session that DSH can read. Remove or correct it.",
+  "problem.noModel": "The session’s model is not available. Pick another. DSH says: {reason}",
+  "problem.noVision": "{model} does not accept images. Remove them, or pick another model.",
+  "problem.tooManyImages": "A message can have at most {limit} images. Remove some.",
+  "problem.imagesTooLarge": "The images of a message can total at most {limit}. Remove some.",
+  "problem.imageType": "{name} is not a kind of image that DSH takes ({mediaTypes}). Remove it.",
+  "problem.imageTooLarge": "{name} is larger than {limit}. Remove it, or add a smaller one.",
+  "problem.imageTooWide": "{name} has a side of more than {limit} pixels. Remove it, or add a smaller one.",
+  "problem.imageTooManyPixels": "{name} has more than {limit} pixels. Remove it, or add a smaller one.",
+  "problem.imageMismatch": "{name} is not the kind of image that its name says. Remove it, or correct its extension and add it again.",
+  "problem.badImage": "{name} is damaged, or is not an image. Remove it.",
+  "problem.unreadableImage": "{name} cannot be read. Remove it and add it again.",
+  "problem.imageNotKept": "{name} was not kept when the page was reloaded. Remove it and add it again."
 };
 var zh2 = {
+  // The buttons on a message
   edit: "编辑并重发",
   recall: "撤回",
+  summarized: "为什么无法编辑或撤回",
+  draftKept: "有一份未发送的修改。",
+  openDraft: "打开草稿",
+  // The dialogs
   cancel: "取消",
   close: "关闭",
+  closeAndKeep: "保留草稿",
+  ok: "知道了",
+  retry: "重试",
   resend: "保存并重发",
   recallTitle: "撤回这条消息？",
-  counting: "正在统计轮数…",
-  oneTurnGoes: "从这条消息起的 1 轮对话将从页面和模型上下文中移除。",
-  turnsGo: "从这条消息起的 {count} 轮对话将从页面和模型上下文中移除。",
-  erasesNothing: "磁盘上的记录不会被删除，工具已执行的操作也不会撤销。",
+  summarizedTitle: "这条消息已压缩进摘要",
   text: "消息",
   image: "图片",
   addImages: "添加图片",
   removeImage: "移除 {name}",
   alsoKept: "一并保留：{names}",
-  marker: "已撤回的消息对模型不可见",
-  restore: "恢复为新会话",
-  restoredTitle: "已恢复：{title}",
-  failed: "操作失败：{detail}",
-  "refused.busy": "会话正在运行。请等它结束或将其停止后重试。",
-  "refused.queued": "队列中还有待发送的消息，请先发送或移除。",
-  "refused.recalled": "这条消息已经撤回。",
-  "refused.compacted": "这条消息已被压缩进摘要，无法再撤回。",
-  "refused.changed": "对话已有变化，请核对轮数后再次确认。",
-  "refused.format": "Channel Guard 不认识此会话的格式（{detail}），请更新插件。",
-  "refused.archived": "此会话已归档，请先取消归档再重发。",
-  "refused.empty": "请输入文字或添加图片。",
-  "refused.noModel": "此会话的模型不可用：{detail}",
-  "refused.noVision": "{detail} 不支持图片。请移除图片或换一个模型。",
-  "refused.tooManyImages": "一条消息最多包含 {detail} 张图片。",
-  "refused.imagesTooLarge": "一条消息的图片总大小不能超过 {detail} MiB。",
-  "refused.badImage": "有图片未被接受：{detail}"
+  listSeparator: "、",
+  labelled: "{what}：{label}",
+  "origin.unsent": "原来的对话已移除，但 DSH 没有发出你的修改。草稿如下，可以再次发送。",
+  "origin.laterChanges": "已发出的是你点击保存时的内容，之后的改动尚未发送。再次保存即可替换它。",
+  recallWorked: "撤回其实已经成功，只是没有收到 DSH 的回应。",
+  editWorked: "你的修改其实已经发出（仅一次），只是没有收到 DSH 的回应。",
+  // What a recall will do
+  noTurnGoes: "不会再移除任何对话。",
+  oneTurnGoes: "从这条消息起的 1 轮对话将从页面和模型上下文中移除。",
+  turnsGo: "从这条消息起的 {count} 轮对话将从页面和模型上下文中移除。",
+  erasesNothing: "磁盘上的记录不会被删除，工具已执行的操作也不会撤销。",
+  outlasts: "以下内容不会随之撤回：",
+  "outlasts.job": "正在运行的后台任务",
+  "outlasts.subagent": "子代理",
+  "outlasts.schedule": "定时任务",
+  "outlasts.goal": "目标",
+  "outlasts.planMode": "计划模式",
+  "outlasts.todos": "待办清单",
+  "outlasts.permissions": "权限设置",
+  "outlasts.title": "会话标题",
+  "outlasts.other": "这些对话改变的其他内容",
+  reverts: "以下内容会一并回退：",
+  "reverts.planModeOn": "重新开启计划模式",
+  "reverts.planModeOff": "重新关闭计划模式",
+  "reverts.todos": "待办清单回到之前的 {count} 项",
+  "reverts.noTodos": "清空待办清单",
+  "reverts.goal": "回到之前的目标（暂停状态）：{objective}",
+  "reverts.noGoal": "清除目标",
+  "reverts.title": "更换由这些对话生成的会话标题",
+  // The marker
+  marker: "{when} 撤回",
+  markerOfOne: "{when} 撤回了 1 轮对话",
+  markerOfMany: "{when} 撤回了 {count} 轮对话",
+  markerHint: "已撤回的消息对模型不可见",
+  openCopy: "打开副本",
+  openCopyHint: "打开此会话在这次撤回之前的副本",
+  copyTitle: "副本（{when}）：{title}",
+  untitledCopy: "副本（{when}）",
+  unsent: "你编辑的消息没有发出。",
+  // While DSH is asked
+  counting: "正在统计轮数…",
+  recalling: "正在撤回…",
+  saving: "正在保存…",
+  copying: "正在创建副本…",
+  loadingEarlier: "正在加载更早的对话…",
+  slow: "DSH 还没有回应。可以继续等待，也可以重试。",
+  // Problems, by their code
+  "problem.failed": "操作失败：{reason}",
+  "problem.unreachable": "无法连接 DSH。请确认它正在运行，然后重试。",
+  "problem.absent": "撤回功能已关闭，或 DSH 仍在启动。",
+  "problem.answerLost": "DSH 没有回应，暂时无法确定是否成功。请确认它正在运行；重试不会重复执行。",
+  "problem.notSaved": "你的修改没有送达 DSH，也没有移除任何内容。请再次保存。",
+  "problem.editQueued": "原来的对话已移除，你的修改正在 DSH 的队列中等待。发出之前草稿会一直保留。",
+  "problem.busy": "会话正在运行。请等它结束或将其停止后重试。",
+  "problem.queued": "队列中还有待发送的消息，请先发送或移除。",
+  "problem.recalled": "这条消息已经撤回。",
+  "problem.compacted": "这条消息已被压缩进摘要，无法在这里编辑或撤回。若要去掉它再继续，请在它之前的那条回复下点击“在新对话中分支”；如果之前没有回复，请新建会话。",
+  "problem.changed": "打开此窗口后对话已有变化。请核对将被移除的内容后再次确认。",
+  "problem.format": "Channel Guard 不认识此会话的格式（{version}），请更新插件。",
+  "problem.unsupported": "此版本的 DSH 缺少撤回所需的功能。输入 /channel-guard 可查看详情。",
+  "problem.archived": "此会话已归档，请先取消归档再重发。",
+  "problem.empty": "请输入文字或添加图片。",
+  "problem.command": "/{name} 是一条命令，编辑时无法执行。请先撤回这条消息，再在输入框中输入该命令。",
+  "problem.badReference": "“{reference}”不是 DSH 能读取的会话，请删除或更正它。",
+  "problem.noModel": "此会话的模型不可用，请换一个模型。DSH 的说明：{reason}",
+  "problem.noVision": "{model} 不支持图片。请移除图片或换一个模型。",
+  "problem.tooManyImages": "一条消息最多包含 {limit} 张图片，请移除一些。",
+  "problem.imagesTooLarge": "一条消息的图片总大小不能超过 {limit}，请移除一些。",
+  "problem.imageType": "DSH 不支持 {name} 的格式（仅支持 {mediaTypes}），请移除它。",
+  "problem.imageTooLarge": "{name} 超过了 {limit}。请移除它，或换一张更小的图片。",
+  "problem.imageTooWide": "{name} 的边长超过了 {limit} 像素。请移除它，或换一张更小的图片。",
+  "problem.imageTooManyPixels": "{name} 的像素总数超过了 {limit}。请移除它，或换一张更小的图片。",
+  "problem.imageMismatch": "{name} 的实际格式与扩展名不符。请移除它，或改正扩展名后重新添加。",
+  "problem.badImage": "{name} 已损坏或不是图片，请移除它。",
+  "problem.unreadableImage": "无法读取 {name}。请移除后重新添加。",
+  "problem.imageNotKept": "页面重新加载后没有保留 {name}。请移除后重新添加。"
 };
 
-// plugin/client/recall/marker.js
-var KIND2 = "channel-guard-recall";
-var markerRow = {
-  kind: KIND2,
-  on: "user/message",
-  id: (event) => isPlaceholder(event) && event.data.id,
-  view: (event) => ({ anchorSeq: event.seq, data: { from: firstShadowed(event), to: event.seq } })
-};
-function addMarker(ctx, recall) {
-  const Marker = (props) => (0, import_react4.createElement)(
-    "div",
-    { className: "dcg-marker" },
-    (0, import_react4.createElement)(Curtain, props),
-    (0, import_react4.createElement)("span", null, icon("recall"), recall.t("marker")),
-    (0, import_react4.createElement)(Restore, { recall, sessionId: props.sessionId, seq: props.node.data.to })
+// plugin/client/recall/problems.js
+var CALL_FAILURES = /* @__PURE__ */ new Set(["failed", "absent", "unreachable"]);
+var LIMITS_IN_BYTES = /* @__PURE__ */ new Set(["imagesTooLarge", "imageTooLarge"]);
+var isRefusal = ({ code }) => !CALL_FAILURES.has(code);
+function wordProblem(t, problem) {
+  const { code, name, limit, mediaTypes, reference } = problem;
+  const key = (
+    /** @type {keyof typeof en} */
+    `problem.${code}`
   );
-  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: KIND2, locale: NAMESPACE2 }, Marker));
+  if (!(key in en2)) return t("problem.failed", { reason: code });
+  return t(key, {
+    ...problem,
+    name: name || t("image"),
+    reference: reference || "dsh-session:",
+    limit: LIMITS_IN_BYTES.has(code) ? `${Number((limit / 2 ** 20).toFixed(1))} MiB` : limit?.toLocaleString("en"),
+    mediaTypes: mediaTypes?.map((type) => type.replace("image/", "").toUpperCase()).join(t("listSeparator"))
+  });
 }
-function Curtain(props) {
-  const { sessionId, node } = props;
-  const order = useChat(props, (chat) => (
-    /** @type {string[]} */
-    chat.order
-  ));
-  const nodes = useChat(props, (chat) => chat.nodes);
-  const rules = (0, import_react4.useMemo)(() => {
-    const chat = `[data-dcg-session="${CSS.escape(sessionId)}"]`;
-    const selectors = hiddenRows(order.map((key) => nodes.get(key)), node.data);
-    return selectors.map((row) => `${chat} ${row}{display:none!important}`).join("");
-  }, [order, nodes, node.data, sessionId]);
-  const style = (0, import_react4.useRef)(
-    /** @type {HTMLStyleElement | null} */
-    null
-  );
-  (0, import_react4.useLayoutEffect)(() => style.current?.closest("[data-chat-flow]")?.setAttribute("data-dcg-session", sessionId), [sessionId]);
-  return (0, import_react4.createElement)("style", { ref: style }, rules);
+
+// plugin/client/recall/status.js
+function Status({ t, task, problem: other }) {
+  if (task.activity) {
+    return (0, import_react6.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t(task.isSlow ? "slow" : task.activity));
+  }
+  const problem = task.problem ?? other;
+  return problem && (0, import_react6.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
 }
-function Restore({ recall: { ctx, t, ask, useEnabled }, sessionId, seq }) {
-  const enabled = useEnabled();
-  const [{ pending, problem }, setState] = (0, import_react4.useState)(
-    /** @type {{pending?: boolean, problem?: string}} */
+
+// plugin/client/recall/task.js
+var import_react7 = require("react");
+var SLOW_MS = 8e3;
+function useTask() {
+  const [state, setState] = (0, import_react7.useState)(
+    /** @type {{activity?: Activity, isSlow?: boolean, problem?: Problem}} */
     {}
   );
-  async function restore() {
-    setState({ pending: true });
+  const latest = (0, import_react7.useRef)(
+    /** @type {AbortController | undefined} */
+    void 0
+  );
+  (0, import_react7.useEffect)(() => {
+    if (!state.activity || state.isSlow) return;
+    const timer = setTimeout(() => setState({ ...state, isSlow: true }), SLOW_MS);
+    return () => clearTimeout(timer);
+  }, [state]);
+  return {
+    ...state,
+    isBusy: Boolean(state.activity && !state.isSlow),
+    /**
+     * Gives up on the request before, which would otherwise keep one of the browser's few connections.
+     * @param {Activity} activity
+     * @param {(signal: AbortSignal) => Promise<Problem | undefined>} job
+     */
+    async run(activity, job) {
+      latest.current?.abort();
+      latest.current = new AbortController();
+      const { signal } = latest.current;
+      setState({ activity });
+      const problem = await job(signal);
+      if (!signal.aborted) setState({ problem });
+    },
+    /** @param {Problem | undefined} problem */
+    setProblem: (problem) => setState({ problem })
+  };
+}
+
+// plugin/client/recall/open-copy.js
+function OpenCopy({ recall: { ctx, t, ask }, sessionId, seq, when }) {
+  const task = useTask();
+  const isShown = (0, import_react8.useRef)(false);
+  (0, import_react8.useEffect)(() => {
+    isShown.current = true;
+    return () => void (isShown.current = false);
+  }, []);
+  const openCopy = () => task.run("copying", async (signal) => {
     const { list } = ctx.get("sessions");
     const { title } = list.getSnapshot().byId[sessionId] ?? {};
-    const { sessionId: restored, problem: problem2 } = await ask({ action: "restore", sessionId, seq, title: title && t("restoredTitle", { title }) });
-    if (restored) await listed(list, restored);
-    setState({ problem: problem2 });
-    if (restored) showSession(ctx, restored);
-  }
-  return (0, import_react4.createElement)(
-    "span",
+    const copy = await ask({ action: "openCopy", sessionId, seq, title: t(title ? "copyTitle" : "untitledCopy", { when, title }) }, signal);
+    if (copy.problem) return copy.problem;
+    await listed(list, copy.sessionId);
+    if (isShown.current) showSession(ctx, copy.sessionId);
+  });
+  return (0, import_react8.createElement)(
+    import_react8.Fragment,
     null,
-    enabled && (0, import_react4.createElement)("button", { type: "button", disabled: pending, onClick: restore }, t("restore")),
-    problem && (0, import_react4.createElement)("span", { className: "dcg-problem", role: "alert" }, problem)
+    (0, import_react8.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: openCopy }, t("openCopy")),
+    (0, import_react8.createElement)(Status, { t, task })
   );
 }
 function listed(list, sessionId) {
@@ -702,328 +953,1090 @@ function listed(list, sessionId) {
   });
 }
 
-// plugin/client/recall/message.js
-var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react7 = require("react");
-var import_react_dom = require("react-dom");
+// plugin/client/recall/marker.js
+var MARKER = "channel-guard-recall";
+var markerRow = {
+  kind: MARKER,
+  on: "user/message",
+  id: (event) => isPlaceholder(event) && event.data.id,
+  view: (event) => ({ anchorSeq: event.seq, data: { from: firstShadowed(event), to: event.seq, time: event.time } })
+};
+var drawnMarkers = createStore(
+  /** @type {string[]} */
+  []
+);
+var markerId = (sessionId, seq) => `${sessionId}:${seq}`;
+function addMarker(ctx, recall) {
+  const Row = (row) => (0, import_react9.createElement)(Marker, { recall, row });
+  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row));
+  const reportCrash = missingReporter("recall-marker");
+  ctx.effect(() => ctx.slots.onEntryError?.((_slot, entry, error) => {
+    if (entry.component === Row) reportCrash(`a way to draw the marker (${error})`);
+  }) ?? (() => {
+  }));
+}
+function Marker({ recall, row }) {
+  const { ctx, t, overviews } = recall;
+  const { sessionId } = row;
+  const { from, to: seq, time } = row.node.data;
+  const rows = useRows(row);
+  const isLoadingEarlier = useEarlierTurns(ctx, row, rows, from);
+  const isAvailable = recall.useAvailable();
+  const facts = overviews.use(sessionId, ({ markers }) => markers.find((marker) => marker.seq === seq));
+  (0, import_react9.useEffect)(() => {
+    if (isAvailable) overviews.refresh(sessionId);
+  }, [isAvailable, sessionId]);
+  (0, import_react9.useLayoutEffect)(() => {
+    const id = markerId(sessionId, seq);
+    drawnMarkers.set([...drawnMarkers.get(), id]);
+    return () => drawnMarkers.set(drawnMarkers.get().toSpliced(drawnMarkers.get().indexOf(id), 1));
+  }, [sessionId, seq]);
+  const when = wordTime(ctx, time);
+  return (0, import_react9.createElement)(
+    "div",
+    { className: "dcg-recalled" },
+    (0, import_react9.createElement)(Curtain, { rows, range: row.node.data }),
+    isLoadingEarlier && (0, import_react9.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t("loadingEarlier")),
+    (0, import_react9.createElement)(
+      "div",
+      { className: "dcg-marker" },
+      (0, import_react9.createElement)(
+        "div",
+        null,
+        (0, import_react9.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, facts?.turns, when)),
+        isAvailable && isSupported(ctx, "recall-open-copy") && (0, import_react9.createElement)(OpenCopy, { recall, sessionId, seq, when })
+      )
+    ),
+    isAvailable && (0, import_react9.createElement)(UnsentEdit, { recall, row, content: facts?.unsent?.content })
+  );
+}
+function wordMarker(t, count, when) {
+  if (!count) return t("marker", { when });
+  return t(count === 1 ? "markerOfOne" : "markerOfMany", { count, when });
+}
+function wordTime(ctx, time) {
+  const date = new Date(time);
+  const year = date.getFullYear() === (/* @__PURE__ */ new Date()).getFullYear() ? void 0 : "numeric";
+  return date.toLocaleString(ctx.locale.getSnapshot?.().active, { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+}
+function UnsentEdit({ recall: { t, drafts, dialog }, row, content }) {
+  const place = { sessionId: row.sessionId, seq: row.node.data.to };
+  const hasDraft = (0, import_react9.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place) !== void 0);
+  if (!content && !hasDraft) return null;
+  const onClick = (event) => dialog.set({ kind: "edit", ...place, content: content ?? [], row, opener: event.currentTarget });
+  return (0, import_react9.createElement)("p", { className: "dcg-callout dcg-unsent" }, t("unsent"), (0, import_react9.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft")));
+}
+
+// plugin/client/recall/chat-watcher.js
+function addChatWatcher(ctx, recall) {
+  const Entry = (0, import_react10.memo)(
+    (chat) => canUseChat(chat) && (0, import_react10.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat }),
+    (before, after) => before.sessionId === after.sessionId && before.useSession === after.useSession
+  );
+  ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry));
+}
+function ChatWatcher({ recall, chat }) {
+  const { sessionId } = chat;
+  const rows = useRows(chat);
+  const markers = rows.filter(({ kind }) => kind === MARKER);
+  const isAvailable = recall.useAvailable();
+  const isRunning = chat.useSession((session) => session.running);
+  const isOpen = chat.useSession((session) => session.openState === "open");
+  const compactionKey = rows.findLast(isCompaction)?.key;
+  const compactionSeq = useChat(chat, ({ nodes }) => compactionKey && nodes.get(compactionKey)?.anchorSeq);
+  const latestMessageKey = rows.findLast(({ kind }) => kind === "user")?.key;
+  const needsOverview = markers.length > 0 || compactionKey !== void 0;
+  (0, import_react10.useEffect)(() => {
+    if (!isAvailable || !isOpen) return;
+    if (needsOverview) recall.overviews.refresh(sessionId);
+    recall.saver.settleSession(sessionId);
+  }, [isAvailable, isOpen, isRunning, markers.length, compactionSeq, latestMessageKey]);
+  const drawn = (0, import_react10.useSyncExternalStore)(drawnMarkers.subscribe, drawnMarkers.get);
+  const undrawn = markers.filter(({ data }) => !drawn.includes(markerId(sessionId, data.to)));
+  return undrawn.map(({ key, data }) => (0, import_react10.createElement)(Curtain, { key, rows, range: data }));
+}
+
+// plugin/client/recall/dialogs.js
+var import_react18 = require("react");
 
 // plugin/client/recall/dialog.js
 var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react5 = require("react");
-function Dialog({ recall: { t, ask }, row, title, confirm, request, onClose, onFinish, children }) {
-  const { sessionId, node: { data: { seq } } } = row;
-  const [{ turns, problem, pending }, setState] = (0, import_react5.useState)(
-    /** @type {{turns?: number, problem?: string, pending?: boolean}} */
-    {}
-  );
-  (0, import_react5.useEffect)(() => void ask({ action: "preview", sessionId, seq }).then(setState), [ask, sessionId, seq]);
-  const body = (0, import_react5.useRef)(
+var import_react11 = require("react");
+var INPUT_METHOD_KEY = 229;
+function useWindowEvent(type, listener) {
+  (0, import_react11.useEffect)(() => {
+    addEventListener(type, listener, true);
+    return () => removeEventListener(type, listener, true);
+  });
+}
+function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
+  const body = (0, import_react11.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
+  const frame = () => body.current?.closest("[role=dialog]");
   const controls = (selector) => (
     /** @type {HTMLElement[]} */
-    [...body.current?.closest("[role=dialog]")?.querySelectorAll(selector) ?? []]
+    [...frame()?.querySelectorAll(selector) ?? []]
   );
-  const [opener] = (0, import_react5.useState)(() => (
-    /** @type {HTMLElement | null} */
-    document.activeElement
-  ));
-  (0, import_react5.useEffect)(() => () => opener?.focus(), [opener]);
-  (0, import_react5.useEffect)(() => {
-    const { activeElement } = document;
-    if (activeElement === opener || activeElement?.matches("body, :disabled")) controls("[data-modal-autofocus]")[0]?.focus();
+  (0, import_react11.useEffect)(() => {
+    const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
+    if (!hasFocus) controls("[data-modal-autofocus]")[0]?.focus();
   });
-  function finish() {
-    onFinish?.();
-    onClose();
-  }
-  const ready = turns !== void 0 && !pending;
-  async function submit() {
-    if (!ready) return;
-    setState({ turns, pending: true });
-    const outcome = await request().then(
-      (fields) => ask({ ...fields, sessionId, seq, turns }),
-      (error) => ({ problem: t("failed", { detail: error.message }) })
-    );
-    if (outcome.problem) setState({ turns, ...outcome });
-    else finish();
-  }
-  function onKeyDown(event) {
-    const { key, ctrlKey, metaKey, shiftKey, nativeEvent } = event;
-    if (nativeEvent.isComposing) return event.stopPropagation();
-    if (key === "Enter" && (ctrlKey || metaKey)) {
-      event.preventDefault();
-      submit();
-    }
-    if (key !== "Tab" || event.defaultPrevented) return;
+  function keepTabInside(event) {
     const stops = controls(":is(button, textarea):enabled");
-    if (shiftKey) stops.reverse();
+    if (event.shiftKey) stops.reverse();
     if (event.target !== stops.at(-1)) return;
     event.preventDefault();
     stops[0].focus();
   }
-  function onClickCapture(event) {
-    if (event.detail > 1 && !/** @type {Element} */
-    event.target.closest("[role=dialog]")) event.stopPropagation();
-  }
-  const extent = turns === void 0 ? !problem && t("counting") : t(turns === 1 ? "oneTurnGoes" : "turnsGo", { count: turns });
-  return (0, import_react5.createElement)("div", { hidden: true, onKeyDown, onClickCapture }, (0, import_react5.createElement)(import_dsh_client_ui_primitives.Modal, {
-    open: true,
-    title: t(title),
-    closeLabel: t("close"),
-    className: children ? "dcg-dialog dcg-wide" : "dcg-dialog",
-    contentClassName: "dcg-scroll",
-    onClose: () => pending || onClose(),
-    footer: [
-      (0, import_react5.createElement)(import_dsh_client_ui_primitives.Button, { key: "cancel", variant: "outline", disabled: pending, onClick: finish, ...!children && { "data-modal-autofocus": "" } }, t("cancel")),
-      (0, import_react5.createElement)(import_dsh_client_ui_primitives.Button, { key: "confirm", variant: "primary", disabled: !ready, onClick: submit }, t(confirm))
-    ]
-  }, (0, import_react5.createElement)(
-    "div",
-    { className: "dcg-body", ref: body },
-    children,
-    (0, import_react5.createElement)("div", null, (0, import_react5.createElement)("p", { "aria-live": "polite" }, extent), (0, import_react5.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))),
-    problem && (0, import_react5.createElement)("p", { className: "dcg-problem", role: "alert" }, problem)
-  )));
-}
-
-// plugin/client/recall/editor.js
-var import_react6 = require("react");
-
-// plugin/recall/text.js
-var textOf = (content) => content.flatMap((block) => block.type === "text" ? block.text : []).join("\n");
-
-// plugin/client/recall/editor.js
-var nextKey = 0;
-var draftOf = (content) => ({
-  text: textOf(content),
-  pictures: content.filter((block) => block.type === "image").map(({ attachment }) => ({ key: nextKey++, attachment }))
-});
-var upload = (file) => new Promise((resolve, reject) => {
-  const reader = new FileReader();
-  reader.onload = () => resolve({ data: String(reader.result).replace(/^[^,]*,?/, ""), mediaType: file.type, name: file.name });
-  reader.onerror = () => reject(reader.error);
-  reader.readAsDataURL(file);
-});
-function Editor({ recall, row, draft, setDraft, onClose }) {
-  const { t } = recall;
-  const content = row.node.data.content;
-  const original = (0, import_react6.useMemo)(() => draftOf(content), [content]);
-  const { text, pictures } = draft ?? original;
-  const others = content.filter(({ type }) => type !== "text" && type !== "image").map((block) => block.attachment?.name ?? block.type);
-  const picker = (0, import_react6.useRef)(
-    /** @type {HTMLInputElement | null} */
-    null
-  );
-  const field = (0, import_react6.useRef)(
-    /** @type {HTMLTextAreaElement | null} */
-    null
-  );
-  (0, import_react6.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
-  const add = (files) => setDraft({ text, pictures: [...pictures, ...[...files].map((file) => ({ key: nextKey++, file }))] });
-  const request = async () => ({
-    action: "edit",
-    text,
-    keep: pictures.flatMap(({ attachment }) => attachment?.attachmentId ?? []),
-    uploads: await Promise.all(pictures.flatMap(({ file }) => file ? upload(file) : []))
+  useWindowEvent("keydown", (event) => {
+    const belongsToInputMethod = event.isComposing || event.keyCode === INPUT_METHOD_KEY;
+    if (belongsToInputMethod) return event.stopPropagation();
+    if (event.key === "Tab") keepTabInside(event);
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      event.stopPropagation();
+      if (confirm && !confirm.disabled) confirm.onPress();
+    }
   });
-  function onDrag(event) {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (event.type === "drop") add(event.dataTransfer.files);
-  }
-  function onPaste(event) {
-    const { files, types } = event.clipboardData;
-    if (files.length) add(files);
-    if (files.length && !types.includes("text/plain")) event.preventDefault();
-  }
-  return (0, import_react6.createElement)(
-    "div",
-    { hidden: true, onPaste, onDragEnter: onDrag, onDragOver: onDrag, onDragLeave: onDrag, onDrop: onDrag },
-    (0, import_react6.createElement)(
-      Dialog,
-      { recall, row, title: "edit", confirm: "resend", request, onClose, onFinish: () => setDraft(null) },
-      (0, import_react6.createElement)("textarea", {
-        ref: field,
-        value: text,
-        "aria-label": t("text"),
-        "data-modal-autofocus": "",
-        onChange: (event) => setDraft({ text: event.target.value, pictures })
-      }),
-      (0, import_react6.createElement)(
-        "div",
-        { className: "dcg-pictures" },
-        pictures.map((picture) => (0, import_react6.createElement)(Thumbnail, {
-          key: picture.key,
-          recall,
-          row,
-          picture,
-          onRemove: () => setDraft({ text, pictures: pictures.filter((other) => other !== picture) })
-        })),
-        (0, import_react6.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
-        (0, import_react6.createElement)("input", {
-          ref: picker,
-          type: "file",
-          accept: "image/*",
-          multiple: true,
-          hidden: true,
-          onChange: ({ target }) => {
-            add(target.files ?? []);
-            target.value = "";
-          }
-        })
-      ),
-      others.length > 0 && (0, import_react6.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: others.join(", ") }))
+  useWindowEvent("click", (event) => {
+    const isOutside = !frame()?.contains(
+      /** @type {Node} */
+      event.target
+    );
+    if (event.detail > 1 && isOutside) event.stopPropagation();
+  });
+  const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
+  return (0, import_react11.createElement)(import_dsh_client_ui_primitives.Modal, {
+    open: true,
+    title,
+    closeLabel: t("close"),
+    className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
+    contentClassName: "dcg-scroll",
+    onClose,
+    footer: (0, import_react11.createElement)(
+      "div",
+      { className: "dcg-footer" },
+      status,
+      (0, import_react11.createElement)(import_dsh_client_ui_primitives.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
+      confirm && (0, import_react11.createElement)(import_dsh_client_ui_primitives.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
     )
-  );
+  }, (0, import_react11.createElement)("div", { className: "dcg-body", ref: body }, children));
 }
-function Thumbnail({ recall: { ctx, t }, row, picture: { attachment, file }, onRemove }) {
-  const [src, setSrc] = (0, import_react6.useState)(
-    /** @type {string | undefined} */
+
+// plugin/client/recall/edit-dialog.js
+var import_react16 = require("react");
+
+// plugin/client/recall/confirmation.js
+var import_react12 = require("react");
+var FINAL = /* @__PURE__ */ new Set(["recalled", "compacted", "format", "unsupported"]);
+function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, activity, send }) {
+  const task = useTask();
+  const [preview, setPreview] = (0, import_react12.useState)(
+    /** @type {Preview | undefined} */
     void 0
   );
-  (0, import_react6.useEffect)(() => {
-    if (!file) {
-      imageUrl(ctx, row, attachment).then(setSrc, () => {
-      });
-      return;
-    }
-    const url = URL.createObjectURL(file);
-    setSrc(url);
-    return () => URL.revokeObjectURL(url);
-  }, [attachment, file]);
-  const name = (file ?? attachment).name || t("image");
-  return (0, import_react6.createElement)(
-    "div",
-    { className: "dcg-picture" },
-    src ? (0, import_react6.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react6.createElement)("span", { role: "img", "aria-label": name }, name),
-    (0, import_react6.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
-  );
-}
-
-// plugin/client/recall/message.js
-var PRIORITY = -7.31;
-function addMessageButtons(ctx, recall) {
-  if (![import_dsh_client_ui_primitives2.Button, import_dsh_client_ui_primitives2.Modal, import_dsh_client_ui_primitives2.Tooltip, ctx.slots.entries, ctx.slots.subscribe].every(Boolean)) return;
-  for (const key of ["user", "steering"]) {
-    ctx.slots.inject(CHAT_ROWS, () => {
-      let inner;
-      let unwrap;
-      function wrap() {
-        const next = ctx.slots.entries(CHAT_ROWS).find(({ options }) => options.key === key && (options.priority ?? 0) > PRIORITY);
-        if (next === inner) return;
-        inner = next;
-        unwrap?.();
-        unwrap = void 0;
-        if (!next || next.children) return;
-        const { component: component2, locale = NAMESPACE2, inject, store } = next;
-        const Wrapped = (row) => (0, import_react7.createElement)(Message, { recall, row }, (0, import_react7.createElement)(component2, row));
-        unwrap = ctx.slots.register({ name: CHAT_ROWS, key, priority: PRIORITY, locale, inject, store }, Wrapped);
-      }
-      wrap();
-      const unsubscribe = ctx.slots.subscribe(CHAT_ROWS, wrap);
-      return () => {
-        unsubscribe();
-        unwrap?.();
-      };
-    });
-  }
-}
-function Message({ recall, row, children }) {
-  const enabled = recall.useEnabled();
-  const [open, setOpen] = (0, import_react7.useState)(
-    /** @type {'edit' | 'recall' | null} */
-    null
-  );
-  const [draft, setDraft] = (0, import_react7.useState)(
-    /** @type {import('./editor.js').Draft | null} */
-    null
-  );
-  const frame = (0, import_react7.useRef)(
-    /** @type {HTMLDivElement | null} */
-    null
-  );
-  const [seat] = (0, import_react7.useState)(() => Object.assign(document.createElement("span"), { className: "dcg-actions" }));
-  (0, import_react7.useLayoutEffect)(() => {
-    if (!enabled) return seat.remove();
-    if (seat.isConnected) return;
-    const copy = [...frame.current?.querySelectorAll("button") ?? []].at(-1);
-    if (copy) copy.before(seat);
-    else frame.current?.append(seat);
+  const loadPreview = () => task.run("counting", async (signal) => {
+    const { problem, ...fresh } = await ask({ action: "preview", sessionId, seq }, signal);
+    if (!problem) setPreview(
+      /** @type {Preview} */
+      fresh
+    );
+    if (problem?.code === "compacted") overviews.refresh(sessionId);
+    return problem;
   });
-  const buttons = (
-    /** @type {const} */
-    ["edit", "recall"].map((action) => (0, import_react7.createElement)(
-      import_dsh_client_ui_primitives2.Tooltip,
-      { key: action, label: recall.t(action), side: "bottom" },
-      (0, import_react7.createElement)("button", { type: "button", className: "dcg-button", "aria-label": recall.t(action), onClick: () => setOpen(action) }, icon(action))
-    ))
-  );
-  const dialog = { recall, row, onClose: () => setOpen(null) };
-  return (0, import_react7.createElement)(
-    "div",
-    { className: "dcg-message", ref: frame },
-    children,
-    (0, import_react_dom.createPortal)(buttons, seat),
-    open === "recall" && (0, import_react7.createElement)(Dialog, { ...dialog, title: "recallTitle", confirm: "recall", request: async () => ({ action: "recall" }) }),
-    open === "edit" && (0, import_react7.createElement)(Editor, { ...dialog, draft, setDraft })
-  );
-}
-
-// plugin/client/recall/service.js
-var import_react8 = require("react");
-function recallService(ctx) {
-  const t = ctx.locale.bind(NAMESPACE2);
-  const enabled = createStore(false);
-  let probing;
-  function probe() {
-    probing ??= call(ctx, "recall", { action: "ping" }).then(() => true, () => false).then((answered) => {
-      probing = void 0;
-      enabled.set(answered);
-    });
-  }
-  ctx.on("connection/reset", probe);
-  ctx.effect(() => {
-    addEventListener("focus", probe);
-    return () => removeEventListener("focus", probe);
+  (0, import_react12.useEffect)(() => void loadPreview(), []);
+  const submit = ({ revision }) => task.run(activity, async (signal) => {
+    const problem = await send(revision, signal);
+    if (problem?.code === "changed") setPreview(problem.preview);
+    if (!problem || isRefusal(problem)) return problem;
+    return { ...problem, code: problem.code === "unreachable" ? "answerLost" : problem.code, isInDoubt: true };
   });
+  const isInDoubt = Boolean(task.problem?.isInDoubt);
+  const previewFailed = !preview && task.problem !== void 0 && !FINAL.has(task.problem.code);
+  const isRetry = Boolean(task.isSlow) || isInDoubt || previewFailed;
   return {
-    ctx,
-    t,
-    /** A hook: whether the recall row is running. */
-    useEnabled() {
-      (0, import_react8.useEffect)(probe, []);
-      return (0, import_react8.useSyncExternalStore)(enabled.subscribe, enabled.get);
-    },
-    /**
-     * Gives the action's result, or a `problem` worded for the user.
-     * @param {object} request
-     * @returns {Promise<{problem?: string, turns?: number, sessionId?: string}>}
-     */
-    async ask(request) {
-      try {
-        const { refused, ...result } = await call(ctx, "recall", request);
-        if (!refused) return result;
-        const code = (
-          /** @type {import('../../recall/refusal.js').RefusalCode} */
-          refused.code
-        );
-        return { problem: t(`refused.${code}`, refused), ...code === "changed" && { turns: Number(refused.detail) } };
-      } catch (error) {
-        probe();
-        return { problem: t("failed", { detail: (
-          /** @type {Error} */
-          error.message
-        ) }) };
-      }
+    task,
+    preview,
+    isInDoubt,
+    /** A request has left and cannot be called back, so the dialog must not offer to cancel it. */
+    mayTakeEffect: task.activity === activity || isInDoubt,
+    confirm: {
+      label: isRetry ? t("retry") : label,
+      disabled: task.isBusy || !preview && !isRetry,
+      onPress: () => void (preview ? submit(preview) : loadPreview())
     }
   };
 }
 
+// plugin/client/recall/consequences.js
+var import_react13 = require("react");
+function Consequences({ t, preview }) {
+  const list = (heading, lines, className) => lines.length > 0 && (0, import_react13.createElement)(
+    "div",
+    { className },
+    (0, import_react13.createElement)("p", null, heading),
+    (0, import_react13.createElement)("ul", null, lines.map((line, at) => (0, import_react13.createElement)("li", { key: at }, line)))
+  );
+  return (0, import_react13.createElement)(
+    "div",
+    { className: "dcg-consequences", "aria-live": "polite" },
+    (0, import_react13.createElement)(
+      "div",
+      null,
+      preview && (0, import_react13.createElement)("p", null, wordExtent(t, preview.turns)),
+      (0, import_react13.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
+    ),
+    preview && list(t("outlasts"), preview.outlasts.map((it) => wordOutlasting(t, it)), "dcg-outlasts"),
+    preview && list(t("reverts"), preview.reverts.map((it) => wordRevert(t, it)))
+  );
+}
+function wordExtent(t, turns) {
+  if (turns === 0) return t("noTurnGoes");
+  return turns === 1 ? t("oneTurnGoes") : t("turnsGo", { count: turns });
+}
+var LONGEST_LABEL = 80;
+function shorten(label) {
+  const characters = [...label];
+  return characters.length > LONGEST_LABEL ? `${characters.slice(0, LONGEST_LABEL).join("")}…` : label;
+}
+function wordOutlasting(t, { kind, label }) {
+  const key = (
+    /** @type {keyof typeof en} */
+    `outlasts.${kind}`
+  );
+  const what = t(key in en2 ? key : "outlasts.other");
+  return label ? t("labelled", { what, label: shorten(label) }) : what;
+}
+function wordRevert(t, { kind, active, count, objective }) {
+  switch (kind) {
+    case "planMode":
+      return t(active ? "reverts.planModeOn" : "reverts.planModeOff");
+    case "todos":
+      return t(count === 0 ? "reverts.noTodos" : "reverts.todos", { count });
+    case "goal":
+      return objective === null ? t("reverts.noGoal") : t("reverts.goal", { objective: shorten(objective) });
+    case "title":
+      return t("reverts.title");
+    default:
+      return kind;
+  }
+}
+
+// plugin/recall/text.js
+var textOf = (content) => content.flatMap(({ type, text }) => type === "text" ? text : []).join("\n");
+
+// plugin/client/recall/drafts.js
+var KEY_PREFIX = "dsh-channel-guard.draft.1:";
+var keyOf = ({ sessionId, seq }) => `${KEY_PREFIX}${seq}:${sessionId}`;
+var randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16).padStart(8, "0")).join("-");
+var draftOf = (content) => ({
+  text: textOf(content),
+  pictures: content.filter(({ type }) => type === "image").map(({ attachment }, at) => ({ key: String(at), name: attachment.name ?? "", attachment })),
+  attempts: []
+});
+var versionOf = ({ text, pictures }) => JSON.stringify([text.trim(), pictures.map(({ key }) => key)]);
+function createDrafts(storage) {
+  const store = createStore(readStored(storage));
+  function put(place, draft) {
+    const entries = new Map(store.get());
+    const key = keyOf(place);
+    const entry = draft && { place: { sessionId: place.sessionId, seq: place.seq }, draft };
+    if (entry) entries.set(key, entry);
+    else entries.delete(key);
+    store.set(entries);
+    try {
+      if (entry) storage.setItem(key, JSON.stringify(entry, (name, value) => name === "file" ? void 0 : value));
+      else storage.removeItem(key);
+    } catch {
+    }
+  }
+  return {
+    subscribe: store.subscribe,
+    /** @param {Place} place */
+    get: (place) => store.get().get(keyOf(place))?.draft,
+    /** @type {(place: Place, draft: Draft) => void} */
+    set: put,
+    /** @param {Place} place */
+    discard: (place) => put(place, void 0),
+    /** @param {string} sessionId */
+    placesIn: (sessionId) => [...store.get().values()].map(({ place }) => place).filter((place) => place.sessionId === sessionId)
+  };
+}
+function readStored(storage) {
+  const entries = /* @__PURE__ */ new Map();
+  for (const key of Object.keys(storage).filter((it) => it.startsWith(KEY_PREFIX))) {
+    try {
+      const entry = JSON.parse(String(storage.getItem(key)));
+      if (keyOf(entry.place) === key && typeof entry.draft.text === "string") entries.set(key, entry);
+    } catch {
+    }
+  }
+  return entries;
+}
+
+// plugin/client/recall/picture-problems.js
+var import_react14 = require("react");
+
+// plugin/recall/image-limits.js
+function imageRefusal(images, { mediaTypes, maxImageBytes, maxImagesPerMessage, maxMessageImageBytes }) {
+  const added = images.filter(({ mediaType }) => mediaType !== void 0);
+  for (const [index, { name = "", bytes, mediaType = "" }] of added.entries()) {
+    if (!mediaTypes.includes(mediaType)) return { code: "imageType", index, name, mediaTypes };
+    if (bytes > maxImageBytes) return { code: "imageTooLarge", index, name, limit: maxImageBytes };
+  }
+  if (images.length > maxImagesPerMessage) return { code: "tooManyImages", limit: maxImagesPerMessage };
+  const totalBytes = images.reduce((sum, { bytes }) => sum + bytes, 0);
+  if (totalBytes > maxMessageImageBytes) return { code: "imagesTooLarge", limit: maxMessageImageBytes };
+}
+
+// plugin/client/recall/saving.js
+var uploadOf = (file) => new Promise((resolve, reject) => {
+  const reader = new FileReader();
+  reader.onload = () => resolve({ data: String(reader.result).replace(/^[^,]*,?/, ""), mediaType: file.type, name: file.name });
+  reader.onerror = () => reject(new Error(file.name));
+  reader.readAsDataURL(file);
+});
+function createSaver(ask, drafts, dialog) {
+  const awaited = /* @__PURE__ */ new Set();
+  function changeAttempts(place, change) {
+    const draft = drafts.get(place);
+    if (draft) drafts.set(place, { ...draft, attempts: change(draft.attempts) });
+  }
+  function discardRecalled({ sessionId, seq }, markerSeq) {
+    for (const place of drafts.placesIn(sessionId)) if (place.seq >= seq && place.seq < markerSeq) drafts.discard(place);
+  }
+  function conclude(place, attempt, outcome, wasInDoubt) {
+    if (outcome.state === "queued") return { state: "queued" };
+    const draft = drafts.get(place);
+    if (!draft?.attempts.some(({ requestId }) => requestId === attempt.requestId)) return { state: "concluded" };
+    drafts.discard(place);
+    discardRecalled(place, outcome.seq);
+    const open = dialog.get();
+    const isShown = open?.kind === "edit" && open.sessionId === place.sessionId && open.seq === place.seq;
+    const wasSent = outcome.state === "sent";
+    if (wasSent && versionOf(draft) === attempt.version) {
+      if (isShown) dialog.set({ ...open, kind: wasInDoubt ? "editWorked" : "done" });
+      return { state: "concluded" };
+    }
+    const seq = wasSent ? outcome.messageSeq : outcome.seq;
+    drafts.set({ ...place, seq }, { ...draft, attempts: [], origin: wasSent ? "laterChanges" : "unsent" });
+    if (isShown) dialog.set({ ...open, seq });
+    return { state: "concluded" };
+  }
+  async function settle(place, { wasInDoubt = true, signal } = {}) {
+    for (const attempt of drafts.get(place)?.attempts ?? []) {
+      const { problem, ...outcome } = await ask({ action: "outcome", sessionId: place.sessionId, requestId: attempt.requestId }, signal);
+      if (problem) return { problem };
+      if (outcome.state !== "none") return conclude(place, attempt, outcome, wasInDoubt);
+    }
+    return {};
+  }
+  async function save(place, draft, revision, signal) {
+    drafts.set(place, draft);
+    const earlier = await settle(place, { signal });
+    if (earlier.state || earlier.problem) return earlier;
+    let uploads;
+    try {
+      uploads = await Promise.all(draft.pictures.flatMap(({ file }) => file ? uploadOf(file) : []));
+    } catch (error) {
+      return { problem: { code: "unreadableImage", name: (
+        /** @type {Error} */
+        error.message
+      ) } };
+    }
+    if (!drafts.get(place)) return {};
+    const version = versionOf(draft);
+    const attempt = draft.attempts.find((it) => it.version === version) ?? { requestId: randomId(), version };
+    const { requestId } = attempt;
+    const others = (attempts) => attempts.filter((it) => it.requestId !== requestId);
+    changeAttempts(place, (attempts) => [...others(attempts), attempt]);
+    const keep = draft.pictures.flatMap(({ attachment }) => attachment?.attachmentId ?? []);
+    awaited.add(requestId);
+    const { problem, ...outcome } = await ask({ action: "edit", ...place, revision, requestId, text: draft.text, keep, uploads }, signal);
+    awaited.delete(requestId);
+    if (!problem) return conclude(place, attempt, outcome, Boolean(outcome.repeated));
+    if (!isRefusal(problem)) return { problem };
+    changeAttempts(place, others);
+    const late = await settle(place, { signal });
+    return late.state ? late : { problem };
+  }
+  function settleSession(sessionId) {
+    for (const place of drafts.placesIn(sessionId)) {
+      const isAwaited = drafts.get(place)?.attempts.some(({ requestId }) => awaited.has(requestId));
+      if (!isAwaited) settle(place);
+    }
+  }
+  return { save, settle, settleSession, discardRecalled };
+}
+
+// plugin/client/recall/picture-problems.js
+var measure = ({ name, file, attachment }) => file ? { name, bytes: file.size, mediaType: file.type } : { name, bytes: attachment?.bytes ?? 0 };
+function usePictureProblems({ ask }, sessionId, pictures, preview) {
+  const [refusals, setRefusals] = (0, import_react14.useState)(
+    /** @type {Record<string, Problem | undefined>} */
+    {}
+  );
+  const limits = preview?.imageLimits;
+  function problemOf(picture) {
+    const { key, name, file, attachment } = picture;
+    if (attachment) return void 0;
+    if (!file) return { code: "imageNotKept", name };
+    return refusals[key] ?? (limits && imageRefusal([measure(picture)], limits));
+  }
+  const noteRefusal = ({ key }, refusal) => setRefusals((known) => ({ ...known, [key]: refusal }));
+  const ofTheWhole = limits && imageRefusal(pictures.map(measure), limits);
+  const checked = (0, import_react14.useRef)(/* @__PURE__ */ new Set());
+  const queue = (0, import_react14.useRef)(Promise.resolve());
+  (0, import_react14.useEffect)(() => {
+    if (!limits || ofTheWhole) return;
+    for (const picture of pictures) {
+      const { key, file } = picture;
+      if (!file || checked.current.has(key)) continue;
+      checked.current.add(key);
+      queue.current = queue.current.then(async () => {
+        const upload = await uploadOf(file).catch(() => void 0);
+        if (!upload) return noteRefusal(picture, { code: "unreadableImage", name: file.name });
+        const { problem } = await ask({ action: "checkImages", sessionId, uploads: [upload] });
+        if (problem && (problem.index !== void 0 || problem.code === "noVision")) noteRefusal(picture, problem);
+      });
+    }
+  }, [pictures, limits]);
+  return {
+    /** @type {Problem | undefined} */
+    first: pictures.map(problemOf).find(Boolean) ?? ofTheWhole,
+    /** @param {Picture} picture */
+    has: (picture) => problemOf(picture) !== void 0,
+    /** Notes the host's refusal of a picture. */
+    noteRefusal
+  };
+}
+
+// plugin/client/recall/pictures.js
+var import_react15 = require("react");
+function Pictures({ recall, row, pictures, isRefused, onChange }) {
+  const { t } = recall;
+  const picker = (0, import_react15.useRef)(
+    /** @type {HTMLInputElement | null} */
+    null
+  );
+  const add = (files) => onChange([...pictures, ...[...files].map((file) => ({ key: randomId(), name: file.name, file }))]);
+  function onDrag(event) {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.type === "drop") add(event.dataTransfer.files);
+  }
+  useWindowEvent("dragenter", onDrag);
+  useWindowEvent("dragover", onDrag);
+  useWindowEvent("dragleave", onDrag);
+  useWindowEvent("drop", onDrag);
+  useWindowEvent("paste", (event) => {
+    if (!event.clipboardData?.files.length) return;
+    add(event.clipboardData.files);
+    event.stopPropagation();
+    if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
+  });
+  return (0, import_react15.createElement)(
+    "div",
+    { className: "dcg-pictures" },
+    pictures.map((picture) => (0, import_react15.createElement)(Thumbnail, {
+      key: picture.key,
+      recall,
+      row,
+      picture,
+      isRefused: isRefused(picture),
+      onRemove: () => onChange(pictures.filter((other) => other !== picture))
+    })),
+    (0, import_react15.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
+    (0, import_react15.createElement)("input", {
+      ref: picker,
+      type: "file",
+      accept: "image/*",
+      multiple: true,
+      hidden: true,
+      onChange: ({ target }) => {
+        add(target.files ?? []);
+        target.value = "";
+      }
+    })
+  );
+}
+function Thumbnail({ recall: { ctx, t }, row, picture, isRefused, onRemove }) {
+  const { attachment, file } = picture;
+  const [src, setSrc] = (0, import_react15.useState)(
+    /** @type {string | undefined} */
+    void 0
+  );
+  (0, import_react15.useEffect)(() => {
+    if (attachment) imageUrl(ctx, row, attachment).then(setSrc, () => {
+    });
+    if (!file) return;
+    const url = URL.createObjectURL(file);
+    setSrc(url);
+    return () => URL.revokeObjectURL(url);
+  }, [attachment, file]);
+  const frame = (0, import_react15.useRef)(
+    /** @type {HTMLDivElement | null} */
+    null
+  );
+  (0, import_react15.useEffect)(() => {
+    if (isRefused) frame.current?.scrollIntoView({ block: "nearest" });
+  }, [isRefused]);
+  const name = picture.name || t("image");
+  return (0, import_react15.createElement)(
+    "div",
+    { className: isRefused ? "dcg-picture dcg-refused" : "dcg-picture", ref: frame },
+    src ? (0, import_react15.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react15.createElement)("span", { role: "img", "aria-label": name }, name),
+    (0, import_react15.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
+  );
+}
+
+// plugin/client/recall/edit-dialog.js
+var ABOUT_THE_DRAFT = /* @__PURE__ */ new Set(["empty", "command", "badReference", "noVision", "tooManyImages", "imagesTooLarge", "unreadableImage"]);
+var SETTLE_PAUSE_MS = 1e3;
+function EditDialog({ recall, open, onClose }) {
+  const { ctx, t, drafts, saver } = recall;
+  const { sessionId, seq, content, row } = open;
+  const place = (0, import_react16.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
+  const original = (0, import_react16.useMemo)(() => draftOf(content), [content]);
+  const draft = (0, import_react16.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
+  const confirmation = useConfirmation(recall, place, {
+    label: t("resend"),
+    activity: "saving",
+    /** @returns {Promise<Problem | undefined>} */
+    async send(revision, signal) {
+      const command = pageCommandIn(ctx, draft.text);
+      if (command) return { code: "command", name: command };
+      const { state, problem } = await saver.save(place, draft, revision, signal);
+      if (state === "queued") return { code: "editQueued" };
+      if (problem?.index === void 0) return problem;
+      pictureProblems.noteRefusal(draft.pictures.filter(({ file }) => file)[problem.index], problem);
+    }
+  });
+  const { task, preview, confirm, mayTakeEffect } = confirmation;
+  const pictureProblems = usePictureProblems(recall, sessionId, draft.pictures, preview);
+  const isQueued = useSettling(saver, place, draft, confirmation);
+  function change(changes) {
+    drafts.set(place, { ...drafts.get(place) ?? original, ...changes });
+    if (task.problem && ABOUT_THE_DRAFT.has(task.problem.code)) task.setProblem(void 0);
+  }
+  function keepAndClose() {
+    const holdsNothingNew = versionOf(draft) === versionOf(original) && draft.attempts.length === 0 && !draft.origin;
+    if (holdsNothingNew) drafts.discard(place);
+    onClose();
+  }
+  function discardAndClose() {
+    drafts.discard(place);
+    onClose();
+  }
+  const field = (0, import_react16.useRef)(
+    /** @type {HTMLTextAreaElement | null} */
+    null
+  );
+  (0, import_react16.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
+  const otherBlocks = content.filter(({ type }) => type !== "text" && type !== "image");
+  const otherNames = otherBlocks.map(({ type, attachment }) => attachment?.name ?? type);
+  return (0, import_react16.createElement)(
+    Dialog,
+    {
+      t,
+      title: t("edit"),
+      hasFields: true,
+      status: (0, import_react16.createElement)(Status, { t, task, problem: pictureProblems.first }),
+      cancel: mayTakeEffect || isQueued ? { label: t("closeAndKeep"), onPress: keepAndClose } : { label: t("cancel"), onPress: discardAndClose },
+      confirm: { ...confirm, disabled: confirm.disabled || isQueued || preview !== void 0 && pictureProblems.first !== void 0 },
+      onClose: keepAndClose
+    },
+    draft.origin && (0, import_react16.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
+    (0, import_react16.createElement)(Consequences, { t, preview }),
+    (0, import_react16.createElement)("textarea", {
+      ref: field,
+      value: draft.text,
+      "aria-label": t("text"),
+      "data-modal-autofocus": "",
+      onChange: (event) => change({ text: event.target.value })
+    }),
+    (0, import_react16.createElement)(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
+    otherNames.length > 0 && (0, import_react16.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: otherNames.join(t("listSeparator")) }))
+  );
+}
+function useSettling(saver, place, draft, { task, isInDoubt }) {
+  const [unanswered, setUnanswered] = (0, import_react16.useState)(0);
+  const isQueued = task.problem?.code === "editQueued";
+  const shouldAsk = draft.attempts.length > 0 && !task.activity;
+  (0, import_react16.useEffect)(() => {
+    if (!shouldAsk) return;
+    const stop = new AbortController();
+    const timer = setTimeout(async () => {
+      const { state, problem } = await saver.settle(place, { wasInDoubt: !isQueued, signal: stop.signal });
+      if (stop.signal.aborted || state === "concluded") return;
+      if (state === "queued") task.setProblem({ code: "editQueued" });
+      if (state === "queued" || problem) return setUnanswered(unanswered + 1);
+      if (isInDoubt) task.setProblem(task.problem?.code === "answerLost" ? { code: "notSaved" } : { code: "failed", ...task.problem, isInDoubt: false });
+    }, SETTLE_PAUSE_MS);
+    return () => {
+      stop.abort();
+      clearTimeout(timer);
+    };
+  }, [shouldAsk, unanswered]);
+  return isQueued;
+}
+function pageCommandIn(ctx, text) {
+  const name = /^\/(\S+)$/.exec(text.trim())?.[1];
+  return name && ctx.get("commandUi")?.live?.contributions?.has(name) ? name : void 0;
+}
+
+// plugin/client/recall/recall-dialog.js
+var import_react17 = require("react");
+function RecallDialog({ recall, open, onClose }) {
+  const { t, ask, dialog, saver } = recall;
+  const [requestId] = (0, import_react17.useState)(randomId);
+  const { task, preview, confirm, mayTakeEffect } = useConfirmation(recall, open, {
+    label: t("recall"),
+    activity: "recalling",
+    async send(revision, signal) {
+      const { problem, seq, repeated } = await ask({ action: "recall", sessionId: open.sessionId, seq: open.seq, revision, requestId }, signal);
+      if (problem) return problem;
+      saver.discardRecalled(open, seq);
+      if (dialog.get() === open) dialog.set({ ...open, kind: repeated ? "recallWorked" : "done" });
+    }
+  });
+  const cancel = { label: t(mayTakeEffect ? "close" : "cancel"), onPress: onClose };
+  return (0, import_react17.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react17.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react17.createElement)(Consequences, { t, preview }));
+}
+
+// plugin/client/recall/dialogs.js
+var NOTICE_TITLES = (
+  /** @type {const} */
+  { summarized: "summarizedTitle", recallWorked: "recall", editWorked: "edit" }
+);
+var reportComposer = missingReporter("recall-focus");
+function addDialogs(ctx, recall) {
+  const { t, dialog } = recall;
+  function Dialogs() {
+    const open = (0, import_react18.useSyncExternalStore)(dialog.subscribe, dialog.get);
+    const isClosed = open?.kind === "done" || open?.kind === "dismissed";
+    (0, import_react18.useEffect)(() => {
+      if (!isClosed) return;
+      returnFocus(open);
+      dialog.set(null);
+    }, [open, isClosed]);
+    if (!open || open.kind === "done" || open.kind === "dismissed") return null;
+    const followsSuccess = open.kind === "recallWorked" || open.kind === "editWorked";
+    const onClose = () => dialog.set({ ...open, kind: followsSuccess ? "done" : "dismissed" });
+    const props = { key: `${open.sessionId}:${open.seq}`, recall, open, onClose };
+    if (open.kind === "recall") return (0, import_react18.createElement)(RecallDialog, props);
+    if (open.kind === "edit") return (0, import_react18.createElement)(EditDialog, props);
+    return (0, import_react18.createElement)(
+      Dialog,
+      { t, title: t(NOTICE_TITLES[open.kind]), cancel: { label: t("ok"), onPress: onClose }, onClose },
+      (0, import_react18.createElement)("p", { role: "alert" }, t(open.kind === "summarized" ? "problem.compacted" : open.kind))
+    );
+  }
+  ctx.slots.inject(OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: "channel-guard.recall", locale: NAMESPACE2 }, Dialogs));
+}
+function returnFocus({ kind, opener }) {
+  if (kind === "dismissed") {
+    opener.focus();
+    if (document.activeElement === opener) return;
+  }
+  const field = composerField(opener.closest("[data-conversation-scroll]") ?? document);
+  field?.focus({ preventScroll: true });
+  reportComposer(document.querySelector("[data-composer-card]") ? null : "the attribute data-composer-card");
+}
+
+// plugin/client/recall/message.js
+var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react20 = require("react");
+var import_react_dom = require("react-dom");
+
+// plugin/client/wrap-renderer.js
+var import_react19 = require("react");
+var PRIORITY = -7.31;
+function wrapRenderer(ctx, { key, wrap, onProblem }) {
+  const { slots } = ctx;
+  const copyName = (slot2) => `channel-guard.${key}/${slot2}`;
+  const shadowed = () => (
+    /** @type {Entry[]} */
+    slots.entries(CHAT_ROWS).filter(({ options }) => options.key === key && (options.priority ?? 0) > PRIORITY)
+  );
+  let Wrapper;
+  function install(stock) {
+    if (!stock) return void onProblem(`a renderer for "${key}" rows`);
+    try {
+      Wrapper = withoutLoops(wrap(drawingCopies(stock, copyName)), shadowed);
+      const remove = registerCopy(slots, stock, { name: CHAT_ROWS, priority: PRIORITY }, Wrapper, copyName, onProblem);
+      onProblem(null);
+      return remove;
+    } catch (error) {
+      onProblem(`a way to wrap "${key}" rows (${error})`);
+    }
+  }
+  onProblem(`the slot ${CHAT_ROWS}`);
+  slots.inject(CHAT_ROWS, () => follow(slots, CHAT_ROWS, () => shadowed().slice(0, 1), ([stock]) => install(stock)));
+  ctx.effect(() => slots.onEntryError?.((_slot, entry, error) => {
+    if (entry.component === Wrapper) onProblem(`a way to wrap "${key}" rows (${error})`);
+  }) ?? (() => {
+  }));
+}
+function follow(slots, slot2, read, install) {
+  let entries = read();
+  let undo = install(entries);
+  const unsubscribe = slots.subscribe(slot2, () => {
+    const next = read();
+    if (next.length === entries.length && next.every((entry, at) => entry === entries[at])) return;
+    undo?.();
+    entries = next;
+    undo = install(entries);
+  });
+  return () => {
+    unsubscribe();
+    undo?.();
+  };
+}
+function registerCopy(slots, entry, place, component2, copyName, onProblem) {
+  const childSlots = Object.entries(entry.children ?? {});
+  const children = entry.children && Object.fromEntries(childSlots.map(([slot2, spec]) => [copyName(slot2), spec]));
+  const unregister = slots.register({ ...entry, ...entry.options, ...place, children }, component2);
+  function copyChild(slot2, child) {
+    try {
+      return registerCopy(slots, child, { name: copyName(slot2) }, drawingCopies(child, copyName), copyName, onProblem);
+    } catch (error) {
+      onProblem(`a way to copy the slot ${slot2} (${error})`);
+    }
+  }
+  const stops = childSlots.map(([slot2]) => follow(slots, slot2, () => slots.entries(slot2), (entries) => {
+    const removers = entries.map((child) => copyChild(slot2, child));
+    return () => removers.forEach((remove) => remove?.());
+  }));
+  return () => {
+    for (const stop of stops) stop();
+    unregister();
+  };
+}
+function drawingCopies({ component: component2, children }, copyName) {
+  if (!children) return component2;
+  const redirected = (render) => render && ((slot2, ...rest) => {
+    try {
+      return render(copyName(slot2), ...rest);
+    } catch {
+      return render(slot2, ...rest);
+    }
+  });
+  return function WithCopiedSlots(props) {
+    const { renderSlot, renderSlotChain } = props;
+    const renderers = (0, import_react19.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
+    return (0, import_react19.createElement)(component2, { ...props, ...renderers });
+  };
+}
+function withoutLoops(Wrapper, shadowed) {
+  const Visit = (0, import_react19.createContext)({ rowKey: void 0, returns: 0 });
+  return function WrappedRow(props) {
+    const rowKey = props.node.key;
+    const outer = (0, import_react19.useContext)(Visit);
+    const returns = outer.rowKey === rowKey ? outer.returns + 1 : 0;
+    const visit = (0, import_react19.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
+    const Next = returns === 0 ? Wrapper : shadowed()[returns]?.component;
+    return (0, import_react19.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react19.createElement)(Next, props));
+  };
+}
+
+// plugin/client/recall/message.js
+var reportRow = missingReporter("recall");
+function addMessageButtons(ctx, recall) {
+  for (const key of ["user", "steering"]) {
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react20.createElement)(Message, { recall, row }, (0, import_react20.createElement)(Stock, row)), onProblem: missingReporter("recall") });
+  }
+}
+function Message({ recall, row, children }) {
+  const { ctx, t, drafts, dialog, overviews } = recall;
+  const { sessionId } = row;
+  const { seq, content } = row.node.data;
+  const isSummarized = overviews.use(sessionId, ({ summarized }) => summarized.has(seq));
+  const hasDraft = (0, import_react20.useSyncExternalStore)(drafts.subscribe, () => drafts.get({ sessionId, seq }) !== void 0);
+  const frame = (0, import_react20.useRef)(
+    /** @type {HTMLDivElement | null} */
+    null
+  );
+  const isAvailable = recall.useAvailable();
+  const [seat, setSeat] = (0, import_react20.useState)(
+    /** @type {HTMLElement | null} */
+    null
+  );
+  (0, import_react20.useLayoutEffect)(() => {
+    if (!isAvailable || !frame.current || !canRecall(ctx, row, frame.current)) return;
+    const element = Object.assign(document.createElement("span"), { className: "dcg-actions" });
+    setSeat(element);
+    return () => {
+      element.remove();
+      setSeat(null);
+    };
+  }, [isAvailable]);
+  (0, import_react20.useLayoutEffect)(() => {
+    if (isAvailable && seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current);
+  });
+  const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, content, row, opener: event.currentTarget });
+  const button = (kind) => (0, import_react20.createElement)(
+    import_dsh_client_ui_primitives2.Tooltip,
+    { key: kind, label: t(kind), side: "bottom" },
+    (0, import_react20.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
+  );
+  return (0, import_react20.createElement)(
+    "div",
+    { className: "dcg-message", ref: frame },
+    children,
+    seat && (0, import_react_dom.createPortal)(isSummarized ? button("summarized") : [button("edit"), button("recall")], seat),
+    seat && hasDraft && (0, import_react20.createElement)(
+      "p",
+      { className: "dcg-draft" },
+      t("draftKept"),
+      (0, import_react20.createElement)("button", { type: "button", className: "dcg-link", onClick: opens("edit") }, t("openDraft"))
+    )
+  );
+}
+function canRecall(ctx, row, frame) {
+  const isSubagent = Boolean(ctx.get("sessions")?.binding?.(row.sessionId)?.session.getSnapshot?.().subagent);
+  const lack = whatRowLacks(row, frame);
+  if (lack) reportRow(lack);
+  return !isSubagent && !lack && isSupported(ctx, "recall");
+}
+function whatRowLacks(row, frame) {
+  const { seq, content } = row.node.data;
+  if (typeof row.sessionId !== "string" || typeof seq !== "number" || !Array.isArray(content)) return "a user row's sessionId, seq and content";
+  if (!canUseChat(row)) return "useChat";
+  if (!frame.closest("[data-chat-flow] [data-chat-flow-key]")) return "the attributes data-chat-flow and data-chat-flow-key";
+}
+function placeSeat(seat, frame) {
+  const firstAction = frame.querySelector("[data-clock] > button") ?? [...frame.querySelectorAll("button:not(.dcg-link)")].at(-1);
+  if (firstAction) firstAction.before(seat);
+  else frame.append(seat);
+}
+
+// plugin/client/recall/service.js
+var import_react22 = require("react");
+
+// plugin/client/recall/overview.js
+var import_react21 = require("react");
+function createOverviews(ask) {
+  const bySession = createStore(
+    /** @type {Record<string, Overview | undefined>} */
+    {}
+  );
+  const latestRequests = /* @__PURE__ */ new Map();
+  return {
+    /**
+     * Asks the host again. Calls that are made together, such as by all the markers of a chat, share one request.
+     * @param {string} sessionId
+     */
+    async refresh(sessionId) {
+      const request = { action: "overview", sessionId };
+      const isLatest = () => latestRequests.get(sessionId) === request;
+      latestRequests.set(sessionId, request);
+      await Promise.resolve();
+      if (!isLatest()) return;
+      const { problem, markers, summarized } = await ask(request);
+      if (isLatest() && !problem) bySession.set({ ...bySession.get(), [sessionId]: { markers, summarized: new Set(summarized) } });
+    },
+    /**
+     * A hook that selects from a session's overview, and gives undefined until there is one.
+     * @template T
+     * @param {string} sessionId
+     * @param {(overview: Overview) => T} select
+     */
+    use: (sessionId, select) => (0, import_react21.useSyncExternalStore)(bySession.subscribe, () => {
+      const overview = bySession.get()[sessionId];
+      return overview && select(overview);
+    })
+  };
+}
+
+// plugin/client/recall/service.js
+var PING_PAUSES_MS = [1e3, 2e3, 4e3, 8e3, 16e3];
+function recallService(ctx) {
+  const availability = followAvailability(ctx);
+  async function ask(request, signal) {
+    try {
+      const { refused, ...result } = await call(ctx, "recall", request, signal);
+      return refused ? { problem: refused } : result;
+    } catch (error) {
+      const code = whyCallFailed(error);
+      if (code === "absent") availability.check();
+      return { problem: { code, reason: (
+        /** @type {Error} */
+        error.message
+      ) } };
+    }
+  }
+  const dialog = createStore(
+    /** @type {import('./dialogs.js').OpenDialog | null} */
+    null
+  );
+  const drafts = createDrafts(localStorage);
+  return {
+    ctx,
+    /** @type {import('./strings.js').Translate} */
+    t: ctx.locale.bind(NAMESPACE2),
+    ask,
+    dialog,
+    drafts,
+    saver: createSaver(ask, drafts, dialog),
+    overviews: createOverviews(ask),
+    /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
+    useAvailable() {
+      (0, import_react22.useEffect)(availability.checkOnce, []);
+      return (0, import_react22.useSyncExternalStore)(availability.subscribe, availability.get);
+    }
+  };
+}
+function followAvailability(ctx) {
+  const { get, set, subscribe } = createStore(false);
+  let wasChecked = false;
+  let nextPing;
+  let disposed = false;
+  async function ping(retries = 0) {
+    wasChecked = true;
+    clearTimeout(nextPing);
+    try {
+      const { refused } = await call(ctx, "recall", { action: "ping" });
+      set(!refused);
+    } catch (error) {
+      if (whyCallFailed(error) !== "unreachable") set(false);
+      clearTimeout(nextPing);
+      if (!disposed && retries < PING_PAUSES_MS.length) nextPing = setTimeout(ping, PING_PAUSES_MS[retries], retries + 1);
+    }
+  }
+  const check = () => void ping();
+  ctx.on("connection/reset", check);
+  ctx.effect(() => {
+    addEventListener("focus", check);
+    return () => {
+      disposed = true;
+      clearTimeout(nextPing);
+      removeEventListener("focus", check);
+    };
+  });
+  function checkOnce() {
+    if (!wasChecked) check();
+  }
+  return { get, subscribe, check, checkOnce };
+}
+
 // plugin/client/recall/style.css
-var style_default2 = "/* A message's buttons */\n\n.dcg-message { display: contents; }\n.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }\n/* Out of the layout and of no size, yet still a stop for the Tab key. A screen without hover always shows them. */\n@media (hover: hover) {\n  .dcg-message:not(:hover, :focus-within) .dcg-actions { position: absolute; }\n  .dcg-message:not(:hover, :focus-within) .dcg-button { width: 0; }\n}\n\n/* The marker */\n\n.dcg-marker > span:empty { display: none; }\n.dcg-marker .dcg-icon { width: 12px; height: 12px; }\n.dcg-marker button { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; cursor: pointer; }\n.dcg-marker button:hover { text-decoration: underline; }\n.dcg-marker button:disabled { opacity: 0.5; cursor: progress; }\n\n/* The dialogs */\n\n.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }\n.dcg-wide[role] { width: min(600px, 100%); }\n.dcg-scroll { min-height: 0; overflow-y: auto; }\n.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dcg-body p { margin: 0; }\n.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }\n.dcg-body textarea {\n  box-sizing: border-box;\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  outline: none;\n  background: none;\n  color: inherit;\n  font: inherit;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }\n.dcg-picture { position: relative; }\n.dcg-picture > :first-child, .dcg-add {\n  display: grid;\n  place-items: center;\n  box-sizing: border-box;\n  width: 64px;\n  height: 64px;\n  overflow: hidden;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  font-size: 11px;\n  line-height: 14px;\n  object-fit: cover;\n  overflow-wrap: anywhere;\n}\n.dcg-picture span { padding: 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-picture button {\n  position: absolute;\n  top: -5px;\n  right: -5px;\n  display: grid;\n  place-items: center;\n  width: 20px;\n  height: 20px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-picture .dcg-icon { width: 12px; height: 12px; stroke-width: 1.8; }\n";
+var style_default2 = `/* A message's buttons */
+
+.dcg-message { display: contents; }
+.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }
+/* Until the message is hovered its buttons take no room, but the Tab key still reaches them. A touch screen always shows them. */
+@media (hover: hover) {
+  .dcg-message:not(:hover, :focus-within) .dcg-actions { position: absolute; }
+  .dcg-message:not(:hover, :focus-within) .dcg-button { width: 0; }
+}
+
+/* A kept draft, and a button that reads as part of a sentence */
+
+.dcg-draft { display: flex; justify-content: flex-end; gap: 8px; margin: 0; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }
+.dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }
+.dcg-link:hover { color: var(--dsw-alias-label-primary); }
+.dcg-link:disabled { opacity: 0.5; cursor: progress; }
+
+/* What a request is doing, and what needs the user's attention */
+
+.dcg-status { margin: 0; }
+.dcg-progress { color: var(--dsw-alias-label-tertiary); }
+.dcg-progress::before {
+  content: "";
+  display: inline-block;
+  box-sizing: border-box;
+  width: 12px;
+  height: 12px;
+  margin-right: 6px;
+  border: 1.5px solid;
+  border-right-color: transparent;
+  border-radius: 50%;
+  vertical-align: -1px;
+}
+@media (prefers-reduced-motion: no-preference) {
+  .dcg-progress::before { animation: dcg-spin 0.9s linear infinite; }
+}
+@keyframes dcg-spin { to { rotate: 1turn; } }
+.dcg-callout, .dcg-outlasts { padding-left: 10px; border-left: 2px solid var(--dsw-alias-state-warn-label); }
+
+/* The marker */
+
+.dcg-recalled { display: grid; justify-items: center; gap: 8px; font-size: 12px; line-height: 20px; }
+.dcg-recalled > .dcg-marker { justify-self: stretch; }
+.dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }
+.dcg-recalled .dcg-icon { width: 12px; height: 12px; margin-right: 6px; vertical-align: -1px; }
+.dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; margin: 0; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }
+
+/* The dialogs */
+
+.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }
+.dcg-wide[role] { width: min(600px, 100%); }
+.dcg-scroll { min-height: 0; overflow-y: auto; }
+.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }
+.dcg-body p { margin: 0; }
+.dcg-consequences { display: grid; gap: 8px; overflow-wrap: anywhere; }
+.dcg-consequences ul { margin: 0; padding-left: 18px; font-size: 13px; line-height: 20px; }
+.dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }
+.dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }
+.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }
+.dcg-body textarea {
+  box-sizing: border-box;
+  width: 100%;
+  min-height: 112px;
+  max-height: 40vh;
+  padding: 10px 14px;
+  border: 1px solid var(--dsw-alias-border-l2);
+  border-radius: 14px;
+  outline: none;
+  background: none;
+  color: inherit;
+  font: inherit;
+  field-sizing: content;
+  resize: none;
+}
+.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }
+
+.dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }
+.dcg-picture { position: relative; scroll-margin: 6px; }
+.dcg-picture > :first-child, .dcg-add {
+  display: grid;
+  place-items: center;
+  box-sizing: border-box;
+  width: 64px;
+  height: 64px;
+  overflow: hidden;
+  border: 1px solid var(--dsw-alias-border-l2);
+  border-radius: 14px;
+  font-size: 11px;
+  line-height: 14px;
+  object-fit: cover;
+  overflow-wrap: anywhere;
+}
+.dcg-picture.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }
+.dcg-picture span { padding: 4px; color: var(--dsw-alias-label-tertiary); }
+.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }
+.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }
+.dcg-picture button {
+  position: absolute;
+  top: -5px;
+  right: -5px;
+  display: grid;
+  place-items: center;
+  width: 20px;
+  height: 20px;
+  padding: 0;
+  border: none;
+  border-radius: 50%;
+  background: var(--dsw-alias-button-contrast-fill);
+  color: var(--dsw-alias-label-primary-inverted);
+  cursor: pointer;
+}
+.dcg-picture .dcg-icon { width: 12px; height: 12px; stroke-width: 1.8; }
+`;
 
 // plugin/client/recall/index.js
 function addRecall(ctx) {
@@ -1032,12 +2045,14 @@ function addRecall(ctx) {
   defineRow(ctx, markerRow, (chat) => {
     const recall = recallService(chat);
     addMarker(chat, recall);
-    addMessageButtons(chat, recall);
+    addChatWatcher(chat, recall);
+    addDialogs(chat, recall);
+    chat.inject([], (child) => addMessageButtons(child, recall));
   });
 }
 
 // plugin/client/recovered/note.js
-var import_react9 = require("react");
+var import_react23 = require("react");
 var NOTE_KIND = "channel-guard-recovered";
 var JUST_AFTER_REPLY = 0.01;
 function noteRow(recoveries) {
@@ -1057,11 +2072,11 @@ function noteRow(recoveries) {
 }
 function Note({ node, t }) {
   const { recovered, lostCalls } = node.data;
-  return (0, import_react9.createElement)(
+  return (0, import_react23.createElement)(
     "div",
     { className: "dcg-recovered" },
-    recovered && (0, import_react9.createElement)("p", { title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
-    lostCalls.map((name, at) => (0, import_react9.createElement)("p", { key: at, className: "dcg-lost-call" }, icon("warning"), name ? t("lostCall", { name }) : t("lostUnnamedCall")))
+    recovered && (0, import_react23.createElement)("p", { title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
+    lostCalls.map((name, at) => (0, import_react23.createElement)("p", { key: at, className: "dcg-lost-call" }, icon("warning"), name ? t("lostCall", { name }) : t("lostUnnamedCall")))
   );
 }
 

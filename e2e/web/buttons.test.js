@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { until } from '../harness/index.js'
-import { ask, confirm, expectRows, launch, message, newContext, openPage, press, promptSeq, recallHome } from './page.js'
+import { ask, recallFrom } from '../harness/recall.js'
+import { delegatingWrapper, plainRenderer, rendererWithChildSlots, rewriteClient, withOtherPlugins } from './other-plugins.js'
+import { confirm, expectRows, launch, message, newContext, openPage, press, promptSeq, recallHome } from './page.js'
 
 const MARKER = 'channel-guard-recall'
 
@@ -18,14 +20,6 @@ test('the buttons on a message', async (t) => {
     const page = await openPage(context, dsh, id)
     return { id, seq, page, row: message(page, 'one') }
   }
-
-  /** Rewrites our bundle, or adds another plugin's code to its `apply`, on the way to the page. */
-  const rewrite = (change) => (context) => context.route('**/plugins/dsh-channel-guard/client.js*', async (route) => {
-    const source = await (await route.fetch()).text()
-    const body = change(source)
-    assert.notEqual(body, source)
-    await route.fulfill({ contentType: 'text/javascript', body })
-  })
 
   await t.test('take no room until hovered, and move nothing', async (t) => {
     const { row } = await open(t)
@@ -67,37 +61,82 @@ test('the buttons on a message', async (t) => {
     await row.getByRole('button', { name: '撤回' }).tap()
     await page.getByRole('dialog').getByText('1 轮对话').waitFor()
     await page.getByRole('dialog').getByRole('button', { name: '撤回' }).tap()
-    await page.getByRole('button', { name: '恢复为新会话' }).waitFor()
+    await page.getByRole('button', { name: '打开副本' }).waitFor()
   })
 
   await t.test('join the renderer of another plugin', async (t) => {
-    const other = `root.inject(['slots'], (ctx) => void ctx.slots.inject('conversation.chat.node', () => ctx.slots.register(
-      { name: 'conversation.chat.node', key: 'user', priority: -1, inject: () => ({ who: 'other' }) },
-      ({ who, node }) => require('react').createElement('p', null, who, ' draws ', node.data.content[0].text))));`
-    const { page } = await open(t, {}, rewrite((source) => source.replace('function apply(root) {', `$&${other}`)))
+    const { page } = await open(t, {}, withOtherPlugins(plainRenderer))
     await confirm(await press(message(page, 'other draws one'), 'Recall'), 'Recall')
     await expectRows(page, [MARKER])
   })
 
-  for (const api of ['slots.entries', '.Modal', '"conversationEvents', 'connection"]']) {
-    await t.test(`go, and the chat stays, on a host without ${api.replace(/^\W+|\W+$/g, '')}`, async (t) => {
-      const { id, page, row } = await open(t, {}, rewrite((source) => source.replaceAll(api, api.replace(/\w+(?=\W*$)/, 'missing'))))
+  await t.test('join a renderer with child slots, as DSH 0.2.2 has, and leave its slots working', async (t) => {
+    const { page, row } = await open(t, {}, withOtherPlugins(rendererWithChildSlots))
+    await row.getByRole('button', { name: 'Recall' }).waitFor({ state: 'attached' })
+    await row.getByText('nobody before').waitFor()
+    await row.hover()
+    assert.deepEqual(await row.locator('[data-clock] button').evaluateAll((all) => all.map((it) => it.ariaLabel)), ['Edit and resend', 'Recall', 'Copy', 'Share'])
+
+    await page.evaluate(() => globalThis.addOrigin())
+    await row.getByText('from user, by way of inject').waitFor()
+    await row.getByText('nested badge').waitFor()
+    await page.evaluate(() => globalThis.removeOrigin())
+    await row.getByText('nobody before').waitFor()
+
+    await confirm(await press(row, 'Recall'), 'Recall')
+    await expectRows(page, [MARKER])
+  })
+
+  for (const [where, priority] of [['above', -10], ['below', -1]]) {
+    await t.test(`share a renderer with child slots with a wrapper ${where} ours`, async (t) => {
+      const { page, row } = await open(t, {}, withOtherPlugins(rendererWithChildSlots, delegatingWrapper(priority)))
+      await row.getByRole('button', { name: 'Recall' }).waitFor({ state: 'attached' })
+      await row.getByText('nobody before').waitFor()
+      assert.equal(await row.getByText('wrapped by another').count(), 1)
+      assert.equal(await page.locator('[data-slot-error]').count(), 0)
+    })
+  }
+
+  const hostsThatLack = [
+    ['slots.entries', (source) => source.replaceAll('slots.entries(', 'slots.missing(').replace('["entries"', '["missing"'), 'slots.missing'],
+    ['Modal', (source) => source.replaceAll('Modal', 'Missing'), 'the component Missing'],
+    ['conversationEvents', (source) => source.replaceAll('"conversationEvents"', '"missing"'), 'uiConversation.events'],
+    ['shell.overlay', (source) => source.replaceAll('shell.overlay', 'shell.missing'), 'the slot shell.missing'],
+    ['data-chat-flow', (source) => source.replaceAll('[data-chat-flow]', '[data-missing]'), 'the attributes data-chat-flow'],
+    ['the locale service', (source) => source.replaceAll('"locale"', '"missing"'), 'missing.register'],
+  ]
+  await t.test('give no report of a missing feature on this DSH', async (t) => {
+    // Reports are made in order, so one that is provoked shows that none came before it.
+    await open(t, {}, rewriteClient((source) => source.replace('"commandUi")?.live', '"commandUi")?.missing')))
+    await dsh.printed(/lacks commandUi.live/)
+    assert.equal(dsh.stderr.match(/Not available/g).length, 1, dsh.stderr)
+  })
+  for (const [what, change, need] of hostsThatLack) {
+    await t.test(`go, and DSH says why, on a host without ${what}`, async (t) => {
+      const { id, page, row } = await open(t, {}, rewriteClient(change))
+      await dsh.printed(new RegExp(`Not available on DSH 0.1.0-rc.8: recalling and editing messages, because its page lacks ${need}`))
       await dsh.prompt(id, 'two')
       await message(page, 'two').waitFor()
       assert.equal(await row.locator('button').count(), 1)
     })
   }
 
+  await t.test('go, and DSH says why, when the wrapped message cannot be drawn', async (t) => {
+    const { row } = await open(t, {}, rewriteClient((source) => source.replace('function Message({ recall, row, children }) {', '$& throw new Error("new props");')))
+    await dsh.printed(/lacks a way to wrap "user" rows \(Error: new props\)/)
+    await row.getByRole('button', { name: 'Copy' }).waitFor()
+  })
+
   await t.test('go when their row is disabled, while recalled turns stay hidden', async (t) => {
     const { id, page, row } = await open(t)
-    await ask(dsh, { action: 'recall', sessionId: id, seq: promptSeq(await dsh.prompt(id, 'two')), turns: 1 })
-    const restore = page.getByRole('button', { name: 'Restore as a new session' })
-    await restore.waitFor()
+    await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'two')))
+    const openCopy = page.getByRole('button', { name: 'Open a copy' })
+    await openCopy.waitFor()
 
     await home.disable('channel-guard-recall')
     await until(() => ask(dsh, { action: 'ping' }).then(() => false, () => true))
     await page.evaluate(() => dispatchEvent(new Event('focus')))
-    await restore.waitFor({ state: 'detached' })
+    await openCopy.waitFor({ state: 'detached' })
     assert.equal(await row.locator('button').count(), 1)
     await page.reload()
     await expectRows(page, ['user', 'assistant-step', 'turn-tail', MARKER])

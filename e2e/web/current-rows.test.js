@@ -19,7 +19,9 @@ const rows = [
   row('compact', 'manual-compaction', 13),
   row('command', 'command', 14),
   row('marker', 'channel-guard-recall', 15),
-  row('ask 3', 'user', 17, 3),
+  // The empty turn with which the host puts a to-do list back.
+  row('empty', 'turn-process', 16, 3),
+  row('ask 3', 'user', 19, 4),
 ]
 
 const elements = rows.flatMap(({ key, kind, location }) => {
@@ -33,7 +35,7 @@ test('recalled rows are hidden in the markup of current hosts', async (t) => {
     const element = document.createElement('div')
     Object.assign(element.dataset, { chatFlowKey: flowKey }, turn && { chatTurn: turn })
     return !element.matches(selectors.join())
-  }).map(({ key }) => key), [elements, hiddenRows(rows, { from, to: 15 })])
+  }).map(({ key }) => key), [elements, hiddenRows(rows, { from, to: 15 }).selectors])
 
   const [first, last] = [['ask', 'answer', 'answer'], ['compact', 'marker', 'ask 3']]
   assert.deepEqual(await shown(6), [...first, ...last])

@@ -7,6 +7,16 @@ const shade = (level) => png(() => [level, 0, 0])
 const file = (name, buffer) => ({ name, mimeType: 'image/png', buffer })
 const prompts = (events) => events.filter(({ type, data }) => type === 'user/message' && data.source.kind === 'user').map(({ data }) => data)
 
+const PHONE = { viewport: { width: 390, height: 664 } }
+
+/** Waits for an element, and checks that its last line is on screen and under nothing else, without scrolling to it. */
+async function expectInSight(locator) {
+  assert(await locator.evaluate((element) => {
+    const { left, bottom } = element.getBoundingClientRect()
+    return element.contains(document.elementFromPoint(left + 2, bottom - 2))
+  }), 'it is in sight')
+}
+
 /** Pastes or drops an image on an element. */
 function hand(target, how, name, bytes) {
   return target.evaluate((element, [how, name, bytes]) => {
@@ -24,10 +34,10 @@ test('edit and resend', async (t) => {
   const dsh = await home.boot()
 
   /** Opens the edit dialog on the only message of a new session. */
-  async function edit(t, content) {
+  async function edit(t, content, options) {
     const id = await dsh.newSession()
     await dsh.prompt(id, content)
-    const page = await openPage(await newContext(t, browser), dsh, id)
+    const page = await openPage(await newContext(t, browser, options), dsh, id)
     return { id, page, dialog: await press(message(page, ''), 'Edit and resend') }
   }
 
@@ -42,7 +52,7 @@ test('edit and resend', async (t) => {
     const replacements = async () => (await dsh.events(id)).filter(({ surfaceOp }) => surfaceOp?.op).length
     const [written, draft, images] = [await replacements(), await dialog.getByRole('textbox').inputValue(), await dialog.getByRole('img').count()]
     await dialog.getByRole('button', { name: 'Save and resend' }).click()
-    await dialog.getByRole('alert').getByText(reason).waitFor()
+    await expectInSight(dialog.getByRole('alert').getByText(reason))
     assert.deepEqual([await replacements(), await dialog.getByRole('textbox').inputValue(), await dialog.getByRole('img').count()], [written, draft, images])
   }
 
@@ -79,20 +89,62 @@ test('edit and resend', async (t) => {
     assert.deepEqual(prompts(await dsh.events(session.id))[1].content.map(({ attachment }) => attachment.name), ['other.png'])
   })
 
-  await t.test('refuses a bad image and too many, then succeeds with the same draft', async (t) => {
-    const session = await edit(t, [imagePart('kept.png', shade(0)), { type: 'text', text: 'before' }])
-    const { dialog } = session
-    await dialog.getByRole('textbox').fill('my draft')
-    await dialog.locator('input').setInputFiles(file('broken.png', Buffer.from('not a picture')))
-    await refuse(session, 'An image was not accepted')
-    await dialog.getByRole('button', { name: 'Remove broken.png' }).click()
+  await t.test('names a refused image and its limit at once, in sight on a phone, until it is removed', async (t) => {
+    const { dialog } = await edit(t, [imagePart('kept.png', shade(0)), { type: 'text', text: 'before' }], PHONE)
+    await dialog.getByRole('textbox').fill(`my draft${'\n'.repeat(30)}`)
+    const refused = [
+      [file('broken.png', Buffer.from('not a picture')), /^broken.png is damaged, or is not an image/],
+      [{ ...file('notes.txt', Buffer.from('text')), mimeType: 'text/plain' }, /^notes.txt is not a kind of image .*\(PNG, JPEG/],
+      [{ ...file('really-png.jpg', shade(1)), mimeType: 'image/jpeg' }, /^really-png.jpg is not the kind of image that its name says/],
+      [file('heavy.png', Buffer.alloc(21 * 2 ** 20)), /^heavy.png is larger than [\d.]+ MiB/],
+    ]
+    for (const [image, reason] of refused) {
+      await dialog.locator('input').setInputFiles(image)
+      await expectInSight(dialog.getByRole('alert').getByText(reason))
+      assert(await dialog.getByRole('button', { name: 'Save and resend' }).isDisabled())
+      await dialog.getByRole('button', { name: `Remove ${image.name}` }).click()
+      assert.equal(await dialog.getByRole('alert').count(), 0)
+    }
 
     // As many as the host allows in one batch, and so one too many beside the kept image.
     await dialog.locator('input').setInputFiles(Array.from({ length: 20 }, (_, at) => file(`${at}.png`, shade(at + 1))))
-    await refuse(session, 'at most 20 images')
+    await expectInSight(dialog.getByRole('alert').getByText('at most 20 images'))
     await dialog.getByRole('button', { name: 'Remove 0.png' }).click()
     await save(dialog)
     assert.match(heard(home)[1], /^user: my draft( attachment:\S+){20}$/)
+  })
+
+  await t.test('refuses a command and a broken mention before anything is removed', async (t) => {
+    const session = await edit(t, 'before', PHONE)
+    const { dialog } = session
+    const refused = [
+      [`/plan design the cache${'\n'.repeat(30)}`, '/plan is a command'],
+      [' /model ', '/model is a command'],
+      ['see dsh-session:abc', '“dsh-session:abc” does not name a session'],
+    ]
+    for (const [text, reason] of refused) {
+      await dialog.getByRole('textbox').fill(text)
+      assert.equal(await dialog.getByRole('alert').count(), 0, 'a refusal goes with the text that it was about')
+      await refuse(session, reason)
+    }
+    await dialog.getByRole('textbox').fill('  /usr/bin is a folder\n')
+    await save(dialog)
+    assert.equal(heard(home)[1], 'user: /usr/bin is a folder')
+  })
+
+  await t.test("keeps another session's content in a message that mentions it", async (t) => {
+    const other = await dsh.newSession()
+    await dsh.prompt(other, 'the secret word is quince')
+    const uri = `dsh-session:${Buffer.from(JSON.stringify(other)).toString('base64url')}`
+    const id = await dsh.newSession()
+    await dsh.prompt(id, `waht does @[Fruit](${uri}) say?`)
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    const dialog = await press(message(page, 'waht'), 'Edit and resend')
+    assert.equal(await dialog.getByRole('textbox').inputValue(), 'waht does @Fruit say?')
+    await dialog.getByRole('textbox').fill('what does @Fruit say?')
+    await save(dialog)
+    assert.match(heard(home).join(), /what does @Fruit say\?.*quince/s)
+    await message(page, 'what does').locator('[data-ref-chip=session]').waitFor()
   })
 
   await t.test('refuses while the agent runs or a prompt waits', async (t) => {
@@ -130,7 +182,11 @@ test('edit and resend', async (t) => {
     await page.mouse.move(5, 5)
     await page.mouse.down({ clickCount: 2 })
     await page.mouse.up({ clickCount: 2 })
-    await dialog.getByRole('textbox').dispatchEvent('keydown', { key: 'Escape', isComposing: true })
+    await dialog.getByRole('button', { name: 'Save and resend', disabled: false }).waitFor()
+    for (const ofInputMethod of [{ isComposing: true }, { keyCode: 229 }]) {
+      for (const key of ['Escape', 'Enter']) await dialog.getByRole('textbox').dispatchEvent('keydown', { key, ctrlKey: key === 'Enter', ...ofInputMethod })
+    }
+    assert.equal(await dialog.getByRole('status').count(), 0, 'nothing is being saved')
     await dialog.getByRole('button', { name: 'Remove wrong.png' }).click()
     await focused(dialog.getByRole('textbox'))
 
@@ -139,7 +195,10 @@ test('edit and resend', async (t) => {
     await focused(dialog.getByRole('button', { name: 'Close' }))
     await page.keyboard.press('Shift+Tab')
     await focused(confirmButton)
-    await dialog.getByRole('button', { name: 'Cancel' }).press('Control+Enter')
+    // A click on the dialog's text leaves the focus on no control.
+    await dialog.getByText('Nothing is erased').click()
+    await page.keyboard.press('Control+Enter')
+    await focused(page.locator('[data-composer-card] textarea'))
     await until(() => heard(home).join() === `user: ${PLACEHOLDER},user: before`, 'the edit')
   })
 
@@ -148,7 +207,7 @@ test('edit and resend', async (t) => {
     const session = await edit(t, 'before')
     await dsh.api('session.selectModel', { sessionId: session.id, provider: 'kimi', model: 'kimi-text' })
     await hand(session.dialog, 'drop', 'new.png', shade(1))
-    await refuse(session, 'kimi-text does not accept images')
+    await session.dialog.getByRole('alert').getByText('kimi-text does not accept images').waitFor()
     await session.dialog.getByRole('button', { name: 'Remove new.png' }).click()
     await save(session.dialog)
     assert.equal(home.kimi.requests.at(-1).model, 'kimi-text')

@@ -3,8 +3,9 @@ import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { until } from '../harness/index.js'
+import { ask, recallFrom } from '../harness/recall.js'
 import {
-  PLACEHOLDER, ask, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq, recallHome,
+  PLACEHOLDER, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq, recallHome,
 } from './page.js'
 
 const TURN = ['user', 'assistant-step', 'turn-tail']
@@ -40,6 +41,7 @@ test('recall', async (t) => {
     await confirm(dialog, 'Recall')
     for (const tab of [page, other]) await expectRows(tab, [...TURN, MARKER])
     assert.equal(await page.getByRole('img', { name: 'red.png' }).count(), 0)
+    await page.locator('[data-composer-card] textarea:focus').waitFor()
 
     const after = await dsh.events(id)
     assert.deepEqual(after.slice(0, -1), before, 'one event is added and none is changed')
@@ -114,7 +116,7 @@ test('recall', async (t) => {
     assert.deepEqual(heard(home), ['user: one', 'assistant: call', 'tool: secret-output\n', gap, 'user: two'])
   })
 
-  await t.test('holds through /compact, works after it, and refuses what it summed up', async (t) => {
+  await t.test('holds through /compact, works after it, and explains what it cannot take', async (t) => {
     const long = ' and so on'.repeat(400)
     const id = await session(`one${long}`, `two${long}`, 'mistake')
     const page = await openPage(await newContext(t, browser), dsh, id)
@@ -126,10 +128,11 @@ test('recall', async (t) => {
     assert.equal(home.kimi.requests.at(-1).purpose, 'compaction')
     assert.doesNotMatch(heard(home).join(), /mistake/)
 
-    const refused = await press(message(page, 'two'), 'Recall')
-    await refused.getByRole('alert').getByText('part of a summary').waitFor()
-    assert(await refused.getByRole('button', { name: 'Recall' }).isDisabled())
-    await confirm(refused, 'Cancel')
+    const why = await press(message(page, 'two'), 'Why this cannot be edited or recalled')
+    assert.equal(await message(page, 'two').locator('.dcg-actions button').count(), 1)
+    await why.getByRole('alert').getByText(/part of a summary.*“Branch into a new conversation”/).waitFor()
+    await confirm(why, 'OK')
+    await page.getByRole('button', { name: 'Branch into a new conversation' }).first().waitFor({ state: 'attached' })
 
     await dsh.prompt(id, 'four')
     const summed = heard(home).slice(0, -1)
@@ -141,15 +144,34 @@ test('recall', async (t) => {
     await expectRows(page, [...TURN, ...TURN, MARKER, ...TURN, 'manual-compaction', MARKER, ...TURN])
   })
 
-  await t.test('keeps hiding rows that are loaded later', async (t) => {
+  await t.test('names what will outlast it and what it puts back, before the user confirms', async (t) => {
     const id = await session('one')
-    const seq = promptSeq(await dsh.prompt(id, 'two'))
-    for (let turn = 0; turn < 30; turn++) await dsh.prompt(id, 'filler')
-    await ask(dsh, { action: 'recall', sessionId: id, seq, turns: 31 })
+    const job = { name: 'bash', arguments: { command: 'sleep 600 # <b>watch</b>', description: 'Job', run_in_background: true } }
+    const todos = { name: 'todo_write', arguments: { todos: [{ content: 'Do it', status: 'pending' }] } }
+    home.kimi.reply({ calls: [job, todos] }, { say: 'Started' })
+    await dsh.prompt(id, 'two')
     const page = await openPage(await newContext(t, browser), dsh, id)
+    const dialog = await press(message(page, 'two'), 'Recall')
+    await dialog.getByRole('listitem').getByText('A running job: sleep 600 # <b>watch</b>').waitFor()
+    await dialog.getByRole('listitem').getByText('The to-do list is cleared').waitFor()
+    await confirm(dialog, 'Recall')
+    await dsh.prompt(id, 'three')
+    await expectRows(page, [...TURN, MARKER, ...TURN])
+  })
+
+  await t.test('asks again when another tab has swapped the last turn for a new one', async (t) => {
+    const id = await session('one')
+    const two = promptSeq(await dsh.prompt(id, 'two'))
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    const dialog = await press(message(page, 'one'), 'Recall')
+    await dialog.getByText(/^2 turns/).waitFor()
+    await recallFrom(dsh, id, two)
+    await dsh.prompt(id, 'new')
+    await dialog.getByRole('button', { name: 'Recall' }).click()
+    await dialog.getByRole('alert').getByText('has changed').waitFor()
+    await expectRows(page, [...TURN, MARKER, ...TURN])
+    await confirm(dialog, 'Recall')
     await expectRows(page, [MARKER])
-    await page.getByRole('button', { name: 'Load earlier' }).click()
-    await expectRows(page, [...TURN, MARKER])
   })
 
   await t.test('asks again when a turn was added behind the dialog', async (t) => {
@@ -165,7 +187,7 @@ test('recall', async (t) => {
     await expectRows(page, [MARKER])
   })
 
-  await t.test('is undone in a new session, which outlives a restart and leaves the old one alone', async (t) => {
+  await t.test('opens a copy with the recalled turns, which outlives a restart and leaves the old one alone', async (t) => {
     const id = await session('one', 'two')
     const page = await openPage(await newContext(t, browser), dsh, id)
     const dialog = await press(message(page, 'two'), 'Edit and resend')
@@ -174,17 +196,17 @@ test('recall', async (t) => {
     await expectRows(page, [...TURN, MARKER, ...TURN])
     const asked = home.kimi.requests.length
 
-    await page.getByRole('button', { name: 'Restore as a new session' }).click()
+    await page.getByRole('button', { name: 'Open a copy' }).click()
     await expectRows(page, [...TURN, ...TURN])
-    await page.getByText('Restored: Test session').first().waitFor()
-    const restored = await page.evaluate(() => JSON.parse(localStorage['dsh.sessions.current']).sessionId)
-    await dsh.prompt(restored, 'three')
+    await page.getByText(/^Copy .*: Test session/).first().waitFor()
+    const copyId = await page.evaluate(() => JSON.parse(localStorage['dsh.sessions.current']).sessionId)
+    await dsh.prompt(copyId, 'three')
     assert.equal(home.kimi.requests.length, asked + 1, 'the edit was not inherited as a queued prompt')
     const [original, copy] = home.kimi.requests.slice(-2)
     assert.deepEqual(copy.tools, original.tools)
 
     dsh = await home.restart(dsh)
-    await dsh.prompt(restored, 'four')
+    await dsh.prompt(copyId, 'four')
     assert.deepEqual(heard(home).filter((line) => line.startsWith('user')), ['user: one', 'user: two', 'user: three', 'user: four'])
     await dsh.prompt(id, 'more')
     assert.deepEqual(heard(home), ['user: one', 'assistant: OK', gap, 'user: edited', 'assistant: OK', 'user: more'])
@@ -194,8 +216,8 @@ test('recall', async (t) => {
     const id = await session('one')
     const seq = promptSeq(await dsh.prompt(id, 'two'))
     dsh = await home.restart(dsh)
-    const request = { action: 'recall', sessionId: id, seq, turns: 1 }
-    assert((await ask(dsh, request)).seq > seq)
+    assert((await recallFrom(dsh, id, seq)).seq > seq)
+    const request = { action: 'preview', sessionId: id, seq }
     assert.equal((await ask(dsh, request)).refused.code, 'recalled')
     await assert.rejects(ask(dsh, { ...request, sessionId: 'session-none' }), /session-none.*not found/)
   })
@@ -212,7 +234,7 @@ test('recall', async (t) => {
 
   await t.test('leaves a session that loads, without its recalled turns, after the plugin is removed', async () => {
     const id = await session('one')
-    await ask(dsh, { action: 'recall', sessionId: id, seq: promptSeq(await dsh.prompt(id, 'two')), turns: 1 })
+    await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'two')))
     await dsh.stop()
     await home.plugin('remove', 'dsh-channel-guard')
     dsh = await home.boot()

@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { ask, launch, newContext, openPage, promptSeq, recallHome } from './page.js'
+import { recallFrom } from '../harness/recall.js'
+import { launch, newContext, openPage, promptSeq, recallHome } from './page.js'
 
 test('a streamed token renders nothing of ours', async (t) => {
   const home = await recallHome(t)
   const dsh = await home.boot()
   const id = await dsh.newSession()
   await dsh.prompt(id, 'one')
-  await ask(dsh, { action: 'recall', sessionId: id, seq: promptSeq(await dsh.prompt(id, 'two')), turns: 1 })
+  await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'two')))
 
   const context = await newContext(t, await launch(t))
   const page = await openPage(context, dsh, id)

@@ -1,93 +1,85 @@
-// The dialog that says how many turns will go and asks before they do. Editing puts its fields inside it.
+// The frame of recall's dialogs: their layout, their keys and their focus.
 import { Button, Modal } from '@deepseek-ai/dsh-client-ui-primitives'
-import { createElement as h, useEffect, useRef, useState } from 'react'
+import { createElement as h, useEffect, useRef } from 'react'
 
 /**
  * @typedef {object} Props
- * @property {import('./service.js').Recall} recall
- * @property {any} row The host's props for the message.
- * @property {'recallTitle' | 'edit'} title
- * @property {'recall' | 'resend'} confirm
- * @property {() => Promise<object>} request What to ask of the host on confirmation.
- * @property {() => void} onClose
- * @property {() => void} [onFinish] Called after Cancel or success, but not after Escape.
+ * @property {import('./strings.js').Translate} t
+ * @property {string} title
+ * @property {boolean} [hasFields] The dialog is wide, and one of its fields takes the focus in place of Cancel.
+ * @property {import('react').ReactNode} [status] Stands above the buttons, where it cannot scroll out of sight.
+ * @property {{label: string, onPress: () => void}} cancel
+ * @property {{label: string, onPress: () => void, disabled: boolean}} [confirm]
+ * @property {() => void} onClose Called for Escape, the cross and a click outside.
  * @property {import('react').ReactNode} [children]
  */
 
-/** @param {Props} props */
-export function Dialog({ recall: { t, ask }, row, title, confirm, request, onClose, onFinish, children }) {
-  const { sessionId, node: { data: { seq } } } = row
-  const [{ turns, problem, pending }, setState] = useState(/** @type {{turns?: number, problem?: string, pending?: boolean}} */ ({}))
-  useEffect(() => void ask({ action: 'preview', sessionId, seq }).then(setState), [ask, sessionId, seq])
+/** The `keyCode` of a key that an input method has taken. Safari sends it after the composition has ended. */
+const INPUT_METHOD_KEY = 229
 
-  // Early hosts leave the focus to the dialog's owner.
-  const body = useRef(/** @type {HTMLDivElement | null} */ (null))
-  const controls = (/** @type {string} */ selector) => /** @type {HTMLElement[]} */ ([...body.current?.closest('[role=dialog]')?.querySelectorAll(selector) ?? []])
-  const [opener] = useState(() => /** @type {HTMLElement | null} */ (document.activeElement))
-  useEffect(() => () => opener?.focus(), [opener])
+/**
+ * A hook that hears an event before DSH does, wherever the focus is. A click on a dialog's text leaves it on the body.
+ * @template {keyof WindowEventMap} Type
+ * @param {Type} type
+ * @param {(event: WindowEventMap[Type]) => void} listener
+ */
+export function useWindowEvent(type, listener) {
   useEffect(() => {
-    // A control that is removed or disabled drops the focus, and with it pasting and the keys below.
-    const { activeElement } = document
-    if (activeElement === opener || activeElement?.matches('body, :disabled')) controls('[data-modal-autofocus]')[0]?.focus()
+    addEventListener(type, listener, true)
+    return () => removeEventListener(type, listener, true)
+  })
+}
+
+/** @param {Props} props */
+export function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
+  const body = useRef(/** @type {HTMLDivElement | null} */ (null))
+  const frame = () => body.current?.closest('[role=dialog]')
+  const controls = (/** @type {string} */ selector) => /** @type {HTMLElement[]} */ ([...frame()?.querySelectorAll(selector) ?? []])
+
+  // Early hosts do not move the focus into a dialog, and a control that is removed or disabled drops it.
+  useEffect(() => {
+    const hasFocus = document.activeElement?.matches('[role=dialog], [role=dialog] :not(:disabled)')
+    if (!hasFocus) controls('[data-modal-autofocus]')[0]?.focus()
   })
 
-  function finish() {
-    onFinish?.()
-    onClose()
-  }
-
-  const ready = turns !== undefined && !pending
-  async function submit() {
-    if (!ready) return
-    setState({ turns, pending: true })
-    const outcome = await request().then(
-      (fields) => ask({ ...fields, sessionId, seq, turns }),
-      (error) => ({ problem: t('failed', { detail: error.message }) }),
-    )
-    if (outcome.problem) setState({ turns, ...outcome })
-    else finish()
-  }
-
-  /** @param {import('react').KeyboardEvent} event */
-  function onKeyDown(event) {
-    const { key, ctrlKey, metaKey, shiftKey, nativeEvent } = event
-    // Escape then only closes the input method's list, but the host would close the dialog.
-    if (nativeEvent.isComposing) return event.stopPropagation()
-    if (key === 'Enter' && (ctrlKey || metaKey)) {
-      event.preventDefault()
-      submit()
-    }
-    if (key !== 'Tab' || event.defaultPrevented) return
+  /** @param {KeyboardEvent} event */
+  function keepTabInside(event) {
     const stops = controls(':is(button, textarea):enabled')
-    if (shiftKey) stops.reverse()
+    if (event.shiftKey) stops.reverse()
     if (event.target !== stops.at(-1)) return
     event.preventDefault()
     stops[0].focus()
   }
 
-  /**
-   * The second half of a double click on our button lands on the backdrop.
-   * @param {import('react').MouseEvent} event
-   */
-  function onClickCapture(event) {
-    if (event.detail > 1 && !(/** @type {Element} */ (event.target).closest('[role=dialog]'))) event.stopPropagation()
-  }
+  useWindowEvent('keydown', (event) => {
+    const belongsToInputMethod = event.isComposing || event.keyCode === INPUT_METHOD_KEY
+    // Escape then only closes the input method's list, but DSH would close the dialog.
+    if (belongsToInputMethod) return event.stopPropagation()
+    if (event.key === 'Tab') keepTabInside(event)
+    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault()
+      event.stopPropagation()
+      if (confirm && !confirm.disabled) confirm.onPress()
+    }
+  })
 
-  const extent = turns === undefined ? !problem && t('counting') : t(turns === 1 ? 'oneTurnGoes' : 'turnsGo', { count: turns })
-  // React bubbles events out of the dialog's portal, so this element hears the dialog and its backdrop.
-  return h('div', { hidden: true, onKeyDown, onClickCapture }, h(Modal, {
+  // The second half of a double click on the button that opens the dialog lands on the backdrop, which would close it.
+  useWindowEvent('click', (event) => {
+    const isOutside = !frame()?.contains(/** @type {Node} */ (event.target))
+    if (event.detail > 1 && isOutside) event.stopPropagation()
+  })
+
+  const autofocus = hasFields ? {} : { 'data-modal-autofocus': '' }
+  return h(Modal, {
     open: true,
-    title: t(title),
+    title,
     closeLabel: t('close'),
-    className: children ? 'dcg-dialog dcg-wide' : 'dcg-dialog',
+    className: hasFields ? 'dcg-dialog dcg-wide' : 'dcg-dialog',
     contentClassName: 'dcg-scroll',
-    onClose: () => pending || onClose(),
-    footer: [
-      h(Button, { key: 'cancel', variant: 'outline', disabled: pending, onClick: finish, ...(!children && { 'data-modal-autofocus': '' }) }, t('cancel')),
-      h(Button, { key: 'confirm', variant: 'primary', disabled: !ready, onClick: submit }, t(confirm)),
-    ],
-  }, h('div', { className: 'dcg-body', ref: body },
-    children,
-    h('div', null, h('p', { 'aria-live': 'polite' }, extent), h('p', { className: 'dcg-note' }, t('erasesNothing'))),
-    problem && h('p', { className: 'dcg-problem', role: 'alert' }, problem))))
+    onClose,
+    footer: h('div', { className: 'dcg-footer' },
+      status,
+      h(Button, { variant: 'outline', onClick: cancel.onPress, ...autofocus }, cancel.label),
+      confirm && h(Button, { variant: 'primary', disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)),
+  }, h('div', { className: 'dcg-body', ref: body }, children))
 }

@@ -1,6 +1,8 @@
 // Recall and edit in the page: the buttons on a message, their dialogs, and the marker that hides recalled turns.
 import { defineRow } from '../compat.js'
 import { addStyles } from '../styles.js'
+import { addChatWatcher } from './chat-watcher.js'
+import { addDialogs } from './dialogs.js'
 import { addMarker, markerRow } from './marker.js'
 import { addMessageButtons } from './message.js'
 import { recallService } from './service.js'
@@ -11,10 +13,13 @@ import css from './style.css'
 export function addRecall(ctx) {
   ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }))
   addStyles(ctx, css)
-  // No buttons without the marker, or the page would go on showing what the model no longer sees.
+  // The buttons wait for the marker. Without it the page would go on showing turns that the model does not see.
   defineRow(ctx, markerRow, (chat) => {
     const recall = recallService(chat)
     addMarker(chat, recall)
-    addMessageButtons(chat, recall)
+    addChatWatcher(chat, recall)
+    addDialogs(chat, recall)
+    // A context of its own, so that the marker stays even if DSH's renderer cannot be wrapped.
+    chat.inject([], (/** @type {import('../../compat.js').Context} */ child) => addMessageButtons(child, recall))
   })
 }

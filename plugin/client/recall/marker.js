@@ -1,9 +1,13 @@
 // The row that stands where recalled turns were. It comes from the log, so it is the same in every tab and after a restart.
-import { createElement as h, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { createElement as h, useEffect, useLayoutEffect, useSyncExternalStore } from 'react'
 import { isPlaceholder } from '../../recall/placeholder.js'
-import { CHAT_ROWS, firstShadowed, showSession, useChat } from '../compat.js'
-import { hiddenRows } from './hidden-rows.js'
+import { CHAT_ROWS, firstShadowed } from '../compat.js'
+import { isSupported, missingReporter } from '../features.js'
 import { icon } from '../icon.js'
+import { createStore } from '../store.js'
+import { Curtain, useRows } from './curtain.js'
+import { useEarlierTurns } from './earlier-turns.js'
+import { OpenCopy } from './open-copy.js'
 import { NAMESPACE } from './strings.js'
 
 /**
@@ -11,76 +15,89 @@ import { NAMESPACE } from './strings.js'
  * @import { Recall } from './service.js'
  */
 
-const KIND = 'channel-guard-recall'
+export const MARKER = 'channel-guard-recall'
 
 /** @type {import('../compat.js').RowKind} */
 export const markerRow = {
-  kind: KIND,
+  kind: MARKER,
   on: 'user/message',
   id: (event) => isPlaceholder(event) && event.data.id,
-  view: (event) => ({ anchorSeq: event.seq, data: { from: firstShadowed(event), to: event.seq } }),
+  view: (event) => ({ anchorSeq: event.seq, data: { from: firstShadowed(event), to: event.seq, time: event.time } }),
 }
+
+/** The markers that DSH has drawn, as `markerId` names them. */
+export const drawnMarkers = createStore(/** @type {string[]} */ ([]))
+/** @type {(sessionId: string, seq: number) => string} */
+export const markerId = (sessionId, seq) => `${sessionId}:${seq}`
 
 /** @type {(ctx: Context, recall: Recall) => void} */
 export function addMarker(ctx, recall) {
-  /** @param {any} props */
-  const Marker = (props) => h('div', { className: 'dcg-marker' },
-    h(Curtain, props),
-    h('span', null, icon('recall'), recall.t('marker')),
-    h(Restore, { recall, sessionId: props.sessionId, seq: props.node.data.to }))
-  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: KIND, locale: NAMESPACE }, Marker))
+  const Row = (/** @type {any} */ row) => h(Marker, { recall, row })
+  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE }, Row))
+
+  const reportCrash = missingReporter('recall-marker')
+  ctx.effect(() => ctx.slots.onEntryError?.((/** @type {string} */ _slot, /** @type {any} */ entry, /** @type {unknown} */ error) => {
+    if (entry.component === Row) reportCrash(`a way to draw the marker (${error})`)
+  }) ?? (() => {}))
 }
 
-/** @param {any} props */
-function Curtain(props) {
-  const { sessionId, node } = props
-  // Both keep their identity while a reply streams, so a token renders nothing here.
-  const order = useChat(props, (chat) => /** @type {string[]} */ (chat.order))
-  const nodes = useChat(props, (chat) => chat.nodes)
-  const rules = useMemo(() => {
-    const chat = `[data-dcg-session="${CSS.escape(sessionId)}"]`
-    const selectors = hiddenRows(order.map((key) => nodes.get(key)), node.data)
-    return selectors.map((row) => `${chat} ${row}{display:none!important}`).join('')
-  }, [order, nodes, node.data, sessionId])
+/** @param {{recall: Recall, row: any}} props */
+function Marker({ recall, row }) {
+  const { ctx, t, overviews } = recall
+  const { sessionId } = row
+  const { from, to: seq, time } = row.node.data
+  const rows = useRows(row)
+  const isLoadingEarlier = useEarlierTurns(ctx, row, rows, from)
+  const isAvailable = recall.useAvailable()
+  const facts = overviews.use(sessionId, ({ markers }) => markers.find((marker) => marker.seq === seq))
 
-  // Keys and turn numbers repeat between sessions, and a page can show two chats.
-  const style = useRef(/** @type {HTMLStyleElement | null} */ (null))
-  useLayoutEffect(() => style.current?.closest('[data-chat-flow]')?.setAttribute('data-dcg-session', sessionId), [sessionId])
-  return h('style', { ref: style }, rules)
-}
+  useEffect(() => {
+    if (isAvailable) overviews.refresh(sessionId)
+  }, [isAvailable, sessionId])
+  useLayoutEffect(() => {
+    const id = markerId(sessionId, seq)
+    drawnMarkers.set([...drawnMarkers.get(), id])
+    return () => drawnMarkers.set(drawnMarkers.get().toSpliced(drawnMarkers.get().indexOf(id), 1))
+  }, [sessionId, seq])
 
-/** @param {{recall: Recall, sessionId: string, seq: number}} props */
-function Restore({ recall: { ctx, t, ask, useEnabled }, sessionId, seq }) {
-  const enabled = useEnabled()
-  const [{ pending, problem }, setState] = useState(/** @type {{pending?: boolean, problem?: string}} */ ({}))
-
-  async function restore() {
-    setState({ pending: true })
-    const { list } = ctx.get('sessions')
-    const { title } = list.getSnapshot().byId[sessionId] ?? {}
-    const { sessionId: restored, problem } = await ask({ action: 'restore', sessionId, seq, title: title && t('restoredTitle', { title }) })
-    if (restored) await listed(list, restored)
-    setState({ problem })
-    if (restored) showSession(ctx, restored)
-  }
-
-  return h('span', null,
-    enabled && h('button', { type: 'button', disabled: pending, onClick: restore }, t('restore')),
-    problem && h('span', { className: 'dcg-problem', role: 'alert' }, problem))
+  const when = wordTime(ctx, time)
+  return h('div', { className: 'dcg-recalled' },
+    h(Curtain, { rows, range: row.node.data }),
+    isLoadingEarlier && h('p', { className: 'dcg-status dcg-progress', role: 'status' }, t('loadingEarlier')),
+    h('div', { className: 'dcg-marker' },
+      h('div', null,
+        h('span', { title: t('markerHint') }, icon('recall'), wordMarker(t, facts?.turns, when)),
+        isAvailable && isSupported(ctx, 'recall-open-copy') && h(OpenCopy, { recall, sessionId, seq, when }))),
+    isAvailable && h(UnsentEdit, { recall, row, content: facts?.unsent?.content }))
 }
 
 /**
- * The page hears of a new session over its socket, which may be later than our answer.
- * @type {(list: any, sessionId: string) => Promise<void>}
+ * The count is the host's, and is not known while the plugin's recall row is off.
+ * @type {(t: import('./strings.js').Translate, count: number | undefined, when: string) => string}
  */
-function listed(list, sessionId) {
-  return new Promise((resolve) => {
-    const check = () => {
-      if (!list.getSnapshot().byId[sessionId]) return
-      unsubscribe()
-      resolve()
-    }
-    const unsubscribe = list.subscribe(check)
-    check()
-  })
+function wordMarker(t, count, when) {
+  if (!count) return t('marker', { when })
+  return t(count === 1 ? 'markerOfOne' : 'markerOfMany', { count, when })
+}
+
+/** @type {(ctx: Context, time: number) => string} */
+function wordTime(ctx, time) {
+  const date = new Date(time)
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric'
+  return date.toLocaleString(ctx.locale.getSnapshot?.().active, { year, month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' })
+}
+
+/**
+ * Offers back an edit that removed its turns and then never became a message. It comes from this page's draft, or from
+ * the log when the draft is in another browser.
+ * @param {{recall: Recall, row: any, content: any[] | undefined}} props
+ */
+function UnsentEdit({ recall: { t, drafts, dialog }, row, content }) {
+  const place = { sessionId: row.sessionId, seq: row.node.data.to }
+  const hasDraft = useSyncExternalStore(drafts.subscribe, () => drafts.get(place) !== undefined)
+  if (!content && !hasDraft) return null
+
+  /** @param {import('react').MouseEvent<HTMLElement>} event */
+  const onClick = (event) => dialog.set({ kind: 'edit', ...place, content: content ?? [], row, opener: event.currentTarget })
+  return h('p', { className: 'dcg-callout dcg-unsent' }, t('unsent'), h('button', { type: 'button', className: 'dcg-link', onClick }, t('openDraft')))
 }

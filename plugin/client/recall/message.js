@@ -1,81 +1,91 @@
-// The two buttons on a message that the user sent.
-import { Button, Modal, Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
-import { createElement as h, useLayoutEffect, useRef, useState } from 'react'
+// The buttons on a message that the user sent. DSH has no slot for them, so its renderer is wrapped.
+import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
+import { createElement as h, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react'
 import { createPortal } from 'react-dom'
-import { CHAT_ROWS } from '../compat.js'
-import { Dialog } from './dialog.js'
-import { Editor } from './editor.js'
+import { canUseChat } from '../compat.js'
+import { isSupported, missingReporter } from '../features.js'
 import { icon } from '../icon.js'
-import { NAMESPACE } from './strings.js'
+import { wrapRenderer } from '../wrap-renderer.js'
 
 /**
  * @import { Context } from '../../compat.js'
  * @import { Recall } from './service.js'
  */
 
-// The lowest renders and a tie throws, so keep clear of the round numbers that other plugins take.
-const PRIORITY = -7.31
+const reportRow = missingReporter('recall')
 
-/**
- * User messages have no slot for actions, so wrap whichever renderer would draw them otherwise.
- * @type {(ctx: Context, recall: Recall) => void}
- */
+/** @type {(ctx: Context, recall: Recall) => void} */
 export function addMessageButtons(ctx, recall) {
-  if (![Button, Modal, Tooltip, ctx.slots.entries, ctx.slots.subscribe].every(Boolean)) return
   for (const key of ['user', 'steering']) {
-    ctx.slots.inject(CHAT_ROWS, () => {
-      /** @type {any} */
-      let inner
-      /** @type {(() => void) | undefined} */
-      let unwrap
-      function wrap() {
-        const next = ctx.slots.entries(CHAT_ROWS).find((/** @type {any} */ { options }) => options.key === key && (options.priority ?? 0) > PRIORITY)
-        if (next === inner) return
-        inner = next
-        unwrap?.()
-        unwrap = undefined
-        // Only its own entry may render a renderer's child slots. Better no buttons than a broken message.
-        if (!next || next.children) return
-        const { component, locale = NAMESPACE, inject, store } = next
-        const Wrapped = (/** @type {any} */ row) => h(Message, { recall, row }, h(component, row))
-        unwrap = ctx.slots.register({ name: CHAT_ROWS, key, priority: PRIORITY, locale, inject, store }, Wrapped)
-      }
-      wrap()
-      const unsubscribe = ctx.slots.subscribe(CHAT_ROWS, wrap)
-      return () => {
-        unsubscribe()
-        unwrap?.()
-      }
-    })
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => h(Message, { recall, row }, h(Stock, row)), onProblem: missingReporter('recall') })
   }
 }
 
 /** @param {{recall: Recall, row: any, children?: import('react').ReactNode}} props */
 function Message({ recall, row, children }) {
-  const enabled = recall.useEnabled()
-  const [open, setOpen] = useState(/** @type {'edit' | 'recall' | null} */ (null))
-  // Kept here so that a stray Escape or click outside the dialog does not lose it.
-  const [draft, setDraft] = useState(/** @type {import('./editor.js').Draft | null} */ (null))
+  const { ctx, t, drafts, dialog, overviews } = recall
+  const { sessionId } = row
+  const { seq, content } = row.node.data
+  const isSummarized = overviews.use(sessionId, ({ summarized }) => summarized.has(seq))
+  const hasDraft = useSyncExternalStore(drafts.subscribe, () => drafts.get({ sessionId, seq }) !== undefined)
 
-  // The buttons go before the host's last one, Copy, so that it does not move from under the pointer when they appear.
   const frame = useRef(/** @type {HTMLDivElement | null} */ (null))
-  const [seat] = useState(() => Object.assign(document.createElement('span'), { className: 'dcg-actions' }))
+  const isAvailable = recall.useAvailable()
+  const [seat, setSeat] = useState(/** @type {HTMLElement | null} */ (null))
   useLayoutEffect(() => {
-    if (!enabled) return seat.remove()
-    if (seat.isConnected) return
-    const copy = [...frame.current?.querySelectorAll('button') ?? []].at(-1)
-    if (copy) copy.before(seat)
-    else frame.current?.append(seat)
+    if (!isAvailable || !frame.current || !canRecall(ctx, row, frame.current)) return
+    const element = Object.assign(document.createElement('span'), { className: 'dcg-actions' })
+    setSeat(element)
+    return () => {
+      element.remove()
+      setSeat(null)
+    }
+  }, [isAvailable])
+  // The wrapped renderer may have drawn its own buttons anew, and ours have then gone with the old ones.
+  useLayoutEffect(() => {
+    if (isAvailable && seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current)
   })
 
-  const buttons = /** @type {const} */ (['edit', 'recall']).map((action) =>
-    h(Tooltip, { key: action, label: recall.t(action), side: 'bottom' },
-      h('button', { type: 'button', className: 'dcg-button', 'aria-label': recall.t(action), onClick: () => setOpen(action) }, icon(action))))
+  /** @type {(kind: 'edit' | 'recall' | 'summarized') => (event: import('react').MouseEvent<HTMLElement>) => void} */
+  const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, content, row, opener: event.currentTarget })
+  /** @param {'edit' | 'recall' | 'summarized'} kind */
+  const button = (kind) => h(Tooltip, { key: kind, label: t(kind), side: 'bottom' },
+    h('button', { type: 'button', className: 'dcg-button', 'aria-label': t(kind), onClick: opens(kind) }, icon(kind === 'summarized' ? 'info' : kind)))
 
-  const dialog = { recall, row, onClose: () => setOpen(null) }
   return h('div', { className: 'dcg-message', ref: frame },
     children,
-    createPortal(buttons, seat),
-    open === 'recall' && h(Dialog, { ...dialog, title: 'recallTitle', confirm: 'recall', request: async () => ({ action: 'recall' }) }),
-    open === 'edit' && h(Editor, { ...dialog, draft, setDraft }))
+    seat && createPortal(isSummarized ? button('summarized') : [button('edit'), button('recall')], seat),
+    seat && hasDraft && h('p', { className: 'dcg-draft' },
+      t('draftKept'),
+      h('button', { type: 'button', className: 'dcg-link', onClick: opens('edit') }, t('openDraft'))))
+}
+
+/**
+ * No buttons are offered where a recall would be refused whatever the user did, or where its turns could not be hidden.
+ * @type {(ctx: Context, row: any, frame: HTMLElement) => boolean}
+ */
+function canRecall(ctx, row, frame) {
+  const isSubagent = Boolean(ctx.get('sessions')?.binding?.(row.sessionId)?.session.getSnapshot?.().subagent)
+  const lack = whatRowLacks(row, frame)
+  if (lack) reportRow(lack)
+  return !isSubagent && !lack && isSupported(ctx, 'recall')
+}
+
+/** @type {(row: any, frame: HTMLElement) => string | undefined} */
+function whatRowLacks(row, frame) {
+  const { seq, content } = row.node.data
+  if (typeof row.sessionId !== 'string' || typeof seq !== 'number' || !Array.isArray(content)) return "a user row's sessionId, seq and content"
+  if (!canUseChat(row)) return 'useChat'
+  if (!frame.closest('[data-chat-flow] [data-chat-flow-key]')) return 'the attributes data-chat-flow and data-chat-flow-key'
+}
+
+/**
+ * Our buttons go before DSH's own, so that Copy does not move from under the pointer when they appear. Current hosts mark
+ * the row of actions with `data-clock`. On early ones Copy is the message's last button.
+ * @type {(seat: HTMLElement, frame: HTMLElement) => void}
+ */
+function placeSeat(seat, frame) {
+  const firstAction = frame.querySelector('[data-clock] > button') ?? [...frame.querySelectorAll('button:not(.dcg-link)')].at(-1)
+  if (firstAction) firstAction.before(seat)
+  else frame.append(seat)
 }

@@ -1,55 +1,98 @@
-// The page's side of the recall endpoint, shared by the buttons, the dialogs and the marker.
+// The page's side of the recall endpoint, and the state that the buttons, the dialogs and the markers share.
 import { useEffect, useSyncExternalStore } from 'react'
-import { call } from '../compat.js'
+import { call, whyCallFailed } from '../compat.js'
 import { createStore } from '../store.js'
+import { createDrafts } from './drafts.js'
+import { createOverviews } from './overview.js'
+import { createSaver } from './saving.js'
 import { NAMESPACE } from './strings.js'
 
-/** @typedef {ReturnType<typeof recallService>} Recall */
+/**
+ * @import { Context } from '../../compat.js'
+ * @import { Problem } from './problems.js'
+ * @typedef {ReturnType<typeof recallService>} Recall
+ * @typedef {(request: object, signal?: AbortSignal) => Promise<{problem?: Problem} & Record<string, any>>} Ask
+ */
 
-/** @param {import('../../compat.js').Context} ctx */
+/** How long to wait before each further ping. While DSH starts, it serves the page before our row is running. */
+const PING_PAUSES_MS = [1000, 2000, 4000, 8000, 16_000]
+
+/** @param {Context} ctx */
 export function recallService(ctx) {
-  /** @type {import('./strings.js').Translate} */
-  const t = ctx.locale.bind(NAMESPACE)
-  const enabled = createStore(false)
+  const availability = followAvailability(ctx)
 
-  /** @type {Promise<unknown> | undefined} */
-  let probing
-  function probe() {
-    probing ??= call(ctx, 'recall', { action: 'ping' }).then(() => true, () => false).then((answered) => {
-      probing = undefined
-      enabled.set(answered)
-    })
+  /**
+   * Gives the action's result, or a `problem`: the host's refusal, or why the call failed. It never throws.
+   * @type {Ask}
+   */
+  async function ask(request, signal) {
+    try {
+      const { refused, ...result } = await call(ctx, 'recall', request, signal)
+      return refused ? { problem: refused } : result
+    } catch (error) {
+      const code = whyCallFailed(error)
+      if (code === 'absent') availability.check()
+      return { problem: { code, reason: /** @type {Error} */ (error).message } }
+    }
   }
-  // Nothing announces that a row was switched on or off, so ask whenever the user may have been away doing that.
-  ctx.on('connection/reset', probe)
-  ctx.effect(() => {
-    addEventListener('focus', probe)
-    return () => removeEventListener('focus', probe)
-  })
 
+  const dialog = createStore(/** @type {import('./dialogs.js').OpenDialog | null} */ (null))
+  const drafts = createDrafts(localStorage)
   return {
     ctx,
-    t,
-    /** A hook: whether the recall row is running. */
-    useEnabled() {
-      useEffect(probe, [])
-      return useSyncExternalStore(enabled.subscribe, enabled.get)
-    },
-    /**
-     * Gives the action's result, or a `problem` worded for the user.
-     * @param {object} request
-     * @returns {Promise<{problem?: string, turns?: number, sessionId?: string}>}
-     */
-    async ask(request) {
-      try {
-        const { refused, ...result } = await call(ctx, 'recall', request)
-        if (!refused) return result
-        const code = /** @type {import('../../recall/refusal.js').RefusalCode} */ (refused.code)
-        return { problem: t(`refused.${code}`, refused), ...(code === 'changed' && { turns: Number(refused.detail) }) }
-      } catch (error) {
-        probe()
-        return { problem: t('failed', { detail: /** @type {Error} */ (error).message }) }
-      }
+    /** @type {import('./strings.js').Translate} */
+    t: ctx.locale.bind(NAMESPACE),
+    ask,
+    dialog,
+    drafts,
+    saver: createSaver(ask, drafts, dialog),
+    overviews: createOverviews(ask),
+    /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
+    useAvailable() {
+      useEffect(availability.checkOnce, [])
+      return useSyncExternalStore(availability.subscribe, availability.get)
     },
   }
+}
+
+/**
+ * Only DSH's own answer changes what is known. A request that gets no answer says nothing about the row.
+ * @param {Context} ctx
+ */
+function followAvailability(ctx) {
+  const { get, set, subscribe } = createStore(false)
+  let wasChecked = false
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let nextPing
+  let disposed = false
+
+  async function ping(retries = 0) {
+    wasChecked = true
+    clearTimeout(nextPing)
+    try {
+      const { refused } = await call(ctx, 'recall', { action: 'ping' })
+      set(!refused)
+    } catch (error) {
+      if (whyCallFailed(error) !== 'unreachable') set(false)
+      clearTimeout(nextPing)
+      if (!disposed && retries < PING_PAUSES_MS.length) nextPing = setTimeout(ping, PING_PAUSES_MS[retries], retries + 1)
+    }
+  }
+  const check = () => void ping()
+
+  // Nothing announces that a row was switched on or off, so ask whenever the user may have been away doing that.
+  ctx.on('connection/reset', check)
+  ctx.effect(() => {
+    addEventListener('focus', check)
+    return () => {
+      disposed = true
+      clearTimeout(nextPing)
+      removeEventListener('focus', check)
+    }
+  })
+
+  function checkOnce() {
+    if (!wasChecked) check()
+  }
+  return { get, subscribe, check, checkOnce }
 }

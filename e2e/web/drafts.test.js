@@ -1,0 +1,185 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { until } from '../harness/index.js'
+import { hang, holdBack, intercept, loseAnswer, loseRequest } from './network.js'
+import { PLACEHOLDER, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, recallHome } from './page.js'
+
+const TURN = ['user', 'assistant-step', 'turn-tail']
+const MARKER = 'channel-guard-recall'
+const button = (within, name) => within.getByRole('button', { name, exact: true })
+
+test('drafts, and requests that fail', async (t) => {
+  const home = await recallHome(t)
+  const browser = await launch(t)
+  let dsh = await home.boot()
+  const context = await newContext(t, browser)
+
+  /** Opens a dialog on the second of two messages, and waits for its preview. */
+  async function open(t, action, content = 'before') {
+    const id = await dsh.newSession()
+    await dsh.prompt(id, 'first')
+    await dsh.prompt(id, content)
+    const page = await openPage(context, dsh, id)
+    t.after(() => page.close())
+    const dialog = await press(message(page, 'before'), action)
+    await dialog.getByText(/^1 turn,/).waitFor()
+    return { id, page, dialog, field: dialog.getByRole('textbox') }
+  }
+  async function edit(t, content) {
+    const opened = await open(t, 'Edit and resend', content)
+    await opened.field.fill('my draft')
+    return opened
+  }
+
+  const prompts = async (id) => (await dsh.events(id))
+    .filter(({ type, data }) => type === 'user/message' && data.source.kind === 'user').map(({ data }) => data.content.at(-1).text)
+  const storedDrafts = (page, id) => page.evaluate((id) => Object.keys(localStorage).filter((key) => key.includes('.draft.') && key.endsWith(id)).length, id)
+
+  await t.test('a draft outlives Escape, the Trajectory tab and a reload, and is offered on its message', async (t) => {
+    const { id, page, dialog, field } = await edit(t, [imagePart('kept.png', png(() => [1, 2, 3])), { type: 'text', text: 'before' }])
+    await dialog.locator('input').setInputFiles({ name: 'added.png', mimeType: 'image/png', buffer: png(() => [4, 5, 6]) })
+    await page.keyboard.press('Escape')
+    await page.getByRole('tab', { name: 'Trajectory' }).click()
+    await message(page, 'before').waitFor({ state: 'detached' })
+    await page.getByRole('tab', { name: 'Chat' }).click()
+    await button(message(page, 'before'), 'Open the draft').click()
+    assert.equal(await field.inputValue(), 'my draft')
+    await until(() => dialog.getByRole('img', { name: 'added.png' }).evaluate((image) => image.naturalWidth))
+
+    await page.reload()
+    await button(message(page, 'before'), 'Open the draft').click()
+    assert.equal(await field.inputValue(), 'my draft')
+    await dialog.getByRole('alert').getByText('added.png was not kept when the page was reloaded').waitFor()
+    await button(dialog, 'Remove added.png').click()
+    await confirm(dialog, 'Save and resend')
+    await until(() => /^user: my draft attachment:\S+$/.test(heard(home).at(-1)), 'the edit, with its kept image')
+    assert.equal(await storedDrafts(page, id), 0)
+  })
+
+  await t.test('text that is typed while a save is pending becomes a draft of the new message', async (t) => {
+    const { id, page, dialog, field } = await edit(t)
+    const request = await holdBack(page, 'edit')
+    await field.press('Control+Enter')
+    await request.arrived
+    await dialog.getByRole('status').getByText('Saving…').waitFor()
+    await page.keyboard.type(', and more')
+    request.release()
+    await dialog.getByText('What you changed after that was not.').waitFor()
+    assert.equal(await field.inputValue(), 'my draft, and more')
+    await expectRows(page, [...TURN, MARKER, ...TURN])
+
+    await confirm(dialog, 'Save and resend')
+    await message(page, 'and more').waitFor()
+    assert.deepEqual(await prompts(id), ['first', 'before', 'my draft', 'my draft, and more'])
+  })
+
+  await t.test('a save that never arrived says so, costs no button, and can be made again', async (t) => {
+    const { id, page, dialog, field } = await edit(t)
+    await intercept(page, 'ping', loseRequest, Infinity)
+    await intercept(page, 'edit', loseRequest)
+    const outcome = await holdBack(page, 'outcome')
+    await button(dialog, 'Save and resend').click()
+    await dialog.getByRole('alert').getByText('it is not known whether this worked').waitFor()
+    await button(dialog, 'Keep the draft').waitFor()
+    const failedPing = page.waitForEvent('requestfailed', (request) => request.postData()?.includes('"ping"'))
+    await page.evaluate(() => dispatchEvent(new Event('focus')))
+    await failedPing
+    outcome.release()
+    await dialog.getByRole('alert').getByText('did not reach DSH, and nothing was removed').waitFor()
+    assert.equal(await page.locator('.dcg-actions button').count(), 4)
+    assert.equal(await field.inputValue(), 'my draft')
+
+    await confirm(dialog, 'Save and resend')
+    assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
+  })
+
+  await t.test('trying a save again after a lost answer says that it had worked, and sends nothing twice', async (t) => {
+    const { id, page, dialog } = await edit(t)
+    await intercept(page, 'edit', loseAnswer)
+    const automatic = await holdBack(page, 'outcome')
+    await button(dialog, 'Save and resend').click()
+    await automatic.arrived
+    let isReachable = false
+    await intercept(page, 'outcome', (route) => (isReachable ? route.fallback() : route.abort()), Infinity)
+    await button(dialog, 'Try again').click()
+    await dialog.getByRole('alert').getByText('it is not known whether this worked').waitFor()
+    isReachable = true
+    await dialog.getByText('Your edit was sent, once.').waitFor()
+    await confirm(dialog, 'OK')
+    assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
+    assert.equal(await storedDrafts(page, id), 0)
+  })
+
+  await t.test('trying a recall again after a lost answer says that it had worked', async (t) => {
+    const { id, page, dialog } = await open(t, 'Recall')
+    await intercept(page, 'recall', loseAnswer)
+    await button(dialog, 'Recall').click()
+    await dialog.getByRole('alert').getByText('it is not known whether this worked').waitFor()
+    await dsh.prompt(id, 'sent since')
+    await button(dialog, 'Try again').click()
+    await dialog.getByText('The recall did go through.').waitFor()
+    await confirm(dialog, 'OK')
+    await expectRows(page, [...TURN, MARKER, ...TURN])
+  })
+
+  await t.test('a save that hangs shows progress, lets the user out, and can be tried again', async (t) => {
+    const { id, page, dialog, field } = await edit(t)
+    await intercept(page, 'edit', hang, 2)
+    await button(dialog, 'Save and resend').click()
+    await dialog.getByRole('status').getByText('Saving…').waitFor()
+    assert(await button(dialog, 'Keep the draft').isEnabled())
+    await page.keyboard.press('Escape')
+    await dialog.waitFor({ state: 'detached' })
+
+    await button(page, 'Open the draft').click()
+    assert.equal(await field.inputValue(), 'my draft')
+    await button(dialog, 'Save and resend').click()
+    await dialog.getByRole('status').getByText('has not answered yet').waitFor()
+    await confirm(dialog, 'Try again')
+    assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
+  })
+
+  await t.test('a preview or a copy that fails is worded, and can be tried again', async (t) => {
+    const { page, dialog } = await open(t, 'Recall')
+    await confirm(dialog, 'Cancel')
+    await intercept(page, 'preview', loseRequest)
+    await press(message(page, 'before'), 'Recall')
+    await dialog.getByRole('alert').getByText('DSH cannot be reached').waitFor()
+    await button(dialog, 'Try again').click()
+    await confirm(dialog, 'Recall')
+
+    await intercept(page, 'openCopy', loseRequest)
+    await button(page, 'Open a copy').click()
+    await page.getByRole('alert').getByText('DSH cannot be reached').waitFor()
+    await button(page, 'Open a copy').click()
+    await expectRows(page, [...TURN, ...TURN])
+  })
+
+  await t.test('an edit is kept whenever DSH is stopped during its save', async (t) => {
+    for (const [signal, delay] of [['SIGKILL', 0], ['SIGTERM', 5], ['SIGTERM', 12]]) {
+      const { id, page, dialog, field } = await edit(t)
+      const stopped = Promise.withResolvers()
+      await intercept(page, 'edit', (route) => {
+        setTimeout(() => stopped.resolve(dsh.stop(signal)), delay)
+        return route.fallback()
+      })
+      await button(dialog, 'Save and resend').click()
+      await stopped.promise
+      dsh = await home.restart(dsh)
+
+      // Which of these happens depends on the moment, and each must leave the user with the edit.
+      const fate = await until(async () => {
+        if ((await prompts(id)).includes('my draft')) return 'sent'
+        const said = await dialog.getByText(/did not reach DSH|did not send your edit|waiting in DSH’s queue/).allTextContents()
+        return said[0]
+      }, 'word of the edit')
+      t.diagnostic(`${signal} after ${delay} ms: ${fate}`)
+      if (fate !== 'sent') assert.equal(await field.inputValue(), 'my draft')
+      if (/did not/.test(fate)) {
+        await confirm(dialog, 'Save and resend')
+        await until(() => heard(home).slice(-2).join() === `user: ${PLACEHOLDER},user: my draft`, 'the edit')
+      }
+      await page.close()
+    }
+  })
+})

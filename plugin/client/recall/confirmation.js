@@ -1,0 +1,59 @@
+// The two steps that a recall and an edit share: ask the host what would happen, then have it done on those terms.
+import { useEffect, useState } from 'react'
+import { isRefusal } from './problems.js'
+import { useTask } from './task.js'
+
+/**
+ * @import { Preview } from '../../recall/protocol.js'
+ * @import { Problem } from './problems.js'
+ */
+
+/** The refusals of a preview that asking again cannot change. */
+const FINAL = new Set(['recalled', 'compacted', 'format', 'unsupported'])
+
+/**
+ * A hook. It gives the preview once the host has, and the dialog's button to confirm with.
+ * @param {import('./service.js').Recall} recall
+ * @param {import('./drafts.js').Place} place
+ * @param {object} action
+ * @param {string} action.label
+ * @param {import('./task.js').Activity} action.activity
+ * @param {(revision: string, signal: AbortSignal) => Promise<Problem | undefined>} action.send
+ */
+export function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, activity, send }) {
+  const task = useTask()
+  const [preview, setPreview] = useState(/** @type {Preview | undefined} */ (undefined))
+
+  const loadPreview = () => task.run('counting', async (signal) => {
+    const { problem, ...fresh } = await ask({ action: 'preview', sessionId, seq }, signal)
+    if (!problem) setPreview(/** @type {Preview} */ (fresh))
+    if (problem?.code === 'compacted') overviews.refresh(sessionId)
+    return problem
+  })
+  useEffect(() => void loadPreview(), [])
+
+  /** @param {Preview} agreed */
+  const submit = ({ revision }) => task.run(activity, async (signal) => {
+    const problem = await send(revision, signal)
+    // The user must confirm the conversation as it has become.
+    if (problem?.code === 'changed') setPreview(problem.preview)
+    if (!problem || isRefusal(problem)) return problem
+    return { ...problem, code: problem.code === 'unreachable' ? 'answerLost' : problem.code, isInDoubt: true }
+  })
+
+  const isInDoubt = Boolean(task.problem?.isInDoubt)
+  const previewFailed = !preview && task.problem !== undefined && !FINAL.has(task.problem.code)
+  const isRetry = Boolean(task.isSlow) || isInDoubt || previewFailed
+  return {
+    task,
+    preview,
+    isInDoubt,
+    /** A request has left and cannot be called back, so the dialog must not offer to cancel it. */
+    mayTakeEffect: task.activity === activity || isInDoubt,
+    confirm: {
+      label: isRetry ? t('retry') : label,
+      disabled: task.isBusy || (!preview && !isRetry),
+      onPress: () => void (preview ? submit(preview) : loadPreview()),
+    },
+  }
+}

@@ -1,0 +1,28 @@
+// The dialog that asks before a message and all after it are recalled.
+import { createElement as h, useState } from 'react'
+import { useConfirmation } from './confirmation.js'
+import { Consequences } from './consequences.js'
+import { Dialog } from './dialog.js'
+import { randomId } from './drafts.js'
+import { Status } from './status.js'
+
+/** @param {import('./dialogs.js').DialogProps} props */
+export function RecallDialog({ recall, open, onClose }) {
+  const { t, ask, dialog, saver } = recall
+  // The host acts only once on an id, so trying again after a lost answer cannot recall more.
+  const [requestId] = useState(randomId)
+
+  const { task, preview, confirm, mayTakeEffect } = useConfirmation(recall, open, {
+    label: t('recall'),
+    activity: 'recalling',
+    async send(revision, signal) {
+      const { problem, seq, repeated } = await ask({ action: 'recall', sessionId: open.sessionId, seq: open.seq, revision, requestId }, signal)
+      if (problem) return problem
+      saver.discardRecalled(open, seq)
+      if (dialog.get() === open) dialog.set({ ...open, kind: repeated ? 'recallWorked' : 'done' })
+    },
+  })
+
+  const cancel = { label: t(mayTakeEffect ? 'close' : 'cancel'), onPress: onClose }
+  return h(Dialog, { t, title: t('recallTitle'), status: h(Status, { t, task }), cancel, confirm, onClose }, h(Consequences, { t, preview }))
+}

@@ -1,0 +1,17 @@
+// The line that says what a request is waiting for, or what went wrong.
+import { createElement as h } from 'react'
+import { wordProblem } from './problems.js'
+
+/**
+ * @param {object} props
+ * @param {import('./strings.js').Translate} props.t
+ * @param {import('./task.js').Task} props.task
+ * @param {import('./problems.js').Problem} [props.problem] Is shown when the task has nothing to say.
+ */
+export function Status({ t, task, problem: other }) {
+  if (task.activity) {
+    return h('p', { className: 'dcg-status dcg-progress', role: 'status' }, t(task.isSlow ? 'slow' : task.activity))
+  }
+  const problem = task.problem ?? other
+  return problem && h('p', { className: 'dcg-status dcg-problem', role: 'alert' }, wordProblem(t, problem))
+}
