@@ -39,7 +39,8 @@ func (a *app) watchCommand() *cobra.Command {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 
-		watcher := watch.Watcher{Guard: a.guard, Rescan: *rescan, Requests: readRequests(), Log: watch.NewLog(os.Stderr)}
+		log := watch.NewLog(os.Stderr, os.Getenv(watch.PluginVariable) == "1")
+		watcher := watch.Watcher{Guard: a.guard, Rescan: *rescan, Requests: readRequests(), Log: log}
 		watcher.Send = func(line any) {
 			if a.out.json {
 				encoder := json.NewEncoder(os.Stdout)
@@ -65,7 +66,7 @@ func readRequests() <-chan watch.Request {
 	requests := make(chan watch.Request)
 	go func() {
 		defer close(requests)
-		for lines := bufio.NewReader(os.Stdin); ; {
+		for lines := bufio.NewReaderSize(os.Stdin, 64<<10); ; {
 			line, _, err := lines.ReadLine() // An overlong line comes in pieces, none of which is a request.
 			if err != nil {
 				return

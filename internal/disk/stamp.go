@@ -15,10 +15,18 @@ type Stamp struct {
 	Inode             uint64
 }
 
+// StampNow returns the stamp of a file or a directory, or the zero Stamp if there is none at path.
+func StampNow(path string) Stamp {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Stamp{}
+	}
+	return stampOf(info)
+}
+
 // Matches reports whether the file at path is certain to be the one that was stamped.
 func (s Stamp) Matches(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && s != Stamp{} && s == stampOf(info)
+	return s != Stamp{} && s == StampNow(path)
 }
 
 // settledStamp gives the zero Stamp for a file that has only just changed. A second write within

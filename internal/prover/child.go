@@ -27,6 +27,7 @@ const (
 
 // Child proves the package at root within the limits, and writes the Proof for its parent. The process must then exit.
 func Child(root string, out io.Writer) error {
+	time.Local = time.UTC                        // JavaScript's Date takes its zone from this, and a proof must not depend on the machine.
 	signal.Ignore(os.Interrupt, syscall.SIGTERM) // They are meant for the parent, which finishes its pass.
 	debug.SetMaxStack(memoryLimit / 2)
 	// A normal proof ends before a collection would pay.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -78,9 +79,11 @@ func (s *snapshot) readings() map[string]reading {
 func (s *snapshot) complete(proof *Proof, patchedFiles []string) {
 	proof.Sources = map[string]string{}
 	for relative, file := range s.readings() {
-		if file.err == nil && disk.IsPackageScript(relative) {
+		switch {
+		case !disk.IsPackageScript(relative):
+		case file.err == nil:
 			proof.Sources[relative] = sourceHash(file)
-		} else if file.err != nil && isBlamed(proof.Verdict, relative) {
+		case isBlamed(proof.Verdict, relative):
 			proof.Damaged, proof.Incomplete = true, proof.Incomplete || file.input.Missing
 		}
 	}
@@ -106,9 +109,15 @@ func sourceHash(file reading) string {
 // isBlamed reports whether a verdict names a file as the reason that code could not run. The proof
 // also looks for files that a sound package need not have.
 func isBlamed(verdict patch.Verdict, relative string) bool {
-	return strings.Contains(verdict.Problem, relative) || slices.ContainsFunc(verdict.Findings, func(finding patch.Finding) bool {
-		return finding.Reason == "cannot-run" && strings.Contains(finding.Detail, relative)
+	return namesFile(verdict.Problem, relative) || slices.ContainsFunc(verdict.Findings, func(finding patch.Finding) bool {
+		return finding.Reason == "cannot-run" && namesFile(finding.Detail, relative)
 	})
+}
+
+// namesFile reports whether a message has this very path in it: lib/index.js does not name index.js.
+func namesFile(message, relative string) bool {
+	const before, after = `(^|[^\w./-]|/package/)`, `($|\W)`
+	return strings.Contains(message, relative) && regexp.MustCompile(before+regexp.QuoteMeta(relative)+after).MatchString(message)
 }
 
 // planEdits compares each file with what it should be: its content without our patch blocks, plus

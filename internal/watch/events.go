@@ -3,9 +3,11 @@ package watch
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/fsnotify/fsnotify"
 
@@ -14,10 +16,18 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/locate"
 )
 
+// On Windows a watch keeps its directory open, and the directories above it can then be neither
+// renamed nor, on some disks, deleted. So nothing in node_modules is watched there, and the
+// packages' directories are polled instead, which keeps nothing open.
+const (
+	pollsPackages       = runtime.GOOS == "windows"
+	packagePollInterval = 250 * time.Millisecond
+)
+
 // events signals that the package, its profile or a hold may have changed.
 //
 // It watches only directories above the package. A watch inside would die with each upgrade,
-// would block that upgrade on Windows, and would see the guard's own writes.
+// and would see the guard's own writes.
 type events struct {
 	changed chan struct{}
 	notify  *fsnotify.Watcher
@@ -25,12 +35,19 @@ type events struct {
 	watched map[string]os.FileInfo
 	// targets are the paths that matter. So does anything on the way to one, or inside one.
 	targets atomic.Pointer[[]string]
+	// polled has each package's directory as it was before the last pass, if pollsPackages is set.
+	polled atomic.Pointer[map[string]disk.Stamp]
+	closed chan struct{}
 }
 
 // newEvents never signals if the system has no watches to spare; the rescan then does the work.
 func newEvents() *events {
-	e := &events{changed: make(chan struct{}, 1), watched: map[string]os.FileInfo{}}
+	e := &events{changed: make(chan struct{}, 1), watched: map[string]os.FileInfo{}, closed: make(chan struct{})}
 	e.targets.Store(&[]string{})
+	e.polled.Store(&map[string]disk.Stamp{})
+	if pollsPackages {
+		go e.poll()
+	}
 	if notify, err := fsnotify.NewWatcher(); err == nil {
 		e.notify = notify
 		go e.forward()
@@ -39,12 +56,13 @@ func newEvents() *events {
 }
 
 func (e *events) close() {
+	close(e.closed)
 	if e.notify != nil {
 		_ = e.notify.Close()
 	}
 }
 
-// forward turns the system's events into one pending signal.
+// forward turns the system's events into signals, if they concern a target.
 func (e *events) forward() {
 	for {
 		select {
@@ -58,10 +76,31 @@ func (e *events) forward() {
 			}
 		case <-e.notify.Errors: //nolint:errcheck // Events were lost, so any of them may have mattered.
 		}
+		e.signal()
+	}
+}
+
+// poll signals while a package's directory is not as the last pass found it.
+func (e *events) poll() {
+	for ticks := time.Tick(packagePollInterval); ; {
 		select {
-		case e.changed <- struct{}{}:
-		default:
+		case <-e.closed:
+			return
+		case <-ticks:
 		}
+		for path, was := range *e.polled.Load() {
+			if disk.StampNow(path) != was {
+				e.signal()
+			}
+		}
+	}
+}
+
+// signal asks for a pass, unless one is asked for already.
+func (e *events) signal() {
+	select {
+	case e.changed <- struct{}{}:
+	default:
 	}
 }
 
@@ -90,6 +129,13 @@ func findPlaces(query locate.Query) places {
 
 // follow moves the watches to the directories of holds, and to the nearest directories that exist above the packages.
 func (e *events) follow(where places) {
+	if pollsPackages {
+		stamps := map[string]disk.Stamp{}
+		for _, path := range where.packages {
+			stamps[path] = disk.StampNow(path)
+		}
+		e.polled.Store(&stamps)
+	}
 	if e.notify == nil {
 		return
 	}
@@ -100,7 +146,10 @@ func (e *events) follow(where places) {
 		targets, dirs = append(targets, holds), append(dirs, holds)
 	}
 	for _, path := range where.packages {
-		targets, dirs = append(targets, path), append(dirs, nearestDir(filepath.Dir(path)))
+		targets = append(targets, path)
+		if !pollsPackages {
+			dirs = append(dirs, nearestDir(filepath.Dir(path)))
+		}
 		if profile := profileOf(path); profile != "" {
 			targets = append(targets, filepath.Join(profile, "package.json"), filepath.Join(profile, installLock))
 			dirs = append(dirs, nearestDir(profile))
@@ -111,7 +160,7 @@ func (e *events) follow(where places) {
 
 	// A directory that appeared between the look and the watch sent no event.
 	for _, path := range where.packages {
-		if !slices.Contains(dirs, nearestDir(filepath.Dir(path))) {
+		if !pollsPackages && !slices.Contains(dirs, nearestDir(filepath.Dir(path))) {
 			e.follow(where)
 			return
 		}

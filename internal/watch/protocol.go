@@ -12,6 +12,10 @@ import (
 // write a Request to stdin at any time, and closes stdin to stop the sidecar. Both sides ignore
 // keys and lines that they do not know, so adding either needs no new protocol number.
 
+// PluginVariable is set to 1 in the sidecar's environment by the plugin, which knows whether DSH must
+// restart. The sidecar then leaves that out of its log, for the plugin to add with a LogLine request.
+const PluginVariable = "DSH_CHANNEL_GUARD_PLUGIN"
+
 // Hello is the first line, by which the plugin knows that it started the right program.
 type Hello struct {
 	Protocol int    `json:"protocol"`
@@ -22,6 +26,8 @@ type Hello struct {
 // A Request is a line from the plugin.
 type Request struct {
 	Type RequestType `json:"type"`
+	// Message is the line that a LogLine request adds.
+	Message string `json:"message"`
 }
 
 // A RequestType says what the plugin wants.
@@ -32,6 +38,8 @@ const (
 	Ping RequestType = "ping"
 	// Scan makes the watcher look at once, and is answered by a Status with Scanned set.
 	Scan RequestType = "scan"
+	// LogLine adds a line to guard.log, such as whether the patch is active. It has no answer.
+	LogLine RequestType = "log"
 )
 
 // Pong answers Ping.

@@ -33,9 +33,9 @@ type Watcher struct {
 	Rescan time.Duration
 	// Requests are the plugin's lines. Closing the channel stops the watcher. It may be nil.
 	Requests <-chan Request
-	// Send is given each line for the plugin, and Log each status that is news to the user.
+	// Send is given each line for the plugin.
 	Send func(line any)
-	Log  func(Status)
+	Log  *Log
 
 	events *events
 	// installer is how long DSH's installer has been running, and state how long the last pass's outcome has stood.
@@ -90,6 +90,8 @@ func (w *Watcher) Run(ctx context.Context) error {
 				w.Send(newPong())
 			case request.Type == Scan:
 				err = pass(true)
+			case request.Type == LogLine:
+				w.Log.addPluginLine(request.Message)
 			}
 		}
 	}
@@ -142,7 +144,7 @@ func (w *Watcher) report(found outcome, asked bool) {
 	status.Scanned, w.reported = asked, identity
 	if isNew && status.Message != w.logged {
 		w.logged = status.Message
-		w.Log(status)
+		w.Log.addStatus(status)
 	}
 	w.Send(status)
 	debug.FreeOSMemory() // The sidecar now idles, perhaps for days.

@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -66,7 +67,7 @@ func (p *profile) watch(rescan time.Duration) {
 	done, g := make(chan struct{}), p.guard()
 	go func() {
 		defer close(done)
-		watcher := Watcher{Guard: g, Rescan: rescan, Requests: p.requests, Log: func(Status) {}, Send: func(line any) {
+		watcher := Watcher{Guard: g, Rescan: rescan, Requests: p.requests, Log: NewLog(io.Discard, false), Send: func(line any) {
 			if status, isStatus := line.(Status); isStatus {
 				p.statuses <- status
 			}
@@ -192,11 +193,11 @@ func TestNothingInsideThePackageIsWatched(t *testing.T) {
 	defer e.close()
 	e.follow(findPlaces(locate.Query{}))
 	for _, dir := range e.notify.WatchList() {
-		if within(dir, p.pkg) {
+		if within(dir, p.pkg) || (pollsPackages && within(dir, filepath.Join(p.dir, "node_modules"))) {
 			t.Errorf("%s is watched", dir)
 		}
 	}
-	if e.watched[filepath.Dir(p.pkg)] == nil {
+	if !pollsPackages && e.watched[filepath.Dir(p.pkg)] == nil {
 		t.Errorf("the package's parent is not among %q", e.notify.WatchList())
 	}
 }
