@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { conforms, replies, scriptToolTurn, TOOL_TURN } from './harness/guard.js'
+import { conforms, poll, replies, scriptToolTurn } from './harness/guard.js'
 import { checkout, createHome } from './harness/index.js'
 
 test('without the guard, the answer is stored as reasoning and the first tool call vanishes', async (t) => {
@@ -17,7 +17,7 @@ test('without the guard, the answer is stored as reasoning and the first tool ca
   assert.deepEqual(replies(await dsh.prompt(session, 'Any text files?')), [['reasoning: I should look.']])
 })
 
-test('with no sidecar at all, the very first reply keeps its answer and its tool call', async (t) => {
+test('with no sidecar at all, a reply keeps its answer, and a tool call does not end the session', async (t) => {
   const home = await createHome(t, { sidecar: 'no-such-sidecar' })
   const dsh = await home.boot()
   const session = await dsh.newSession()
@@ -26,9 +26,16 @@ test('with no sidecar at all, the very first reply keeps its answer and its tool
   assert.deepEqual(replies(await dsh.prompt(session, 'Hi')), [['reasoning: Hm.', 'text: Hello.']])
   scriptToolTurn(home)
   const events = await dsh.prompt(session, 'Any text files?')
-  assert.deepEqual(replies(events), [TOOL_TURN[0]])
-  assert.ok(events.some(({ type }) => type === 'tool/result'), 'the tool ran')
-  assert.equal(home.kimi.requests.at(-1).status, 400, 'history is right only once the patch is loaded')
+  const [[thought, message], ...later] = replies(events)
+  assert.deepEqual([thought, later], ['reasoning: I should look.', []])
+  assert.match(message, /^text: \*\*Channel Guard:\*\* Kimi's tool call was not run\..*`\/channel-guard`[^]*工具调用没有执行/)
+  assert.ok(!events.some(({ type }) => type === 'tool/result'), 'the tool did not run')
+
+  home.kimi.forget()
+  assert.deepEqual(replies(await dsh.prompt(session, 'hi')), [['text: OK']])
+  assert.deepEqual(home.kimi.requests.map(({ status }) => status), [200, 200, 200])
+  const { repliesParted, callsStopped } = (await poll(dsh, { sessionId: session })).session
+  assert.deepEqual({ repliesParted, callsStopped }, { repliesParted: 1, callsStopped: 1 })
 })
 
 test('a provider that is not Subscriptions', async (t) => {

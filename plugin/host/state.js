@@ -207,8 +207,9 @@ const isLacking = ({ state }) => state !== 'active' && state !== 'not-needed' &&
 function coverOf(fixes) {
   if (fixes.some(({ state }) => state === 'off')) return 'off'
   const isAnyActive = fixes.some(({ state }) => state === 'active')
-  if (fixes.some(isLacking)) return isAnyActive || fixes.filter(isLacking).every(({ state }) => state === 'unconfirmed') ? 'partial' : 'unprotected'
-  return isAnyActive ? 'protected' : 'not-needed'
+  const lacking = fixes.filter(isLacking)
+  if (lacking.length === 0) return isAnyActive ? 'protected' : 'not-needed'
+  return isAnyActive || lacking.every(({ state }) => state === 'unconfirmed') ? 'partial' : 'unprotected'
 }
 
 /** @type {(fixes: FixState[]) => FamilyState[]} */
@@ -223,7 +224,11 @@ function familyStates(fixes) {
 /** @type {(guard: Guard, fixes: FixState[]) => Protection} */
 function protectionOf(guard, fixes) {
   if (guard.isOff) return 'off'
-  if (fixes.length > 0) return coverOf(fixes)
+  if (fixes.length > 0) {
+    const cover = coverOf(fixes)
+    // A release that is right for Kimi by itself is partly protected, though no fix is in force.
+    return cover === 'unprotected' && guard.kimiCallsWork && guard.proof()?.state !== 'unsupported' ? 'partial' : cover
+  }
   const isWatcherDown = guard.watcher.state === 'failed' || guard.watcher.state === 'unresponsive'
   if (!guard.report && !isWatcherDown) return 'checking'
   if (runsNoSubscriptions(guard)) return 'no-subscriptions'

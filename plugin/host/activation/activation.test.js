@@ -1,0 +1,182 @@
+// Activation on small modules of our own, through Node's real inspector. e2e/activation.test.js has the real DSH.
+import assert from 'node:assert/strict'
+import { hash } from 'node:crypto'
+import { writeFile } from 'node:fs/promises'
+import { Session } from 'node:inspector'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { pathToFileURL } from 'node:url'
+import { loadBlock, LOADED_BLOCKS } from '../../../patch/js/loaded.js'
+import { scratch } from '../testdata/fixtures.js'
+import { followReport } from './index.js'
+import { allLoadedBlocks, blocksIn, LoadedModules } from './modules.js'
+
+/** A patch block carries its own copy of loadBlock, so that its wrappers are written inside the module. */
+const BUNDLED = `const LOADED_BLOCKS = Symbol.for('${LOADED_BLOCKS.description}'), PUT_THERE_BY = Symbol.for('put-there-by'); ${loadBlock}`
+
+const PLAIN = 'export function greet(who) { return `hello ${who.name}` }\n'
+const ada = { name: 'Ada' }
+
+/** A patch block whose wrapper marks a string result with the block's id. */
+function patchBlock(file, id, name = 'greet', local = name) {
+  const wrap = `(original) => (...args) => { const result = original(...args); return typeof result === 'string' ? result + ' [${id}]' : result }`
+  const code = `function (url, id) { ${BUNDLED}; loadBlock(url, id, [{ fix: '${id}', get: () => ${local}, set: (it) => { ${local} = it }, wrap: ${wrap} }]) }`
+  return { file, id, code, wraps: [{ fix: id, export: name }] }
+}
+
+const marked = (statement) => `\n// dsh-channel-guard:begin 0.1.0 abc\n${statement}\n// dsh-channel-guard:end\n`
+const onDisk = ({ code, id }) => marked(`;(${code})(import.meta.url, '${id}');`)
+/** As release 0.1.0 wrote it: it keeps no record, and the original only in a closure. */
+const UNRECORDED = marked(";(() => {\n  function isolate(build) { return (...args) => build(...args) + ' [0.1.0]' }\n  greet = isolate(greet);\n})();")
+
+/** A package in a DSH of which only Node's cache of modules is played. */
+async function host(t) {
+  const root = await scratch(t)
+  t.after(() => allLoadedBlocks().forEach((loaded) => loaded.remove()))
+  const cache = new Map()
+  const loaded = new LoadedModules({ get: () => ({ internal: { loadCache: cache } }) })
+  loaded.addRoot(root)
+  let running = { modules: [] }
+  return {
+    root,
+    loaded,
+    async load(file, text) {
+      await writeFile(join(root, file), text)
+      const url = `${pathToFileURL(join(root, file))}?instance=${cache.size}`
+      const namespace = await import(url)
+      cache.set(url, { module: { getNamespace: () => namespace } })
+      return namespace
+    },
+    async follow(texts, blocks, more) {
+      const sources = Object.fromEntries(Object.entries(texts).map(([file, text]) => [file, hash('sha256', text)]))
+      running = await followReport({ state: 'applied', root, sources, blocks, loadsLive: true, ...more }, loaded.list(), running)
+      return running.restart?.cause ?? 'followed'
+    },
+  }
+}
+
+test('a patch block reaches importers, once, however often it is loaded and replaced', async (t) => {
+  const dsh = await host(t)
+  const module = await dsh.load('a.mjs', PLAIN)
+  for (let round = 0; round < 20; round++) {
+    assert.equal(await dsh.follow({ 'a.mjs': PLAIN }, [patchBlock('a.mjs', `v${round}`)]), 'followed')
+    assert.equal(module.greet(ada), `hello Ada [v${round}]`)
+  }
+  assert.equal(allLoadedBlocks().length, 1)
+  await dsh.follow({}, [], { state: 'held' })
+  assert.equal(module.greet(ada), 'hello Ada')
+})
+
+for (const [kind, declaration] of Object.entries({
+  'a plain function': 'function subject(call) { done.push(call.name) }',
+  'an async function': 'async function subject(call) { await null; done.push(call.name) }',
+  'a generator': 'function* subject(call) { done.push(call.name) }',
+  'an async generator': 'async function* subject(chunks) { for await (const chunk of chunks) done.push(chunk) }',
+  'an async generator with defaults': "async function* subject({ send, url = 'https://example.invalid' }) { (send ?? ((it) => done.push(it)))(url) }",
+  'a function that returns a generator': 'function subject(call) { return (async function* () { done.push("started") })() }',
+  'a function with a debugger statement': 'function subject(call) { debugger; done.push(call.name) }',
+  'a function whose variables hide globals': 'function subject(call) { done.push(call.name); const URL = 1, fetch = 2 }',
+})) {
+  test(`${kind} leads into its module, and does nothing on the way`, async (t) => {
+    const dsh = await host(t)
+    const text = `export const done = []\n${declaration}\nexport { subject as renamed }\n`
+    const module = await dsh.load('a.mjs', text)
+    assert.equal(await dsh.follow({ 'a.mjs': text }, [patchBlock('a.mjs', 'new', 'renamed', 'subject')]), 'followed')
+    await new Promise(setImmediate)
+    assert.deepEqual(module.done, [])
+    assert.equal(blocksIn(dsh.loaded.list()[0])[0].id, 'new')
+  })
+}
+
+const CRLF = `// 通道\r\n${PLAIN.replace('\n', '\r\n')}`
+for (const [what, loadedText, provenText = PLAIN] of [
+  ['a byte order mark, Chinese and CRLF', `\ufeff${CRLF}`, CRLF],
+  ['an earlier patch block', PLAIN + onDisk(patchBlock('a.mjs', 'old'))],
+  ['an earlier patch block, all in CRLF', (PLAIN + onDisk(patchBlock('a.mjs', 'old'))).replaceAll('\n', '\r\n'), PLAIN.replace('\n', '\r\n')],
+  ['a patch block of release 0.1.0', PLAIN + UNRECORDED],
+]) {
+  test(`a module that was loaded with ${what} gets exactly the new patch block`, async (t) => {
+    const dsh = await host(t)
+    const module = await dsh.load('a.mjs', loadedText)
+    assert.equal(await dsh.follow({ 'a.mjs': provenText }, [patchBlock('a.mjs', 'new')]), 'followed')
+    assert.equal(module.greet(ada), 'hello Ada [new]')
+    await dsh.follow({}, [], { state: 'held' })
+    assert.equal(module.greet(ada), 'hello Ada')
+  })
+}
+
+test('turning off takes out a patch block of release 0.1.0', async (t) => {
+  const dsh = await host(t)
+  const module = await dsh.load('a.mjs', PLAIN + UNRECORDED)
+  assert.equal(await dsh.follow({}, [], { state: 'held' }), 'followed')
+  assert.equal(module.greet(ada), 'hello Ada')
+})
+
+test('an earlier wrapper whose original cannot be found stays, and nothing else is changed', async (t) => {
+  const dsh = await host(t)
+  const first = await dsh.load('a.mjs', PLAIN)
+  const second = await dsh.load('b.mjs', PLAIN + marked(";(() => { greet = () => 'replaced' })();"))
+  assert.equal(await dsh.follow({ 'a.mjs': PLAIN, 'b.mjs': PLAIN }, [patchBlock('a.mjs', 'a'), patchBlock('b.mjs', 'b')]), 'refused')
+  assert.deepEqual([first.greet(ada), second.greet(ada)], ['hello Ada', 'replaced'])
+})
+
+test('when one patch block throws, the others are taken out again', async (t) => {
+  const dsh = await host(t)
+  const first = await dsh.load('a.mjs', PLAIN)
+  await dsh.load('b.mjs', PLAIN)
+  const throwing = { ...patchBlock('b.mjs', 'b'), code: 'function () { throw new Error("no") }' }
+  assert.equal(await dsh.follow({ 'a.mjs': PLAIN, 'b.mjs': PLAIN }, [patchBlock('a.mjs', 'a'), throwing]), 'refused')
+  assert.deepEqual([first.greet(ada), allLoadedBlocks()], ['hello Ada', []])
+})
+
+test('nothing is touched if any proven file was loaded from other source, even one that gets no patch block', async (t) => {
+  const dsh = await host(t)
+  const module = await dsh.load('a.mjs', PLAIN)
+  await dsh.load('helper.mjs', 'export const version = 1\n')
+  assert.equal(await dsh.follow({ 'a.mjs': PLAIN, 'helper.mjs': 'export const version = 2\n' }, [patchBlock('a.mjs', 'new')]), 'other-source')
+  assert.equal(module.greet(ada), 'hello Ada')
+})
+
+test('a patch that was proven only for a fresh load asks for one', async (t) => {
+  const dsh = await host(t)
+  const module = await dsh.load('a.mjs', PLAIN)
+  assert.equal(await dsh.follow({ 'a.mjs': PLAIN }, [patchBlock('a.mjs', 'new')], { loadsLive: false }), 'needs-fresh-load')
+  assert.equal(module.greet(ada), 'hello Ada')
+})
+
+test('every instance of the proven release is patched, and none of an earlier one', async (t) => {
+  const dsh = await host(t)
+  const later = `${PLAIN}// later\n`
+  const instances = [await dsh.load('a.mjs', PLAIN), await dsh.load('a.mjs', later), await dsh.load('a.mjs', later)]
+  assert.equal(await dsh.follow({ 'a.mjs': later }, [patchBlock('a.mjs', 'new')]), 'followed')
+  assert.deepEqual(instances.map(({ greet }) => greet(ada)), ['hello Ada', 'hello Ada [new]', 'hello Ada [new]'])
+})
+
+test('a file that DSH has not loaded stays unloaded', async (t) => {
+  const dsh = await host(t)
+  await dsh.load('a.mjs', PLAIN)
+  const lazy = `globalThis.wasLoaded = true\n${PLAIN}`
+  await writeFile(join(dsh.root, 'lazy.mjs'), lazy)
+  assert.equal(await dsh.follow({ 'a.mjs': PLAIN, 'lazy.mjs': lazy }, [patchBlock('a.mjs', 'a'), patchBlock('lazy.mjs', 'lazy')]), 'followed')
+  assert.equal(globalThis.wasLoaded, undefined)
+})
+
+test('the inspector is disconnected afterwards, and is not asked the same twice', async (t) => {
+  const dsh = await host(t)
+  await dsh.load('a.mjs', PLAIN)
+  const [connect, disconnect] = ['connect', 'disconnect'].map((method) => t.mock.method(Session.prototype, method))
+  for (let round = 0; round < 3; round++) await dsh.follow({ 'a.mjs': PLAIN }, [patchBlock('a.mjs', 'new')])
+  assert.deepEqual([connect.mock.callCount(), disconnect.mock.callCount()], [1, 1])
+  assert.deepEqual(Object.keys(globalThis).filter((name) => /guard/i.test(name)), [])
+})
+
+test("a host that does not show Node's cache has its modules found through the inspector", async (t) => {
+  const root = await scratch(t)
+  await writeFile(join(root, 'a.mjs'), PLAIN)
+  const namespace = await import(pathToFileURL(join(root, 'a.mjs')))
+  const loaded = new LoadedModules({ get() {} })
+  loaded.addRoot(root)
+  assert.equal(loaded.list(), undefined)
+  await loaded.discover()
+  assert.deepEqual(loaded.list().map((module) => [module.file, module.namespace === namespace]), [['a.mjs', true]])
+})
