@@ -16,6 +16,7 @@ const PUT_THERE_BY = /* @__PURE__ */ Symbol.for('dsh-channel-guard.put-there-by.
  * @property {string} id Identifies the patch block's code.
  * @property {string[]} fixes The names of the fixes that it makes.
  * @property {Function[]} wrappers The functions that it put in place, which tell two instances of a module apart.
+ * @property {Function[]} originals The functions that it wrapped, through which the plugin reaches the module's scope.
  * @property {() => void} remove Puts the original functions back. A reply that is streaming goes on as it began.
  */
 
@@ -47,6 +48,7 @@ export function loadBlock(url, id, wraps) {
     id,
     fixes: wraps.map(({ fix }) => fix),
     wrappers: [],
+    originals: [],
     remove() {
       loaded.delete(record)
       for (const unwrap of undo.splice(0)) unwrap()
@@ -60,6 +62,7 @@ export function loadBlock(url, id, wraps) {
     const replacement = (/** @type {unknown[]} */ ...args) => inForce(...args)
     set(Object.assign(replacement, original, { [PUT_THERE_BY]: record }))
     record.wrappers.push(replacement)
+    record.originals.push(original)
     undo.unshift(() => {
       inForce = original
       if (get() === replacement) set(original)

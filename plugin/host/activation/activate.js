@@ -76,8 +76,10 @@ function prepareChange(inspector, module, patchBlock) {
     if (!original) throw new Error(`the earlier patch of ${name} in ${module.file} cannot be taken out`)
     return { name, wrapper, original, assign: inspector.evaluateBeside([original], `(replacement) => { ${name} = replacement }`) }
   })
-  const entrance = (/** @type {string} */ name) => unrecorded.find((it) => it.name === name)?.original ?? module.namespace[name]
-  const load = patchBlock && inspector.evaluateBeside(patchBlock.wraps.map((wrap) => entrance(wrap.export)), patchBlock.code)
+  // Only the module's own functions are called. A wrapper that was loaded live does not lead into the module's scope.
+  const originals = [...earlierBlocks.flatMap((loaded) => loaded.originals), ...unrecorded.map(({ original }) => original)]
+  const entrances = originals.length > 0 ? originals : patchBlock?.wraps.map((wrap) => module.namespace[wrap.export]) ?? []
+  const load = patchBlock && inspector.evaluateBeside(entrances, patchBlock.code)
 
   return {
     make() {
