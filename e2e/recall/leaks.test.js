@@ -4,7 +4,8 @@ import { test } from 'node:test'
 import { until } from '../harness/index.js'
 import { ask, confirmation, editFrom, recallFrom } from '../harness/recall.js'
 import { heard, promptSeq } from '../web/page.js'
-import { GAP, calling, gatedHome, mention, preview, sessionWith, shown, turnEnded } from './helpers.js'
+import { GAP, calling, gatedHome, mention, overview, preview, sessionWith, shown, turnEnded } from './helpers.js'
+import { storedSession } from './stored.js'
 
 const SECRET = 'password hunter2'
 const forking = calling('subagent_fork', { description: 'Sum up', prompt: 'sum up', run_in_background: false })
@@ -12,6 +13,7 @@ const writing = (...items) => calling('todo_write', { todos: items.map((content)
 
 test('recalled turns', async (t) => {
   const home = await gatedHome(t)
+  const stored = await storedSession(home)
   let dsh = await home.boot()
   const { kimi } = home
   const sessions = []
@@ -33,6 +35,25 @@ test('recalled turns', async (t) => {
     assert.match(child, /"keep"/)
     for (const request of requests) assert.doesNotMatch(request, /hunter2/)
   }
+
+  await t.test('of the first release stay hidden, also from a subagent, and open as copies', async () => {
+    const prompts = () => heard(home).filter((line) => line.startsWith('user: ') && line !== GAP).map((line) => line.slice('user: '.length))
+    const { markers } = await overview(dsh, stored)
+    assert.deepEqual(markers.map(({ turns, unsent }) => [turns, unsent]), [[2, undefined], [1, undefined], [1, undefined]])
+
+    kimi.reply(forking)
+    const requests = await requestsOf(() => dsh.prompt(stored, 'delegate'))
+    assert.equal(requests.length, 3)
+    for (const request of requests) assert.doesNotMatch(request, /"(two|three|fiev|six)"/)
+    assert.deepEqual(prompts(), ['one', 'four', 'five', 'delegate'])
+
+    const copies = []
+    for (const { seq } of markers) {
+      await dsh.prompt((await ask(dsh, { action: 'openCopy', sessionId: stored, seq })).sessionId, 'next')
+      copies.push(prompts().join(' '))
+    }
+    assert.deepEqual(copies, ['one two three next', 'one four fiev next', 'one four five six next'])
+  })
 
   await t.test('stay out of a subagent that forks in the next turn', async () => {
     const [id, , secret] = await session('keep', SECRET)
