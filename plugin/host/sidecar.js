@@ -235,7 +235,8 @@ export class Sidecar {
   #spawn(command) {
     if (!this.#found) throw new Error('The background program is not ready.')
     const { binary, profile } = this.#found
-    const env = { ...process.env, DSH_HOME: dshHome(), DSH_PROFILE_DIR: undefined }
+    // Under the plugin, the sidecar leaves it to the plugin to say whether DSH must be restarted.
+    const env = { ...process.env, DSH_HOME: dshHome(), DSH_PROFILE_DIR: undefined, DSH_CHANNEL_GUARD_PLUGIN: '1' }
     try {
       return startChild(binary, [command, '--json', '--profile-dir', profile], { env })
     } catch (error) {
