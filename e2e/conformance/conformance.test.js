@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
 import fc from 'fast-check'
-import { isolateChannels } from '../../patch/js/channels.js'
+import { channelRouter } from '../../patch/js/channels.js'
 import { run } from '../harness/index.js'
 import { modulesOf, patchedCopy, sse, standIn } from '../harness/patched.js'
 import { anthropicCut, call, chat, chatCut, google, googleCut, say, think } from './notation.mjs'
@@ -16,7 +16,7 @@ const seeded = { seed: 20270102, numRuns: 300 }
 test('the patch takes the stand-in from 8 cases to all 43, and passes the further ones', async () => {
   assert.match((await check(standIn)).stdout, /^8 passed, 35 failed$/m)
   assert.equal((await check(dir)).stdout, '43 passed, 0 failed\n')
-  assert.match((await check(dir, join(import.meta.dirname, 'more-cases.mjs'))).stdout, /^[1-9]\d* passed, 0 failed\n$/)
+  assert.match((await check(dir, 'more-cases.mjs', 'field-cases.mjs')).stdout, /^[1-9]\d* passed, 0 failed\n$/)
 })
 
 function splitBody(text, sizes) {
@@ -59,10 +59,11 @@ test('so does any mix of Gemini parts', () => fc.assert(
     assert.deepEqual(await blocksOf(patched.googleStream(splitBody(sse(events), sizes))), expected(deltas))
   }), seeded))
 
-test('so does the faulty parser behind the live guard', () => fc.assert(
+test('so does the faulty parser behind the live guard's router', () => fc.assert(
   fc.asyncProperty(deltasOf('text', 'reasoning', 0, 1), async (deltas) => {
     const body = sse(chat(...deltas.map(chatDelta('reasoning_content'))).events)
-    assert.deepEqual(await blocksOf(isolateChannels(faulty.openaiChatStream(body))), expected(deltas))
+    const chunks = await Array.fromAsync(faulty.openaiChatStream(body))
+    assert.deepEqual(await blocksOf(chunks.flatMap(channelRouter())), expected(deltas))
   }), seeded))
 
 /** A body that sends `text`, then waits; `state` says what was done to it. */

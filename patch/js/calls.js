@@ -183,7 +183,8 @@ export function callSorter() {
       call.sequel = undefined
       return begin(fragment, id || announcedId, name, text)
     }
-    if (!call.received.areWhole) return addTo(fragment, call, id, name, text)
+    const isUnfinished = !call.received.areWhole || call.name === ''
+    if (isUnfinished) return addTo(fragment, call, id, name, text)
     latest.set(fragment.index ?? undefined, call).set(undefined, call)
     return followWholeCall(fragment, call, id, name, text)
   }

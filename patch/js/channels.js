@@ -69,14 +69,3 @@ export function channelRouter(openAll = false) {
     return channel.isOpenedByUs ? [{ type: 'block-start', index, blockType: kind }, moved(chunk, channel)] : [moved(chunk, channel)]
   }
 }
-
-/**
- * @param {AsyncIterable<Chunk>} chunks Any provider's stream.
- * @returns {AsyncGenerator<Chunk>} The same stream, with no two kinds at one index.
- */
-export async function* isolateChannels(chunks) {
-  const route = channelRouter()
-  for await (const chunk of chunks) {
-    for (const routed of route(chunk)) yield routed
-  }
-}

@@ -12,10 +12,12 @@
 /** An unfinished event that grows past this goes on unread, so that the parser's own buffer limit still applies. */
 const MAX_EVENT_LENGTH = 8 * 1024 * 1024
 
+const LINE_FEED = 10
+
 /**
  * @param {string} frame The lines of one event, without the blank line that ends it.
  * @param {Editor} editor
- * @returns {string} The text to send in its place, with that blank line.
+ * @returns {string | undefined} The text to send in its place, with that blank line, if it must change.
  */
 function editFrame(frame, editor) {
   const lines = frame.includes('\n') ? frame.split(/\r?\n/) : [frame]
@@ -27,7 +29,7 @@ function editFrame(frame, editor) {
     else editor.stray(line)
   }
   const replacements = data === undefined ? undefined : editor.event(data.trim())
-  return replacements ? framesOf(replacements, otherFields) : `${frame}\n\n`
+  return replacements && framesOf(replacements, otherFields)
 }
 
 /** @param {string[]} events The data of each. */
@@ -37,28 +39,69 @@ export function framesOf(events, otherFields = '') {
 
 /**
  * @param {Editor} editor
- * @returns {(piece: string | Uint8Array | undefined, isLast: boolean) => string} Takes the body piece by piece, and
- *   returns the edited text of the events that each piece completes.
+ * @returns {(piece: string | Uint8Array | undefined, isLast: boolean) => Uint8Array} Takes the body piece by piece, and
+ *   returns the edited bytes of the events that each piece completes.
  */
 function pieceEditor(editor) {
   const decoder = new TextDecoder()
+  const encoder = new TextEncoder()
   let unfinished = ''
+  let isBetweenEvents = true
+
   return (piece, isLast) => {
     const text = unfinished + (typeof piece === 'string' ? piece : decoder.decode(piece, { stream: !isLast }))
     const frames = text.split(text.includes('\r') ? /\r?\n\r?\n/ : '\n\n')
     unfinished = frames.pop() ?? ''
     // Some vendors do not end their last event, and the parser would drop it.
     if (isLast && unfinished) frames.push(unfinished)
+    const replacements = frames.map((frame) => editFrame(frame, editor))
 
-    let edited = ''
-    for (const frame of frames) edited += editFrame(frame, editor)
-    if (isLast) return edited + framesOf(editor.end())
-    if (unfinished.length > MAX_EVENT_LENGTH) {
+    // Most pieces are whole events that need no change, and go on without being encoded again.
+    const beganBetweenEvents = isBetweenEvents
+    isBetweenEvents = unfinished === '' && piece?.[piece.length - 1] === LINE_FEED
+    const isUnchanged = beganBetweenEvents && isBetweenEvents && replacements.every((replacement) => replacement === undefined)
+    if (isUnchanged) return /** @type {Uint8Array} */ (piece)
+
+    let edited = frames.map((frame, at) => replacements[at] ?? `${frame}\n\n`).join('')
+    if (isLast) {
+      edited += framesOf(editor.end())
+      unfinished = ''
+    } else if (unfinished.length > MAX_EVENT_LENGTH) {
       edited += unfinished
       unfinished = ''
     }
-    return edited
+    return encoder.encode(edited)
   }
+}
+
+/**
+ * @param {ReadableStream} original
+ * @param {ReturnType<typeof pieceEditor>} edit
+ */
+function editWebStream(original, edit) {
+  /** @type {ReadableStreamDefaultReader | undefined} */
+  let reader
+  const open = () => (reader ??= original.getReader())
+  const cancel = (/** @type {unknown} */ reason) => open().cancel(reason)
+  const release = () => reader?.releaseLock?.()
+
+  /** Even an empty piece is passed on, since it tells the parser's idle timer that the vendor is still there. */
+  async function read() {
+    const { done, value } = await open().read()
+    const bytes = edit(value, done)
+    return done && bytes.length === 0 ? { done, value: undefined } : { done: false, value: bytes }
+  }
+
+  const edited = new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await read()
+      if (done) controller.close()
+      else controller.enqueue(value)
+    },
+    cancel,
+  }, { highWaterMark: 0 })
+  // A parser that takes a reader is spared the second stream's queue, which is slow.
+  return { edited: Object.assign(edited, { getReader: () => ({ read, cancel, releaseLock() {} }) }), release }
 }
 
 const isWebStream = (/** @type {any} */ source) => typeof source?.getReader === 'function'
@@ -89,31 +132,14 @@ function withBody(response, body) {
  */
 export function editEvents(source, editor) {
   const edit = pieceEditor(editor)
-  const encoder = new TextEncoder()
-  if (typeof source === 'string') return { edited: edit(source, true) }
-
-  if (isWebStream(source)) {
-    /** @type {ReadableStreamDefaultReader | undefined} */
-    let reader
-    const open = () => /** @type {ReadableStreamDefaultReader} */ (reader ??= source.getReader())
-    const edited = new ReadableStream({
-      async pull(controller) {
-        const { done, value } = await open().read()
-        const text = edit(value, done)
-        // Even an empty piece tells the parser's idle timer that the vendor is still there.
-        if (text || !done) controller.enqueue(encoder.encode(text))
-        if (done) controller.close()
-      },
-      cancel: (reason) => open().cancel(reason),
-    }, { highWaterMark: 0 })
-    return { edited, release: () => reader?.releaseLock?.() }
-  }
+  if (typeof source === 'string') return { edited: new TextDecoder().decode(edit(source, true)) }
+  if (isWebStream(source)) return editWebStream(source, edit)
 
   if (isIterable(source)) {
     const pieces = async function* () {
-      for await (const piece of source) yield encoder.encode(edit(piece, false))
+      for await (const piece of source) yield edit(piece, false)
       const rest = edit(undefined, true)
-      if (rest) yield encoder.encode(rest)
+      if (rest.length > 0) yield rest
     }
     return { edited: pieces() }
   }

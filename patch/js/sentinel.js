@@ -15,10 +15,16 @@ export function keepWindow(sentinel) {
     const startsSetAside = new Map()
 
     async function* withoutReasoningStarts() {
+      /** @type {Chunk | undefined} */
+      let start
       for await (const chunk of chunks) {
-        if (chunk?.type === 'block-start' && chunk.blockType === 'reasoning') startsSetAside.set(chunk.index, chunk)
-        else yield chunk
+        // A start is put back in front of its first delta, so it keeps its place only if that delta comes next.
+        if (start && chunk?.index === start.index) startsSetAside.set(start.index, start)
+        else if (start) yield start
+        start = chunk?.type === 'block-start' && chunk.blockType === 'reasoning' ? chunk : undefined
+        if (!start) yield chunk
       }
+      if (start) yield start
     }
 
     for await (const chunk of sentinel(chunks && withoutReasoningStarts(), ...rest)) {

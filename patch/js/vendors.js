@@ -1,5 +1,5 @@
 // Wraps the requests of chat vendors that want a model's earlier reasoning back in `reasoning_content`.
-import { addField, FIELD_RULE } from './field.js'
+import { addField, FIELD_RULE, fieldRuleOf } from './field.js'
 import { replayTurns } from './turns.js'
 
 /** @typedef {import('./field.js').FieldRule} FieldRule */
@@ -26,7 +26,7 @@ export function insertReasoning(streamOnce, rule) {
   if (rule === 'none') return streamOnce
   return (call, ...rest) => {
     const { request, turns } = replayTurns(call.options, true)
-    const send = call.fetchImpl ?? fetch
+    const send = call.fetchImpl ?? globalThis.fetch
     /** @type {typeof fetch} */
     const fetchImpl = (url, init, ...more) => {
       const body = typeof init?.body === 'string' && init.body.startsWith('{') ? JSON.parse(init.body) : undefined
@@ -50,25 +50,26 @@ function ruleOfHost(address) {
 }
 
 /**
- * Whether a vendor refused a request and named the field, as in "reasoning_content is missing in assistant tool call
- * message at index 2", or "property 'reasoning_content' is unsupported".
- * @param {any} error
+ * @param {any} error What a request failed with.
+ * @returns {FieldRule | undefined} The rule that the vendor's refusal asks for, if it names the field. Kimi says
+ *   "reasoning_content is missing in assistant tool call message", and Groq "property 'reasoning_content' is unsupported".
  */
-function isAboutField(error) {
+function ruleAskedFor(error) {
   const blamesRequest = [undefined, 400, 422].includes(error?.status)
-  return blamesRequest && /reasoning_content/.test(error?.message)
+  if (!blamesRequest || !/reasoning_content/.test(error?.message)) return undefined
+  return /unsupported|not (supported|permitted|allowed)|unknown (field|param)|unrecognized/i.test(error.message) ? 'none' : 'every'
 }
 
 /**
- * Sends a request by one rule, and once more by the opposite rule if the vendor's refusal names the field. That is how
- * Kimi is recognised behind a proxy, where its address tells nothing.
+ * Sends a request by one rule, and once more if the vendor's refusal asks for another. That is how Kimi is recognised
+ * behind a proxy, where its address tells nothing.
  * @template T
  * @param {(rule: FieldRule) => AsyncIterable<T>} send
  * @param {FieldRule} rule
- * @param {(rule: FieldRule) => void} remember Is told the opposite rule once the vendor has accepted it.
+ * @param {(rule: FieldRule) => void} remember Is told the other rule once the vendor has accepted it.
  * @returns {AsyncGenerator<T>}
  */
-export async function* sendUntilAccepted(send, rule, remember) {
+async function* sendUntilAccepted(send, rule, remember) {
   let hasReplied = false
   try {
     for await (const chunk of send(rule)) {
@@ -76,12 +77,10 @@ export async function* sendUntilAccepted(send, rule, remember) {
       yield chunk
     }
   } catch (error) {
-    // A vendor that says that it does not know the field is never sent it.
-    const refusesField = /unsupported|not (supported|permitted|allowed)|unknown|unrecognized/i.test(String(error))
-    if (hasReplied || !isAboutField(error) || (refusesField && rule === 'none')) throw error
-    const opposite = rule === 'every' || refusesField ? 'none' : 'every'
-    for await (const chunk of send(opposite)) {
-      remember(opposite)
+    const askedFor = ruleAskedFor(error) ?? rule
+    if (hasReplied || askedFor === rule) throw error
+    for await (const chunk of send(askedFor)) {
+      remember(askedFor)
       yield chunk
     }
   }
@@ -107,5 +106,27 @@ export function reasoningByAddress(createVendor, withRule) {
       return sendUntilAccepted(send, learned.get(key) ?? ruleOfHost(address), (rule) => learned.set(key, rule))
     }
     return { ...vendor, streamOnce }
+  }
+}
+
+/**
+ * Lets the rotation learn a vendor's rule from its refusal too. Subscriptions makes its custom vendors at boot, so a
+ * patch that is loaded into a running DSH comes too late for their factory, while every request passes through here.
+ * @param {import('./rotation.js').Rotation} rotate
+ * @returns {import('./rotation.js').Rotation}
+ */
+export function reasoningOnRequest(rotate) {
+  /** @type {Map<string, FieldRule>} By provider and model. */
+  const learned = new Map()
+  return (plan, ...rest) => {
+    if (fieldRuleOf(plan.options) !== 'none') return rotate(plan, ...rest)
+
+    /** @type {import('./rotation.js').Attempt} */
+    function streamOnce(account, request, ...more) {
+      const key = `${request?.provider} ${request?.model}`
+      const send = (/** @type {FieldRule} */ rule) => plan.streamOnce(account, rule === 'none' ? request : { ...request, [FIELD_RULE]: rule }, ...more)
+      return sendUntilAccepted(send, learned.get(key) ?? 'none', (rule) => learned.set(key, rule))
+    }
+    return rotate({ ...plan, streamOnce }, ...rest)
   }
 }
