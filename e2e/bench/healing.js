@@ -7,7 +7,8 @@ import { longSession, TURN } from '../harness/long-session.js'
 import { median, ms } from './measure.js'
 
 const REQUESTS = 8
-const pieces = (word) => [...Array(25).fill(`${word} `), TURN]
+// Equal pieces would be cut as a loop before the patch is loaded.
+const pieces = (word) => [...Array.from({ length: 25 }, (_, at) => `${word}${at} `), TURN]
 
 // Runs inside DSH: it times the patched builder on each request, without the lookup and with it.
 const STOPWATCH = `

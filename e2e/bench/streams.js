@@ -1,47 +1,103 @@
-// A patched parser behind the live guard, beside the unpatched parser. Each event is a read of its own, the dearest case.
+// What the patch and the live guard add to an event: in a parser alone, and through the whole request path from the
+// rotation down to the vendor. Each event is a read of its own, the dearest case.
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
-import { isolateChannels } from '../../patch/js/channels.js'
-import { modulesOf, patchedCopy, sse } from '../harness/patched.js'
+import { guardStreams } from '../../plugin/host/live.js'
+import { patchedCopy, sse } from '../harness/patched.js'
 import { medians, timed } from './measure.js'
 
 setFlagsFromString('--expose-gc')
 const gc = runInNewContext('gc')
+
 const envelope = { id: 'chatcmpl-6a1f0c9e2b7d4e', object: 'chat.completion.chunk', created: 1798848000, model: 'kimi-for-coding' }
-const formats = {
-  openaiChatStream: (thought) => ({ ...envelope, choices: [{ index: 0, delta: { [thought ? 'reasoning_content' : 'content']: '答案 word' }, finish_reason: null }] }),
-  anthropicStream: (thought) => ({ type: 'content_block_delta', index: +!thought, delta: thought ? { type: 'thinking_delta', thinking: 'word' } : { type: 'text_delta', text: 'word' } }),
-  googleStream: (thought) => ({ response: { candidates: [{ content: { role: 'model', parts: [{ thought, text: 'word' }] } }] } }),
+const chatEvent = (delta) => ({ ...envelope, choices: [{ index: 0, delta, finish_reason: null }] })
+const claudeDelta = (isThought, text) => (isThought ? { type: 'thinking_delta', thinking: text } : { type: 'text_delta', text })
+
+/** Each vendor's parser, and its event for a piece of thought or answer. */
+const vendors = {
+  kimi: { parser: 'openaiChatStream', eventOf: (isThought, text) => chatEvent({ [isThought ? 'reasoning_content' : 'content']: text }) },
+  claude: { parser: 'anthropicStream', eventOf: (isThought, text) => ({ type: 'content_block_delta', index: isThought ? 0 : 1, delta: claudeDelta(isThought, text) }) },
+  antigravity: { parser: 'googleStream', eventOf: (thought, text) => ({ response: { candidates: [{ content: { role: 'model', parts: [{ thought, text }] } }] } }) },
 }
 
-/** Half reasoning, then half answer. `onRead` hears of each read. */
-function body(parser, count, onRead) {
-  const events = [true, false].map((thought) => new TextEncoder().encode(sse([formats[parser](thought)])))
-  let sent = 0
-  return new ReadableStream({
-    pull(controller) {
-      onRead?.(sent)
-      if (sent === count) controller.close()
-      else controller.enqueue(events[+(sent++ >= count / 2)])
-    },
-  }, { highWaterMark: 0 })
+/** Enough different pieces that no runaway guard takes them for a loop. */
+const PIECES = Array.from({ length: 1000 }, (_, at) => `答 word${at}`)
+
+/** Returns a maker of bodies of `count` events: half reasoning, then half answer. Its `onRead` hears of each read. */
+function bodies({ eventOf }, count) {
+  const [thoughts, answers] = [true, false].map((isThought) => PIECES.map((text) => new TextEncoder().encode(sse([eventOf(isThought, text)]))))
+  return (onRead) => {
+    let sent = 0
+    return new ReadableStream({
+      pull(controller) {
+        onRead?.(sent)
+        if (sent === count) controller.close()
+        else controller.enqueue((sent < count / 2 ? thoughts : answers)[sent++ % PIECES.length])
+      },
+    }, { highWaterMark: 0 })
+  }
 }
 
-async function drain(chunks) {
-  for await (const chunk of chunks) void chunk
+/** The ways into the package in `dir` for one provider. Each takes a body and returns its chunks. */
+async function waysInto(dir, provider) {
+  const load = (file) => import(pathToFileURL(join(dir, 'lib', file)))
+  const [wire, { streamWithRotation }, vendor] = await Promise.all(['wire.js', 'stream-rotate.js', `vendors/${provider}.js`].map(load))
+  const blob = { accessToken: 'bench', projectId: 'p', paidTierId: 't' }
+  return {
+    parser: (body) => wire[vendors[provider].parser](body),
+    'request path': (body) => streamWithRotation({
+      accounts: [{ ref: 'bench', hasToken: true }],
+      cooldownMs: 0,
+      options: { provider, model: 'm', messages: [] },
+      streamOnce: (_, options) => vendor.streamOnce({ blob, options, config: {}, fetchImpl: async () => ({ ok: true, status: 200, body }) }),
+    }),
+  }
+}
+
+/** The live guard's listener, as it runs once the patch is loaded. */
+function liveGuard() {
+  let listener
+  guardStreams({ on: (_, given) => (listener = given) }, { patchOnItsWay() {}, kimiCallsWork: true })
+  return (chunks) => listener({}, () => chunks)
+}
+
+async function drain(chunks, count) {
+  let deltas = 0
+  for await (const { text } of chunks) if (text) deltas++
+  if (deltas !== count) throw new Error(`${deltas} of ${count} events arrived`)
 }
 
 export default async function benchmark(t, { source }) {
-  const [faulty, patched] = await Promise.all([source, await patchedCopy(t, source)].map(modulesOf))
+  const patchedDir = await patchedCopy(t, source)
+  const guard = liveGuard()
+  const providers = Object.keys(vendors).filter((provider) => existsSync(join(source, `lib/vendors/${provider}.js`)))
+  const cases = [
+    ...providers.flatMap((provider) => ['parser', 'request path'].map((way) => ({ provider, way, count: 1000, rounds: 51 }))),
+    { provider: 'kimi', way: 'request path', count: 200_000, rounds: 3, watchesHeap: true },
+  ]
+
   const rows = []
-  const perEvent = (time, count) => `${((time * 1000) / count).toFixed(1)} µs`
-  for (const [parser, count, rounds] of [...Object.keys(formats).map((parser) => [parser, 1000, 101]), ['openaiChatStream', 1_000_000, 3]]) {
-    const guarded = (onRead) => drain(isolateChannels(patched[parser](body(parser, count, onRead))))
-    const [base, ours] = await medians(rounds, () => timed(() => drain(faulty[parser](body(parser, count)))), () => timed(guarded))
+  for (const { provider, way, count, rounds, watchesHeap } of cases) {
+    const [unpatched, patched] = await Promise.all([source, patchedDir].map(async (dir) => (await waysInto(dir, provider))[way]))
+    const body = bodies(vendors[provider], count)
+    const guarded = (onRead) => drain(guard(patched(body(onRead))), count)
+    const [base, ours] = await medians(rounds, () => timed(() => drain(unpatched(body()), count)), () => timed(guarded))
+
     const heaps = []
-    if (count > 1000) await guarded((sent) => (sent === 1000 || sent === count) && (gc(), heaps.push(process.memoryUsage().heapUsed / 2 ** 20)))
-    const growth = heaps.length ? `; heap grows ${(heaps[1] - heaps[0]).toFixed(1)} MiB` : ''
-    rows.push({ what: `\`${parser}\`, each of ${count.toLocaleString('en')} events`, baseline: perEvent(base, count), measured: `${perEvent(ours - base, count)} more${growth}` })
+    if (watchesHeap) {
+      await guarded((sent) => {
+        if (sent !== 1000 && sent !== count) return
+        gc()
+        heaps.push(process.memoryUsage().heapUsed / 2 ** 20)
+      })
+    }
+    const perEvent = (time) => `${((time * 1000) / count).toFixed(1)} µs`
+    const growth = watchesHeap ? `; heap grows ${(heaps[1] - heaps[0]).toFixed(1)} MiB` : ''
+    const difference = `${perEvent(Math.abs(ours - base))} ${ours < base ? 'less' : 'more'}`
+    rows.push({ what: `${provider}, ${way}, each of ${count.toLocaleString('en')} events`, baseline: perEvent(base), measured: difference + growth })
   }
   return rows
 }
