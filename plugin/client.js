@@ -423,6 +423,9 @@ function reportMissingFeatures(root) {
   });
 }
 
+// plugin/client/guard/index.js
+var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
+
 // plugin/client/styles.js
 function addStyles(ctx, css) {
   ctx.effect(() => {
@@ -433,46 +436,13 @@ function addStyles(ctx, css) {
 }
 
 // plugin/client/guard/command.js
-var import_react = require("react");
+var import_react4 = require("react");
 
-// plugin/client/guard/strings.js
-var NAMESPACE = "channel-guard";
-var en = {
-  dismiss: "Dismiss",
-  "notice.restart": "Channel Guard patched Subscriptions. Restart DSH to load the patch.",
-  "notice.unsupported": "Channel Guard does not support this version of Subscriptions.",
-  "notice.failed": "Channel Guard could not patch Subscriptions.",
-  "notice.sidecar": "Channel Guard’s sidecar cannot start.",
-  "notice.rival": "Remove dsh-kimi-channel-guard: Channel Guard replaces it."
-};
-var zh = {
-  dismiss: "关闭提示",
-  "notice.restart": "Channel Guard 已修补 Subscriptions，请重启 DSH 使补丁生效。",
-  "notice.unsupported": "Channel Guard 不支持此版本的 Subscriptions。",
-  "notice.failed": "Channel Guard 未能修补 Subscriptions。",
-  "notice.sidecar": "Channel Guard 的后台程序无法启动。",
-  "notice.rival": "请卸载 dsh-kimi-channel-guard，Channel Guard 已取代它。"
-};
-
-// plugin/client/guard/command.js
-var KIND = "channel-guard-command";
-function addCommandRow(ctx) {
-  const row = {
-    kind: KIND,
-    on: "command/run",
-    id: ({ data }) => data.name === "channel-guard" && data.commandId,
-    // Just above the host's row with the answer.
-    view: ({ seq, data }) => ({ anchorSeq: seq - 0.1, data: { line: `/${data.name}${data.args ?? ""}` } })
-  };
-  const Line = ({ node }) => (0, import_react.createElement)("div", { className: "dcg-marker" }, (0, import_react.createElement)("span", null, node.data.line));
-  defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: KIND, locale: NAMESPACE }, Line)));
-}
-
-// plugin/client/guard/notice.js
+// plugin/client/guard/card.js
 var import_react3 = require("react");
 
 // plugin/client/icon.js
-var import_react2 = require("react");
+var import_react = require("react");
 var paths = {
   edit: "M2.2 13.8l.7-3.2 8-8a1.4 1.4 0 0 1 2 0l.5.5a1.4 1.4 0 0 1 0 2l-8 8zM9.7 3.8l2.5 2.5",
   recall: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6",
@@ -487,66 +457,881 @@ var paths = {
   warning: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.8M8 11.1v.1"
 };
 function icon(name) {
-  return (0, import_react2.createElement)("svg", { className: "dcg-icon", viewBox: "0 0 16 16", "aria-hidden": true }, (0, import_react2.createElement)("path", { d: paths[name] }));
+  return (0, import_react.createElement)("svg", { className: "dcg-icon", viewBox: "0 0 16 16", "aria-hidden": true }, (0, import_react.createElement)("path", { d: paths[name] }));
+}
+
+// plugin/client/guard/controls.js
+var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react2 = require("react");
+var COPIED_FOR_MS = 2e3;
+function Advice({ words: { sentences, wayBack }, t }) {
+  return (0, import_react2.createElement)(
+    "div",
+    { className: "dcg-advice" },
+    (0, import_react2.createElement)("p", null, sentences.join(t("sentenceSeparator"))),
+    wayBack && (0, import_react2.createElement)("code", { className: "dcg-code" }, wayBack.command),
+    wayBack && (0, import_react2.createElement)("p", { className: "dcg-in-desktop" }, wayBack.inDesktop)
+  );
+}
+function CopyButton({ label, text, hint, t }) {
+  const [result, setResult] = (0, import_react2.useState)(
+    /** @type {'copied' | 'refused' | null} */
+    null
+  );
+  (0, import_react2.useEffect)(() => {
+    if (result !== "copied") return void 0;
+    const timer = setTimeout(() => setResult(null), COPIED_FOR_MS);
+    return () => clearTimeout(timer);
+  }, [result]);
+  const copy = async () => setResult(await (0, import_dsh_client_ui_primitives.writeClipboard)(text) ? "copied" : "refused");
+  return (0, import_react2.createElement)(
+    import_react2.Fragment,
+    null,
+    (0, import_react2.createElement)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", title: hint, onClick: copy, "aria-live": "polite" }, result === "copied" ? t("copied") : label),
+    result === "refused" && (0, import_react2.createElement)("div", { className: "dcg-by-hand" }, (0, import_react2.createElement)("p", null, t("copyByHand")), (0, import_react2.createElement)("code", { className: "dcg-code" }, text))
+  );
+}
+function ReportButton({ state, failure, t }) {
+  const report = JSON.stringify({ ...state, failure, browser: navigator.userAgent }, null, 2);
+  return (0, import_react2.createElement)(CopyButton, { label: t("copyReport"), hint: t("reportHint"), text: `Channel Guard report
+\`\`\`json
+${report}
+\`\`\`
+`, t });
+}
+function useSwitch(status) {
+  const [{ pending, failure }, setProgress] = (0, import_react2.useState)(
+    /** @type {{pending?: boolean, failure?: string}} */
+    {}
+  );
+  async function run(endpoint) {
+    if (pending) return;
+    setProgress({ pending: true });
+    try {
+      await status.request(endpoint, {});
+      setProgress({});
+    } catch (error) {
+      setProgress({ failure: (
+        /** @type {Error} */
+        error.message
+      ) });
+    }
+  }
+  return { pending, failure, run };
+}
+function SwitchButton({ label, pending, primary, onClick, t }) {
+  return (0, import_react2.createElement)(import_dsh_client_ui_primitives.Button, { variant: primary ? "primary" : "outline", size: "sm", "aria-disabled": pending, onClick }, pending ? t("working") : label);
+}
+
+// plugin/client/guard/strings.js
+var NAMESPACE = "channel-guard";
+var en = {
+  "protection.checking": "Checking…",
+  "protection.protected": "Protected",
+  "protection.partial": "Partly protected",
+  "protection.unprotected": "Not protected",
+  "protection.off": "Turned off",
+  "protection.not-needed": "Not needed",
+  "protection.no-subscriptions": "Not needed",
+  "protection.unknown": "State unknown",
+  "summary.checking": "Channel Guard is getting ready to protect Subscriptions.",
+  "summary.protected": "Thoughts, answers and tool calls are kept apart.",
+  "summary.partial": "Some fixes are in force and others are not.",
+  "summary.unprotected": "The patch is not in force. Answers are still kept apart from thoughts.",
+  "summary.off": "Until you turn it on, Subscriptions is not patched and can mix up thoughts, answers and tool calls.",
+  "summary.not-needed": "This version of Subscriptions works without a patch. Each upgrade is checked again.",
+  "summary.no-subscriptions": "DSH is not running Subscriptions, so there is nothing to patch. Recall and edit do not need it.",
+  "summary.unknown": "Subscriptions could not be checked, and no patch is in force.",
+  unknownButPatched: "Subscriptions could not be checked. An earlier patch is still in force.",
+  "watcher.unresponsive": "The background program is not answering and is being replaced.",
+  "watcher.restarting": "The background program stopped and is being started again.",
+  versionRunning: "Subscriptions {running} ({installed} installed)",
+  "family.kimi": "Kimi",
+  "family.chat": "GLM, Qwen, Copilot and other chat providers",
+  "family.claude": "Claude",
+  "family.gemini": "Gemini (Antigravity)",
+  "family.codex": "Codex and Grok",
+  "familyState.protected": "Protected",
+  "familyState.partial": "Partly protected",
+  "familyState.unprotected": "Not protected",
+  "familyState.off": "Turned off",
+  "familyState.not-needed": "No fix needed",
+  "reason.not-found": "The code to fix was not found in this version of Subscriptions.",
+  "reason.constant": "The code to fix is written in a way that cannot be patched.",
+  "reason.not-reached": "Requests do not reach the code that would be fixed.",
+  "reason.bypassed": "Subscriptions would go around the fix.",
+  "reason.cannot-run": "Some code of Subscriptions could not be run, so a fix could not be tested.",
+  "reason.probe-failed": "A fix did not pass its tests on this version of Subscriptions.",
+  "reason.needs-other-fix": "A fix depends on another that was left out.",
+  "reason.timed-out": "Testing a fix took too long. It will be tried again.",
+  "reason.needs-restart": "A fix takes effect when DSH restarts.",
+  "reason.not-applied": "The patch could not be applied.",
+  "reason.other": "A fix was left out. The report has the details.",
+  "problem.watcher-failed": "Channel Guard’s background program cannot run.",
+  "problem.unsupported": "Channel Guard cannot patch {subscriptions}.",
+  "problem.patch-failed": "Channel Guard could not apply its patch.",
+  "problem.restart": "Restart DSH to finish Channel Guard’s change.",
+  "problem.left-out": "Channel Guard does not fully protect {subscriptions}.",
+  "problem.rival": "Channel Guard replaces dsh-kimi-channel-guard.",
+  "problem.building": "Channel Guard is building its background program.",
+  "problem.missing-features": "Some features of Channel Guard are off on {dsh}.",
+  "problem.other": "Channel Guard has run into a problem.",
+  thisDsh: "this DSH",
+  "effect.kimiCallsStop": "Kimi cannot use tools after thinking: such a turn stops with a message.",
+  "effect.thoughtsReplayed": "A model’s thoughts can be sent back to it as things that it said.",
+  "effect.afterRestart": "DSH is still running the patched version. After a restart, Kimi may be unable to use tools.",
+  "effect.upgradesUnpatched": "The current patch still works, but the next upgrade of Subscriptions will not be patched.",
+  "effect.notChecked": "Subscriptions is not being checked or patched.",
+  "effect.families": "Affected: {names}.",
+  "effect.features": "Off: {names}.",
+  listSeparator: "; ",
+  sentenceSeparator: " ",
+  "watcher-failed.no-binary": "The program was not installed with the plugin. Uninstall Channel Guard, add it again, and restart DSH.",
+  "watcher-failed.cannot-start": "Check that no security software blocks the program, and restart DSH. If that does not help, uninstall Channel Guard and add it again.",
+  "watcher-failed.wrong-version": "The program belongs to another version of the plugin. Uninstall Channel Guard, add it again, and restart DSH.",
+  "watcher-failed.keeps-stopping": "The program keeps stopping. Restart DSH, and file a bug with the report if it happens again.",
+  "watcher-failed.named-binary": "The environment variable DSH_CHANNEL_GUARD_BINARY names a program that does not work. Correct or remove it, and restart DSH.",
+  "watcher-failed.no-profile": "The folder of DSH’s profile was not found. Please file a bug with the report.",
+  "patch-failed.permission": "There is no permission to change the files. Give your user write access to DSH’s folder, and try again.",
+  "patch-failed.disk-full": "The disk is full. Free some space, and try again.",
+  "patch-failed.prover": "Testing the patch did not finish, so nothing was changed. Try again when the computer is less busy.",
+  "patch-failed.incomplete": "The installation of Subscriptions is incomplete. Uninstall Subscriptions and add it again.",
+  "patch-failed.changed": "The files of Subscriptions kept changing. Wait for any installation to finish, and try again.",
+  "patch-failed.locked": "Another copy of Channel Guard is working on the same files. Wait a moment, and try again.",
+  "restart.other-source": "DSH is still running another version of Subscriptions than the one that is installed.",
+  "restart.needs-fresh-load": "This patch can only be loaded when DSH starts.",
+  "restart.refused": "The change could not be made in the running DSH.",
+  "step.tryAgain": "Try again, and file a bug with the report if it fails again.",
+  "step.report": "Please file a bug with the report.",
+  "step.update": "Look for an update of Channel Guard. If there is none, please file a bug with the report.",
+  "step.goBack": "Version {version} was the last one patched here. To go back to it, run this and restart DSH:",
+  "step.goBackInDesktop": "In Desktop, uninstall Subscriptions under Plugins and add {spec}.",
+  "step.wait": "This can take a few minutes. You can keep working, and the patch follows by itself.",
+  "step.retriesItself": "Channel Guard will try again by itself.",
+  "step.removeRival": "Uninstall dsh-kimi-channel-guard, so that the two do not change the same files. Its backups still work.",
+  "feature.live-guard": "keeping replies apart while the patch is not loaded",
+  "feature.healing": "repairing what the model is sent of damaged sessions",
+  "feature.command": "the /channel-guard command",
+  "feature.status": "the card and the notice",
+  "feature.recovered": "showing recovered answers",
+  "feature.recall": "recalling and editing messages",
+  "feature.recall-edit": "editing and resending a message",
+  "feature.recall-titles": "keeping recalled messages out of automatic titles",
+  "feature.recall-marker": "hiding recalled turns in the chat",
+  "feature.recall-updates": "updating recall’s markers and buttons without a reload",
+  "feature.recall-earlier-turns": "loading the turns before a long recall by itself",
+  "feature.recall-open-copy": "opening a copy with the recalled turns",
+  "feature.recall-command-check": "noticing a command such as /model in an edit",
+  "feature.recall-focus": "returning to the message box after a recall or an edit",
+  session: "In this session",
+  "session.answersRecovered": "Answers recovered",
+  "session.callsLost": "Earlier tool calls found lost",
+  "session.repliesParted": "Replies kept apart while streaming",
+  "session.callsStopped": "Turns stopped before a tool call",
+  "session.nothing": "No reply has needed repair.",
+  providers: "Providers",
+  turnOn: "Turn on",
+  turnOff: "Turn off",
+  tryAgain: "Try again",
+  working: "Working…",
+  copyReport: "Copy report",
+  reportHint: "For a bug report. It contains no conversation text.",
+  copyCommand: "Copy command",
+  copied: "Copied",
+  copyByHand: "The browser did not allow copying. Select this text and copy it yourself.",
+  dismiss: "Dismiss",
+  showState: "Show the current state",
+  actionFailed: "That did not work. The report has the reason.",
+  usage: "That is not one of the command’s words. Use /channel-guard to see the state, /channel-guard apply to turn the guard on, or /channel-guard restore to turn it off.",
+  noAnswer: "Channel Guard is not answering",
+  noAnswerStep: "Check that DSH is running and that the plugin is enabled. If you have just updated it, restart DSH."
+};
+var zh = {
+  "protection.checking": "正在检查…",
+  "protection.protected": "已保护",
+  "protection.partial": "部分保护",
+  "protection.unprotected": "未保护",
+  "protection.off": "已关闭",
+  "protection.not-needed": "无需保护",
+  "protection.no-subscriptions": "无需保护",
+  "protection.unknown": "状态未知",
+  "summary.checking": "Channel Guard 正在为保护 Subscriptions 做准备。",
+  "summary.protected": "思考、回答和工具调用各归其位。",
+  "summary.partial": "部分修复已生效，其余尚未生效。",
+  "summary.unprotected": "补丁未生效，但回答仍会与思考分开。",
+  "summary.off": "重新开启之前不会修补 Subscriptions，思考、回答和工具调用可能混在一起。",
+  "summary.not-needed": "这个版本的 Subscriptions 不打补丁也能正常工作。每次升级后都会重新检查。",
+  "summary.no-subscriptions": "DSH 没有运行 Subscriptions，无需打补丁。撤回和编辑功能不依赖它。",
+  "summary.unknown": "未能检查 Subscriptions，目前没有补丁生效。",
+  unknownButPatched: "未能检查 Subscriptions，但之前的补丁仍然有效。",
+  "watcher.unresponsive": "后台程序没有响应，正在重新启动。",
+  "watcher.restarting": "后台程序意外退出，正在重新启动。",
+  versionRunning: "Subscriptions {running}（已安装 {installed}）",
+  "family.kimi": "Kimi",
+  "family.chat": "GLM、Qwen、Copilot 等 Chat 格式服务商",
+  "family.claude": "Claude",
+  "family.gemini": "Gemini（Antigravity）",
+  "family.codex": "Codex 和 Grok",
+  "familyState.protected": "已保护",
+  "familyState.partial": "部分保护",
+  "familyState.unprotected": "未保护",
+  "familyState.off": "已关闭",
+  "familyState.not-needed": "无需修复",
+  "reason.not-found": "在这个版本的 Subscriptions 中找不到要修复的代码。",
+  "reason.constant": "要修复的代码换了写法，无法打补丁。",
+  "reason.not-reached": "请求不会经过要修复的代码。",
+  "reason.bypassed": "Subscriptions 会绕过这项修复。",
+  "reason.cannot-run": "Subscriptions 的部分代码无法运行，因此不能验证修复。",
+  "reason.probe-failed": "有一项修复在这个版本的 Subscriptions 上没有通过验证。",
+  "reason.needs-other-fix": "所依赖的另一项修复未能应用。",
+  "reason.timed-out": "验证修复超时，稍后会自动重试。",
+  "reason.needs-restart": "重启 DSH 后修复才会生效。",
+  "reason.not-applied": "补丁未能应用。",
+  "reason.other": "有一项修复未能应用，详情见诊断报告。",
+  "problem.watcher-failed": "Channel Guard 的后台程序无法运行。",
+  "problem.unsupported": "Channel Guard 无法修补 {subscriptions}。",
+  "problem.patch-failed": "Channel Guard 未能应用补丁。",
+  "problem.restart": "请重启 DSH，让 Channel Guard 的更改生效。",
+  "problem.left-out": "Channel Guard 未能完整修补 {subscriptions}。",
+  "problem.rival": "Channel Guard 已取代 dsh-kimi-channel-guard。",
+  "problem.building": "Channel Guard 正在构建后台程序。",
+  "problem.missing-features": "Channel Guard 的部分功能在 {dsh} 上不可用。",
+  "problem.other": "Channel Guard 遇到了问题。",
+  thisDsh: "DSH",
+  "effect.kimiCallsStop": "Kimi 思考后无法调用工具，遇到时本轮对话会停止并说明原因。",
+  "effect.thoughtsReplayed": "模型的思考可能被当作它说过的话再发给它。",
+  "effect.afterRestart": "DSH 目前仍在运行打过补丁的版本，重启后 Kimi 可能无法调用工具。",
+  "effect.upgradesUnpatched": "现有补丁仍然有效，但 Subscriptions 下次升级后不会自动修补。",
+  "effect.notChecked": "目前无法检查或修补 Subscriptions。",
+  "effect.families": "受影响的有：{names}。",
+  "effect.features": "不可用：{names}。",
+  listSeparator: "；",
+  sentenceSeparator: "",
+  "watcher-failed.no-binary": "后台程序没有随插件一起装上。请卸载 Channel Guard 后重新添加，再重启 DSH。",
+  "watcher-failed.cannot-start": "请确认后台程序没有被安全软件拦截，然后重启 DSH。如果仍然不行，请卸载 Channel Guard 后重新添加。",
+  "watcher-failed.wrong-version": "后台程序与插件的版本不一致。请卸载 Channel Guard 后重新添加，再重启 DSH。",
+  "watcher-failed.keeps-stopping": "后台程序反复退出。请重启 DSH；如果再次出现，请附上诊断报告反馈问题。",
+  "watcher-failed.named-binary": "环境变量 DSH_CHANNEL_GUARD_BINARY 指定的程序无法使用。请修正或删除该变量，然后重启 DSH。",
+  "watcher-failed.no-profile": "找不到 DSH 的配置目录。请附上诊断报告反馈问题。",
+  "patch-failed.permission": "没有修改文件的权限。请为当前用户开放 DSH 目录的写入权限，然后重试。",
+  "patch-failed.disk-full": "磁盘已满。请清理出一些空间，然后重试。",
+  "patch-failed.prover": "补丁的验证没有完成，因此未改动任何文件。请在电脑空闲一些时重试。",
+  "patch-failed.incomplete": "Subscriptions 安装不完整。请卸载 Subscriptions 后重新添加。",
+  "patch-failed.changed": "Subscriptions 的文件一直在变化。请等安装结束后重试。",
+  "patch-failed.locked": "另一个 Channel Guard 正在处理同一批文件。请稍后重试。",
+  "restart.other-source": "DSH 正在运行的 Subscriptions 与已安装的不是同一个版本。",
+  "restart.needs-fresh-load": "这个补丁只能在 DSH 启动时加载。",
+  "restart.refused": "这项更改无法在运行中的 DSH 里直接生效。",
+  "step.tryAgain": "请重试；如果仍然失败，请附上诊断报告反馈问题。",
+  "step.report": "请附上诊断报告反馈问题。",
+  "step.update": "请查看 Channel Guard 是否有更新；如果没有，请附上诊断报告反馈问题。",
+  "step.goBack": "本机上一次成功修补的版本是 {version}。要退回该版本，请运行以下命令并重启 DSH：",
+  "step.goBackInDesktop": "使用桌面版时，请在“插件”页卸载 Subscriptions，再添加 {spec}。",
+  "step.wait": "这可能需要几分钟。你可以继续使用，构建完成后会自动打上补丁。",
+  "step.retriesItself": "稍后会自动重试。",
+  "step.removeRival": "请卸载 dsh-kimi-channel-guard，以免两者修改同一批文件。它留下的备份仍然可用。",
+  "feature.live-guard": "补丁加载前的实时保护",
+  "feature.healing": "向模型发送修复后的历史",
+  "feature.command": "/channel-guard 命令",
+  "feature.status": "状态卡片和提示",
+  "feature.recovered": "显示找回的回答",
+  "feature.recall": "撤回和编辑消息",
+  "feature.recall-edit": "编辑并重发消息",
+  "feature.recall-titles": "避免自动标题用到已撤回的消息",
+  "feature.recall-marker": "在对话中隐藏已撤回的内容",
+  "feature.recall-updates": "自动更新撤回标记和按钮",
+  "feature.recall-earlier-turns": "撤回较多轮次后自动加载更早的对话",
+  "feature.recall-open-copy": "打开包含已撤回内容的副本",
+  "feature.recall-command-check": "识别编辑内容中的 /model 等命令",
+  "feature.recall-focus": "撤回或编辑后自动回到输入框",
+  session: "本会话",
+  "session.answersRecovered": "找回的回答",
+  "session.callsLost": "此前丢失的工具调用",
+  "session.repliesParted": "实时分开的回复",
+  "session.callsStopped": "在调用工具前停止的轮次",
+  "session.nothing": "没有需要修复的回复。",
+  providers: "服务商",
+  turnOn: "开启保护",
+  turnOff: "关闭保护",
+  tryAgain: "重试",
+  working: "正在处理…",
+  copyReport: "复制诊断报告",
+  reportHint: "用于反馈问题，不含任何对话内容。",
+  copyCommand: "复制命令",
+  copied: "已复制",
+  copyByHand: "浏览器不允许自动复制，请手动选中并复制下面的文字。",
+  dismiss: "关闭提示",
+  showState: "查看当前状态",
+  actionFailed: "操作没有成功，原因见诊断报告。",
+  usage: "无法识别这个参数。输入 /channel-guard 查看状态，/channel-guard apply 开启保护，/channel-guard restore 撤销补丁并关闭保护。",
+  noAnswer: "Channel Guard 没有响应",
+  noAnswerStep: "请确认 DSH 正在运行，并且已启用此插件。如果刚更新过插件，请重启 DSH。"
+};
+function keyFor(group, code) {
+  const key = `${group}.${code}`;
+  return Object.hasOwn(en, key) ? (
+    /** @type {keyof typeof en} */
+    key
+  ) : void 0;
+}
+
+// plugin/client/guard/problems.js
+var SUBSCRIPTIONS = "@goodandready/dsh-subscriptions";
+function describeProblem(state, problem, t) {
+  const { subscriptions, dsh } = state.versions;
+  const title = t(keyFor("problem", problem.code) ?? "problem.other", {
+    subscriptions: subscriptions ? `Subscriptions ${subscriptions}` : "Subscriptions",
+    dsh: dsh ? `DSH ${dsh}` : t("thisDsh")
+  });
+  return { title, ...advise(state, problem, t) };
+}
+function advise(state, { code, cause }, t) {
+  const stepForCause = keyFor(code, cause);
+  const kimiEffect = kimiCallsStop(state) ? [t("effect.kimiCallsStop")] : [];
+  switch (code) {
+    case "watcher-failed": {
+      const effect = kimiEffect[0] ?? t(state.patchLoaded ? "effect.upgradesUnpatched" : "effect.notChecked");
+      return { sentences: [effect, t(stepForCause ?? "step.report")], asksForReport: true };
+    }
+    case "unsupported":
+      return adviseOtherVersion(state, [effectOfUnsupported(state, t)], t);
+    case "patch-failed":
+      return { sentences: [...kimiEffect, t(stepForCause ?? "step.tryAgain")], asksToTryAgain: true, asksForReport: true };
+    case "restart":
+      return { sentences: [...stepForCause ? [t(stepForCause)] : [], ...kimiEffect] };
+    case "left-out":
+      return adviseOnLeftOut(state, kimiEffect, t);
+    case "rival":
+      return { sentences: [t("step.removeRival")] };
+    case "building":
+      return { sentences: [t("step.wait")] };
+    case "missing-features": {
+      const names = new Set(state.missingFeatures.map(({ feature }) => featureName(feature, t)));
+      return { sentences: [t("effect.features", { names: [...names].join(t("listSeparator")) }), t("step.update")], asksForReport: true };
+    }
+    default:
+      return { sentences: [t("step.report")], asksForReport: true };
+  }
+}
+var kimiCallsStop = ({ kimiCallsWork, protection }) => !kimiCallsWork && protection !== "off" && protection !== "no-subscriptions";
+function featureName(feature, t) {
+  const key = keyFor("feature", feature);
+  return key ? t(key) : feature;
+}
+function effectOfUnsupported(state, t) {
+  if (kimiCallsStop(state)) return t("effect.kimiCallsStop");
+  return t(state.patchLoaded ? "effect.afterRestart" : "effect.thoughtsReplayed");
+}
+function adviseOnLeftOut(state, kimiEffect, t) {
+  const affected = state.families.filter((it) => it.state === "partial" || it.state === "unprotected");
+  const names = affected.map(({ family }) => t(`family.${family}`)).join(t("listSeparator"));
+  const effects = [...names ? [t("effect.families", { names })] : [], ...kimiEffect];
+  const leftOut = state.fixes.filter(({ reason }) => reason);
+  const mayPassLater = leftOut.some(({ reason }) => reason === "timed-out") && leftOut.every(({ reason }) => reason === "timed-out" || reason === "needs-other-fix");
+  return mayPassLater ? { sentences: [...effects, t("step.retriesItself")] } : adviseOtherVersion(state, effects, t);
+}
+function adviseOtherVersion({ goBack, versions: { lastPatched } }, effects, t) {
+  if (!goBack) return { sentences: [...effects, t("step.update")], asksForReport: true };
+  return {
+    sentences: [...effects, t("step.goBack", { version: lastPatched })],
+    wayBack: { command: goBack, inDesktop: t("step.goBackInDesktop", { spec: `${SUBSCRIPTIONS}@${lastPatched}` }) },
+    asksForReport: true
+  };
+}
+
+// plugin/client/guard/card.js
+var LOOKS = {
+  checking: { icon: "clock", tone: "neutral" },
+  protected: { icon: "shield", tone: "good" },
+  partial: { icon: "warning", tone: "warning" },
+  unprotected: { icon: "warning", tone: "warning" },
+  off: { icon: "shieldOff", tone: "neutral" },
+  "not-needed": { icon: "check", tone: "good" },
+  "no-subscriptions": { icon: "dash", tone: "neutral" },
+  unknown: { icon: "warning", tone: "warning" }
+};
+var COUNTS = (
+  /** @type {const} */
+  ["answersRecovered", "callsLost", "repliesParted", "callsStopped"]
+);
+var JUST_RUN_MS = 1e4;
+var KNOWN_WORDS = /^\s*(|status|apply|restore|on|off)\s*$/i;
+function Card({ status, command, sessionId, t }) {
+  const state = (0, import_react3.useSyncExternalStore)(status.subscribe, status.get);
+  const { pending, failure, run } = useSwitch(status);
+  const [buttonWasUsed, setButtonWasUsed] = (0, import_react3.useState)(false);
+  const isRunning = !command.outcome;
+  const [activity, setActivity] = (0, import_react3.useState)(
+    /** @type {SessionActivity | undefined} */
+    void 0
+  );
+  const isAnswering = state !== null;
+  (0, import_react3.useEffect)(() => {
+    if (isRunning || !isAnswering) return;
+    status.request("status", { sessionId, fresh: true }).then(({ session }) => setActivity(session), () => {
+    });
+  }, [status, sessionId, isRunning, isAnswering]);
+  const element = useScrollToNewCard(command, activity);
+  const frame = (...parts) => (0, import_react3.createElement)("section", { ref: element, className: "dcg-card", "aria-label": "Channel Guard" }, ...parts);
+  if (state === null) return frame((0, import_react3.createElement)(Headline, { look: LOOKS.unknown, text: t("noAnswer") }), (0, import_react3.createElement)("p", { className: "dcg-summary" }, t("noAnswerStep")));
+  if (!state) return frame((0, import_react3.createElement)(Headline, { look: LOOKS.checking, text: t("protection.checking") }));
+  const commandFailed = command.outcome?.kind === "error" && !buttonWasUsed;
+  const wordIsUnknown = commandFailed && !KNOWN_WORDS.test(command.args ?? "");
+  const lastFailure = commandFailed && !wordIsUnknown ? command.outcome?.text : failure;
+  const problems = state.problems.map((problem) => describeProblem(state, problem, t));
+  const wayBack = problems.find((words) => words.wayBack)?.wayBack;
+  const switchButton = (label, endpoint) => (0, import_react3.createElement)(SwitchButton, {
+    label: t(label),
+    pending: pending || isRunning,
+    primary: endpoint === "apply",
+    t,
+    onClick() {
+      if (isRunning) return;
+      setButtonWasUsed(true);
+      run(endpoint);
+    }
+  });
+  const canTryAgain = problems.some((words) => words.asksToTryAgain);
+  return frame(
+    (0, import_react3.createElement)(Headline, { look: LOOKS[state.protection], text: t(`protection.${state.protection}`), versions: versionsOf(state, t) }),
+    (0, import_react3.createElement)("p", { className: "dcg-summary" }, t(summaryOf(state))),
+    problems.map((words) => (0, import_react3.createElement)(
+      "div",
+      { key: words.title, className: "dcg-trouble" },
+      (0, import_react3.createElement)("p", { className: "dcg-title" }, words.title),
+      (0, import_react3.createElement)(Advice, { words, t })
+    )),
+    state.families.length > 0 && (0, import_react3.createElement)(Families, { families: state.families, t }),
+    activity && (0, import_react3.createElement)(Activity, { activity, t }),
+    wordIsUnknown && (0, import_react3.createElement)("p", { className: "dcg-problem" }, t("usage")),
+    lastFailure && (0, import_react3.createElement)("p", { className: "dcg-problem", role: "alert" }, t("actionFailed")),
+    (0, import_react3.createElement)(
+      "div",
+      { className: "dcg-buttons" },
+      canTryAgain && switchButton("tryAgain", "apply"),
+      state.action === "turn-off" ? switchButton("turnOff", "restore") : state.action && !canTryAgain && switchButton("turnOn", "apply"),
+      wayBack && (0, import_react3.createElement)(CopyButton, { label: t("copyCommand"), text: wayBack.command, t }),
+      (0, import_react3.createElement)(ReportButton, { state: { ...state, session: activity }, failure: lastFailure, t })
+    )
+  );
+}
+function useScrollToNewCard({ time }, activity) {
+  const element = (0, import_react3.useRef)(
+    /** @type {HTMLElement | null} */
+    null
+  );
+  (0, import_react3.useEffect)(() => {
+    const wasJustRun = Math.abs(Date.now() - time) < JUST_RUN_MS;
+    if (wasJustRun) element.current?.scrollIntoView({ block: "nearest" });
+  }, [time, activity]);
+  return element;
+}
+function summaryOf({ watcher, protection, patchLoaded }) {
+  const watcherNews = keyFor("watcher", watcher.state);
+  if (watcherNews) return watcherNews;
+  return protection === "unknown" && patchLoaded ? "unknownButPatched" : `summary.${protection}`;
+}
+function versionsOf({ versions: { guard, subscriptions: installed, running = installed } }, t) {
+  const guardVersion = `Channel Guard ${guard}`;
+  if (!running) return [guardVersion];
+  return [installed && installed !== running ? t("versionRunning", { running, installed }) : `Subscriptions ${running}`, guardVersion];
+}
+function Headline({ look, text, versions = [] }) {
+  return (0, import_react3.createElement)(
+    "div",
+    { className: "dcg-headline" },
+    (0, import_react3.createElement)("strong", { "data-tone": look.tone, "aria-live": "polite" }, icon(look.icon), text),
+    (0, import_react3.createElement)("span", { className: "dcg-versions" }, versions.map((version) => (0, import_react3.createElement)("span", { key: version }, version)))
+  );
+}
+function Families({ families, t }) {
+  const sharedReasons = families[0].reasons.filter((reason) => families.every(({ reasons }) => reasons.includes(reason)));
+  function explain(reasons) {
+    const sentences = new Set(reasons.map((reason) => t(keyFor("reason", reason) ?? "reason.other")));
+    return sentences.size > 0 && (0, import_react3.createElement)("p", null, [...sentences].join(t("sentenceSeparator")));
+  }
+  return (0, import_react3.createElement)(
+    "ul",
+    { className: "dcg-list", "aria-label": t("providers") },
+    families.map(({ family, state, reasons }) => (0, import_react3.createElement)(
+      "li",
+      { key: family },
+      (0, import_react3.createElement)("span", null, t(`family.${family}`)),
+      (0, import_react3.createElement)("span", { className: "dcg-value", "data-tone": LOOKS[state].tone }, t(`familyState.${state}`)),
+      explain(reasons.filter((reason) => !sharedReasons.includes(reason)))
+    )),
+    sharedReasons.length > 0 && (0, import_react3.createElement)("li", null, explain(sharedReasons))
+  );
+}
+function Activity({ activity, t }) {
+  const counted = COUNTS.filter((name) => activity[name] > 0);
+  return (0, import_react3.createElement)(
+    "ul",
+    { className: "dcg-list", "aria-label": t("session") },
+    (0, import_react3.createElement)("li", { className: "dcg-caption" }, t("session")),
+    counted.length === 0 && (0, import_react3.createElement)("li", null, t("session.nothing")),
+    counted.map((name) => (0, import_react3.createElement)("li", { key: name }, (0, import_react3.createElement)("span", null, t(`session.${name}`)), (0, import_react3.createElement)("span", { className: "dcg-value" }, activity[name])))
+  );
+}
+
+// plugin/client/guard/command.js
+var COMMAND = "channel-guard";
+var LINE_KIND = "channel-guard-command";
+function addCommandLine(ctx) {
+  const row = {
+    kind: LINE_KIND,
+    on: "command/run",
+    id: ({ data }) => data.name === COMMAND && data.commandId,
+    // Just above DSH's row with the answer.
+    view: ({ seq, data }) => ({ anchorSeq: seq - 0.1, data: { line: `/${data.name}${data.args ?? ""}` } })
+  };
+  const Line = ({ node }) => (0, import_react4.createElement)("div", { className: "dcg-marker dcg-command-line" }, (0, import_react4.createElement)("span", null, node.data.line));
+  defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: LINE_KIND }, Line)));
+}
+function addCommandCard(ctx, status) {
+  const runsInPage = createStore(
+    /** @type {{sessionId: string, seq: number}[]} */
+    []
+  );
+  function Answer({ node: command, sessionId, t }) {
+    const { seq } = command;
+    (0, import_react4.useLayoutEffect)(() => {
+      const run = { sessionId, seq };
+      runsInPage.set([...runsInPage.get(), run]);
+      return () => runsInPage.set(runsInPage.get().filter((other) => other !== run));
+    }, [sessionId, seq]);
+    const lastSeq = () => Math.max(...runsInPage.get().filter((run) => run.sessionId === sessionId).map((run) => run.seq));
+    const isLast = (0, import_react4.useSyncExternalStore)(runsInPage.subscribe, () => lastSeq() === seq);
+    const [staysOpen, setStaysOpen] = (0, import_react4.useState)(false);
+    if (isLast && !staysOpen) setStaysOpen(true);
+    if (staysOpen) return (0, import_react4.createElement)(Card, { status, command, sessionId, t });
+    return (0, import_react4.createElement)("button", { type: "button", className: "dcg-show-state", onClick: () => setStaysOpen(true) }, t("showState"));
+  }
+  ctx.slots.inject(COMMAND_VIEW, () => ctx.slots.register({ name: COMMAND_VIEW, key: COMMAND, locale: NAMESPACE }, Answer));
+}
+
+// plugin/client/guard/notice.js
+var import_react5 = require("react");
+var import_react_dom = require("react-dom");
+
+// plugin/client/guard/dismissals.js
+var STORAGE_KEY = "dsh-channel-guard.dismissed";
+function identify({ versions, missingFeatures: missingFeatures2, families }, { code, cause }) {
+  if (code === "missing-features") return missingFeatures2.map(({ feature }) => JSON.stringify([code, versions.guard, versions.dsh, feature]));
+  const affected = code === "left-out" ? families.filter(({ reasons }) => reasons.length > 0).map(({ family }) => family) : [];
+  return [JSON.stringify([code, versions.guard, versions.subscriptions, cause, affected])];
+}
+var identifyAll = (state) => state.problems.flatMap((problem) => identify(state, problem));
+var isAboutFeatures = (line) => line.startsWith('["missing-features"');
+function createDismissals(getStorage) {
+  let unstored = (
+    /** @type {string[] | undefined} */
+    void 0
+  );
+  function read() {
+    try {
+      return unstored ?? getStorage().getItem(STORAGE_KEY)?.split("\n").filter(Boolean) ?? [];
+    } catch {
+      return [];
+    }
+  }
+  function write(lines) {
+    try {
+      getStorage().setItem(STORAGE_KEY, lines.join("\n"));
+    } catch {
+      unstored = lines;
+    }
+  }
+  return {
+    /**
+     * The gravest problem that has not been dismissed.
+     * @param {GuardState} state
+     */
+    firstToShow(state) {
+      const dismissed = read();
+      return state.problems.find((problem) => identify(state, problem).some((line) => !dismissed.includes(line)));
+    },
+    /**
+     * Dismisses every problem of the state, so that the next does not take the place of the first.
+     * @param {GuardState} state
+     */
+    dismiss: (state) => write([.../* @__PURE__ */ new Set([...read(), ...identifyAll(state)])]),
+    /**
+     * Forgets the problems that have ended, so that one that comes back is shown again.
+     * @param {GuardState} state
+     */
+    forgetEnded(state) {
+      const hasLooked = state.watcher.state === "running" && state.protection !== "checking";
+      if (!hasLooked) return;
+      const present = identifyAll(state);
+      const dismissed = read();
+      const kept = dismissed.filter((line) => present.includes(line) || isAboutFeatures(line));
+      if (kept.length !== dismissed.length) write(kept);
+    }
+  };
+}
+
+// plugin/client/guard/notice.js
+var ID = "channel-guard.notice";
+var ABOVE_OTHER_DOCKS = -10;
+function addNotice(ctx, status) {
+  const dismissals = createDismissals(() => localStorage);
+  const shown = createStore(
+    /** @type {{state: GuardState, problem: Problem} | null} */
+    null
+  );
+  const docksInPage = createStore(0);
+  function choose() {
+    const state = status.get();
+    const problem = state && dismissals.firstToShow(state);
+    shown.set(state && problem ? { state, problem } : null);
+  }
+  ctx.effect(() => status.subscribe(() => {
+    const state = status.get();
+    if (state) dismissals.forgetEnded(state);
+    choose();
+  }));
+  ctx.effect(() => {
+    const onOtherTab = ({ key }) => key === STORAGE_KEY && choose();
+    addEventListener("storage", onOtherTab);
+    return () => removeEventListener("storage", onOtherTab);
+  });
+  function ChosenNotice({ t }) {
+    const chosen = (0, import_react5.useSyncExternalStore)(shown.subscribe, shown.get);
+    if (!chosen) return null;
+    const onDismiss = () => {
+      dismissals.dismiss(chosen.state);
+      choose();
+    };
+    return (0, import_react5.createElement)(Notice, { key: chosen.problem.code, ...chosen, status, onDismiss, t });
+  }
+  function InDock({ t }) {
+    (0, import_react5.useLayoutEffect)(() => {
+      docksInPage.set(docksInPage.get() + 1);
+      return () => docksInPage.set(docksInPage.get() - 1);
+    }, []);
+    return (0, import_react5.createElement)(ChosenNotice, { t });
+  }
+  function UnderComposer({ t }) {
+    const hasDock = (0, import_react5.useSyncExternalStore)(docksInPage.subscribe, docksInPage.get) > 0;
+    const chosen = (0, import_react5.useSyncExternalStore)(shown.subscribe, shown.get);
+    const [seat, setSeat] = (0, import_react5.useState)(
+      /** @type {Element | null} */
+      null
+    );
+    (0, import_react5.useLayoutEffect)(() => setSeat(hasDock ? null : document.querySelector("[data-composer-seat]")), [hasDock, chosen]);
+    return seat && !hasDock ? (0, import_react_dom.createPortal)((0, import_react5.createElement)(ChosenNotice, { t }), seat) : null;
+  }
+  const Dock = (0, import_react5.memo)(InDock, (before, after) => before.t === after.t);
+  whileSet(ctx, shown, COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: ID, order: ABOVE_OTHER_DOCKS, locale: NAMESPACE }, Dock));
+  whileSet(ctx, shown, OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: ID, locale: NAMESPACE }, UnderComposer));
+}
+function whileSet(ctx, store, slot2, register) {
+  ctx.slots.inject(slot2, () => {
+    let unregister;
+    function follow2() {
+      if (store.get()) {
+        unregister ??= register();
+      } else {
+        unregister?.();
+        unregister = void 0;
+      }
+    }
+    follow2();
+    const unsubscribe = store.subscribe(follow2);
+    return () => {
+      unsubscribe();
+      unregister?.();
+    };
+  });
+}
+function Notice({ state, problem, status, onDismiss, t }) {
+  const { pending, failure, run } = useSwitch(status);
+  const words = describeProblem(state, problem, t);
+  const isOnlyNews = problem.code === "building";
+  return (0, import_react5.createElement)(
+    "div",
+    { className: "dcg-notice", role: isOnlyNews ? "status" : "alert" },
+    (0, import_react5.createElement)(
+      "div",
+      { className: "dcg-notice-head", "data-tone": isOnlyNews ? "neutral" : "warning" },
+      icon(isOnlyNews ? "clock" : "warning"),
+      (0, import_react5.createElement)("p", { className: "dcg-title" }, words.title),
+      (0, import_react5.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: onDismiss }, icon("close"))
+    ),
+    (0, import_react5.createElement)(Advice, { words, t }),
+    failure && (0, import_react5.createElement)("p", { className: "dcg-problem" }, t("actionFailed")),
+    (0, import_react5.createElement)(
+      "div",
+      { className: "dcg-buttons" },
+      words.asksToTryAgain && (0, import_react5.createElement)(SwitchButton, { label: t("tryAgain"), pending, primary: true, onClick: () => run("apply"), t }),
+      words.wayBack && (0, import_react5.createElement)(CopyButton, { label: t("copyCommand"), text: words.wayBack.command, t }),
+      words.asksForReport && (0, import_react5.createElement)(ReportButton, { state, failure, t })
+    )
+  );
 }
 
 // plugin/client/guard/status.js
 var PAUSE_MS = 2e3;
 var LONGEST_PAUSE_MS = 3e4;
-async function followStatus(ask, show, signal, page) {
-  for (let pause = PAUSE_MS, last = "null"; !signal.aborted; await new Promise((resolve) => setTimeout(resolve, pause))) {
-    if (page.hidden) continue;
-    const status = await ask().catch(() => null);
-    pause = status ? PAUSE_MS : Math.min(pause * 1.5, LONGEST_PAUSE_MS);
-    const notice = status?.notice ?? null;
-    if (JSON.stringify(notice) !== last) show(notice);
-    last = JSON.stringify(notice);
-  }
-}
-
-// plugin/client/guard/notice.js
-function addNotice(ctx) {
-  const shown = createStore(
-    /** @type {import('./status.js').Notice | null} */
-    null
+function followStatus(call2, signal, page) {
+  const store = createStore(
+    /** @type {GuardState | null | undefined} */
+    void 0
   );
-  ctx.effect(() => {
-    const stop = new AbortController();
-    followStatus(() => call(ctx, "status", {}), shown.set, stop.signal, document);
-    return () => stop.abort();
-  });
-  function Notice({ t }) {
-    const notice = (0, import_react3.useSyncExternalStore)(shown.subscribe, shown.get);
-    if (!notice) return null;
-    const reason = notice.kind !== "restart" && notice.kind !== "rival" && (0, import_react3.createElement)("p", { className: "dcg-reason" }, notice.reason);
-    return (0, import_react3.createElement)(
-      "div",
-      { className: "dcg-notice", role: "alert" },
-      icon("warning"),
-      (0, import_react3.createElement)("div", null, (0, import_react3.createElement)("p", null, t(`notice.${notice.kind}`)), reason),
-      (0, import_react3.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: () => shown.set(null) }, icon("close"))
-    );
+  let directAnswers = 0;
+  async function ask(endpoint, payload) {
+    const state = await call2(endpoint, payload);
+    if (!state?.protection) throw new Error("DSH is running another version of Channel Guard. Restart DSH.");
+    return state;
   }
-  const name = "shell.overlay";
-  ctx.slots.inject(name, () => ctx.slots.register({ name, id: "channel-guard.notice", locale: NAMESPACE }, Notice));
+  async function request(endpoint, payload) {
+    const state = await ask(endpoint, payload);
+    directAnswers++;
+    store.set(state);
+    return state;
+  }
+  async function poll() {
+    let pause = PAUSE_MS;
+    while (!signal.aborted) {
+      if (!page.hidden) {
+        const directAnswersBefore = directAnswers;
+        const state = await ask("status", {}).catch(() => null);
+        const wasOvertaken = directAnswers !== directAnswersBefore;
+        if (!wasOvertaken && !signal.aborted) store.set(state);
+        pause = state ? PAUSE_MS : Math.min(pause * 1.5, LONGEST_PAUSE_MS);
+      }
+      await new Promise((resolve) => setTimeout(resolve, pause));
+    }
+  }
+  poll();
+  return { get: store.get, subscribe: store.subscribe, request };
 }
 
 // plugin/client/guard/style.css
-var style_default = "/* The notice */\n\n.dcg-notice {\n  position: fixed;\n  top: 10px;\n  left: 50%;\n  translate: -50%;\n  display: flex;\n  gap: 10px;\n  box-sizing: border-box;\n  width: max-content;\n  max-width: min(600px, 100vw - 32px);\n  padding: 12px 8px 12px 16px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  background: var(--dsw-alias-bg-layer-2);\n  box-shadow: var(--dsw-shadow-lv3);\n  color: var(--dsw-alias-label-primary);\n  font-size: 14px;\n  line-height: 22px;\n  pointer-events: auto;\n  /* In Desktop the top of the window would take a click as the start of a drag. */\n  -webkit-app-region: no-drag;\n}\n.dcg-notice > .dcg-icon { margin-top: 3px; color: var(--dsw-alias-state-warn-label); }\n.dcg-notice > .dcg-button { margin-block: -3px; }\n.dcg-notice p { margin: 0; overflow-wrap: anywhere; }\n.dcg-reason { max-height: 30vh; overflow-y: auto; color: var(--dsw-alias-label-tertiary); font-size: 13px; line-height: 20px; white-space: pre-wrap; }\n";
+var style_default = `/* What the card and the notice share */
+
+.dcg-card, .dcg-notice {
+  box-sizing: border-box;
+  border-radius: 12px;
+  color: var(--dsw-alias-label-secondary);
+  font-size: 13px;
+  line-height: 20px;
+  overflow-wrap: anywhere;
+}
+:is(.dcg-card, .dcg-notice) p { margin: 0; }
+:is(.dcg-card, .dcg-notice) [data-tone] { --dcg-tone: var(--dsw-alias-label-tertiary); }
+:is(.dcg-card, .dcg-notice) [data-tone=good] { --dcg-tone: var(--dsw-alias-state-success-primary); }
+:is(.dcg-card, .dcg-notice) [data-tone=warning] { --dcg-tone: var(--dsw-alias-state-warn-label); }
+:is(.dcg-card, .dcg-notice) [data-tone] > .dcg-icon { display: block; color: var(--dcg-tone); }
+
+.dcg-title { color: var(--dsw-alias-label-primary); font-weight: 500; }
+.dcg-code {
+  display: block;
+  margin: 4px 0;
+  padding: 4px 8px;
+  border: 1px solid var(--dsw-alias-border-l1);
+  border-radius: 8px;
+  background: var(--dsw-alias-bg-base);
+  color: var(--dsw-alias-label-primary);
+  font: 12px/18px var(--ds-font-family-code, monospace);
+  white-space: pre-wrap;
+  user-select: all;
+}
+.dcg-buttons { display: flex; flex-wrap: wrap; gap: 8px; }
+.dcg-buttons:empty { display: none; }
+.dcg-buttons [aria-disabled=true] { opacity: 0.5; cursor: progress; }
+.dcg-by-hand { flex: 1 1 100%; order: 1; min-width: 0; }
+.dcg-by-hand .dcg-code { max-height: 120px; overflow-y: auto; }
+
+/* The card */
+
+.dcg-card {
+  display: grid;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 12px;
+  padding: 14px 16px;
+  border: 1px solid var(--dsw-alias-border-l2);
+  /* The composer lies over the bottom of the chat. */
+  scroll-margin: 16px 0 calc(var(--dsh-composer-height, 152px) + 16px);
+}
+.dcg-headline { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 2px 16px; }
+.dcg-headline strong { display: flex; align-items: center; gap: 8px; color: var(--dsw-alias-label-primary); font-size: 16px; font-weight: 500; line-height: 24px; }
+.dcg-headline .dcg-icon { width: 18px; height: 18px; }
+.dcg-versions { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--dsw-alias-label-tertiary); font-size: 12px; }
+.dcg-card .dcg-summary { margin-top: -8px; }
+.dcg-trouble { display: grid; gap: 2px; padding: 10px 12px; border-radius: 8px; background: var(--dsw-specific-tip); }
+
+.dcg-list { display: grid; gap: 6px; margin: 0; padding: 12px 0 0; border-top: 1px solid var(--dsw-alias-border-l1); list-style: none; }
+.dcg-list li { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 0 12px; align-items: start; color: var(--dsw-alias-label-primary); }
+.dcg-list p { grid-column: 1 / -1; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 18px; }
+.dcg-list .dcg-caption { color: var(--dsw-alias-label-tertiary); font-size: 12px; }
+.dcg-value { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); white-space: nowrap; }
+.dcg-value[data-tone]::after { content: ""; width: 6px; height: 6px; border-radius: 50%; background: var(--dcg-tone); }
+
+.dcg-command-line { overflow-wrap: anywhere; }
+.dcg-show-state {
+  display: block;
+  margin: -12px auto 0;
+  padding: 0;
+  border: none;
+  background: none;
+  color: var(--dsw-alias-label-secondary);
+  font: inherit;
+  font-size: 12px;
+  line-height: 20px;
+  cursor: pointer;
+}
+.dcg-show-state:hover { text-decoration: underline; }
+
+/* The notice. It is as wide as the composer, and its advice scrolls rather than push the chat off a small screen. */
+
+.dcg-notice {
+  display: grid;
+  flex: none;
+  grid-template-columns: minmax(0, 1fr);
+  gap: 2px;
+  width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px));
+  max-width: var(--dsh-composer-card-max-width, 780px);
+  margin: 0 auto;
+  padding: 10px 6px 10px 12px;
+  border: 1px solid var(--dsw-alias-border-l1);
+  background: var(--dsw-specific-tip);
+}
+.dcg-notice-head { display: flex; gap: 8px; }
+.dcg-notice-head > .dcg-icon { margin-top: 2px; }
+.dcg-notice-head > .dcg-button { margin: -4px 0 -4px auto; }
+.dcg-notice .dcg-advice { max-height: 28vh; padding-right: 6px; overflow-y: auto; }
+.dcg-notice .dcg-buttons { margin-top: 6px; }
+@media (min-width: 600px) {
+  .dcg-notice > :not(.dcg-notice-head) { padding-left: 24px; }
+}
+@media (max-width: 480px) {
+  /* A screen this narrow is a phone's. The card still has the step for Desktop. */
+  .dcg-notice .dcg-in-desktop { display: none; }
+  /* A card at the end of the chat says all that the notice does, and needs the room. */
+  [data-conversation-scroll]:has([data-chat-flow] > :last-child .dcg-card) .dcg-notice > :not(.dcg-notice-head) { display: none; }
+}
+`;
 
 // plugin/client/guard/index.js
 function addGuard(ctx) {
+  addCommandLine(ctx);
+  if (!import_dsh_client_ui_primitives2.Button || !import_dsh_client_ui_primitives2.writeClipboard) return;
   ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }));
   addStyles(ctx, style_default);
-  addNotice(ctx);
-  addCommandRow(ctx);
+  const unloaded = new AbortController();
+  ctx.effect(() => () => unloaded.abort());
+  const status = followStatus((endpoint, payload) => call(ctx, endpoint, payload), unloaded.signal, document);
+  addNotice(ctx, status);
+  addCommandCard(ctx, status);
 }
 
 // plugin/client/recall/chat-watcher.js
-var import_react10 = require("react");
+var import_react12 = require("react");
 
 // plugin/client/recall/curtain.js
-var import_react4 = require("react");
+var import_react6 = require("react");
 
 // plugin/client/recall/hidden-rows.js
 var isCompaction = ({ kind }) => kind === "compaction" || kind === "manual-compaction";
@@ -583,19 +1368,19 @@ function useRows(props) {
     chat.order
   ));
   const nodes = useChat(props, (chat) => chat.nodes);
-  return (0, import_react4.useMemo)(() => order.map((key) => nodes.get(key)).filter(Boolean), [order, nodes]);
+  return (0, import_react6.useMemo)(() => order.map((key) => nodes.get(key)).filter(Boolean), [order, nodes]);
 }
 function Curtain({ rows, range: { from, to } }) {
-  const { selectors, keys } = (0, import_react4.useMemo)(() => hiddenRows(rows, { from, to }), [rows, from, to]);
-  const [number] = (0, import_react4.useState)(() => curtains++);
+  const { selectors, keys } = (0, import_react6.useMemo)(() => hiddenRows(rows, { from, to }), [rows, from, to]);
+  const [number] = (0, import_react6.useState)(() => curtains++);
   const onChat = `data-dcg-chat-${number}`;
   const onRow = `data-dcg-hidden-${number}`;
-  const style = (0, import_react4.useRef)(
+  const style = (0, import_react6.useRef)(
     /** @type {HTMLStyleElement | null} */
     null
   );
   const findChat = () => style.current?.closest("[data-chat-flow], [data-conversation-scroll]");
-  (0, import_react4.useLayoutEffect)(() => {
+  (0, import_react6.useLayoutEffect)(() => {
     const chat = findChat();
     if (!chat) return reportChat("the attribute data-chat-flow");
     chat.setAttribute(onChat, "");
@@ -604,17 +1389,17 @@ function Curtain({ rows, range: { from, to } }) {
       for (const row of chat.querySelectorAll(`[${onRow}]`)) row.removeAttribute(onRow);
     };
   }, []);
-  (0, import_react4.useLayoutEffect)(() => {
+  (0, import_react6.useLayoutEffect)(() => {
     for (const row of findChat()?.querySelectorAll("[data-chat-flow-key]") ?? []) {
       row.toggleAttribute(onRow, keys.has(String(row.getAttribute("data-chat-flow-key"))));
     }
   }, [keys]);
   const hiddenByRule = [`[${onRow}]`, ...selectors.map((selector) => `[${onChat}] ${selector}`)];
-  return (0, import_react4.createElement)("style", { ref: style }, hiddenByRule.map((selector) => `${selector}{display:none!important}`).join(""));
+  return (0, import_react6.createElement)("style", { ref: style }, hiddenByRule.map((selector) => `${selector}{display:none!important}`).join(""));
 }
 
 // plugin/client/recall/marker.js
-var import_react9 = require("react");
+var import_react11 = require("react");
 
 // plugin/recall/placeholder.js
 var ID_PREFIX = "channel-guard-recall-1-";
@@ -623,18 +1408,18 @@ function isPlaceholder(event) {
 }
 
 // plugin/client/recall/earlier-turns.js
-var import_react5 = require("react");
+var import_react7 = require("react");
 var MOST_FRUITLESS_LOADS = 3;
 function useEarlierTurns(ctx, props, rows, from) {
   const hasMore = props.useSession((session) => session.hasMore);
   const isLoading = props.useSession((session) => session.loadingOlder);
   const firstSeq = rows[0]?.anchorSeq ?? from;
-  const [done, setDone] = (0, import_react5.useState)({ firstSeq, loads: 0 });
-  const [isAsking, setAsking] = (0, import_react5.useState)(false);
+  const [done, setDone] = (0, import_react7.useState)({ firstSeq, loads: 0 });
+  const [isAsking, setAsking] = (0, import_react7.useState)(false);
   const fruitlessLoads = done.firstSeq === firstSeq ? done.loads : 0;
   const hasKeptTurn = rows.some(({ kind, anchorSeq }) => kind === "user" && anchorSeq < from);
   const needsMore = Boolean(hasMore) && !hasKeptTurn && fruitlessLoads < MOST_FRUITLESS_LOADS && isSupported(ctx, "recall-earlier-turns");
-  (0, import_react5.useEffect)(() => {
+  (0, import_react7.useEffect)(() => {
     if (!needsMore || isLoading || isAsking) return;
     setAsking(true);
     const finish = () => {
@@ -647,10 +1432,10 @@ function useEarlierTurns(ctx, props, rows, from) {
 }
 
 // plugin/client/recall/open-copy.js
-var import_react8 = require("react");
+var import_react10 = require("react");
 
 // plugin/client/recall/status.js
-var import_react6 = require("react");
+var import_react8 = require("react");
 
 // plugin/client/recall/strings.js
 var NAMESPACE2 = "channel-guard-recall";
@@ -874,25 +1659,25 @@ function wordProblem(t, problem) {
 // plugin/client/recall/status.js
 function Status({ t, task, problem: other }) {
   if (task.activity) {
-    return (0, import_react6.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t(task.isSlow ? "slow" : task.activity));
+    return (0, import_react8.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t(task.isSlow ? "slow" : task.activity));
   }
   const problem = task.problem ?? other;
-  return problem && (0, import_react6.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
+  return problem && (0, import_react8.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
 }
 
 // plugin/client/recall/task.js
-var import_react7 = require("react");
+var import_react9 = require("react");
 var SLOW_MS = 8e3;
 function useTask() {
-  const [state, setState] = (0, import_react7.useState)(
+  const [state, setState] = (0, import_react9.useState)(
     /** @type {{activity?: Activity, isSlow?: boolean, problem?: Problem}} */
     {}
   );
-  const latest = (0, import_react7.useRef)(
+  const latest = (0, import_react9.useRef)(
     /** @type {AbortController | undefined} */
     void 0
   );
-  (0, import_react7.useEffect)(() => {
+  (0, import_react9.useEffect)(() => {
     if (!state.activity || state.isSlow) return;
     const timer = setTimeout(() => setState({ ...state, isSlow: true }), SLOW_MS);
     return () => clearTimeout(timer);
@@ -921,8 +1706,8 @@ function useTask() {
 // plugin/client/recall/open-copy.js
 function OpenCopy({ recall: { ctx, t, ask }, sessionId, seq, when }) {
   const task = useTask();
-  const isShown = (0, import_react8.useRef)(false);
-  (0, import_react8.useEffect)(() => {
+  const isShown = (0, import_react10.useRef)(false);
+  (0, import_react10.useEffect)(() => {
     isShown.current = true;
     return () => void (isShown.current = false);
   }, []);
@@ -934,11 +1719,11 @@ function OpenCopy({ recall: { ctx, t, ask }, sessionId, seq, when }) {
     await listed(list, copy.sessionId);
     if (isShown.current) showSession(ctx, copy.sessionId);
   });
-  return (0, import_react8.createElement)(
-    import_react8.Fragment,
+  return (0, import_react10.createElement)(
+    import_react10.Fragment,
     null,
-    (0, import_react8.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: openCopy }, t("openCopy")),
-    (0, import_react8.createElement)(Status, { t, task })
+    (0, import_react10.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: openCopy }, t("openCopy")),
+    (0, import_react10.createElement)(Status, { t, task })
   );
 }
 function listed(list, sessionId) {
@@ -967,7 +1752,7 @@ var drawnMarkers = createStore(
 );
 var markerId = (sessionId, seq) => `${sessionId}:${seq}`;
 function addMarker(ctx, recall) {
-  const Row = (row) => (0, import_react9.createElement)(Marker, { recall, row });
+  const Row = (row) => (0, import_react11.createElement)(Marker, { recall, row });
   ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row));
   const reportCrash = missingReporter("recall-marker");
   ctx.effect(() => ctx.slots.onEntryError?.((_slot, entry, error) => {
@@ -983,31 +1768,31 @@ function Marker({ recall, row }) {
   const isLoadingEarlier = useEarlierTurns(ctx, row, rows, from);
   const isAvailable = recall.useAvailable();
   const facts = overviews.use(sessionId, ({ markers }) => markers.find((marker) => marker.seq === seq));
-  (0, import_react9.useEffect)(() => {
+  (0, import_react11.useEffect)(() => {
     if (isAvailable) overviews.refresh(sessionId);
   }, [isAvailable, sessionId]);
-  (0, import_react9.useLayoutEffect)(() => {
+  (0, import_react11.useLayoutEffect)(() => {
     const id = markerId(sessionId, seq);
     drawnMarkers.set([...drawnMarkers.get(), id]);
     return () => drawnMarkers.set(drawnMarkers.get().toSpliced(drawnMarkers.get().indexOf(id), 1));
   }, [sessionId, seq]);
   const when = wordTime(ctx, time);
-  return (0, import_react9.createElement)(
+  return (0, import_react11.createElement)(
     "div",
     { className: "dcg-recalled" },
-    (0, import_react9.createElement)(Curtain, { rows, range: row.node.data }),
-    isLoadingEarlier && (0, import_react9.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t("loadingEarlier")),
-    (0, import_react9.createElement)(
+    (0, import_react11.createElement)(Curtain, { rows, range: row.node.data }),
+    isLoadingEarlier && (0, import_react11.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t("loadingEarlier")),
+    (0, import_react11.createElement)(
       "div",
       { className: "dcg-marker" },
-      (0, import_react9.createElement)(
+      (0, import_react11.createElement)(
         "div",
         null,
-        (0, import_react9.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, facts?.turns, when)),
-        isAvailable && isSupported(ctx, "recall-open-copy") && (0, import_react9.createElement)(OpenCopy, { recall, sessionId, seq, when })
+        (0, import_react11.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, facts?.turns, when)),
+        isAvailable && isSupported(ctx, "recall-open-copy") && (0, import_react11.createElement)(OpenCopy, { recall, sessionId, seq, when })
       )
     ),
-    isAvailable && (0, import_react9.createElement)(UnsentEdit, { recall, row, content: facts?.unsent?.content })
+    isAvailable && (0, import_react11.createElement)(UnsentEdit, { recall, row, content: facts?.unsent?.content })
   );
 }
 function wordMarker(t, count, when) {
@@ -1021,16 +1806,16 @@ function wordTime(ctx, time) {
 }
 function UnsentEdit({ recall: { t, drafts, dialog }, row, content }) {
   const place = { sessionId: row.sessionId, seq: row.node.data.to };
-  const hasDraft = (0, import_react9.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place) !== void 0);
+  const hasDraft = (0, import_react11.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place) !== void 0);
   if (!content && !hasDraft) return null;
   const onClick = (event) => dialog.set({ kind: "edit", ...place, content: content ?? [], row, opener: event.currentTarget });
-  return (0, import_react9.createElement)("p", { className: "dcg-callout dcg-unsent" }, t("unsent"), (0, import_react9.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft")));
+  return (0, import_react11.createElement)("p", { className: "dcg-callout dcg-unsent" }, t("unsent"), (0, import_react11.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft")));
 }
 
 // plugin/client/recall/chat-watcher.js
 function addChatWatcher(ctx, recall) {
-  const Entry = (0, import_react10.memo)(
-    (chat) => canUseChat(chat) && (0, import_react10.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat }),
+  const Entry = (0, import_react12.memo)(
+    (chat) => canUseChat(chat) && (0, import_react12.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat }),
     (before, after) => before.sessionId === after.sessionId && before.useSession === after.useSession
   );
   ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry));
@@ -1046,31 +1831,31 @@ function ChatWatcher({ recall, chat }) {
   const compactionSeq = useChat(chat, ({ nodes }) => compactionKey && nodes.get(compactionKey)?.anchorSeq);
   const latestMessageKey = rows.findLast(({ kind }) => kind === "user")?.key;
   const needsOverview = markers.length > 0 || compactionKey !== void 0;
-  (0, import_react10.useEffect)(() => {
+  (0, import_react12.useEffect)(() => {
     if (!isAvailable || !isOpen) return;
     if (needsOverview) recall.overviews.refresh(sessionId);
     recall.saver.settleSession(sessionId);
   }, [isAvailable, isOpen, isRunning, markers.length, compactionSeq, latestMessageKey]);
-  const drawn = (0, import_react10.useSyncExternalStore)(drawnMarkers.subscribe, drawnMarkers.get);
+  const drawn = (0, import_react12.useSyncExternalStore)(drawnMarkers.subscribe, drawnMarkers.get);
   const undrawn = markers.filter(({ data }) => !drawn.includes(markerId(sessionId, data.to)));
-  return undrawn.map(({ key, data }) => (0, import_react10.createElement)(Curtain, { key, rows, range: data }));
+  return undrawn.map(({ key, data }) => (0, import_react12.createElement)(Curtain, { key, rows, range: data }));
 }
 
 // plugin/client/recall/dialogs.js
-var import_react18 = require("react");
+var import_react20 = require("react");
 
 // plugin/client/recall/dialog.js
-var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react11 = require("react");
+var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react13 = require("react");
 var INPUT_METHOD_KEY = 229;
 function useWindowEvent(type, listener) {
-  (0, import_react11.useEffect)(() => {
+  (0, import_react13.useEffect)(() => {
     addEventListener(type, listener, true);
     return () => removeEventListener(type, listener, true);
   });
 }
 function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
-  const body = (0, import_react11.useRef)(
+  const body = (0, import_react13.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
@@ -1079,7 +1864,7 @@ function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, childre
     /** @type {HTMLElement[]} */
     [...frame()?.querySelectorAll(selector) ?? []]
   );
-  (0, import_react11.useEffect)(() => {
+  (0, import_react13.useEffect)(() => {
     const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
     if (!hasFocus) controls("[data-modal-autofocus]")[0]?.focus();
   });
@@ -1108,32 +1893,32 @@ function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, childre
     if (event.detail > 1 && isOutside) event.stopPropagation();
   });
   const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
-  return (0, import_react11.createElement)(import_dsh_client_ui_primitives.Modal, {
+  return (0, import_react13.createElement)(import_dsh_client_ui_primitives3.Modal, {
     open: true,
     title,
     closeLabel: t("close"),
     className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
     contentClassName: "dcg-scroll",
     onClose,
-    footer: (0, import_react11.createElement)(
+    footer: (0, import_react13.createElement)(
       "div",
       { className: "dcg-footer" },
       status,
-      (0, import_react11.createElement)(import_dsh_client_ui_primitives.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
-      confirm && (0, import_react11.createElement)(import_dsh_client_ui_primitives.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
+      (0, import_react13.createElement)(import_dsh_client_ui_primitives3.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
+      confirm && (0, import_react13.createElement)(import_dsh_client_ui_primitives3.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
     )
-  }, (0, import_react11.createElement)("div", { className: "dcg-body", ref: body }, children));
+  }, (0, import_react13.createElement)("div", { className: "dcg-body", ref: body }, children));
 }
 
 // plugin/client/recall/edit-dialog.js
-var import_react16 = require("react");
+var import_react18 = require("react");
 
 // plugin/client/recall/confirmation.js
-var import_react12 = require("react");
+var import_react14 = require("react");
 var FINAL = /* @__PURE__ */ new Set(["recalled", "compacted", "format", "unsupported"]);
 function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, activity, send }) {
   const task = useTask();
-  const [preview, setPreview] = (0, import_react12.useState)(
+  const [preview, setPreview] = (0, import_react14.useState)(
     /** @type {Preview | undefined} */
     void 0
   );
@@ -1146,7 +1931,7 @@ function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, act
     if (problem?.code === "compacted") overviews.refresh(sessionId);
     return problem;
   });
-  (0, import_react12.useEffect)(() => void loadPreview(), []);
+  (0, import_react14.useEffect)(() => void loadPreview(), []);
   const submit = ({ revision }) => task.run(activity, async (signal) => {
     const problem = await send(revision, signal);
     if (problem?.code === "changed") setPreview(problem.preview);
@@ -1171,22 +1956,22 @@ function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, act
 }
 
 // plugin/client/recall/consequences.js
-var import_react13 = require("react");
+var import_react15 = require("react");
 function Consequences({ t, preview }) {
-  const list = (heading, lines, className) => lines.length > 0 && (0, import_react13.createElement)(
+  const list = (heading, lines, className) => lines.length > 0 && (0, import_react15.createElement)(
     "div",
     { className },
-    (0, import_react13.createElement)("p", null, heading),
-    (0, import_react13.createElement)("ul", null, lines.map((line, at) => (0, import_react13.createElement)("li", { key: at }, line)))
+    (0, import_react15.createElement)("p", null, heading),
+    (0, import_react15.createElement)("ul", null, lines.map((line, at) => (0, import_react15.createElement)("li", { key: at }, line)))
   );
-  return (0, import_react13.createElement)(
+  return (0, import_react15.createElement)(
     "div",
     { className: "dcg-consequences", "aria-live": "polite" },
-    (0, import_react13.createElement)(
+    (0, import_react15.createElement)(
       "div",
       null,
-      preview && (0, import_react13.createElement)("p", null, wordExtent(t, preview.turns)),
-      (0, import_react13.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
+      preview && (0, import_react15.createElement)("p", null, wordExtent(t, preview.turns)),
+      (0, import_react15.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
     ),
     preview && list(t("outlasts"), preview.outlasts.map((it) => wordOutlasting(t, it)), "dcg-outlasts"),
     preview && list(t("reverts"), preview.reverts.map((it) => wordRevert(t, it)))
@@ -1277,7 +2062,7 @@ function readStored(storage) {
 }
 
 // plugin/client/recall/picture-problems.js
-var import_react14 = require("react");
+var import_react16 = require("react");
 
 // plugin/recall/image-limits.js
 function imageRefusal(images, { mediaTypes, maxImageBytes, maxImagesPerMessage, maxMessageImageBytes }) {
@@ -1374,7 +2159,7 @@ function createSaver(ask, drafts, dialog) {
 // plugin/client/recall/picture-problems.js
 var measure = ({ name, file, attachment }) => file ? { name, bytes: file.size, mediaType: file.type } : { name, bytes: attachment?.bytes ?? 0 };
 function usePictureProblems({ ask }, sessionId, pictures, preview) {
-  const [refusals, setRefusals] = (0, import_react14.useState)(
+  const [refusals, setRefusals] = (0, import_react16.useState)(
     /** @type {Record<string, Problem | undefined>} */
     {}
   );
@@ -1387,9 +2172,9 @@ function usePictureProblems({ ask }, sessionId, pictures, preview) {
   }
   const noteRefusal = ({ key }, refusal) => setRefusals((known) => ({ ...known, [key]: refusal }));
   const ofTheWhole = limits && imageRefusal(pictures.map(measure), limits);
-  const checked = (0, import_react14.useRef)(/* @__PURE__ */ new Set());
-  const queue = (0, import_react14.useRef)(Promise.resolve());
-  (0, import_react14.useEffect)(() => {
+  const checked = (0, import_react16.useRef)(/* @__PURE__ */ new Set());
+  const queue = (0, import_react16.useRef)(Promise.resolve());
+  (0, import_react16.useEffect)(() => {
     if (!limits || ofTheWhole) return;
     for (const picture of pictures) {
       const { key, file } = picture;
@@ -1414,10 +2199,10 @@ function usePictureProblems({ ask }, sessionId, pictures, preview) {
 }
 
 // plugin/client/recall/pictures.js
-var import_react15 = require("react");
+var import_react17 = require("react");
 function Pictures({ recall, row, pictures, isRefused, onChange }) {
   const { t } = recall;
-  const picker = (0, import_react15.useRef)(
+  const picker = (0, import_react17.useRef)(
     /** @type {HTMLInputElement | null} */
     null
   );
@@ -1438,10 +2223,10 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
     event.stopPropagation();
     if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
   });
-  return (0, import_react15.createElement)(
+  return (0, import_react17.createElement)(
     "div",
     { className: "dcg-pictures" },
-    pictures.map((picture) => (0, import_react15.createElement)(Thumbnail, {
+    pictures.map((picture) => (0, import_react17.createElement)(Thumbnail, {
       key: picture.key,
       recall,
       row,
@@ -1449,8 +2234,8 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
       isRefused: isRefused(picture),
       onRemove: () => onChange(pictures.filter((other) => other !== picture))
     })),
-    (0, import_react15.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
-    (0, import_react15.createElement)("input", {
+    (0, import_react17.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
+    (0, import_react17.createElement)("input", {
       ref: picker,
       type: "file",
       accept: "image/*",
@@ -1465,11 +2250,11 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
 }
 function Thumbnail({ recall: { ctx, t }, row, picture, isRefused, onRemove }) {
   const { attachment, file } = picture;
-  const [src, setSrc] = (0, import_react15.useState)(
+  const [src, setSrc] = (0, import_react17.useState)(
     /** @type {string | undefined} */
     void 0
   );
-  (0, import_react15.useEffect)(() => {
+  (0, import_react17.useEffect)(() => {
     if (attachment) imageUrl(ctx, row, attachment).then(setSrc, () => {
     });
     if (!file) return;
@@ -1477,19 +2262,19 @@ function Thumbnail({ recall: { ctx, t }, row, picture, isRefused, onRemove }) {
     setSrc(url);
     return () => URL.revokeObjectURL(url);
   }, [attachment, file]);
-  const frame = (0, import_react15.useRef)(
+  const frame = (0, import_react17.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  (0, import_react15.useEffect)(() => {
+  (0, import_react17.useEffect)(() => {
     if (isRefused) frame.current?.scrollIntoView({ block: "nearest" });
   }, [isRefused]);
   const name = picture.name || t("image");
-  return (0, import_react15.createElement)(
+  return (0, import_react17.createElement)(
     "div",
     { className: isRefused ? "dcg-picture dcg-refused" : "dcg-picture", ref: frame },
-    src ? (0, import_react15.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react15.createElement)("span", { role: "img", "aria-label": name }, name),
-    (0, import_react15.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
+    src ? (0, import_react17.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react17.createElement)("span", { role: "img", "aria-label": name }, name),
+    (0, import_react17.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
   );
 }
 
@@ -1499,9 +2284,9 @@ var SETTLE_PAUSE_MS = 1e3;
 function EditDialog({ recall, open, onClose }) {
   const { ctx, t, drafts, saver } = recall;
   const { sessionId, seq, content, row } = open;
-  const place = (0, import_react16.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
-  const original = (0, import_react16.useMemo)(() => draftOf(content), [content]);
-  const draft = (0, import_react16.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
+  const place = (0, import_react18.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
+  const original = (0, import_react18.useMemo)(() => draftOf(content), [content]);
+  const draft = (0, import_react18.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
   const confirmation = useConfirmation(recall, place, {
     label: t("resend"),
     activity: "saving",
@@ -1531,42 +2316,42 @@ function EditDialog({ recall, open, onClose }) {
     drafts.discard(place);
     onClose();
   }
-  const field = (0, import_react16.useRef)(
+  const field = (0, import_react18.useRef)(
     /** @type {HTMLTextAreaElement | null} */
     null
   );
-  (0, import_react16.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
+  (0, import_react18.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
   const otherBlocks = content.filter(({ type }) => type !== "text" && type !== "image");
   const otherNames = otherBlocks.map(({ type, attachment }) => attachment?.name ?? type);
-  return (0, import_react16.createElement)(
+  return (0, import_react18.createElement)(
     Dialog,
     {
       t,
       title: t("edit"),
       hasFields: true,
-      status: (0, import_react16.createElement)(Status, { t, task, problem: pictureProblems.first }),
+      status: (0, import_react18.createElement)(Status, { t, task, problem: pictureProblems.first }),
       cancel: mayTakeEffect || isQueued ? { label: t("closeAndKeep"), onPress: keepAndClose } : { label: t("cancel"), onPress: discardAndClose },
       confirm: { ...confirm, disabled: confirm.disabled || isQueued || preview !== void 0 && pictureProblems.first !== void 0 },
       onClose: keepAndClose
     },
-    draft.origin && (0, import_react16.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
-    (0, import_react16.createElement)(Consequences, { t, preview }),
-    (0, import_react16.createElement)("textarea", {
+    draft.origin && (0, import_react18.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
+    (0, import_react18.createElement)(Consequences, { t, preview }),
+    (0, import_react18.createElement)("textarea", {
       ref: field,
       value: draft.text,
       "aria-label": t("text"),
       "data-modal-autofocus": "",
       onChange: (event) => change({ text: event.target.value })
     }),
-    (0, import_react16.createElement)(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
-    otherNames.length > 0 && (0, import_react16.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: otherNames.join(t("listSeparator")) }))
+    (0, import_react18.createElement)(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
+    otherNames.length > 0 && (0, import_react18.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: otherNames.join(t("listSeparator")) }))
   );
 }
 function useSettling(saver, place, draft, { task, isInDoubt }) {
-  const [unanswered, setUnanswered] = (0, import_react16.useState)(0);
+  const [unanswered, setUnanswered] = (0, import_react18.useState)(0);
   const isQueued = task.problem?.code === "editQueued";
   const shouldAsk = draft.attempts.length > 0 && !task.activity;
-  (0, import_react16.useEffect)(() => {
+  (0, import_react18.useEffect)(() => {
     if (!shouldAsk) return;
     const stop = new AbortController();
     const timer = setTimeout(async () => {
@@ -1589,10 +2374,10 @@ function pageCommandIn(ctx, text) {
 }
 
 // plugin/client/recall/recall-dialog.js
-var import_react17 = require("react");
+var import_react19 = require("react");
 function RecallDialog({ recall, open, onClose }) {
   const { t, ask, dialog, saver } = recall;
-  const [requestId] = (0, import_react17.useState)(randomId);
+  const [requestId] = (0, import_react19.useState)(randomId);
   const { task, preview, confirm, mayTakeEffect } = useConfirmation(recall, open, {
     label: t("recall"),
     activity: "recalling",
@@ -1604,7 +2389,7 @@ function RecallDialog({ recall, open, onClose }) {
     }
   });
   const cancel = { label: t(mayTakeEffect ? "close" : "cancel"), onPress: onClose };
-  return (0, import_react17.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react17.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react17.createElement)(Consequences, { t, preview }));
+  return (0, import_react19.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react19.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react19.createElement)(Consequences, { t, preview }));
 }
 
 // plugin/client/recall/dialogs.js
@@ -1616,9 +2401,9 @@ var reportComposer = missingReporter("recall-focus");
 function addDialogs(ctx, recall) {
   const { t, dialog } = recall;
   function Dialogs() {
-    const open = (0, import_react18.useSyncExternalStore)(dialog.subscribe, dialog.get);
+    const open = (0, import_react20.useSyncExternalStore)(dialog.subscribe, dialog.get);
     const isClosed = open?.kind === "done" || open?.kind === "dismissed";
-    (0, import_react18.useEffect)(() => {
+    (0, import_react20.useEffect)(() => {
       if (!isClosed) return;
       returnFocus(open);
       dialog.set(null);
@@ -1627,12 +2412,12 @@ function addDialogs(ctx, recall) {
     const followsSuccess = open.kind === "recallWorked" || open.kind === "editWorked";
     const onClose = () => dialog.set({ ...open, kind: followsSuccess ? "done" : "dismissed" });
     const props = { key: `${open.sessionId}:${open.seq}`, recall, open, onClose };
-    if (open.kind === "recall") return (0, import_react18.createElement)(RecallDialog, props);
-    if (open.kind === "edit") return (0, import_react18.createElement)(EditDialog, props);
-    return (0, import_react18.createElement)(
+    if (open.kind === "recall") return (0, import_react20.createElement)(RecallDialog, props);
+    if (open.kind === "edit") return (0, import_react20.createElement)(EditDialog, props);
+    return (0, import_react20.createElement)(
       Dialog,
       { t, title: t(NOTICE_TITLES[open.kind]), cancel: { label: t("ok"), onPress: onClose }, onClose },
-      (0, import_react18.createElement)("p", { role: "alert" }, t(open.kind === "summarized" ? "problem.compacted" : open.kind))
+      (0, import_react20.createElement)("p", { role: "alert" }, t(open.kind === "summarized" ? "problem.compacted" : open.kind))
     );
   }
   ctx.slots.inject(OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: "channel-guard.recall", locale: NAMESPACE2 }, Dialogs));
@@ -1648,12 +2433,12 @@ function returnFocus({ kind, opener }) {
 }
 
 // plugin/client/recall/message.js
-var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react20 = require("react");
-var import_react_dom = require("react-dom");
+var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react22 = require("react");
+var import_react_dom2 = require("react-dom");
 
 // plugin/client/wrap-renderer.js
-var import_react19 = require("react");
+var import_react21 = require("react");
 var PRIORITY = -7.31;
 function wrapRenderer(ctx, { key, wrap, onProblem }) {
   const { slots } = ctx;
@@ -1727,19 +2512,19 @@ function drawingCopies({ component: component2, children }, copyName) {
   });
   return function WithCopiedSlots(props) {
     const { renderSlot, renderSlotChain } = props;
-    const renderers = (0, import_react19.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
-    return (0, import_react19.createElement)(component2, { ...props, ...renderers });
+    const renderers = (0, import_react21.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
+    return (0, import_react21.createElement)(component2, { ...props, ...renderers });
   };
 }
 function withoutLoops(Wrapper, shadowed) {
-  const Visit = (0, import_react19.createContext)({ rowKey: void 0, returns: 0 });
+  const Visit = (0, import_react21.createContext)({ rowKey: void 0, returns: 0 });
   return function WrappedRow(props) {
     const rowKey = props.node.key;
-    const outer = (0, import_react19.useContext)(Visit);
+    const outer = (0, import_react21.useContext)(Visit);
     const returns = outer.rowKey === rowKey ? outer.returns + 1 : 0;
-    const visit = (0, import_react19.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
+    const visit = (0, import_react21.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
     const Next = returns === 0 ? Wrapper : shadowed()[returns]?.component;
-    return (0, import_react19.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react19.createElement)(Next, props));
+    return (0, import_react21.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react21.createElement)(Next, props));
   };
 }
 
@@ -1747,7 +2532,7 @@ function withoutLoops(Wrapper, shadowed) {
 var reportRow = missingReporter("recall");
 function addMessageButtons(ctx, recall) {
   for (const key of ["user", "steering"]) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react20.createElement)(Message, { recall, row }, (0, import_react20.createElement)(Stock, row)), onProblem: missingReporter("recall") });
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react22.createElement)(Message, { recall, row }, (0, import_react22.createElement)(Stock, row)), onProblem: missingReporter("recall") });
   }
 }
 function Message({ recall, row, children }) {
@@ -1755,17 +2540,17 @@ function Message({ recall, row, children }) {
   const { sessionId } = row;
   const { seq, content } = row.node.data;
   const isSummarized = overviews.use(sessionId, ({ summarized }) => summarized.has(seq));
-  const hasDraft = (0, import_react20.useSyncExternalStore)(drafts.subscribe, () => drafts.get({ sessionId, seq }) !== void 0);
-  const frame = (0, import_react20.useRef)(
+  const hasDraft = (0, import_react22.useSyncExternalStore)(drafts.subscribe, () => drafts.get({ sessionId, seq }) !== void 0);
+  const frame = (0, import_react22.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
   const isAvailable = recall.useAvailable();
-  const [seat, setSeat] = (0, import_react20.useState)(
+  const [seat, setSeat] = (0, import_react22.useState)(
     /** @type {HTMLElement | null} */
     null
   );
-  (0, import_react20.useLayoutEffect)(() => {
+  (0, import_react22.useLayoutEffect)(() => {
     if (!isAvailable || !frame.current || !canRecall(ctx, row, frame.current)) return;
     const element = Object.assign(document.createElement("span"), { className: "dcg-actions" });
     setSeat(element);
@@ -1774,25 +2559,25 @@ function Message({ recall, row, children }) {
       setSeat(null);
     };
   }, [isAvailable]);
-  (0, import_react20.useLayoutEffect)(() => {
+  (0, import_react22.useLayoutEffect)(() => {
     if (isAvailable && seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current);
   });
   const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, content, row, opener: event.currentTarget });
-  const button = (kind) => (0, import_react20.createElement)(
-    import_dsh_client_ui_primitives2.Tooltip,
+  const button = (kind) => (0, import_react22.createElement)(
+    import_dsh_client_ui_primitives4.Tooltip,
     { key: kind, label: t(kind), side: "bottom" },
-    (0, import_react20.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
+    (0, import_react22.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
   );
-  return (0, import_react20.createElement)(
+  return (0, import_react22.createElement)(
     "div",
     { className: "dcg-message", ref: frame },
     children,
-    seat && (0, import_react_dom.createPortal)(isSummarized ? button("summarized") : [button("edit"), button("recall")], seat),
-    seat && hasDraft && (0, import_react20.createElement)(
+    seat && (0, import_react_dom2.createPortal)(isSummarized ? button("summarized") : [button("edit"), button("recall")], seat),
+    seat && hasDraft && (0, import_react22.createElement)(
       "p",
       { className: "dcg-draft" },
       t("draftKept"),
-      (0, import_react20.createElement)("button", { type: "button", className: "dcg-link", onClick: opens("edit") }, t("openDraft"))
+      (0, import_react22.createElement)("button", { type: "button", className: "dcg-link", onClick: opens("edit") }, t("openDraft"))
     )
   );
 }
@@ -1815,10 +2600,10 @@ function placeSeat(seat, frame) {
 }
 
 // plugin/client/recall/service.js
-var import_react22 = require("react");
+var import_react24 = require("react");
 
 // plugin/client/recall/overview.js
-var import_react21 = require("react");
+var import_react23 = require("react");
 function createOverviews(ask) {
   const bySession = createStore(
     /** @type {Record<string, Overview | undefined>} */
@@ -1845,7 +2630,7 @@ function createOverviews(ask) {
      * @param {string} sessionId
      * @param {(overview: Overview) => T} select
      */
-    use: (sessionId, select) => (0, import_react21.useSyncExternalStore)(bySession.subscribe, () => {
+    use: (sessionId, select) => (0, import_react23.useSyncExternalStore)(bySession.subscribe, () => {
       const overview = bySession.get()[sessionId];
       return overview && select(overview);
     })
@@ -1885,8 +2670,8 @@ function recallService(ctx) {
     overviews: createOverviews(ask),
     /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
     useAvailable() {
-      (0, import_react22.useEffect)(availability.checkOnce, []);
-      return (0, import_react22.useSyncExternalStore)(availability.subscribe, availability.get);
+      (0, import_react24.useEffect)(availability.checkOnce, []);
+      return (0, import_react24.useSyncExternalStore)(availability.subscribe, availability.get);
     }
   };
 }
@@ -2052,7 +2837,7 @@ function addRecall(ctx) {
 }
 
 // plugin/client/recovered/note.js
-var import_react23 = require("react");
+var import_react25 = require("react");
 var NOTE_KIND = "channel-guard-recovered";
 var JUST_AFTER_REPLY = 0.01;
 function noteRow(recoveries) {
@@ -2072,11 +2857,11 @@ function noteRow(recoveries) {
 }
 function Note({ node, t }) {
   const { recovered, lostCalls } = node.data;
-  return (0, import_react23.createElement)(
+  return (0, import_react25.createElement)(
     "div",
     { className: "dcg-recovered" },
-    recovered && (0, import_react23.createElement)("p", { title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
-    lostCalls.map((name, at) => (0, import_react23.createElement)("p", { key: at, className: "dcg-lost-call" }, icon("warning"), name ? t("lostCall", { name }) : t("lostUnnamedCall")))
+    recovered && (0, import_react25.createElement)("p", { title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
+    lostCalls.map((name, at) => (0, import_react25.createElement)("p", { key: at, className: "dcg-lost-call" }, icon("warning"), name ? t("lostCall", { name }) : t("lostUnnamedCall")))
   );
 }
 

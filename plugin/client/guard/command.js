@@ -1,21 +1,59 @@
-// A row for `/channel-guard`. DSH leaves a new session on its welcome page while it holds only command rows, which would hide the answer.
-import { createElement as h } from 'react'
-import { CHAT_ROWS, defineRow } from '../compat.js'
+// What the chat shows for `/channel-guard`: a row with the command as it was typed, and the card in place of DSH's one line of text.
+import { createElement as h, useLayoutEffect, useState, useSyncExternalStore } from 'react'
+import { CHAT_ROWS, COMMAND_VIEW, defineRow } from '../compat.js'
+import { createStore } from '../store.js'
+import { Card } from './card.js'
 import { NAMESPACE } from './strings.js'
 
-/** @import { Context, SessionEvent } from '../../compat.js' */
+/**
+ * @import { Context, SessionEvent } from '../../compat.js'
+ * @import { CommandRun } from './card.js'
+ */
 
-const KIND = 'channel-guard-command'
+const COMMAND = 'channel-guard'
+const LINE_KIND = 'channel-guard-command'
 
-/** @param {Context} ctx */
-export function addCommandRow(ctx) {
+/**
+ * DSH leaves a new session on its welcome page while it has only command rows, which would hide the card. This row is of another kind.
+ * @param {Context} ctx
+ */
+export function addCommandLine(ctx) {
   const row = {
-    kind: KIND,
+    kind: LINE_KIND,
     on: 'command/run',
-    id: (/** @type {SessionEvent} */ { data }) => data.name === 'channel-guard' && data.commandId,
-    // Just above the host's row with the answer.
+    id: (/** @type {SessionEvent} */ { data }) => data.name === COMMAND && data.commandId,
+    // Just above DSH's row with the answer.
     view: (/** @type {SessionEvent} */ { seq, data }) => ({ anchorSeq: seq - 0.1, data: { line: `/${data.name}${data.args ?? ''}` } }),
   }
-  const Line = (/** @type {any} */ { node }) => h('div', { className: 'dcg-marker' }, h('span', null, node.data.line))
-  defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: KIND, locale: NAMESPACE }, Line)))
+  const Line = (/** @type {any} */ { node }) => h('div', { className: 'dcg-marker dcg-command-line' }, h('span', null, node.data.line))
+  defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: LINE_KIND }, Line)))
+}
+
+/**
+ * Every card would show the same state, so only that of a session's last run is open at first.
+ * @param {Context} ctx
+ * @param {import('./status.js').Status} status
+ */
+export function addCommandCard(ctx, status) {
+  const runsInPage = createStore(/** @type {{sessionId: string, seq: number}[]} */ ([]))
+
+  /** @param {{node: CommandRun, sessionId: string, t: import('./strings.js').Translate}} props */
+  function Answer({ node: command, sessionId, t }) {
+    const { seq } = command
+    useLayoutEffect(() => {
+      const run = { sessionId, seq }
+      runsInPage.set([...runsInPage.get(), run])
+      return () => runsInPage.set(runsInPage.get().filter((other) => other !== run))
+    }, [sessionId, seq])
+    const lastSeq = () => Math.max(...runsInPage.get().filter((run) => run.sessionId === sessionId).map((run) => run.seq))
+    const isLast = useSyncExternalStore(runsInPage.subscribe, () => lastSeq() === seq)
+    // A card that shrank as the next one arrived would move the chat under the user's eyes.
+    const [staysOpen, setStaysOpen] = useState(false)
+    if (isLast && !staysOpen) setStaysOpen(true)
+
+    if (staysOpen) return h(Card, { status, command, sessionId, t })
+    return h('button', { type: 'button', className: 'dcg-show-state', onClick: () => setStaysOpen(true) }, t('showState'))
+  }
+
+  ctx.slots.inject(COMMAND_VIEW, () => ctx.slots.register({ name: COMMAND_VIEW, key: COMMAND, locale: NAMESPACE }, Answer))
 }

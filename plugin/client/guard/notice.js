@@ -1,33 +1,130 @@
 // The notice that tells Desktop users, who see no log, when the guard needs something of them.
-import { createElement as h, useSyncExternalStore } from 'react'
-import { call } from '../compat.js'
+// It takes up room of its own beside the composer, as DSH's to-do list does, so it covers nothing.
+import { createElement as h, memo, useLayoutEffect, useState, useSyncExternalStore } from 'react'
+import { createPortal } from 'react-dom'
+import { COMPOSER_DOCK, OVERLAY } from '../compat.js'
 import { icon } from '../icon.js'
-import { followStatus } from './status.js'
 import { createStore } from '../store.js'
+import { Advice, CopyButton, ReportButton, SwitchButton, useSwitch } from './controls.js'
+import { STORAGE_KEY, createDismissals } from './dismissals.js'
+import { describeProblem } from './problems.js'
 import { NAMESPACE } from './strings.js'
 
-/** @param {import('../../compat.js').Context} ctx */
-export function addNotice(ctx) {
-  const shown = createStore(/** @type {import('./status.js').Notice | null} */ (null))
+/**
+ * @import { Context } from '../../compat.js'
+ * @import { GuardState, Problem } from '../../host/state.js'
+ * @import { Status } from './status.js'
+ * @import { Translate } from './strings.js'
+ */
 
+const ID = 'channel-guard.notice'
+
+/** DSH's own docks have orders from 0 up, and the last of them is drawn joined to the composer. */
+const ABOVE_OTHER_DOCKS = -10
+
+/** @type {(ctx: Context, status: Status) => void} */
+export function addNotice(ctx, status) {
+  const dismissals = createDismissals(() => localStorage)
+  const shown = createStore(/** @type {{state: GuardState, problem: Problem} | null} */ (null))
+  const docksInPage = createStore(0)
+
+  function choose() {
+    const state = status.get()
+    const problem = state && dismissals.firstToShow(state)
+    shown.set(state && problem ? { state, problem } : null)
+  }
+  ctx.effect(() => status.subscribe(() => {
+    const state = status.get()
+    if (state) dismissals.forgetEnded(state)
+    choose()
+  }))
   ctx.effect(() => {
-    const stop = new AbortController()
-    followStatus(() => call(ctx, 'status', {}), shown.set, stop.signal, document)
-    return () => stop.abort()
+    const onOtherTab = (/** @type {StorageEvent} */ { key }) => key === STORAGE_KEY && choose()
+    addEventListener('storage', onOtherTab)
+    return () => removeEventListener('storage', onOtherTab)
   })
 
-  /** @param {{t: import('./strings.js').Translate}} props */
-  function Notice({ t }) {
-    const notice = useSyncExternalStore(shown.subscribe, shown.get)
-    if (!notice) return null
-    // The reason is in English, and for these kinds only repeats the headline.
-    const reason = notice.kind !== 'restart' && notice.kind !== 'rival' && h('p', { className: 'dcg-reason' }, notice.reason)
-    return h('div', { className: 'dcg-notice', role: 'alert' },
-      icon('warning'),
-      h('div', null, h('p', null, t(`notice.${notice.kind}`)), reason),
-      h('button', { type: 'button', className: 'dcg-button', 'aria-label': t('dismiss'), onClick: () => shown.set(null) }, icon('close')))
+  /** @param {{t: Translate}} props */
+  function ChosenNotice({ t }) {
+    const chosen = useSyncExternalStore(shown.subscribe, shown.get)
+    if (!chosen) return null
+    const onDismiss = () => {
+      dismissals.dismiss(chosen.state)
+      choose()
+    }
+    return h(Notice, { key: chosen.problem.code, ...chosen, status, onDismiss, t })
   }
 
-  const name = 'shell.overlay'
-  ctx.slots.inject(name, () => ctx.slots.register({ name, id: 'channel-guard.notice', locale: NAMESPACE }, Notice))
+  /** @param {{t: Translate}} props */
+  function InDock({ t }) {
+    useLayoutEffect(() => {
+      docksInPage.set(docksInPage.get() + 1)
+      return () => docksInPage.set(docksInPage.get() - 1)
+    }, [])
+    return h(ChosenNotice, { t })
+  }
+
+  /**
+   * Until a workspace is chosen there is no session and so no dock. The notice then goes under the composer.
+   * @param {{t: Translate}} props
+   */
+  function UnderComposer({ t }) {
+    const hasDock = useSyncExternalStore(docksInPage.subscribe, docksInPage.get) > 0
+    // Each poll draws this again, so a composer that appears later is found too.
+    const chosen = useSyncExternalStore(shown.subscribe, shown.get)
+    const [seat, setSeat] = useState(/** @type {Element | null} */ (null))
+    useLayoutEffect(() => setSeat(hasDock ? null : document.querySelector('[data-composer-seat]')), [hasDock, chosen])
+    return seat && !hasDock ? createPortal(h(ChosenNotice, { t }), seat) : null
+  }
+
+  // DSH gives a dock new props for every frame of a streaming reply. Only the language matters here.
+  const Dock = memo(InDock, (before, after) => before.t === after.t)
+  whileSet(ctx, shown, COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: ID, order: ABOVE_OTHER_DOCKS, locale: NAMESPACE }, Dock))
+  whileSet(ctx, shown, OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: ID, locale: NAMESPACE }, UnderComposer))
+}
+
+/**
+ * Keeps an entry in a slot only while `store` has a value, so that a page with no notice runs nothing for it.
+ * @param {Context} ctx
+ * @param {{get: () => unknown, subscribe: (listener: () => void) => () => void}} store
+ * @param {string} slot
+ * @param {() => () => void} register
+ */
+function whileSet(ctx, store, slot, register) {
+  ctx.slots.inject(slot, () => {
+    /** @type {(() => void) | undefined} */
+    let unregister
+    function follow() {
+      if (store.get()) {
+        unregister ??= register()
+      } else {
+        unregister?.()
+        unregister = undefined
+      }
+    }
+    follow()
+    const unsubscribe = store.subscribe(follow)
+    return () => {
+      unsubscribe()
+      unregister?.()
+    }
+  })
+}
+
+/** @param {{state: GuardState, problem: Problem, status: Status, onDismiss: () => void, t: Translate}} props */
+function Notice({ state, problem, status, onDismiss, t }) {
+  const { pending, failure, run } = useSwitch(status)
+  const words = describeProblem(state, problem, t)
+  const isOnlyNews = problem.code === 'building'
+  return h('div', { className: 'dcg-notice', role: isOnlyNews ? 'status' : 'alert' },
+    h('div', { className: 'dcg-notice-head', 'data-tone': isOnlyNews ? 'neutral' : 'warning' },
+      icon(isOnlyNews ? 'clock' : 'warning'),
+      h('p', { className: 'dcg-title' }, words.title),
+      h('button', { type: 'button', className: 'dcg-button', 'aria-label': t('dismiss'), onClick: onDismiss }, icon('close'))),
+    h(Advice, { words, t }),
+    failure && h('p', { className: 'dcg-problem' }, t('actionFailed')),
+    h('div', { className: 'dcg-buttons' },
+      words.asksToTryAgain && h(SwitchButton, { label: t('tryAgain'), pending, primary: true, onClick: () => run('apply'), t }),
+      words.wayBack && h(CopyButton, { label: t('copyCommand'), text: words.wayBack.command, t }),
+      words.asksForReport && h(ReportButton, { state, failure, t })))
 }

@@ -1,27 +1,60 @@
-// Follows the guard's status by asking now and then. A browser allows six connections to a host and DSH holds one for
+// Follows the guard's state by asking now and then. A browser allows six connections to a host and DSH holds one for
 // each tab, so even one long poll shared by all of them would freeze the page at five tabs.
+import { createStore } from '../store.js'
 
-/** @typedef {import('../../host/status.js').Notice} Notice */
+/** @import { GuardState } from '../../host/state.js' */
+
+/** @typedef {ReturnType<typeof followStatus>} Status */
 
 const PAUSE_MS = 2000
 const LONGEST_PAUSE_MS = 30_000
 
 /**
- * Calls `show` whenever the notice changes, until `signal` aborts. A tab that is out of sight asks nothing.
- * @param {() => Promise<{notice: Notice | null}>} ask
- * @param {(notice: Notice | null) => void} show
+ * Keeps the state current until `signal` aborts. A tab that is out of sight asks nothing.
+ * @param {(endpoint: string, payload: object) => Promise<GuardState>} call
  * @param {AbortSignal} signal
  * @param {{hidden: boolean}} page
  */
-export async function followStatus(ask, show, signal, page) {
-  for (let pause = PAUSE_MS, last = 'null'; !signal.aborted; await new Promise((resolve) => setTimeout(resolve, pause))) {
-    if (page.hidden) continue
-    // With DSH stopped or the guard's row disabled, there is nothing to say.
-    const status = await ask().catch(() => null)
-    pause = status ? PAUSE_MS : Math.min(pause * 1.5, LONGEST_PAUSE_MS)
-    const notice = status?.notice ?? null
-    // Only a change is shown, so a dismissed notice stays away.
-    if (JSON.stringify(notice) !== last) show(notice)
-    last = JSON.stringify(notice)
+export function followStatus(call, signal, page) {
+  /** Undefined before the first answer, and null while DSH is stopped or the guard's row is disabled. */
+  const store = createStore(/** @type {GuardState | null | undefined} */ (undefined))
+  let directAnswers = 0
+
+  /** @type {typeof call} */
+  async function ask(endpoint, payload) {
+    const state = await call(endpoint, payload)
+    // After an update of the plugin, DSH serves the new page while it may still run the old host half.
+    if (!state?.protection) throw new Error('DSH is running another version of Channel Guard. Restart DSH.')
+    return state
   }
+
+  /**
+   * Calls an endpoint that returns the state, for something that the user did.
+   * @param {'status' | 'apply' | 'restore'} endpoint
+   * @param {object} payload
+   */
+  async function request(endpoint, payload) {
+    const state = await ask(endpoint, payload)
+    directAnswers++
+    store.set(state)
+    return state
+  }
+
+  async function poll() {
+    let pause = PAUSE_MS
+    while (!signal.aborted) {
+      if (!page.hidden) {
+        const directAnswersBefore = directAnswers
+        const state = await ask('status', {}).catch(() => null)
+        // An answer that was overtaken by the result of a button may describe the time before it.
+        const wasOvertaken = directAnswers !== directAnswersBefore
+        if (!wasOvertaken && !signal.aborted) store.set(state)
+        pause = state ? PAUSE_MS : Math.min(pause * 1.5, LONGEST_PAUSE_MS)
+      }
+      await new Promise((resolve) => setTimeout(resolve, pause))
+    }
+  }
+
+  poll()
+  return { get: store.get, subscribe: store.subscribe, request }
 }

@@ -3,28 +3,39 @@ import { test } from 'node:test'
 import { setImmediate as settle } from 'node:timers/promises'
 import { followStatus } from './status.js'
 
-const restart = { kind: 'restart', reason: 'Patched' }
-
-/** Follows a host that says `notice`, or is stopped while that is undefined. `pass` moves a mock clock. */
-function follow(t, notice) {
+/** Follows a host whose protection is `state`, or that is stopped while that is undefined. `pass` moves a mock clock. */
+function follow(t, state) {
   t.mock.timers.enable({ apis: ['setTimeout'] })
   const stop = new AbortController()
-  const world = { notice, hidden: false, asked: 0, shown: [], stop }
-  const ask = async () => (world.asked++, world.notice === undefined ? assert.fail('stopped') : { notice: structuredClone(world.notice) })
-  followStatus(ask, (it) => world.shown.push(it), stop.signal, world)
+  const world = { state, hidden: false, asked: 0, stop }
+  async function call(endpoint) {
+    if (endpoint === 'restore') return { protection: (world.state = 'off') }
+    world.asked++
+    return { protection: await (world.state ?? assert.fail('stopped')) }
+  }
+  world.status = followStatus(call, stop.signal, world)
   world.pass = async (seconds) => {
     for (await settle(); seconds--; await settle()) t.mock.timers.tick(1000)
   }
   return world
 }
 
-test('a notice is shown once, and taken away when it ends or DSH stops', async (t) => {
-  const world = follow(t, null)
-  for (const notice of [restart, restart, null, restart, undefined]) {
-    world.notice = notice
+test('the state is followed, and is null while DSH is stopped', async (t) => {
+  const world = follow(t, 'checking')
+  assert.equal(world.status.get(), undefined)
+  for (const state of ['protected', 'off', undefined]) {
+    world.state = state
     await world.pass(2)
+    assert.equal(world.status.get()?.protection, state)
   }
-  assert.deepEqual(world.shown, [restart, null, restart, null])
+  assert.equal(world.status.get(), null)
+})
+
+test('the answer of an older host half counts as none', async (t) => {
+  t.mock.timers.enable({ apis: ['setTimeout'] })
+  const status = followStatus(async () => ({ notice: null }), new AbortController().signal, {})
+  await settle()
+  assert.equal(status.get(), null)
 })
 
 test('a host that does not answer is asked ever more rarely, and as before once it does', async (t) => {
@@ -33,7 +44,7 @@ test('a host that does not answer is asked ever more rarely, and as before once 
   world.asked = 0
   await world.pass(120)
   assert.equal(world.asked, 4)
-  world.notice = null
+  world.state = 'protected'
   await world.pass(30)
   world.asked = 0
   await world.pass(10)
@@ -41,13 +52,22 @@ test('a host that does not answer is asked ever more rarely, and as before once 
 })
 
 test('nothing is asked while the tab is hidden, or after the plugin is unloaded', async (t) => {
-  const world = follow(t, null)
-  Object.assign(world, { hidden: true, notice: restart })
+  const world = follow(t, 'protected')
+  Object.assign(world, { hidden: true, state: 'off' })
   await world.pass(60)
   assert.equal(world.asked, 1)
   world.hidden = false
   await world.pass(2)
   world.stop.abort()
   await world.pass(60)
-  assert.deepEqual([world.asked, world.shown], [2, [restart]])
+  assert.deepEqual([world.asked, world.status.get().protection], [2, 'off'])
+})
+
+test("a slow answer from before a button was pressed does not undo the button's result", async (t) => {
+  const slow = Promise.withResolvers()
+  const world = follow(t, slow.promise)
+  await world.status.request('restore', {})
+  slow.resolve('protected')
+  await world.pass(0)
+  assert.equal(world.status.get().protection, 'off')
 })

@@ -1,0 +1,94 @@
+// The card of /channel-guard, with the real host half and sidecar behind it. guard-states.test.js has its words and layout in every state.
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { DAMAGED_TURNS, installGuard, recordSession } from '../harness/damaged-session.js'
+import { sources } from '../harness/guard.js'
+import { createHome, until } from '../harness/index.js'
+import { card, copiedBy, notice, runCommand } from './guard.js'
+import { confirm, launch, message, newContext, openPage, press } from './page.js'
+import { screenshot } from './screenshot.js'
+
+const headline = (page, text) => card(page).last().locator('strong').filter({ hasText: new RegExp(`^${text}$`) }).waitFor()
+const lines = async (page, list) => (await card(page).last().getByRole('list', { name: list }).getByRole('listitem').allInnerTexts()).map((line) => line.replace(/\s+/g, ' '))
+
+test('the card of /channel-guard', async (t) => {
+  const home = await createHome(t, { guard: false, sidecar: true })
+  const unguarded = await home.boot()
+  const session = await recordSession(home, unguarded)
+  const original = await sources(home.subscriptionsDir)
+  const dsh = await installGuard(home, unguarded)
+  const context = await newContext(t, await launch(t), { permissions: ['clipboard-read', 'clipboard-write'] })
+  const page = await openPage(context, dsh, session)
+
+  await t.test('gives the state, the providers and what was recovered', async () => {
+    await runCommand(page, '/channel-guard STATUS')
+    await headline(page, 'Protected')
+    await card(page).getByText('In this session').waitFor()
+    await screenshot(page, 'card')
+    assert.match(await card(page).innerText(), /Subscriptions \d\S+\s+Channel Guard \d/)
+    assert.equal((await lines(page, 'Providers'))[0], 'Kimi Protected')
+    assert.deepEqual(await lines(page, 'In this session'), ['In this session', 'Answers recovered 3', 'Earlier tool calls found lost 1'])
+    assert.equal(await notice(page).count(), 0)
+  })
+
+  await t.test('copies a report with no conversation text', async () => {
+    const report = await copiedBy(card(page), 'Copy report')
+    const state = JSON.parse(report.match(/```json\n(.*)\n```/s)[1])
+    assert.deepEqual([state.protection, state.session.answersRecovered], ['protected', 3])
+    assert.doesNotMatch(report, /Canberra|Australia|glob|Test session/)
+  })
+
+  await t.test('turns the guard off and on, at once', async () => {
+    await card(page).getByRole('button', { name: 'Turn off' }).click()
+    await headline(page, 'Turned off')
+    assert.deepEqual(await sources(home.subscriptionsDir), original)
+    assert.equal(await page.evaluate(() => document.activeElement.textContent), 'Turn on')
+
+    // A reply that is damaged while the page is open is recovered as soon as it ends.
+    home.kimi.reply({ think: 'A new thought.', say: 'A **new** answer.' })
+    await dsh.prompt(session, 'Again')
+    await page.locator('strong', { hasText: /^new$/ }).waitFor()
+    await page.locator('.dcg-recovered').nth(4).waitFor()
+
+    await card(page).getByRole('button', { name: 'Turn on' }).click()
+    await headline(page, 'Protected')
+    home.kimi.reply(DAMAGED_TURNS.lostCall[1], { say: 'The call ran.' })
+    await dsh.prompt(session, 'Files?')
+    await page.getByText('The call ran.').waitFor()
+  })
+
+  await t.test('comes into view each time, counts no recalled turn, and is open only once after a reload', async () => {
+    await confirm(await press(message(page, 'Compare it'), 'Recall'), 'Recall')
+    await runCommand(page, '/channel-guard Restore')
+    await headline(page, 'Turned off')
+    await message(page, 'capital of Australia').scrollIntoViewIfNeeded()
+    await runCommand(page, '/channel-guard --force')
+    const last = card(page).filter({ hasText: 'That is not one of the command’s words.' })
+    await last.getByText('In this session').waitFor()
+    assert.deepEqual((await lines(page, 'In this session')).slice(1), ['Answers recovered 1'])
+    const isAboveComposer = (element) => element.getBoundingClientRect().bottom <= document.querySelector('textarea').getBoundingClientRect().top
+    await until(() => last.evaluate(isAboveComposer), 'the whole card to be in view')
+
+    await page.reload()
+    await last.getByText('In this session').waitFor()
+    await screenshot(page, 'card-twice')
+    assert.equal(await card(page).count(), 1)
+    await page.getByRole('button', { name: 'Show the current state' }).click()
+    assert.equal(await card(page).count(), 2)
+  })
+
+  await t.test('answers in a session with no turns, and says so when DSH is gone', async () => {
+    const empty = await dsh.newSession()
+    await dsh.command(empty, '/channel-guard apply')
+    const page = await openPage(context, dsh, empty)
+    await headline(page, 'Protected')
+    await card(page).getByText('No reply has needed repair.').waitFor()
+
+    await context.route('**/channel-guard.restore', (route) => route.abort())
+    await card(page).getByRole('button', { name: 'Turn off' }).click()
+    await card(page).getByRole('alert').getByText('That did not work.').waitFor()
+
+    await dsh.stop()
+    await headline(page, 'Channel Guard is not answering')
+  })
+})

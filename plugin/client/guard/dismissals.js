@@ -1,0 +1,76 @@
+// Which problems the user has dismissed from the notice. It is kept in the browser, so it lasts across tabs and reloads.
+
+/** @import { GuardState, Problem } from '../../host/state.js' */
+
+export const STORAGE_KEY = 'dsh-channel-guard.dismissed'
+
+/**
+ * Lines that stay the same for as long as the problem does. Another version or another cause is another problem, and so
+ * is each missing feature.
+ * @type {(state: GuardState, problem: Problem) => string[]}
+ */
+function identify({ versions, missingFeatures, families }, { code, cause }) {
+  if (code === 'missing-features') return missingFeatures.map(({ feature }) => JSON.stringify([code, versions.guard, versions.dsh, feature]))
+  const affected = code === 'left-out' ? families.filter(({ reasons }) => reasons.length > 0).map(({ family }) => family) : []
+  return [JSON.stringify([code, versions.guard, versions.subscriptions, cause, affected])]
+}
+
+/** @param {GuardState} state */
+const identifyAll = (state) => state.problems.flatMap((problem) => identify(state, problem))
+
+/** @param {string} line */
+const isAboutFeatures = (line) => line.startsWith('["missing-features"')
+
+/** @param {() => Pick<Storage, 'getItem' | 'setItem'>} getStorage It throws in a browser that is set to store nothing. */
+export function createDismissals(getStorage) {
+  /** What was last written, for as long as this page is open, if the browser refused to store it. */
+  let unstored = /** @type {string[] | undefined} */ (undefined)
+
+  function read() {
+    try {
+      return unstored ?? getStorage().getItem(STORAGE_KEY)?.split('\n').filter(Boolean) ?? []
+    } catch {
+      return []
+    }
+  }
+
+  /** @param {string[]} lines */
+  function write(lines) {
+    try {
+      getStorage().setItem(STORAGE_KEY, lines.join('\n'))
+    } catch {
+      unstored = lines
+    }
+  }
+
+  return {
+    /**
+     * The gravest problem that has not been dismissed.
+     * @param {GuardState} state
+     */
+    firstToShow(state) {
+      const dismissed = read()
+      return state.problems.find((problem) => identify(state, problem).some((line) => !dismissed.includes(line)))
+    },
+
+    /**
+     * Dismisses every problem of the state, so that the next does not take the place of the first.
+     * @param {GuardState} state
+     */
+    dismiss: (state) => write([...new Set([...read(), ...identifyAll(state)])]),
+
+    /**
+     * Forgets the problems that have ended, so that one that comes back is shown again.
+     * @param {GuardState} state
+     */
+    forgetEnded(state) {
+      // A DSH that has just started has not found its problems yet. Missing features turn up later still, as they are used.
+      const hasLooked = state.watcher.state === 'running' && state.protection !== 'checking'
+      if (!hasLooked) return
+      const present = identifyAll(state)
+      const dismissed = read()
+      const kept = dismissed.filter((line) => present.includes(line) || isAboutFeatures(line))
+      if (kept.length !== dismissed.length) write(kept)
+    },
+  }
+}
