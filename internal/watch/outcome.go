@@ -84,11 +84,15 @@ func (o outcome) identity() string {
 	return o.err.Error()
 }
 
-func (o outcome) status() Status {
+// status puts the outcome into a line of the protocol. query finds the package that a failure is about.
+func (o outcome) status(query locate.Query) Status {
 	if o.err != nil {
 		s := newStatus(o.state(), text.Line(o.err.Error()))
 		if s.State == StateFailed {
 			s.Cause = guard.CauseOf(o.err)
+		}
+		if pkg, err := query.Find(); err == nil {
+			s.Root, s.Version, s.Profile = pkg.Root, text.Line(pkg.Version), pkg.Profile()
 		}
 		return s
 	}

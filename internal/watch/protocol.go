@@ -75,7 +75,7 @@ type Status struct {
 	Cause   guard.Cause `json:"cause,omitempty"`
 	Problem string      `json:"problem,omitempty"`
 
-	// Root is the package's real path, and Profile the name of its profile, if that is known.
+	// Root is the real path of the package, if it was found, and Profile the name of its profile, if that is known.
 	Root    string `json:"root,omitempty"`
 	Version string `json:"version,omitempty"`
 	Profile string `json:"profile,omitempty"`

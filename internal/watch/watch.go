@@ -140,7 +140,7 @@ func (w *Watcher) report(found outcome, asked bool) {
 	if !isNew && !asked {
 		return
 	}
-	status := found.status()
+	status := found.status(w.Guard.Query)
 	status.Scanned, w.reported = asked, identity
 	if isNew && status.Message != w.logged {
 		w.logged = status.Message

@@ -221,7 +221,7 @@ func TestAFailedProverIsOurFailureAndIsTriedAgain(t *testing.T) {
 	p.install()
 	standin.Write(t, "", locate.Home(), proverFailsFile)
 	p.watch(time.Hour)
-	if status := p.next(StateFailed); status.Cause != guard.CauseProver || strings.Contains(status.Message, "unsupported") {
+	if status := p.next(StateFailed); status.Cause != guard.CauseProver || status.Version == "" || strings.Contains(status.Message, "unsupported") {
 		t.Errorf("%s: %s", status.Cause, status.Message)
 	}
 	standin.Must(t, os.Remove(filepath.Join(locate.Home(), proverFailsFile)))
