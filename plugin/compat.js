@@ -140,9 +140,6 @@ export function eventAt(session, seq) {
  * @returns {(import('../patch/js/channels.js').Chunk | undefined)[]}
  */
 export function rawChunks(session, reply) {
-  if (session.header.version === 0 && reply.sourceEventSeqs) {
-    const { events } = session
-    return chunksOfEvents(reply.sourceEventSeqs, (seq) => events[seq])
-  }
+  if (session.header.version === 0 && reply.sourceEventSeqs) return chunksOfEvents(reply.sourceEventSeqs, (seq) => eventAt(session, seq))
   return session.header.version === 4 && Array.isArray(reply.data.stream) ? chunksOfStream(reply.data.stream) : [undefined]
 }

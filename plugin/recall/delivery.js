@@ -27,15 +27,17 @@ export const queuedBy = (event) => (event.type === 'agent/inbox/spliced' ? event
  * @param {Agent} agent
  * @param {readonly SessionEvent[]} events
  * @param {string} requestId
+ * @param {number} from The request's events are known to be at this `seq` or later.
  * @returns {Outcome}
  */
-export function readOutcome(agent, events, requestId) {
+export function readOutcome(agent, events, requestId, from) {
+  const recent = events.slice(from)
   // A request that sent an unsent edit again has no recall of its own, so the edit is looked for first.
   const isOwnEdit = (/** @type {{id: string}} */ { id }) => id.endsWith(`_${requestId}`)
-  const queuing = events.findLast((event) => queuedBy(event).some(isOwnEdit))
+  const queuing = recent.findLast((event) => queuedBy(event).some(isOwnEdit))
   const id = queuing && queuedBy(queuing).find(isOwnEdit).id
   const markerId = id ? id.split('_')[0] : placeholderId(requestId)
-  const seq = events.findLast((event) => isPlaceholder(event) && event.data.id === markerId)?.seq
+  const seq = recent.findLast((event) => isPlaceholder(event) && event.data.id === markerId)?.seq
   if (seq === undefined) return { state: 'none' }
   if (!queuing) return { state: 'recalled', seq }
 

@@ -74,8 +74,11 @@ export function mentionsIn({ content }) {
 export function mentionsOfPrompt(events, seq) {
   const { id, content } = events[seq].data
   if (!textOf(content).includes('@')) return []
-  const sent = events.slice(0, seq).flatMap(queuedBy).findLast((message) => message.id === id)
-  return sent ? mentionsIn(sent) : []
+  for (let at = seq - 1; at >= 0; at--) {
+    const sent = queuedBy(events[at]).find((message) => message.id === id)
+    if (sent) return mentionsIn(sent)
+  }
+  return []
 }
 
 /**

@@ -58,10 +58,16 @@ export function edit(ctx, agent, request) {
 }
 
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Outcome>} */
-export async function outcome(ctx, agent, request) {
+export const outcome = (ctx, agent, request) => savedOutcome(ctx, agent, request, 0)
+
+/**
+ * Says what a request did, once that is on disk.
+ * @type {(ctx: Context, agent: Agent, request: Request, from: number) => Promise<Outcome>}
+ */
+async function savedOutcome(ctx, agent, request, from) {
   // How the first try failed does not matter here. The log says what it did.
   await underWay.get(keyOf(request))?.catch(() => {})
-  const result = readOutcome(agent, await readEvents(ctx, agent.session), request.requestId)
+  const result = readOutcome(agent, await readEvents(ctx, agent.session), request.requestId, from)
   if (result.state !== 'none') await saveToDisk(ctx, agent)
   return result
 }
@@ -76,7 +82,7 @@ export async function outcome(ctx, agent, request) {
  */
 async function atMostOnce(ctx, agent, request, act) {
   const key = keyOf(request)
-  const attempt = outcome(ctx, agent, request).then(async ({ state }) => {
+  const attempt = savedOutcome(ctx, agent, request, request.seq).then(async ({ state }) => {
     if (state === 'none') await act()
     // After a crash, DSH has the edit in its queue again but does not start on it.
     else if (state === 'queued' && wakeForWaitingPrompt(agent)) await untilEvent(ctx, agent, ({ type }) => type === 'user/message')
@@ -84,7 +90,7 @@ async function atMostOnce(ctx, agent, request, act) {
   })
   underWay.set(key, attempt)
   const repeated = await attempt.finally(() => underWay.get(key) === attempt && underWay.delete(key))
-  return { ...await outcome(ctx, agent, request), ...(repeated && { repeated }) }
+  return { ...await savedOutcome(ctx, agent, request, request.seq), ...(repeated && { repeated }) }
 }
 
 /**

@@ -5,7 +5,7 @@ import { warn } from '../host/log.js'
 import { authorOf, serviceFor } from './compat.js'
 import { isPlaceholder } from './placeholder.js'
 import { shadowedBy } from './range.js'
-import { replaceTitle, titleSources } from './titles.js'
+import { replaceTitle } from './titles.js'
 import { waitingMessages } from './turns.js'
 
 /**
@@ -17,7 +17,13 @@ import { waitingMessages } from './turns.js'
  * @typedef {object} Reverts
  * @property {{shown: Revert, apply?: () => void}[]} steps
  * @property {Leftover[]} leftovers What has changed and cannot be put back, because DSH's service for it is out of reach.
- * @property {object[]} [todos] The to-do list to go back to. It is not a step's work, because it takes a turn.
+ * @property {object[]} [todos] The to-do list to go back to. Its step has no `apply`, because writing a list takes a turn.
+ */
+
+/**
+ * A log, cut at the first prompt that is recalled. Most recalls take a short end of a long log, so `events` is searched only
+ * when `since` shows a change.
+ * @typedef {{events: readonly SessionEvent[], seq: number, since: SessionEvent[]}} Cut
  */
 
 /**
@@ -30,38 +36,57 @@ import { waitingMessages } from './turns.js'
 export function findReverts(ctx, agent, events, seq) {
   /** @type {Reverts} */
   const reverts = { steps: [], leftovers: [] }
-  /** @type {(type: string, end: number) => any} The data of the last such event before `end`. */
-  const lastBefore = (type, end) => events.findLast((event, at) => at < end && event.type === type)?.data
-
-  const wasPlanning = lastBefore('plan/mode', seq)?.active ?? false
-  const planMode = serviceFor(ctx, agent, 'planMode')
-  // A plan that was approved just before the turn stopped is not in the log yet, but the service knows it as pending.
-  const { active, pending } = planMode?.get(agent) ?? lastBefore('plan/mode', events.length) ?? { active: false }
-  if ((pending ?? active) !== wasPlanning) {
-    if (planMode) reverts.steps.push({ shown: { kind: 'planMode', active: wasPlanning }, apply: () => setPlanMode(planMode, agent, wasPlanning) })
-    else reverts.leftovers.push({ kind: 'planMode', label: '' })
-  }
-
-  const goal = lastBefore('goal/change', events.length)?.goal
-  const earlierGoal = lastBefore('goal/change', seq)?.goal
-  if (!isSameGoal(earlierGoal, goal)) {
-    const goals = serviceFor(ctx, agent, 'goals')
-    const objective = earlierGoal?.objective ?? null
-    if (goals) reverts.steps.push({ shown: { kind: 'goal', objective }, apply: () => setGoal(goals, agent, earlierGoal) })
-    else reverts.leftovers.push({ kind: 'goal', label: goal?.objective ?? '' })
-  }
-
-  const todos = todosBefore(events, seq)
-  const shownTodos = events.findLast(changesTodos)?.data.todos ?? []
-  if (!isDeepStrictEqual(todos, shownTodos)) {
-    reverts.todos = todos
-    reverts.steps.push({ shown: { kind: 'todos', count: todos.length } })
-  }
-
-  if (titleSources(ctx, agent.session).some((source) => source >= seq)) {
-    reverts.steps.push({ shown: { kind: 'title' }, apply: () => replaceTitle(agent.session, events, seq) })
-  }
+  const cut = { events, seq, since: events.slice(seq) }
+  addPlanMode(reverts, cut, agent, serviceFor(ctx, agent, 'planMode'))
+  addGoal(reverts, cut, agent, serviceFor(ctx, agent, 'goals'))
+  addTodos(reverts, cut)
+  addTitle(reverts, cut, agent)
   return reverts
+}
+
+/** @type {(cut: Cut, type: string) => any} The data of the last such event after the cut. */
+const lastSince = ({ since }, type) => since.findLast((event) => event.type === type)?.data
+
+/** @type {(cut: Cut, type: string) => any} The data of the last such event before the cut. */
+const lastBefore = ({ events, seq }, type) => events.slice(0, seq).findLast((event) => event.type === type)?.data
+
+/** @type {(reverts: Reverts, cut: Cut, agent: Agent, planMode: any) => void} */
+function addPlanMode(reverts, cut, agent, planMode) {
+  const change = lastSince(cut, 'plan/mode')
+  // A plan that was approved just before the turn stopped is not in the log yet, but the service knows it as pending.
+  const { active, pending = active } = planMode?.get(agent) ?? change ?? {}
+  const wasActive = change ? lastBefore(cut, 'plan/mode')?.active ?? false : active
+  if (pending === wasActive) return
+  if (planMode) reverts.steps.push({ shown: { kind: 'planMode', active: wasActive }, apply: () => setPlanMode(planMode, agent, wasActive) })
+  else reverts.leftovers.push({ kind: 'planMode', label: '' })
+}
+
+/** @type {(reverts: Reverts, cut: Cut, agent: Agent, goals: any) => void} */
+function addGoal(reverts, cut, agent, goals) {
+  const change = lastSince(cut, 'goal/change')
+  if (!change) return
+  const earlier = lastBefore(cut, 'goal/change')?.goal
+  if (isSameGoal(earlier, change.goal)) return
+  if (goals) reverts.steps.push({ shown: { kind: 'goal', objective: earlier?.objective ?? null }, apply: () => setGoal(goals, agent, earlier) })
+  else reverts.leftovers.push({ kind: 'goal', label: change.goal?.objective ?? '' })
+}
+
+/** @type {(reverts: Reverts, cut: Cut) => void} */
+function addTodos(reverts, { events, seq }) {
+  const earlier = todosBefore(events, seq)
+  const current = events.findLast(changesTodos)?.data.todos ?? []
+  if (isDeepStrictEqual(earlier, current)) return
+  reverts.todos = earlier
+  reverts.steps.push({ shown: { kind: 'todos', count: earlier.length } })
+}
+
+/** @type {(reverts: Reverts, cut: Cut, agent: Agent) => void} */
+function addTitle(reverts, cut, { session }) {
+  /** @type {number[]} The prompts that the title was made from. */
+  const sources = lastSince(cut, 'session/title')?.messageSeqs ?? []
+  if (sources.some((source) => source >= cut.seq)) {
+    reverts.steps.push({ shown: { kind: 'title' }, apply: () => replaceTitle(session, cut.events, cut.seq) })
+  }
 }
 
 /**

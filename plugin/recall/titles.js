@@ -15,7 +15,7 @@ const TITLE_BYTES = 40
  * The `seq` of each prompt that the session's title was made from.
  * @type {(ctx: Context, session: Session) => readonly number[]}
  */
-export const titleSources = (ctx, session) => ctx.get('sessionTitle')?.get(session)?.messageSeqs ?? []
+const titleSources = (ctx, session) => ctx.get('sessionTitle')?.get(session)?.messageSeqs ?? []
 
 /**
  * Cuts text to a size in UTF-8, between two characters.
