@@ -28,6 +28,7 @@ export default [
   { name: 'a fresh id and the name on a last, empty fragment', ...chat(call(0, 'a', 'read', ''), call(0, null, 'read', '{'), call(0, 'b', 'read', '}'), call(0, 'c', 'read', '')), blocks: ['read:{}'] },
   { name: 'a repeat that is written differently', ...chat(call(0, 'a', 'put', '{"a": "答", "b": 1}'), call(0, 'a', 'put', '{"b":1,"a":"\\u7b54"}')), blocks: ['put:{"a": "答", "b": 1}'] },
   { name: 'a closing chunk repeats two calls by their ids', ...chat(call(0, 'a', 'read', '{}'), call(0, 'b', 'list', '{}'), call(null, 'a', 'read', '{}'), call(null, 'b', 'list', '{}')), blocks: ['read:{}', 'list:{}'] },
+  { name: 'a closing chunk repeats two calls at one index', ...chat(call(0, 'a', 'read', '{}'), call(1, 'b', 'list', '{}'), call(0, 'a', 'read', '{}'), call(0, 'b', 'list', '{}')), blocks: ['read:{}', 'list:{}'] },
   { name: 'one id and one tool with other arguments', ...chat(call(0, 'a', 'read', '{"n":1}'), call(0, 'a', 'read', '{"n":2}')), blocks: ['read:{"n":1}', 'read:{"n":2}'], distinctIds: true },
   { name: 'an id that the parser also makes up', ...chat(call(0, 'call_1', 'read', '{}'), call(1, null, 'list', '{}')), blocks: ['read:{}', 'list:{}'], distinctIds: true },
   { name: 'arguments as an object', ...chat(call(0, 'a', 'read', { n: 1 })), blocks: ['read:{"n":1}'] },
@@ -43,6 +44,9 @@ export default [
   { name: 'an answer that ends inside the tag, with its reason', ...then(chatCut(), { choices: [{ delta: say('<'), finish_reason: 'stop' }] }), blocks: ['text:<'] },
 
   { name: 'GLM ends with sensitive', ...then(chatCut(say('A')), endsWith('sensitive'), endsWith('stop'), '[DONE]'), blocks: ['text:A'], error: 'sensitive' },
+  { name: 'the word null for no reason yet', ...then(chatCut(say('A')), endsWith('null'), endsWith('network_error')), blocks: ['text:A'], error: 'network_error' },
+  { name: 'a remark in the middle of a reply', ...then(chatCut(), { message: 'still working' }, ...chatCut(say('A')).events, '[DONE]'), blocks: ['text:A'] },
+  { name: 'an error that is not JSON', ...then(chatCut(), 'upstream timed out'), blocks: [], error: 'upstream timed out' },
   { name: 'GLM has no room to begin', ...then(chatCut(), endsWith('model_context_window_exceeded')), blocks: [], error: 'model_context_window_exceeded' },
   { name: 'an unknown reason after a whole reply', ...then(chatCut(say('A'), call(0, 'a', 'read', '{}')), endsWith('eos_token')), blocks: ['text:A', 'read:{}'] },
   { name: 'an unknown reason inside a call', ...then(chatCut(call(0, 'a', 'read', '{')), endsWith('gave_up')), blocks: ['read:{'], error: 'gave_up' },

@@ -116,11 +116,16 @@ export function callSorter() {
    * @param {number | undefined} index
    * @param {string} id
    * @param {string} name
+   * @param {string} text
    */
-  function findCall(index, id, name) {
+  function findCall(index, id, name, text) {
     const last = latest.get(index)
     if (!id || last?.ids.has(id)) return last
-    const known = calls.findLast((call) => call.ids.has(id) && (index === undefined || call.index === index))
+
+    // A closing event may repeat all the calls of a reply at one index.
+    const couldBeginCall = last?.received.areWhole && text.trim() !== ''
+    const couldRepeat = (/** @type {Call} */ call) => couldBeginCall && call.received.areWhole && call.name === name
+    const known = calls.findLast((call) => call.ids.has(id) && (index === undefined || call.index === index || couldRepeat(call)))
     // The parser too keeps a call with no index apart from those that have one.
     const opensCallWithoutIndex = index === undefined && name !== '' && last?.index !== undefined
     return known ?? (opensCallWithoutIndex ? calls.findLast((call) => call.index === undefined) : last)
@@ -161,8 +166,10 @@ export function callSorter() {
     }
 
     call.sequel = undefined
-    const saysThatItIsACall = sequel.name !== '' || (sequel.id !== '' && sequel.id !== call.id) || call.ids.size > 1
+    // With neither a name nor an id of its own, it is more of the same arguments, as the parser would have it.
+    const saysThatItIsACall = sequel.name !== '' || hasNewId || (sequel.id !== '' && call.ids.size > 1)
     if (!saysThatItIsACall) return addTo(fragment, call, '', '', sequel.text)
+    // A call with a new id may yet be given a name of its own.
     return begin(fragment, sequel.id, sequel.name || (hasNewId ? '' : call.name), sequel.text)
   }
 
@@ -172,7 +179,7 @@ export function callSorter() {
     const given = fragment.function?.arguments ?? ''
     const text = typeof given === 'string' ? given : JSON.stringify(given)
 
-    const call = findCall(fragment.index ?? undefined, id, name)
+    const call = findCall(fragment.index ?? undefined, id, name, text)
     if (!call) return begin(fragment, id, name, text)
 
     const isOtherTool = name !== '' && call.name !== '' && name !== call.name

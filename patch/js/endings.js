@@ -45,18 +45,24 @@ export class Ending {
     if (this.isDone) return
     this.lastEvent = event
     const isReply = format.isReply(event)
+    const reason = format.reasonIn(event)
     if (isReply) this.hasReplyBegun = true
+    // The reply has gone on, so that was only a remark.
+    if (isReply && !reason) this.suspectedFailure = undefined
 
     // An error after a whole reply is about something else, such as the connection.
-    if (this.reason && kindOfEnding(this.reason) === 'whole') return
-    const error = /** @type {any} */ (format.errorIn(event))
-    if (error && String(error.code) === '0') this.suspectedFailure ??= failureIn(error)
-    else if (error) this.failure ??= failureIn(error)
-    else if (!isReply && (event.message || event.msg || event.detail || event.base_resp)) this.suspectedFailure ??= failureIn(event.base_resp ?? event)
+    const kindSoFar = this.reason && kindOfEnding(this.reason)
+    if (kindSoFar === 'whole') return
 
-    // The first reason stands, because a gateway may add a "stop" of its own after it.
-    const reason = format.reasonIn(event)
-    if (reason) this.reason ||= String(reason)
+    const error = /** @type {any} */ (format.errorIn(event))
+    const saysSomething = event.message || event.msg || event.detail || event.base_resp
+    if (error && String(error.code) === '0') this.suspectedFailure ??= failureIn(error)
+    else if (error) this.failure ??= failureIn(error === true ? event : error)
+    else if (!isReply && saysSomething) this.suspectedFailure ??= failureIn(event.base_resp ?? event)
+
+    // The first reason that we know stands, because a gateway may add a "stop" of its own after it.
+    if (reason === true) this.reason ||= 'stop'
+    else if (reason && (!kindSoFar || kindSoFar === 'unknown')) this.reason = String(reason)
   }
 
   /** @param {string} text */

@@ -11,7 +11,8 @@ import { chatRewriter } from './chat.js'
 /**
  * @typedef {object} Format
  * @property {(event: any) => unknown} isReply Whether the event is part of a reply, unlike a ping or an error.
- * @property {(event: any) => unknown} reasonIn The vendor's word for why the reply ended, if this event ends it.
+ * @property {(event: any) => unknown} reasonIn The vendor's word for why the reply ended, if this event ends it,
+ *   or `true` if it ends it with no word.
  * @property {(event: any) => unknown} errorIn The event's error field.
  * @property {unknown[]} begunAnswer Events of an answer that has begun and not ended.
  * @property {() => Rewriter} [rewriter]
@@ -31,7 +32,7 @@ export const chat = {
 /** @type {Format} */
 export const anthropic = {
   isReply: (event) => event.type && event.type !== 'ping' && event.type !== 'error',
-  reasonIn: (event) => event.delta?.stop_reason ?? ((event.type === 'message_delta' || event.type === 'message_stop') && 'end_turn'),
+  reasonIn: (event) => event.delta?.stop_reason || event.type === 'message_delta' || event.type === 'message_stop',
   errorIn: (event) => event.error,
   begunAnswer: [{ type: 'content_block_start', index: 1, content_block: { type: 'text' } }],
 }

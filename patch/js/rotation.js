@@ -15,21 +15,21 @@
 
 /** @typedef {(plan: Plan, ...rest: any[]) => AsyncIterable<Chunk>} Rotation */
 
+/** @returns {AsyncGenerator<Chunk>} The end of a reply, with a code on which DSH drops what it has and asks again. */
+async function* brokenOff() {
+  yield { type: 'finish', reason: { kind: 'error', failure: { code: 'TRANSPORT', message: 'the reply broke off after it had begun' } } }
+}
+
 /**
  * The rotation tries again inside the same reply as long as no text has been delivered, even if a tool call has.
  * DSH would then run the calls of both attempts. Delivered chunks cannot be taken back, so the reply ends in place of
- * the second attempt, with a code on which DSH asks again from the start.
+ * the second attempt.
  * @param {Rotation} rotate
  * @returns {Rotation}
  */
 export function keepAttemptsApart(rotate) {
   return async function* (plan, ...rest) {
     let hasDeliveredContent = false
-
-    /** @returns {AsyncGenerator<Chunk>} */
-    async function* brokenOff() {
-      yield { type: 'finish', reason: { kind: 'error', failure: { code: 'TRANSPORT', message: 'the reply broke off after it had begun' } } }
-    }
 
     const guarded = { ...plan }
     for (const key of /** @type {const} */ (['streamOnce', 'cascadeFallback', 'offlineFallback'])) {
@@ -54,5 +54,29 @@ export function ignoreCancels(rotate) {
   return (plan, ...rest) => {
     const onCooldown = (/** @type {unknown[]} */ ...args) => (plan.options?.signal?.aborted ? undefined : plan.onCooldown?.(...args))
     return rotate({ ...plan, onCooldown }, ...rest)
+  }
+}
+
+/**
+ * Wraps a stream parser, for a package whose rotation could not be wrapped. A reply that breaks after nothing but
+ * tool calls ends with a finish chunk in place of the throw, so the rotation sees nothing to retry.
+ * @param {Attempt} parse
+ * @returns {Attempt}
+ */
+export function endBrokenCalls(parse) {
+  return async function* (...args) {
+    let hasCalls = false
+    let hasText = false
+    try {
+      for await (const chunk of parse(...args)) {
+        hasCalls ||= chunk.type === 'tool-call-delta'
+        hasText ||= Boolean(chunk.text)
+        yield chunk
+      }
+    } catch (error) {
+      const isCancel = /** @type {any} */ (error)?.name === 'AbortError'
+      if (hasText || !hasCalls || isCancel) throw error
+      yield* brokenOff()
+    }
   }
 }

@@ -30,8 +30,11 @@ function editorFor(format, ending) {
         return [...flush(), data]
       }
       const event = parseJson(data)
-      // What is not a JSON object is the parser's to judge.
-      if (!event || typeof event !== 'object') return undefined
+      // What is not a JSON object goes on as it is.
+      if (!event || typeof event !== 'object') {
+        ending.noteStray(data)
+        return undefined
+      }
       ending.noteEvent(event)
       return rewriter?.rewrite(event)?.map(toData)
     },
