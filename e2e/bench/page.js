@@ -1,12 +1,13 @@
 // How long the page takes to open a session of 2,000 damaged turns, in a DSH without the guard and in one with it.
 import { installGuard } from '../harness/damaged-session.js'
+import { poll } from '../harness/guard.js'
 import { createHome } from '../harness/index.js'
 import { TURN, longSession } from '../harness/long-session.js'
 import { launch, newContext, openPage } from '../web/page.js'
-import { medians, ms, times } from './measure.js'
+import { medians, ms, timed, times } from './measure.js'
 
 const TURNS = 2000
-const ROUNDS = Number(process.env.ROUNDS ?? 11)
+const ROUNDS = 11
 const WORDS = 'Canberra lies between Sydney and Melbourne, and was built as a compromise. '.split(/(?<= )/)
 const REPLY = { think: ['Think of turn ', TURN, '. ', ...WORDS], say: ['Answer **', TURN, '**. ', ...WORDS] }
 
@@ -29,7 +30,12 @@ export default async function benchmark(t) {
     }
   }
   const [without, withGuard] = await medians(ROUNDS, await opener(plain, `Think of turn ${TURNS}.`), await opener(guarded, `Answer ${TURNS}.`))
-  return [{ what: `The page opens a session of ${TURNS} damaged turns`, baseline: `${ms(without)} (no guard)`, measured: times(withGuard, without) }]
+  const askForCard = (sessionId) => () => timed(() => poll(guarded.dsh, { sessionId, fresh: true }))
+  const [emptyCard, fullCard] = await medians(ROUNDS, askForCard(await guarded.dsh.newSession()), askForCard(guarded.sessionId))
+  return [
+    { what: `The page opens a session of ${TURNS} damaged turns`, baseline: `${ms(without)} (no guard)`, measured: times(withGuard, without) },
+    { what: "The card's state and counts for that session", baseline: `${ms(emptyCard)} (an empty session)`, measured: ms(fullCard) },
+  ]
 }
 
 /** Runs in the page. `shownAt` resolves to the time from the start of loading to the frame that draws `text` in a reply. */

@@ -1,7 +1,7 @@
 // The notice, with the real host half and sidecar behind it. guard-states.test.js has its words and layout in every state.
 import assert from 'node:assert/strict'
 import { glob, readFile, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { test } from 'node:test'
 import { APPLIED } from '../harness/guard.js'
 import { createHome } from '../harness/index.js'
@@ -81,5 +81,14 @@ test('the notice', async (t) => {
     assert.match(await notice(page).innerText(), /请修正或删除该变量/)
     assert.doesNotMatch(await notice(page).innerText(), /no such program/)
     assert.match(await copiedBy(notice(page), '复制诊断报告'), /<b>no such program/)
+  })
+
+  await t.test('says that the background program is being built', { skip: process.platform === 'win32' }, async (t) => {
+    const home = await createHome(t, { sidecar: false })
+    // A Go whose build lasts for as long as DSH does.
+    await writeFile(join(home.dir, 'go'), '#!/bin/sh\nwhile kill -0 $PPID 2>/dev/null; do sleep 1; done\n', { mode: 0o755 })
+    const dsh = await home.boot({ env: { PATH: home.dir + delimiter + home.env.PATH } })
+    const page = await openPage(await newContext(t, browser), dsh)
+    await notice(page).getByText('Channel Guard is building its background program.').waitFor()
   })
 })

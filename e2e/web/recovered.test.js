@@ -4,6 +4,7 @@ import { test } from 'node:test'
 import { DAMAGED_TURNS, installGuard, recordSession } from '../harness/damaged-session.js'
 import { createHome, until } from '../harness/index.js'
 import { TURN, longSession } from '../harness/long-session.js'
+import { notice } from './guard.js'
 import { confirm, expectRows, launch, message, newContext, openPage, press } from './page.js'
 import { screenshot } from './screenshot.js'
 
@@ -69,7 +70,6 @@ test('damaged replies in the page', async (t) => {
 
   await t.test('show the split that the model gets', async (t) => {
     const { sessionId: fork } = await dsh.api('session.fork', { sessionId: withCall })
-    dsh = await home.restart(dsh)
     home.kimi.reply({ think: 'A sound thought.', say: 'A sound answer.' })
     await dsh.prompt(fork, 'Go on')
     const heard = home.kimi.requests.at(-1).messages.find(({ role }) => role === 'assistant')
@@ -107,5 +107,49 @@ test('damaged replies in the page', async (t) => {
     await rows(page, 'turn-tail').getByRole('button', { name: /branch/i }).click()
     await expectRows(page, ['user', 'assistant-step', 'channel-guard-recovered', 'turn-tail'])
     assert.match((await shown(page))[0], /The capital is Canberra\.$/)
+  })
+
+  // DSH remembers the missing feature, so there is a notice from here on.
+  await t.test('are left as DSH draws them where it offers no safe way, and the user is told', async (t) => {
+    const context = await newContext(t, browser)
+    await context.route(/dsh-client-ui-conversation\/client\.js/, async (route) => {
+      const source = await (await route.fetch()).text()
+      await route.fulfill({ contentType: 'text/javascript', body: source.replace('register(assistantDefinition)', 'register(Object.freeze(assistantDefinition))') })
+    })
+    const page = await openPage(context, dsh, damaged)
+    await notice(page).getByText('Off: showing recovered answers.').waitFor()
+    await dsh.printed(/Not available on DSH \S+: showing the recovered answers/)
+    assert.deepEqual([(await shown(page))[0], await notes(page).count()], ['Think The user asks about Australia.', 0])
+  })
+
+  await t.test('cost no render while a reply streams, and neither do the card and the notice', async (t) => {
+    await dsh.command(awkward, '/channel-guard')
+    const context = await newContext(t, browser)
+    const page = await openPage(context, dsh, awkward)
+    const profiler = await context.newCDPSession(page)
+    await profiler.send('Profiler.enable')
+    await profiler.send('Profiler.startPreciseCoverage', { callCount: true })
+    await page.reload()
+    await notice(page).waitFor()
+    await page.getByText('In this session').waitFor()
+    /** The functions of our bundle that have run since this was last asked. */
+    async function called() {
+      const { result } = await profiler.send('Profiler.takePreciseCoverage')
+      const functions = result.filter(({ url }) => url.includes('/dsh-channel-guard/')).flatMap((script) => script.functions)
+      return functions.filter(({ ranges }) => ranges[0].count > 0).map(({ functionName }) => functionName)
+    }
+
+    const [rest, end] = [Promise.withResolvers(), Promise.withResolvers()]
+    home.kimi.reply({ say: ['first word ', rest.promise, ...Array.from({ length: 500 }, (_, at) => `w${at} `), 'last'], stall: end.promise })
+    await dsh.send(awkward, 'Stream')
+    await page.getByText('first word', { exact: true }).waitFor()
+    const ours = ['recoverReply', 'Note', 'InDock', 'Answer']
+    const whileOpening = await called()
+    assert.deepEqual(ours.filter((name) => whileOpening.includes(name)), ours)
+    rest.resolve()
+    await page.getByText(/w499 last/).waitFor()
+    const whileStreaming = await called()
+    end.resolve()
+    assert.deepEqual(ours.filter((name) => whileStreaming.includes(name)), [])
   })
 })
