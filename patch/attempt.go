@@ -1,71 +1,119 @@
 package patch
 
 import (
-	"bytes"
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/sandbox"
 )
+
+// noWrapper is the candidate that leaves a function as it is. A row lists it first if the blocks of the
+// functions that it calls may be all that it needs.
+const noWrapper wrapper = ""
 
 // An attempt is the search for one fix's wrapper.
 type attempt struct {
 	*fix
-	suite
-	// candidates are the wrappers still to try, of which "" leaves the function as it is.
-	// None left means that the fix cannot be proven.
-	candidates []string
-	// fault is why the function fails as it is, and rejected why the first candidate did.
-	fault, rejected error
+	function declaration
+	probes   suite
+	// unpatched has what the function did with each control before it was wrapped.
+	unpatched []*outcome
+	// fault is the first probe that the unpatched function failed, or nil.
+	fault error
+
+	// candidates are the wrappers that have not been ruled out. The first is the one being tried.
+	candidates []wrapper
+	// failure is what went wrong in the latest round, or nil. firstFailure ruled out the best candidate.
+	failure, firstFailure error
+	// leftOut is why the fix is unsupported. It is nil while the attempt goes on, and after it has succeeded.
+	leftOut error
+	// needsRestart is set for a path that is right only if the blocks ran while the package loaded.
+	needsRestart bool
 }
 
-// probe runs the controls first, so that a function with state of its own, such as a counter for
-// call ids, meets them in the same state in every trial. The first fault that shows ends the run.
-func (a *attempt) probe(s *sandbox) {
-	for _, control := range a.controls {
-		s.run(control, "")
-	}
-	_ = a.firstFault(s, "")
+// wraps reports whether the fix is part of a block, as things stand.
+func (a *attempt) wraps() bool {
+	return a.leftOut == nil && a.candidates[0] != noWrapper
 }
 
-// examine looks at how the unpatched function did and chooses the candidates.
-func (a *attempt) examine(before *sandbox, source []byte) {
-	a.fault = a.firstFault(before, "")
-	a.candidates = slices.Clone(a.wrappers)
-	if a.apart != "" && !errors.Is(a.fault, errReasoningLeaks) {
-		a.candidates = []string{a.apart}
-	} else if slices.ContainsFunc(a.ownFields, func(field string) bool { return bytes.Contains(source, []byte(field)) }) {
-		a.candidates = a.candidates[1:]
+// examine probes the function as upstream wrote it, and lists the wrappers that may put it right.
+func (a *attempt) examine(program *sandbox.Program, read Reader) {
+	a.probes, a.candidates = a.suite(), []wrapper{noWrapper}
+	if a.isPath() {
+		return
 	}
-	if a.fault == nil {
-		a.candidates = slices.Insert(a.candidates, 0, "")
+	run, err := startTrial(program, a, nil, whileLoading)
+	if err != nil {
+		a.leftOut = err
+		return
+	}
+	a.unpatched, a.fault = run.controls(), run.firstFault()
+	if a.leftOut = run.timedOut; a.leftOut != nil {
+		return
+	}
+
+	// A function that passes alone may still need its wrapper once the functions that it calls have theirs.
+	if a.fault != nil {
+		a.candidates = nil
+	}
+	source, _ := read(a.function.File)
+	a.candidates = append(a.candidates, a.wrappers(evidence{fault: a.fault, source: source})...)
+	if !a.function.Assignable {
+		a.candidates = slices.DeleteFunc(a.candidates, func(w wrapper) bool { return w != noWrapper })
+		a.firstFailure = leftOut(Constant, fmt.Errorf("%s: %s cannot be wrapped, since it is a constant", a.function.File, a.export))
+	}
+	if len(a.candidates) == 0 {
+		a.leftOut = a.firstFailure
 	}
 }
 
-func (a *attempt) firstFault(s *sandbox, suffix string) error {
-	for _, probe := range a.faults {
-		if err := probe.want(s.run(probe, suffix)); err != nil {
-			return fmt.Errorf("%s: %w", probe.place(a.fix), err)
+// try probes the function in a package that has the blocks, and sets a.failure.
+func (a *attempt) try(program *sandbox.Program, blocks []Block) {
+	switch {
+	case a.isPath():
+		// What is right with late blocks is right with early ones, so most paths are followed only once.
+		a.failure, a.needsRestart = a.probeWith(program, blocks, afterLoading), false
+		if a.failure != nil && reasonOf(a.failure) == Bypassed && len(blocks) > 0 {
+			a.failure = a.probeWith(program, blocks, whileLoading)
+			a.needsRestart = a.failure == nil
 		}
+	case len(blocks) == 0:
+		a.failure = a.fault
+	default:
+		a.failure = a.probeWith(program, blocks, whileLoading)
 	}
-	return nil
 }
 
-// check judges the current candidate. A function that is not wrapped must still pass beside those that are.
-func (a *attempt) check(before, after *sandbox) error {
-	if err := a.firstFault(after, ""); err != nil || a.candidates[0] == "" {
+func (a *attempt) probeWith(program *sandbox.Program, blocks []Block, when blockTiming) error {
+	run, err := startTrial(program, a, blocks, when)
+	if err != nil {
 		return err
 	}
-	for _, control := range a.controls {
-		if err := control.same(before.run(control, ""), after.run(control, "")); err != nil {
-			return fmt.Errorf("%s: %w", control.place(a.fix), err)
+	patched := run.controls()
+	if err := run.firstFault(); err != nil || run.timedOut != nil {
+		return cmp.Or(run.timedOut, err)
+	}
+	if !a.wraps() {
+		return nil
+	}
+	for i, control := range a.probes.controls {
+		if err := control.same(a.unpatched[i], patched[i]); err != nil {
+			return run.describe(control, err)
 		}
 	}
 	return nil
 }
 
-func (a *attempt) reject(err error) {
-	a.candidates = a.candidates[1:]
-	if a.rejected == nil {
-		a.rejected = err
+// reject rules out the candidate that has just failed, and leaves the fix out if it was the last.
+func (a *attempt) reject() {
+	if a.wraps() || len(a.candidates) == 1 {
+		a.firstFailure = cmp.Or(a.firstFailure, a.failure)
+	}
+	a.candidates = slices.Delete(a.candidates, 0, 1)
+	if reasonOf(a.failure) == TimedOut {
+		a.leftOut = a.failure
+	} else if len(a.candidates) == 0 {
+		a.leftOut = a.firstFailure
 	}
 }

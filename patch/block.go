@@ -54,11 +54,11 @@ var wrapperSources embed.FS
 // newBlock bundles the choices, whose functions must all be declared in one file. A function
 // declaration is a variable that importers see live, so no line of the file has to be matched.
 func newBlock(choices []choice) (Block, error) {
-	block := Block{File: choices[0].function.file}
+	block := Block{File: choices[0].function.File}
 	var variables, wraps strings.Builder
 	for i, c := range choices {
-		block.Wraps = append(block.Wraps, Wrap{Fix: c.fix, Export: c.function.export})
-		fmt.Fprintf(&variables, "  { get: () => %[1]s, set: ($replacement) => { %[1]s = $replacement } },\n", c.function.local)
+		block.Wraps = append(block.Wraps, Wrap{Fix: c.fix, Export: c.function.Export})
+		fmt.Fprintf(&variables, "  { get: () => %[1]s, set: ($replacement) => { %[1]s = $replacement } },\n", c.function.Local)
 		fmt.Fprintf(&wraps, "{ fix: %q, ...$variables[%d], wrap: (original) => %s },\n", c.fix, i, c.wrapper)
 	}
 	bundle, err := bundleWrappers(fmt.Sprintf("loaded.loadBlock($moduleUrl, $blockId, [\n%s])\n", wraps.String()))

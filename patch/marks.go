@@ -3,6 +3,7 @@ package patch
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"slices"
 
 	"golang.org/x/mod/semver"
@@ -40,7 +41,7 @@ func findSpans(source []byte) (found []span) {
 	}
 	var open *span
 	lineStart, bodyStart, previousEnd := 0, 0, 0
-	for line := range bytes.Lines(source) {
+	for line := range lines(source) {
 		text, lineEnd := bytes.TrimSpace(line), lineStart+len(line)
 		if header, isBegin := bytes.CutPrefix(text, []byte(beginMark)); isBegin {
 			version, id, _ := bytes.Cut(header, []byte(" "))
@@ -74,7 +75,7 @@ func Cut(source []byte) []byte {
 	var rest []byte
 	keep := func(text []byte) {
 		// Text that someone added after a block must not join the line before it.
-		if len(text) > 0 && len(rest) > 0 && !bytes.HasSuffix(rest, []byte("\n")) {
+		if len(text) > 0 && len(rest) > 0 && !bytes.ContainsAny(rest[len(rest)-1:], "\r\n") {
 			rest = append(rest, '\n')
 		}
 		rest = append(rest, text...)
@@ -123,10 +124,31 @@ func (s span) isNewer() bool {
 // codeLines leaves out of JavaScript its indentation, its blank lines and the lines that are only a comment.
 func codeLines(text []byte) []byte {
 	var code []byte
-	for line := range bytes.Lines(text) {
+	for line := range lines(text) {
 		if line = bytes.TrimSpace(line); len(line) > 0 && !bytes.HasPrefix(line, []byte("//")) {
 			code = append(append(code, line...), '\n')
 		}
 	}
 	return code
+}
+
+// lines yields each line with its line break, which in JavaScript may also be a carriage return alone.
+func lines(text []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for line := range bytes.Lines(text) {
+			for {
+				afterReturn := bytes.IndexByte(line, '\r') + 1
+				if afterReturn == 0 || afterReturn == len(line) || line[afterReturn] == '\n' {
+					break
+				}
+				if !yield(line[:afterReturn]) {
+					return
+				}
+				line = line[afterReturn:]
+			}
+			if !yield(line) {
+				return
+			}
+		}
+	}
 }

@@ -3,6 +3,7 @@ package patch
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -10,13 +11,14 @@ import (
 const released = "\n// dsh-channel-guard:begin 0.1.0 0123456789ab\n;(() => {})();\n// dsh-channel-guard:end\n"
 
 func TestCut(t *testing.T) {
-	crlf := string(bytes.ReplaceAll([]byte("a\n"+released), []byte("\n"), []byte("\r\n")))
+	crlf := strings.ReplaceAll("a\n"+released, "\n", "\r\n")
 	for _, c := range []struct{ name, source, want string }{
 		{"one block", "a\n" + released, "a\n"},
 		{"no last line break", "a" + released, "a"},
 		{"a last carriage return", "a\r" + released, "a\r"},
 		{"two blocks", "a\n" + released + released, "a\n"},
 		{"converted to CRLF", crlf, "a\r\n"},
+		{"converted to CR", strings.ReplaceAll("a\n"+released, "\n", "\r"), "a\r"},
 		{"text after the block", "// a" + released + "b()\n", "// a\nb()\n"},
 		{"a begin mark alone", "a\n// dsh-channel-guard:begin 1 2\nb\n" + released, "a\n// dsh-channel-guard:begin 1 2\nb\n"},
 		{"an end mark alone", "a\n// dsh-channel-guard:end\n", "a\n// dsh-channel-guard:end\n"},

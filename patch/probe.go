@@ -23,11 +23,7 @@ type probe struct {
 	same  func(before, after *outcome) error
 }
 
-func (p *probe) place(f *fix) string {
-	return fmt.Sprintf("%s: %s, probe %q", f.file, f.export, p.name)
-}
-
-// input and outcome cross into sandbox/driver.js as JSON.
+// input and outcome cross into driver/calls.js as JSON.
 type input struct {
 	Call        string          `json:"call"`
 	SSE         string          `json:"sse"`

@@ -1,168 +1,198 @@
 package patch
 
 import (
-	"cmp"
 	"context"
+	"embed"
+	"errors"
 	"fmt"
-	"maps"
-	"strings"
+	"io/fs"
+	"slices"
 	"sync"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/sandbox"
 )
 
-// A trial is the package with one plan's blocks appended, probed in a sandbox for each fix.
-type trial struct {
-	files     map[string][]byte
-	blocks    []Block
-	sandboxes []*sandbox
-	err       error
-}
+// A Reader returns the file at a slash-separated path inside the package. It must be safe for concurrent use.
+type Reader = sandbox.Reader
 
-type proof struct {
-	read     Reader
-	attempts []*attempt
-	// base is the three files without outdated blocks.
-	base  map[string][]byte
-	doing activity
-}
+//go:embed driver/*.js
+var driverSources embed.FS
 
-// Prove runs the package's own code on the probes, as it is and then with the blocks that it needs.
-// read must be safe for concurrent use. Package code may still be running when Prove returns, as it
-// is when ctx ends first, so the caller should be a process that is about to exit.
+// Prove works out which blocks the package should have, by running its own code on the probes: first
+// without the guard's blocks, and then with the very blocks that would be written.
+//
+// If ctx ends first, the package's code may still be running when Prove returns. So the caller should be
+// a process that is about to exit.
 func Prove(ctx context.Context, read Reader) Verdict {
-	p := &proof{read: read, base: map[string][]byte{}}
 	done := make(chan Verdict, 1)
-	go func() { done <- p.run() }()
+	go func() { done <- proveInstalled(&installed{read: read}) }()
 	select {
 	case verdict := <-done:
 		return verdict
 	case <-ctx.Done():
-		return Unproven(fmt.Sprintf("%s: %v", p.doing.longest(), context.Cause(ctx)))
+		return Verdict{Failure: context.Cause(ctx).Error()}
 	}
 }
 
-func (p *proof) run() Verdict {
-	current := map[string][]byte{}
-	for _, file := range Files {
-		source, err := p.read(file)
-		if err != nil {
-			return Unproven(err.Error())
-		}
-		current[file], p.base[file] = source, Cut(source)
+func proveInstalled(pkg *installed) Verdict {
+	verdict := prove(pkg, pkg.withoutBlocks)
+	newer := pkg.newerBlocks()
+	if len(newer) == 0 {
+		return verdict
 	}
-	likely := plan{}
-	for _, f := range fixes {
-		p.attempts = append(p.attempts, &attempt{fix: f, suite: f.suite()})
-		likely[f] = f.wrappers[0]
-	}
-	// A fresh upgrade needs every fix, so that plan is tried while the package is probed as it is.
-	ahead := make(chan *trial, 1)
-	go func() { ahead <- p.try(likely) }()
 
-	before := p.try(plan{})
-	if before.err != nil {
-		return Unproven(before.err.Error())
+	// A newer guard's blocks stay unless this one can do better, so that two releases do not undo each other.
+	asItIs := prove(pkg, pkg.read)
+	canDoBetter := len(asItIs.Blocks) > 0 || (asItIs.Problem != "" && verdict.Problem == "")
+	if canDoBetter {
+		return verdict
 	}
-	for i, a := range p.attempts {
-		a.examine(before.sandboxes[i], p.base[a.file])
-	}
-	for chosen := p.plan(); len(chosen) > 0; chosen = p.plan() {
-		var after *trial
-		if ahead != nil && maps.Equal(chosen, likely) {
-			after, ahead = <-ahead, nil
-		} else {
-			after = p.try(chosen)
-		}
-		if p.judge(before, after) {
-			return newVerdict(p.attempts, current, after.blocks)
-		}
-	}
-	return newVerdict(p.attempts, current, nil)
+	asItIs.Blocks = newer
+	return asItIs
 }
 
-func (p *proof) plan() plan {
-	chosen := plan{}
-	for _, a := range p.attempts {
-		if len(a.candidates) > 0 && a.candidates[0] != "" {
-			chosen[a.fix] = a.candidates[0]
-		}
-	}
-	return chosen
+// A proof is the state of one run of the table of fixes on one package.
+type proof struct {
+	program *sandbox.Program
+	// attempts are in the order of the table.
+	attempts []*attempt
 }
 
-// try runs the probes on the very bytes that the plan would write. Their outcomes are judged later.
-func (p *proof) try(chosen plan) *trial {
-	t := &trial{files: map[string][]byte{}, sandboxes: make([]*sandbox, len(p.attempts))}
-	for _, file := range WriteOrder {
-		block, err := chosen.block(file)
-		if err != nil {
-			return &trial{err: err}
-		}
-		t.files[file] = WithBlock(p.base[file], block)
-		if block != nil {
-			t.blocks = append(t.blocks, *block)
-		}
-	}
-	program, err := compile(func(name string) ([]byte, error) {
-		if file, bare := strings.CutSuffix(name, bareSuffix); bare {
-			return p.base[file], nil
-		}
-		if source, ok := t.files[name]; ok {
-			return source, nil
-		}
-		return p.read(name)
-	})
+func prove(pkg *installed, read Reader) Verdict {
+	driver, _ := fs.Sub(driverSources, "driver") // An embedded directory is always there.
+	program, err := sandbox.Compile(read, driver, usualFiles())
 	if err != nil {
-		return &trial{err: err}
+		return Verdict{Failure: err.Error()}
 	}
-	errs := make([]error, len(p.attempts))
+	p := &proof{program: program}
+	p.findFunctions(read)
+	p.forEachOpen(func(a *attempt) { a.examine(program, read) })
+
+	// Each round tries every fix's best wrapper together. Most packages need one round.
+	for {
+		p.leaveOutUnmetNeeds()
+		blocks, err := p.buildBlocks()
+		if err != nil {
+			return Verdict{Failure: err.Error()}
+		}
+		p.forEachOpen(func(a *attempt) { a.try(program, blocks) })
+		if p.judge() {
+			return p.verdict(pkg, blocks)
+		}
+	}
+}
+
+func (p *proof) findFunctions(read Reader) {
+	walk := newImportWalk(read, usualFiles())
+	for _, f := range fixes {
+		function, err := findFunction(p.program, walk, f)
+		if !errors.Is(err, errNotInThisRelease) {
+			p.attempts = append(p.attempts, &attempt{fix: f, function: function, leftOut: err})
+		}
+	}
+}
+
+// forEachOpen works on all the fixes that are not left out, side by side.
+func (p *proof) forEachOpen(work func(*attempt)) {
 	var group sync.WaitGroup
-	for i, a := range p.attempts {
-		group.Go(func() {
-			if t.sandboxes[i], errs[i] = load(program, a.fix, &p.doing); errs[i] == nil {
-				a.probe(t.sandboxes[i])
-			}
-		})
+	for _, a := range p.attempts {
+		if a.leftOut == nil {
+			group.Go(func() { work(a) })
+		}
 	}
 	group.Wait()
-	t.err = cmp.Or(errs...)
-	return t
 }
 
-// judge reports whether the trial proves the plan. If not, it moves the fixes to blame on to their next candidates.
-func (p *proof) judge(before, after *trial) bool {
-	if after.err != nil {
-		p.blameLoad(after.err)
-		return false
-	}
-	proven, coreProven := true, true
-	for i, a := range p.attempts {
-		// Kimi's request is built by the chat builder, so it is judged once that has settled.
-		if len(a.candidates) == 0 || (a.fix == kimiFix && !coreProven) {
+// buildBlocks makes one block for each file in which a function is to be wrapped.
+func (p *proof) buildBlocks() ([]Block, error) {
+	var byFile [][]choice
+	for _, a := range p.attempts {
+		if !a.wraps() {
 			continue
 		}
-		if err := a.check(before.sandboxes[i], after.sandboxes[i]); err != nil {
-			a.reject(err)
-			proven, coreProven = false, coreProven && !a.core
+		at := slices.IndexFunc(byFile, func(choices []choice) bool { return choices[0].function.File == a.function.File })
+		if at < 0 {
+			at, byFile = len(byFile), append(byFile, nil)
+		}
+		byFile[at] = append(byFile[at], choice{fix: a.name, function: a.function, wrapper: a.candidates[0]})
+	}
+
+	blocks, errs := make([]Block, len(byFile)), make([]error, len(byFile))
+	var group sync.WaitGroup
+	for i, choices := range byFile {
+		group.Go(func() { blocks[i], errs[i] = newBlock(choices) })
+	}
+	group.Wait()
+	return blocks, errors.Join(errs...)
+}
+
+// judge reports whether the round has proven its blocks. If not, it has changed the choice of wrappers.
+//
+// A wrong wrapper also fails the probes of every fix whose function calls it. The table lists inner functions
+// first, so the first failure that changes a block is the one to act on. Later ones wait for the next round.
+func (p *proof) judge() (proven bool) {
+	proven = true
+	for _, a := range p.attempts {
+		// A probe that ran out of time is not run again, or the whole proof would run out of it.
+		if a.leftOut != nil || a.failure == nil || (!proven && reasonOf(a.failure) != TimedOut) {
+			continue
+		}
+		if a.name == kimiReasoningPath && reasonOf(a.failure) != TimedOut && p.wrapAnyway(chatHistory) {
+			proven = false
+			continue
+		}
+		wrappedBefore := a.wraps()
+		a.reject()
+		droppedOthers := p.leaveOutUnmetNeeds()
+		if wrappedBefore || a.wraps() || droppedOthers {
+			proven = false
 		}
 	}
 	return proven
 }
 
-// blameLoad finds the wrappers with which the package does not even load, such as one around a constant.
-func (p *proof) blameLoad(err error) {
-	chosen, blamed := p.plan(), false
+// wrapAnyway gives a function that is right by itself a wrapper, and reports whether there was one left to give.
+// It is for a chat builder that upstream has fixed, whose wrapper can still send Kimi its reasoning.
+func (p *proof) wrapAnyway(name string) bool {
+	a := p.named(name)
+	if a.leftOut != nil || a.wraps() || len(a.candidates) == 1 {
+		return false
+	}
+	a.candidates = a.candidates[1:]
+	return true
+}
+
+// named returns the attempt at a row, or nil if this release has no use for that row.
+func (p *proof) named(name string) *attempt {
 	for _, a := range p.attempts {
-		if chosen[a.fix] == "" {
-			continue
-		}
-		if alone := p.try(plan{a.fix: chosen[a.fix]}); alone.err != nil {
-			a.reject(fmt.Errorf("%s: %s cannot be wrapped: %w", a.file, a.export, alone.err))
-			blamed = true
+		if a.name == name {
+			return a
 		}
 	}
+	return nil
+}
+
+// leaveOutUnmetNeeds takes the wrapper from every fix that needs one that is left out, and reports whether there was any.
+func (p *proof) leaveOutUnmetNeeds() bool {
 	for _, a := range p.attempts {
-		if !blamed && chosen[a.fix] != "" {
-			a.reject(err)
+		if at := slices.IndexFunc(a.needs, p.isRefuted); a.wraps() && at >= 0 {
+			a.leftOut = leftOut(NeedsOtherFix, fmt.Errorf("%s: it needs %q, which could not be proven", a.function.File, a.needs[at]))
+			p.leaveOutUnmetNeeds() // Another fix may have needed this one.
+			return true
 		}
 	}
+	return false
+}
+
+// isRefuted reports whether the named fix is left out. A path that could not be followed to its end
+// is taken to be right if the fixes along it were proven alone.
+func (p *proof) isRefuted(name string) bool {
+	a := p.named(name)
+	if a == nil || a.leftOut == nil {
+		return false
+	}
+	if a.isPath() && reasonOf(a.leftOut) != Bypassed {
+		return slices.ContainsFunc(a.needs, p.isRefuted)
+	}
+	return true
 }

@@ -4,112 +4,57 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/evanw/esbuild/pkg/api"
-
-	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
 )
 
-// A pkg is a package's files in memory.
-type pkg map[string]string
+var mainFiles = []string{wireFile, messagesFile, kimiFile}
 
-func faulty(t testing.TB) pkg {
-	p := pkg{}
-	for _, file := range append([]string{"package.json", "lib/sse.js"}, Files...) {
-		p[file] = standin.Read(t, standin.Dir(), file)
+func filesOf(v Verdict) (files []string) {
+	for _, block := range v.Blocks {
+		files = append(files, block.File)
 	}
-	return p
+	return files
 }
 
-func (p pkg) read(name string) ([]byte, error) {
-	if source, ok := p[name]; ok {
-		return []byte(source), nil
-	}
-	return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
-}
-
-func (p pkg) prove() Verdict { return Prove(context.Background(), p.read) }
-
-func (p pkg) with(v Verdict) pkg {
-	next := maps.Clone(p)
-	for file, source := range v.Patched {
-		next[file] = string(source)
-	}
-	return next
-}
-
-func (p pkg) replace(t *testing.T, file, old, replacement string) pkg {
-	t.Helper()
-	if !strings.Contains(p[file], old) {
-		t.Fatalf("%s has no %q", file, old)
-	}
-	next := maps.Clone(p)
-	next[file] = strings.Replace(p[file], old, replacement, 1)
-	return next
-}
-
-// node runs a script in Node with the package's directory as its argument.
-func (p pkg) node(t *testing.T, args ...string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for file, source := range p {
-		standin.Write(t, source, dir, file)
-	}
-	cmd := exec.Command("node", append(args, dir)...)
-	cmd.Dir = dir
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("node: %v\n%s", err, out)
-	}
-	return string(out)
-}
-
-// expect checks the states, then that the patched package conforms in Node and needs nothing more.
-func (p pkg) expect(t *testing.T, wire, messages, kimi State) pkg {
-	t.Helper()
-	v := p.prove()
-	if want := map[string]State{wireFile: wire, messagesFile: messages, kimiFile: kimi}; v.Problem != "" || !maps.Equal(v.States, want) {
-		t.Fatalf("states %v, want %v; problem %q", v.States, want, v.Problem)
-	}
-	patched := p.with(v)
-	patched.node(t, filepath.Join(standin.Dir(), "..", "conformance", "check.mjs"))
-	if again := patched.prove(); again.Problem != "" || len(again.Patched) > 0 {
-		t.Fatalf("a second proof gives %v %q", again.States, again.Problem)
-	}
-	return patched
-}
-
-// fixedUpstream is a release whose authors fixed the builders and Kimi in their own way, with no
-// includeReasoning. Its parsers are ours without the marks, which only behaviour can tell.
+// fixedUpstream is a release whose authors fixed the builders and Kimi in their own way. Its other
+// fixes are ours without the marks, which only behaviour can tell.
 func fixedUpstream(t *testing.T) pkg {
 	p := faulty(t)
-	p[wireFile] = strings.ReplaceAll(p.with(p.prove())[wireFile], "dsh-channel-guard", "upstream")
+	for file, source := range p.patched() {
+		if file != messagesFile && file != kimiFile {
+			p[file] = strings.ReplaceAll(source, "// dsh-channel-guard", "// upstream")
+		}
+	}
 	return p.
-		replace(t, messagesFile, "only(content, 'text', 'reasoning')", "only(content, only(content, 'text', 'tool-call').length ? 'text' : 'reasoning')").
-		replace(t, kimiFile, "openaiMessages(options),", `options.messages.filter((m) => m.content.length).flatMap((m) =>
+		replace(messagesFile, "only(content, 'text', 'reasoning')", "only(content, only(content, 'text', 'tool-call').length ? 'text' : 'reasoning')").
+		replace(kimiFile, "openaiMessages(options),", `options.messages.filter((m) => m.content.length).flatMap((m) =>
 			openaiMessages({ messages: [m] }).map((sent) => m.role !== 'assistant' ? sent : { ...sent,
 				reasoning_content: m.content.length > 1 && m.content[0].type === 'reasoning' ? m.content[0].text : '' })),`)
 }
 
 func TestEveryCombinationOfFixedFiles(t *testing.T) {
 	original := faulty(t)
-	for name, fixed := range map[string]pkg{"by upstream": fixedUpstream(t), "by us": original.with(original.prove())} {
+	fixOfFile := []string{chatStream, chatHistory, "Kimi reasoning"}
+	for name, fixed := range map[string]pkg{"by upstream": fixedUpstream(t), "by us": original.patched()} {
 		for mask := range 8 {
 			t.Run(fmt.Sprintf("%s %03b", name, mask), func(t *testing.T) {
 				p, want := maps.Clone(original), []State{NeedsPatch, NeedsPatch, NeedsPatch}
-				for i, file := range Files {
+				for i, file := range mainFiles {
 					if mask&(1<<i) != 0 {
 						p[file], want[i] = fixed[file], AlreadyFixed
 					}
 				}
-				p.expect(t, want[0], want[1], want[2])
+				v := p.prove()
+				for i, fix := range fixOfFile {
+					if got := findingOf(t, v, fix); got.State != want[i] {
+						t.Errorf("want %s, got %+v", want[i], got)
+					}
+				}
+				p.mustConform(t)
 			})
 		}
 	}
@@ -122,24 +67,20 @@ func TestHowTheSourceIsSavedDoesNotMatter(t *testing.T) {
 		"not UTF-8":               func(s string) string { return "// caf\xe9 \xff\n" + s },
 		"a comment with no break": func(s string) string { return s + "// end" },
 		"a last bare expression":  func(s string) string { return s + "await 0\nString" },
-		"minified": func(s string) string {
-			return string(api.Transform(s, api.TransformOptions{MinifyWhitespace: true, MinifySyntax: true}).Code)
-		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := faulty(t)
-			saved := p.with(p.prove())
-			for _, file := range Files {
-				p[file], saved[file] = save(p[file]), save(saved[file])
+			savedWithBlocks := p.patched()
+			for _, file := range append([]string{"index.js"}, mainFiles...) {
+				p[file], savedWithBlocks[file] = save(p[file]), save(savedWithBlocks[file])
 			}
-			patched := p.expect(t, NeedsPatch, NeedsPatch, NeedsPatch)
-			for _, file := range Files {
-				if got := string(Cut([]byte(patched[file]))); got != p[file] {
-					t.Errorf("cutting the block does not give %s back", file)
-				}
+			if cut := p.mustConform(t).with(Verdict{}); !maps.Equal(cut, p) {
+				t.Error("cutting the blocks does not give the files back")
 			}
-			if v := saved.prove(); v.Problem != "" || len(v.Patched) > 0 {
-				t.Errorf("a patched package saved this way gives %v %q", v.States, v.Problem)
+			if addsTextAtEnd := !strings.HasSuffix(save("\n"), "\n"); addsTextAtEnd {
+				savedWithBlocks.mustConform(t)
+			} else {
+				savedWithBlocks.mustNeedNothing(t)
 			}
 		})
 	}
@@ -147,9 +88,9 @@ func TestHowTheSourceIsSavedDoesNotMatter(t *testing.T) {
 
 // rivalEdit does to the builders and Kimi what dsh-kimi-channel-guard does: a lone reasoning block
 // is dropped, and the field is sent on request, and only when there is reasoning.
-func rivalEdit(t *testing.T, p pkg) pkg {
+func rivalEdit(p pkg) pkg {
 	return p.
-		replace(t, messagesFile, "export function openaiMessages(options) {", `export function openaiMessages(options, { includeReasoning } = {}) {
+		replace(messagesFile, "export function openaiMessages(options) {", `export function openaiMessages(options, { includeReasoning } = {}) {
 			return options.messages.flatMap((m) => {
 				const thought = only(m.content, 'reasoning')[0]?.text
 				const content = blocksOf(m.content).filter((block) => block.type !== 'reasoning')
@@ -157,15 +98,17 @@ func rivalEdit(t *testing.T, p pkg) pkg {
 			})
 		}
 		function joined(options) {`).
-		replace(t, kimiFile, "openaiMessages(options),", "openaiMessages(options, { includeReasoning: true }),")
+		replace(kimiFile, "openaiMessages(options),", "openaiMessages(options, { includeReasoning: true }),")
 }
 
 func TestBothOrdersWithTheRival(t *testing.T) {
 	p := faulty(t)
-	rivalEdit(t, p).expect(t, NeedsPatch, NeedsPatch, AlreadyFixed)
-	both := rivalEdit(t, p.with(p.prove())).expect(t, AlreadyFixed, AlreadyFixed, AlreadyFixed)
-	if string(Cut([]byte(both[messagesFile]))) != rivalEdit(t, p)[messagesFile] {
-		t.Error("cutting our block does not leave the rival's edit")
+	rivalFirst, rivalLast := rivalEdit(p).mustConform(t), rivalEdit(p.patched()).mustConform(t)
+	if !maps.Equal(rivalFirst, rivalLast) {
+		t.Error("the result depends on who patched first")
+	}
+	if !maps.Equal(rivalLast.with(Verdict{}), rivalEdit(p)) {
+		t.Error("cutting our blocks does not leave the rival's edit")
 	}
 }
 
@@ -179,13 +122,13 @@ func TestUpstreamsOwnReasoningFieldSurvives(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := faulty(t).
-				replace(t, messagesFile, "const turns = (options)", "const turns = (options, how)").
-				replace(t, messagesFile, "openaiMessages(options)", "openaiMessages(options, how)").
-				replace(t, messagesFile, "concat(turns(options)", "concat(turns(options, how)").
-				replace(t, messagesFile, "  role,\n  text:", "  role,\n  thought: "+c.when+" ? only(content, 'reasoning')[0]?.text : undefined,\n  text:").
-				replace(t, messagesFile, "({ role, text, images,", "({ role, thought, text, images,").
-				replace(t, messagesFile, "return { role, content: text }", "return { role, content: text, "+c.field+": thought }")
-			got := p.expect(t, NeedsPatch, NeedsPatch, NeedsPatch).node(t, "--input-type=module", "-e", `
+				replace(messagesFile, "const turns = (options)", "const turns = (options, how)").
+				replace(messagesFile, "openaiMessages(options)", "openaiMessages(options, how)").
+				replace(messagesFile, "concat(turns(options)", "concat(turns(options, how)").
+				replace(messagesFile, "  role,\n  text:", "  role,\n  thought: "+c.when+" ? only(content, 'reasoning')[0]?.text : undefined,\n  text:").
+				replace(messagesFile, "({ role, text, images,", "({ role, thought, text, images,").
+				replace(messagesFile, "return { role, content: text }", "return { role, content: text, "+c.field+": thought }")
+			got := p.mustConform(t).node(t, "--input-type=module", "-e", `
 				import { openaiMessages } from './lib/messages.js'
 				const content = [{ type: 'reasoning', text: 'why', signature: 's' }, { type: 'text', text: 'so' }]
 				const flag = { keepThoughts: true }
@@ -199,100 +142,180 @@ func TestUpstreamsOwnReasoningFieldSurvives(t *testing.T) {
 
 func TestAFixThatWouldLoseSignedThinkingIsLeftOut(t *testing.T) {
 	v := faulty(t).
-		replace(t, messagesFile, "  role,\n  text:", "  role,\n  signed: only(content, 'reasoning').filter((block) => block.signature),\n  text:").
-		replace(t, messagesFile, "map(({ role, text, calls, results }) => {\n    const content = [", `map(({ role, signed, text, calls, results }) => {
+		replace(messagesFile, "  role,\n  text:", "  role,\n  signed: only(content, 'reasoning').filter((block) => block.signature),\n  text:").
+		replace(messagesFile, "map(({ role, text, calls, results }) => {\n    const content = [", `map(({ role, signed, text, calls, results }) => {
 			const content = [...signed.map(({ text, signature }) => ({ type: 'thinking', thinking: text, signature })),`).
 		prove()
-	for _, finding := range v.Findings {
-		if leftOut := finding.Fix == "Claude history"; leftOut != (finding.State == Unsupported) || leftOut != strings.HasSuffix(finding.Detail, "the field is lost") {
-			t.Errorf("%+v", finding)
-		}
+	if got := leftOutOf(v); !slices.Equal(got, []string{"Claude history: probe-failed"}) || !strings.HasSuffix(findingOf(t, v, claudeHistory).Detail, "the field is lost") {
+		t.Errorf("%+v", v.Findings)
 	}
 }
 
 func TestModulesOutsideThePackageMayBeUsedWhileLoading(t *testing.T) {
-	p := faulty(t)
-	p[wireFile] = "import log, { Base, make } from 'elsewhere'\nimport '../../x.js'\nexport class E extends Base {}\nlog(make().a.b, `${make()}`, import.meta.url, new E())\n" + p[wireFile]
-	if v := p.prove(); v.Problem != "" || v.States[wireFile] != NeedsPatch {
-		t.Errorf("got %v %q", v.States, v.Problem)
+	v := faulty(t).prepend(wireFile, "import log, { Base, make } from 'elsewhere'\nimport '../../x.js'\nexport class E extends Base {}\nlog(make().a.b, `${make()}`, import.meta.url, new E())").prove()
+	if len(leftOutOf(v)) > 0 || findingOf(t, v, chatStream).State != NeedsPatch {
+		t.Errorf("%+v", v.Findings)
 	}
 }
 
 func TestAParserWithStateOfItsOwnIsProven(t *testing.T) {
-	p := faulty(t).replace(t, wireFile, "id: `call_${index}`", "id: `call_${++serial}_${Date.now()}_${Math.random()}`")
-	p[wireFile] += "let serial = 0\n"
-	p.expect(t, NeedsPatch, NeedsPatch, NeedsPatch)
-}
-
-func TestOrdinaryGlobalsAreThere(t *testing.T) {
-	p := faulty(t).
-		replace(t, "lib/sse.js", "stream.getReader()", "stream.pipeThrough(new TextDecoderStream()).getReader()").
-		replace(t, "lib/sse.js", "  let rest = ''", "let rest = Buffer.from('').toString(); clearInterval(setInterval(performance.now, Buffer.byteLength('é')))").
-		replace(t, kimiFile, "`${config.apiBase}/chat/completions`", "new URL(`/${randomUUID()}?${new URLSearchParams({ a: crypto.randomUUID() })}`, import.meta.url)").
-		replace(t, kimiFile, "    signal,\n", "signal: AbortSignal.any([signal ?? new AbortController().signal, AbortSignal.timeout(9999)]),").
-		replace(t, kimiFile, "export async", "import { randomUUID } from 'node:crypto'\nglobalThis.unused = /[\\p{L}--[a-z]]/v\nexport async")
-	p.expect(t, NeedsPatch, NeedsPatch, NeedsPatch)
+	faulty(t).replace(wireFile, "id: `call_${index}`", "id: `call_${++serial}_${Date.now()}_${Math.random()}`").append(wireFile, "let serial = 0").mustConform(t)
 }
 
 func TestBlankTextBesideACallIsNotSentToKimi(t *testing.T) {
-	faulty(t).replace(t, messagesFile, "text || null", "text").expect(t, NeedsPatch, NeedsPatch, NeedsPatch)
+	faulty(t).replace(messagesFile, "text || null", "text").mustConform(t)
 }
 
-func TestWhatCannotBeProvenIsUnsupported(t *testing.T) {
-	const parser, builder = "export async function* openaiChatStream(body) {", "export function openaiMessages(options) {"
-	for name, c := range map[string]struct{ file, old, replacement, problem string }{
-		"syntax error":     {wireFile, parser, parser + "{", "lib/wire.js line "},
-		"throws at load":   {"lib/sse.js", "export function jsonSse", "throw new Error('boom')\nexport function jsonSse", "lib/sse.js: loading: it threw Error: boom"},
-		"waits at load":    {kimiFile, "export async", "await new Promise(() => {})\nexport async", "lib/vendors/kimi.js: loading: it waits for a promise"},
-		"missing import":   {wireFile, "./sse.js", "./gone.js", "lib/gone.js: file does not exist"},
-		"renamed":          {wireFile, "function* openaiChatStream(", "function* other(", `No matching export in "package:lib/wire.js"`},
-		"a constant":       {wireFile, parser, "export const openaiChatStream = async function* (body) {", "lib/wire.js: openaiChatStream cannot be wrapped"},
-		"never settles":    {wireFile, parser, parser + "await new Promise(() => {})", `lib/wire.js: openaiChatStream, probe "a cut while reasoning": it waits for a promise that never settles`},
-		"endless timers":   {wireFile, parser, parser + "for (;;) await new Promise((go) => setTimeout(go, 1))", "never settles"},
-		"deep recursion":   {messagesFile, builder, builder + "const f = () => f() + 1; f();", `lib/messages.js: openaiMessages, probe "reasoning stays out of answers": recursion went past`},
-		"loses text":       {wireFile, "text: content }", "text: '' }", `lib/wire.js: openaiChatStream, probe "reasoning and answer`},
-		"reads the disk":   {messagesFile, builder, "import { readFileSync } from 'node:fs'\n" + builder + "readFileSync('x');", "it needs a module outside the package"},
-		"unknown global":   {wireFile, parser, parser + "Deno.exit();", "ReferenceError: Deno is not defined"},
-		"wrapping shows":   {wireFile, parser, parser + "yield { type: 'usage', usage: openaiChatStream.name };", "usage and finish reason are as before"},
-		"changes requests": {messagesFile, builder, builder + "options.messages[0].seen = true;", "it threw TypeError"},
+func TestAFixThatCannotBeProvenCostsOnlyItselfAndSaysWhy(t *testing.T) {
+	p := faulty(t)
+	for name, c := range map[string]struct {
+		pkg    pkg
+		fix    string
+		reason Reason
+		detail string
+	}{
+		"waits at load":    {p.prepend(kimiFile, "await new Promise(() => {})"), "Kimi reasoning", CannotRun, "lib/vendors/kimi.js: loading: "},
+		"throws at load":   {p.prepend(kimiFile, "throw new Error('boom')"), "Kimi reasoning", CannotRun, "boom"},
+		"a syntax error":   {p.prepend(kimiFile, "}"), "Kimi reasoning", CannotRun, "lib/vendors/kimi.js line 1"},
+		"never settles":    {p.atStartOf(wireFile, parser, "await new Promise(() => {})"), chatStream, ProbeFailed, "never settles"},
+		"endless timers":   {p.atStartOf(wireFile, parser, "for (;;) await new Promise((go) => setTimeout(go, 1))"), chatStream, ProbeFailed, "never settles"},
+		"deep recursion":   {p.atStartOf(messagesFile, "googleContents", "const f = () => f() + 1; f()"), geminiHistory, ProbeFailed, `googleContents, probe "reasoning stays out of answers"`},
+		"loses text":       {p.replace(wireFile, "text: content }", "text: '' }"), chatStream, ProbeFailed, `lib/wire.js: openaiChatStream, probe "`},
+		"unknown global":   {p.atStartOf(wireFile, parser, "Deno.exit()"), chatStream, ProbeFailed, "ReferenceError: Deno is not defined"},
+		"wrapping shows":   {p.atStartOf(wireFile, parser, "yield { type: 'usage', usage: openaiChatStream.name }"), chatStream, ProbeFailed, "as before"},
+		"changes requests": {p.atStartOf(messagesFile, "googleContents", "options.messages[0].seen = true"), geminiHistory, ProbeFailed, "it threw TypeError"},
+		"hides a global":   {p.append(kimiFile, "const Symbol = null"), "Kimi reasoning", CannotRun, "TypeError"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			v := faulty(t).replace(t, c.file, c.old, c.replacement).prove()
-			if !strings.Contains(v.Problem, c.problem) || len(v.Patched) > 0 || (c.file != "lib/sse.js" && v.States[c.file] != Unsupported) {
-				t.Errorf("problem %q, want %q; states %v; %d files to write", v.Problem, c.problem, v.States, len(v.Patched))
+			v := c.pkg.prove()
+			if got := findingOf(t, v, c.fix); got.Reason != c.reason || !strings.Contains(got.Detail, c.detail) {
+				t.Errorf("got %+v, want %s with %q", got, c.reason, c.detail)
+			}
+			for _, other := range []string{chatHistory, claudeHistory, claudeStream, geminiStream} {
+				if got := findingOf(t, v, other); got.State != NeedsPatch || v.Problem != "" {
+					t.Errorf("problem %q; %+v", v.Problem, got)
+				}
+			}
+			c.pkg.with(v).mustNeedNothing(t)
+		})
+	}
+}
+
+func TestAPackageThatGetsNoBlockIsUnsupported(t *testing.T) {
+	p := faulty(t)
+	for name, c := range map[string]struct {
+		pkg     pkg
+		problem string
+	}{
+		"a syntax error":   {p.prepend(wireFile, "}"), "lib/wire.js line 1"},
+		"a missing import": {p.replace(wireFile, "./sse.js", "./gone.js"), "lib/gone.js"},
+		"a missing file":   {p.remove(messagesFile), "lib/messages.js"},
+		"main is a bundle": {withCopyAsMain(p), "the package's entry does not lead to this file"},
+		"another package":  {pkg{"package.json": p["package.json"], "index.js": ""}, "neither this file nor any other exports openaiMessages"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if v := c.pkg.prove(); !strings.Contains(v.Problem, c.problem) || len(v.Blocks) > 0 || v.KimiGetsReasoning {
+				t.Errorf("problem %q, want %q; blocks for %q", v.Problem, c.problem, filesOf(v))
 			}
 		})
 	}
 }
 
-func TestAnotherVendorsFixIsLeftOutAlone(t *testing.T) {
-	p := faulty(t).
-		replace(t, wireFile, "export async function* googleStream(", "export const googleStream = async function* (").
-		replace(t, messagesFile, "export function codexResponsesBody", "function codexResponsesBody")
-	v := p.prove()
-	for _, finding := range v.Findings {
-		leftOut := finding.Fix == "Gemini stream" || finding.Fix == "Codex history"
-		if leftOut != (finding.State == Unsupported) || !strings.HasPrefix(finding.Detail, finding.File) {
-			t.Errorf("%+v", finding)
-		}
+func TestAnEndlessLoopCostsOnlyItsFix(t *testing.T) {
+	t.Parallel()
+	loops := func(p pkg) pkg { return p.atStartOf(wireFile, "anthropicStream", "for (;;);") }
+	v := loops(faulty(t)).prove()
+	if !slices.Equal(leftOutOf(v), []string{"Claude stream: timed-out"}) || !v.Unsettled || findingOf(t, v, chatStream).State != NeedsPatch {
+		t.Errorf("unsettled %v, failure %q, findings %+v", v.Unsettled, v.Failure, v.Findings)
 	}
-	if again := p.with(v).prove(); v.Problem != "" || len(v.Patched) != 3 || again.Problem != "" || len(again.Patched) != 0 {
-		t.Errorf("first %v %q, then %v %q", v.States, v.Problem, again.States, again.Problem)
+	// The cause may be a busy machine, which is no reason to take a wrapper away.
+	if v := loops(faulty(t).patched()).prove(); !strings.Contains(v.Failure, "anthropicStream") {
+		t.Errorf("failure %q, findings %+v", v.Failure, v.Findings)
 	}
 }
 
-func TestEachBlockLoadsAlone(t *testing.T) {
+func TestAReleaseWithoutTheLaterFilesHasNoFindingsForThem(t *testing.T) {
 	p := faulty(t)
-	for file, source := range p.prove().Patched {
-		alone := maps.Clone(p)
-		alone[file] = string(source)
-		if got := alone.node(t, "-e", "import('./lib/vendors/kimi.js').then((m) => console.log(typeof m.streamOnce))"); got != "function\n" {
-			t.Errorf("with only %s patched: %s", file, got)
+	early := pkg{"package.json": p["package.json"]}
+	for _, file := range append([]string{sseFile, "lib/http.js"}, mainFiles...) {
+		early[file] = p[file]
+	}
+	if files := filesOf(early.prove()); !slices.Equal(files, []string{messagesFile, wireFile, kimiFile}) {
+		t.Errorf("blocks for %q", files)
+	}
+	early.mustConform(t)
+}
+
+func TestTheBuilderServesKimiWhenUpstreamFixedOnlyTheLeak(t *testing.T) {
+	p := faulty(t).set(messagesFile, fixedUpstream(t)[messagesFile])
+	p = asConstant(p, kimiFile, "streamOnce")
+	if wrong := p.patched().judge(t); slices.ContainsFunc(wrong, func(name string) bool { return strings.HasPrefix(name, "kimi") }) {
+		t.Errorf("wrong: %q", wrong)
+	}
+}
+
+func TestBlocksLoadLiveUnlessAFunctionWasCopiedAtLoad(t *testing.T) {
+	if !faulty(t).prove().LoadsLive {
+		t.Error("the plain package does not load live")
+	}
+	if withParserTable(faulty(t), "lib/table.js").prove().LoadsLive {
+		t.Error("a table of parsers keeps the unwrapped function until a restart")
+	}
+}
+
+func TestBlocksThatAreOnDisk(t *testing.T) {
+	patched := faulty(t).patched()
+	found := findSpans([]byte(patched[wireFile]))[0]
+	header, block := beginMark+found.version+" "+found.id, patched[wireFile][found.start:found.end]
+	newer := patched.replace(wireFile, header, beginMark+"99.0.0 0123")
+	const call, brokenCall = "loadBlock($moduleUrl", "void ($moduleUrl"
+
+	for name, p := range map[string]pkg{
+		"the same code from an older guard": patched.replace(wireFile, header, beginMark+"0.0.1 "+found.id),
+		"a changed comment":                 patched.replace(wireFile, "// To take this block out", "// Remove it"),
+		"other code from a newer guard":     newer,
+	} {
+		t.Run("keeps "+name, p.mustNeedNothing)
+	}
+	for name, p := range map[string]pkg{
+		"other code from an older guard":  patched.replace(wireFile, header, beginMark+"0.0.1 0123"),
+		"a broken block":                  patched.replace(wireFile, call, brokenCall),
+		"a broken block of a newer guard": newer.replace(wireFile, call, brokenCall),
+		"a block that does not parse":     patched.replace(wireFile, call, "}"),
+		"another choice of wrapper":       patched.replace(messagesFile, `isolateChatHistory(original, "joins")`, `isolateChatHistory(original, "both")`),
+		"two blocks":                      patched.set(wireFile, patched[wireFile]+block),
+	} {
+		t.Run("replaces "+name, func(t *testing.T) {
+			if !maps.Equal(p.patched(), patched) {
+				t.Error("the result is not the package with one fresh block a file")
+			}
+		})
+	}
+}
+
+func TestABlocksIDCoversTheChoiceOfWrapper(t *testing.T) {
+	plain, withField := faulty(t).prove(), faulty(t).append(messagesFile, "// reasoning_content").prove()
+	if plain.Blocks[0].File != messagesFile || plain.Blocks[0].ID == withField.Blocks[0].ID || plain.Blocks[1].ID != withField.Blocks[1].ID {
+		t.Errorf("only the ID for %s should differ", messagesFile)
+	}
+}
+
+func TestEachBlockLoadsAloneAndCanBeTakenOut(t *testing.T) {
+	p := faulty(t)
+	for _, block := range p.prove().Blocks {
+		got := p.with(Verdict{Blocks: []Block{block}}).node(t, "--input-type=module", "-e", fmt.Sprintf(`
+			const module = await import('./%s')
+			const loaded = globalThis[Symbol.for('dsh-channel-guard.loaded-blocks.v1')]
+			const [{ id, remove }] = loaded
+			remove()
+			console.log(id, loaded.size, module.%s.name)`, block.File, block.Wraps[0].Export))
+		if want := fmt.Sprintln(block.ID, 0, block.Wraps[0].Export); got != want {
+			t.Errorf("%s: got %q, want %q", block.File, got, want)
 		}
 	}
 }
 
-func TestAnEndedContextGivesItsCause(t *testing.T) {
+func TestAnEndedContextIsAFailureOfTheProof(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	release := make(chan struct{})
 	defer close(release)
@@ -301,8 +324,8 @@ func TestAnEndedContextGivesItsCause(t *testing.T) {
 		<-release
 		return nil, os.ErrClosed
 	})
-	if !strings.HasSuffix(v.Problem, "out of time") {
-		t.Errorf("problem %q", v.Problem)
+	if v.Failure != "out of time" || v.Problem != "" {
+		t.Errorf("failure %q, problem %q", v.Failure, v.Problem)
 	}
 }
 

@@ -1,110 +1,93 @@
 package patch
 
-import (
-	"bytes"
-	"cmp"
-	"slices"
-)
+import "errors"
 
-// A State says what a file or a fix needs.
-type State string
+// A Verdict is the result of a proof.
+type Verdict struct {
+	// Findings describe the files as they are on disk, with one entry for each fix that concerns this release.
+	Findings []Finding
+	// Blocks are all the blocks that the package should have, in the order to write them. Every other file should have none.
+	Blocks []Block
+	// Problem says why the package is unsupported: no block can be proven, and the chat providers need one.
+	Problem string
+	// Failure says why the proof itself did not finish. That is no fault of the package, which must be left as it is.
+	Failure string
+	// Unsettled is set if a fix was left out for running out of time. A busy machine may be the cause, so
+	// the verdict should not be remembered.
+	Unsettled bool
+	// KimiGetsReasoning is set if, with Blocks in force, the history sent to Kimi has reasoning_content.
+	// Without it, Kimi refuses every request that follows a tool call.
+	KimiGetsReasoning bool
+	// LoadsLive is set if the blocks also work when they are loaded into a process that is already running.
+	// They do not if the package took a copy of a function while it loaded.
+	LoadsLive bool
+}
 
-// The states, from behaviour alone.
-const (
-	AlreadyFixed State = "already-fixed" // passes as it is, whoever fixed it
-	NeedsPatch   State = "needs-patch"   // passes with our block
-	Unsupported  State = "unsupported"   // neither
-)
-
-// A Finding is the state of one fix. Detail names the file, the probe and what happened.
+// A Finding is the state of one fix.
 type Finding struct {
-	Fix    string `json:"fix"`
-	File   string `json:"file"`
-	State  State  `json:"state"`
+	Fix string `json:"fix"`
+	// File is where the fix's function is declared, or where it was looked for first.
+	File  string `json:"file"`
+	State State  `json:"state"`
+	// Detail names the file, the probe and what happened.
 	Detail string `json:"detail,omitempty"`
-	// Reason says why an unsupported fix is left out.
+	// Reason is set if the fix is unsupported.
 	Reason Reason `json:"reason,omitempty"`
 	// Families are the providers that the fix serves.
 	Families []Family `json:"families"`
 }
 
-// A Reason is a code for why a fix is left out.
+// A State says what a file or a fix needs. It comes from behaviour alone.
+type State string
+
+// The states.
+const (
+	AlreadyFixed State = "already-fixed" // It is right as it is on disk, whether by our block or upstream's own work.
+	NeedsPatch   State = "needs-patch"   // It is right with a block that is not on disk yet.
+	Unsupported  State = "unsupported"   // It could not be proven right either way.
+)
+
+// A Reason says why a fix is unsupported, as a code that the page puts into words.
 type Reason string
+
+// The reasons.
+const (
+	NotFound      Reason = "not-found"       // No file exports the function.
+	Constant      Reason = "constant"        // The function is a constant, which a block cannot replace.
+	NotReached    Reason = "not-reached"     // The package's entry does not lead to the function's file.
+	Bypassed      Reason = "bypassed"        // The provider's own request goes around the wrapped functions.
+	CannotRun     Reason = "cannot-run"      // The function's file does not load in the sandbox, or its provider makes no request there.
+	ProbeFailed   Reason = "probe-failed"    // The function is wrong with every wrapper, or a wrapper makes something else worse.
+	NeedsOtherFix Reason = "needs-other-fix" // A fix that this one needs is unsupported.
+	TimedOut      Reason = "timed-out"       // A probe ran out of time.
+)
 
 // A Family is a group of providers that Subscriptions serves with the same code.
 type Family string
 
-// A Verdict is the result of a proof.
-type Verdict struct {
-	Findings []Finding
-	// Problem says why nothing may be written. It is empty for a package that can be patched or needs no patch.
-	Problem string
-	// Blocks are all the blocks that the package should have, in the order to write them.
-	Blocks []Block
-	// Failure says why the proof itself did not finish.
-	Failure string
-	// Unsettled is set if a fix ran out of time.
-	Unsettled, KimiGetsReasoning, LoadsLive bool
-	States                                  map[string]State
-	// Patched holds the proven content of each file to write.
-	Patched map[string][]byte
+// The families.
+const (
+	Kimi   Family = "kimi"
+	Chat   Family = "chat" // GLM, Qwen, Copilot and the other providers that use Kimi's format.
+	Claude Family = "claude"
+	Gemini Family = "gemini"
+	Codex  Family = "codex"
+)
+
+// A reasonedError is why a fix is left out.
+type reasonedError struct {
+	error
+	reason Reason
 }
 
-// Unproven is the verdict on a package whose code could not be probed at all.
-func Unproven(problem string) Verdict {
-	v := Verdict{Problem: problem, States: map[string]State{}}
-	for _, f := range fixes {
-		v.Findings = append(v.Findings, Finding{Fix: f.name, File: f.file, State: Unsupported})
-		v.States[f.file] = Unsupported
-	}
-	return v
+func leftOut(reason Reason, err error) error {
+	return reasonedError{err, reason}
 }
 
-// Written is the verdict on the package once Patched is in place.
-func (v Verdict) Written() Verdict {
-	written := Verdict{Findings: slices.Clone(v.Findings), States: map[string]State{}}
-	for i, finding := range written.Findings {
-		if finding.State == NeedsPatch {
-			written.Findings[i].State, written.Findings[i].Detail = AlreadyFixed, ""
-		}
-		written.States[finding.File] = AlreadyFixed
+// reasonOf returns the reason that an error carries, or ProbeFailed.
+func reasonOf(err error) Reason {
+	if reasoned, ok := errors.AsType[reasonedError](err); ok {
+		return reasoned.reason
 	}
-	return written
-}
-
-func newVerdict(attempts []*attempt, current map[string][]byte, blocks []Block) Verdict {
-	proven := map[string][]byte{}
-	for _, file := range Files {
-		proven[file] = Cut(current[file])
-	}
-	for _, b := range blocks {
-		proven[b.File] = WithBlock(current[b.File], &b)
-	}
-	v := Verdict{Blocks: blocks, KimiGetsReasoning: true, LoadsLive: true, States: map[string]State{}, Patched: map[string][]byte{}}
-	for _, file := range Files {
-		v.States[file] = AlreadyFixed
-		if !bytes.Equal(current[file], proven[file]) {
-			v.States[file], v.Patched[file] = NeedsPatch, proven[file]
-		}
-	}
-	for _, a := range attempts {
-		finding := Finding{Fix: a.name, File: a.file, State: AlreadyFixed, Families: familiesOf(a.name)}
-		switch {
-		case len(a.candidates) == 0:
-			finding.State, finding.Detail, finding.Reason = Unsupported, a.rejected.Error(), "probe-failed"
-		case a.candidates[0] != "" && v.Patched[a.file] != nil:
-			finding.State = NeedsPatch
-			if a.fault != nil {
-				finding.Detail = a.fault.Error()
-			}
-		}
-		v.Findings = append(v.Findings, finding)
-		if finding.State == Unsupported && a.core {
-			v.States[a.file], v.Problem = Unsupported, cmp.Or(v.Problem, finding.Detail)
-		}
-	}
-	if v.Problem != "" {
-		v.Patched, v.Blocks, v.KimiGetsReasoning = nil, nil, false
-	}
-	return v
+	return ProbeFailed
 }

@@ -1,0 +1,55 @@
+// Loads one function of the package, calls it on each probe and records what happened. Go judges the records.
+import { append, evaluate, load } from 'sandbox:package'
+import { calls } from './calls.js'
+import './response.js'
+
+/** @import { Input, Outcome } from './calls.js' */
+
+/** @type {any} The function that the probes call. */
+let subject
+/** @type {Outcome} */
+let outcome
+
+/**
+ * A package that registers `{streamOnce}` as a provider's default export calls that copy, so a path must too.
+ * @param {any} module
+ * @param {string} name
+ */
+function asTheProviderOffersIt(module, name) {
+  const owner = module.default?.[name] ? module.default : module
+  return owner[name]?.bind(owner)
+}
+
+/** @param {string} json The request that trial.go makes. */
+export async function start(json) {
+  /** @type {{file: string, exportName: string, isPath: boolean, blocks: [string, string][], when: string}} */
+  const { file, exportName, isPath, blocks, when } = JSON.parse(json)
+  try {
+    if (when === 'while-loading') for (const [patched, block] of blocks) append(patched, block)
+    const module = await load(file)
+    if (when === 'after-loading') for (const [patched, block] of blocks) evaluate(patched, block)
+    subject = isPath ? asTheProviderOffersIt(module, exportName) : module[exportName]
+    return '{}'
+  } catch (error) {
+    const { message, code } = /** @type {any} */ (error)
+    return JSON.stringify({ error: message, unloadable: code === 'ERR_MODULE_NOT_FOUND' || code === 'ERR_SYNTAX' })
+  }
+}
+
+/** @param {string} json An {@link Input}. */
+export async function probe(json) {
+  /** @type {Input} DSH freezes requests. */
+  const input = JSON.parse(json, (_, value) => Object.freeze(value))
+  const record = outcome = /** @type {Outcome} */ ({ settled: false, chunks: [] })
+  const began = performance.now()
+  try {
+    await calls[input.call](subject, input, record)
+  } catch (error) {
+    const code = /** @type {any} */ (error)?.code
+    record.error = `it threw ${error}${code ? ` (${code})` : ''}`
+  }
+  return JSON.stringify({ ...record, settled: true, waited: performance.now() - began })
+}
+
+/** What a probe that never settled had recorded. */
+export const outcomeSoFar = () => JSON.stringify(outcome)

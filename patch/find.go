@@ -1,0 +1,73 @@
+package patch
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/sandbox"
+)
+
+// A declaration is where an exported function is declared, which is the only place where it can be wrapped.
+type declaration struct {
+	File string
+	// Local is the function's name inside the file, and Export the name under which the file exports it.
+	Local, Export string
+	// Assignable is false for a constant, which a block cannot replace.
+	Assignable bool
+}
+
+// errNotInThisRelease is for a fix of a file that some releases of Subscriptions do not have.
+var errNotInThisRelease = errors.New("not in this release")
+
+// findFunction finds the function that a fix concerns, among the files that the package's entry leads to.
+// It looks in the fix's usual file first, and then wherever else the function may have moved.
+func findFunction(program *sandbox.Program, walk *importWalk, f *fix) (declaration, error) {
+	usual, usualErr := declarationIn(program, f.file, f)
+	if usualErr == nil && walk.reaches(f.file) {
+		return usual, nil
+	}
+	for file := range walk.files {
+		source, _ := walk.read(file)
+		if file == f.file || !mayHaveMovedTo(f, file) || !bytes.Contains(source, []byte(f.export)) {
+			continue
+		}
+		if moved, err := declarationIn(program, file, f); err == nil {
+			return moved, nil
+		}
+	}
+
+	usualFileIsGone := !exists(walk.read, f.file)
+	switch {
+	case usualErr == nil:
+		return declaration{}, leftOut(NotReached, fmt.Errorf("%s: the package's entry does not lead to this file", f.file))
+	case usualFileIsGone && f.optional:
+		return declaration{}, errNotInThisRelease
+	case errors.Is(usualErr, sandbox.ErrNotExported), usualFileIsGone && !walk.reaches(f.file):
+		return declaration{}, leftOut(NotFound, fmt.Errorf("%s: neither this file nor any other exports %s", f.file, f.export))
+	}
+	return declaration{}, leftOut(CannotRun, fmt.Errorf("%w: %w", errUnloadable, usualErr))
+}
+
+// declarationIn follows the fix's export from one file, through renames and re-exports.
+func declarationIn(program *sandbox.Program, file string, f *fix) (declaration, error) {
+	found, err := program.Declaration(file, f.export)
+	if f.isPath() {
+		// A path is followed from the provider's own file, which may offer its function only in a default export.
+		if errors.Is(err, sandbox.ErrNotExported) {
+			_, err = program.Declaration(file, "default")
+		}
+		return declaration{File: file, Export: f.export}, err
+	}
+	assignable := found.Kind == "function" || found.Kind == "let" || found.Kind == "var"
+	return declaration{File: found.File, Local: found.Local, Export: found.Export, Assignable: assignable}, err
+}
+
+// mayHaveMovedTo tells the providers apart, which all name their function alike: only a path that
+// has "kimi" in it can be the new place of lib/vendors/kimi.js.
+func mayHaveMovedTo(f *fix, file string) bool {
+	provider := strings.TrimSuffix(path.Base(f.file), ".js")
+	return f.export != providerExport || strings.Contains(file, provider)
+}

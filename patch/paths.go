@@ -1,0 +1,87 @@
+package patch
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// The probes of a path send a history and a faulty reply through one provider's own streamOnce. They
+// notice a provider that goes around the wrapped functions, as through a table that was built at load.
+
+// pathHistory is a tool loop in which the model thought before it answered and called.
+func pathHistory(provider string) json.RawMessage {
+	return fmt.Appendf(nil, `{"provider":%q,"model":"m","sessionId":"s","messages":[
+		{"role":"user","content":[{"type":"text","text":"question"}]},
+		{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT"},{"type":"text","text":"ANSWER"},{"type":"tool-call","id":"a","name":"read","arguments":"{}"}]},
+		{"role":"user","content":[{"type":"tool-result","toolCallId":"a","content":[{"type":"text","text":"done"}]}]}
+	]}`, provider)
+}
+
+// Each of these replies is the thought "r" and then the answer "A", which the unpatched parser does not keep apart.
+var (
+	chatPathReply = sse(`{"choices":[{"delta":{"reasoning_content":"r"}}]}`, `{"choices":[{"delta":{"content":"A"},"finish_reason":"stop"}]}`, "[DONE]")
+
+	claudePathReply = sse(
+		`{"type":"content_block_start","index":0,"content_block":{"type":"thinking"}}`,
+		`{"type":"content_block_delta","index":0,"delta":{"type":"thinking_delta","thinking":"r"}}`,
+		`{"type":"content_block_start","index":1,"content_block":{"type":"text"}}`,
+		`{"type":"content_block_delta","index":1,"delta":{"type":"text_delta","text":"A"}}`,
+		`{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`, `{"type":"message_stop"}`,
+	)
+
+	geminiPathReply = sse(`{"candidates":[{"content":{"parts":[{"thought":true,"text":"r"},{"text":"A"}]},"finishReason":"STOP"}]}`)
+)
+
+// noReplyToCheck is for a provider whose parser has no fault.
+const noReplyToCheck = ""
+
+func pathSuite(provider, reply string) func() suite {
+	return pathProbe("a history and a reply pass through the fixes", provider, reply, func(got *outcome) error {
+		if sent := channelsOf(got.Request); strings.Contains(sent.said+sent.other, "THOUGHT") {
+			return errReasoningLeaks
+		}
+		if reply == noReplyToCheck {
+			return nil
+		}
+		if err := got.failure(); err != nil {
+			return leftOut(CannotRun, err)
+		}
+		blocks, failure, err := assemble(got.Chunks)
+		if err == nil && failure != "" {
+			err = fmt.Errorf("it failed with %s", failure)
+		}
+		if err != nil {
+			return err
+		}
+		return differs(blocks, []string{"reasoning:r", "text:A"})
+	})
+}
+
+var kimiReasoningPathSuite = pathProbe("a turn with a call has reasoning_content", "kimi", chatPathReply, func(got *outcome) error {
+	if !strings.Contains(channelsOf(got.Request).reasoning, "THOUGHT") {
+		return errors.New("the request lacks it")
+	}
+	return nil
+})
+
+// pathProbe tells a provider that is wrong from one that makes no request in the sandbox.
+func pathProbe(name, provider, reply string, want func(*outcome) error) func() suite {
+	return func() suite {
+		return suite{faults: []*probe{{
+			name:  name,
+			input: input{Call: "send", Request: pathHistory(provider), SSE: reply},
+			want: func(got *outcome) error {
+				if !strings.Contains(channelsOf(got.Request).said, "ANSWER") {
+					return leftOut(CannotRun, fmt.Errorf("the history was not sent: %v", got.failure()))
+				}
+				err := want(got)
+				if err != nil && reasonOf(err) != CannotRun {
+					return leftOut(Bypassed, err)
+				}
+				return err
+			},
+		}}}
+	}
+}

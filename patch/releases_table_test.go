@@ -1,0 +1,254 @@
+package patch
+
+import (
+	"path"
+	"strings"
+
+	"github.com/evanw/esbuild/pkg/api"
+)
+
+// A release is a small, plausible edit of Subscriptions, and what the proof must make of it.
+type release struct {
+	name string
+	edit func(pkg) pkg
+	// leftOut lists the fixes that must be reported, as "FIX: REASON". No other may be.
+	leftOut []string
+	// kimiStaysWrong is set where no block can put Kimi right.
+	kimiStaysWrong bool
+	// keeps names a question of testdata/judge.mjs that the release gets right by itself.
+	keeps string
+}
+
+const (
+	parser  = "openaiChatStream"
+	builder = "openaiMessages"
+	sseFile = "lib/sse.js"
+)
+
+// inParser and inKimi are releases whose parser, or whose request to Kimi, imports something and runs some code.
+func inParser(name, imports, code string) release {
+	return release{name: "the parser uses " + name, edit: func(p pkg) pkg { return p.atStartOf(wireFile, parser, "{"+code+"}").prepend(wireFile, imports) }}
+}
+
+func inKimi(name, imports, code string) release {
+	return release{name: "Kimi uses " + name, edit: func(p pkg) pkg { return p.atStartOf(kimiFile, "streamOnce", "{"+code+"}").prepend(kimiFile, imports) }}
+}
+
+// moved renames a file within its directory, and mends every import of it.
+func moved(p pkg, from, to string) pkg {
+	p = p.set(to, p[from]).remove(from)
+	for file, source := range p {
+		p[file] = strings.ReplaceAll(source, "/"+path.Base(from), "/"+path.Base(to))
+	}
+	return p
+}
+
+func minified(p pkg, files ...string) pkg {
+	for _, file := range files {
+		options := api.TransformOptions{Format: api.FormatESModule, MinifyWhitespace: true, MinifySyntax: true, MinifyIdentifiers: true}
+		p = p.set(file, string(api.Transform(p[file], options).Code))
+	}
+	return p
+}
+
+func asConstant(p pkg, file, function string) pkg {
+	return p.privatize(file, function, "inner").append(file, "export const "+function+" = (...args) => inner(...args)")
+}
+
+// withCopyAsMain stands for a release whose main is a build of lib/, with lib/ shipped beside it.
+func withCopyAsMain(p pkg) pkg {
+	built := p.set("dist/index.js", p["index.js"]).replace("package.json", `"index.js"`, `"dist/index.js"`)
+	result := api.Build(api.BuildOptions{
+		EntryPoints: []string{"index.js"}, Bundle: true, Format: api.FormatESModule, Platform: api.PlatformNode,
+		Plugins: []api.Plugin{{Name: "memory", Setup: func(build api.PluginBuild) {
+			build.OnResolve(api.OnResolveOptions{Filter: "^"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
+				if file := path.Join(path.Dir(args.Importer), args.Path); p[file] != "" {
+					return api.OnResolveResult{Namespace: "memory", Path: file}, nil
+				}
+				return api.OnResolveResult{Path: args.Path, External: true}, nil
+			})
+			build.OnLoad(api.OnLoadOptions{Filter: "^"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+				return api.OnLoadResult{Contents: new(p[args.Path])}, nil
+			})
+		}}},
+	})
+	return built.set("dist/index.js", string(result.OutputFiles[0].Contents))
+}
+
+func everyFixIs(reason Reason) (list []string) {
+	for _, f := range fixes {
+		if !f.isPath() {
+			list = append(list, f.name+": "+string(reason))
+		}
+	}
+	return list
+}
+
+var nextReleases = []release{
+	{name: "no change", edit: func(p pkg) pkg { return p }},
+
+	// The code moves.
+	{name: "a renamed local", edit: func(p pkg) pkg {
+		return p.privatize(wireFile, parser, "parseChat").append(wireFile, "export { parseChat as openaiChatStream }")
+	}},
+	{name: "a local named like one of the wrappers' own", edit: func(p pkg) pkg {
+		return p.privatize(wireFile, parser, "streams").append(wireFile, "export { streams as openaiChatStream }").
+			privatize(messagesFile, builder, "original").append(messagesFile, "export { original as openaiMessages }")
+	}},
+	{name: "minified files", edit: func(p pkg) pkg { return minified(p, wireFile, messagesFile, kimiFile, sseFile, "index.js") }},
+	{name: "a function in a let", edit: func(p pkg) pkg {
+		return p.privatize(wireFile, parser, "inner").append(wireFile, "export let openaiChatStream = (body) => inner(body)")
+	}},
+	{name: "parsers behind export *", edit: func(p pkg) pkg {
+		return p.set("lib/parsers.js", p[wireFile]).set(wireFile, "export * from './parsers.js'")
+	}},
+	{name: "builders behind two re-exports", edit: func(p pkg) pkg {
+		return p.set("lib/builders.js", p[messagesFile]).
+			set("lib/history/index.js", "export { openaiMessages as chat } from '../builders.js'").
+			set(messagesFile, "export * from './builders.js'\nexport { chat as openaiMessages } from './history/index.js'")
+	}},
+	{name: "a parser that is imported and then exported", edit: func(p pkg) pkg {
+		return p.set("lib/parsers.js", p[wireFile]).
+			set(wireFile, "import { openaiChatStream as chat } from './parsers.js'\nexport { chat as openaiChatStream }\nexport * from './parsers.js'")
+	}},
+	{name: "a parser that is a default export", edit: func(p pkg) pkg {
+		return p.privatize(wireFile, parser, "inner").append(wireFile, "export { inner }\nexport { default as openaiChatStream } from './chat.mjs'").
+			set("lib/chat.mjs", "import { inner } from './wire.js'\nexport default async function* chat(body) { yield* inner(body) }")
+	}},
+	{name: "the parsers' file is renamed", edit: func(p pkg) pkg { return moved(p, wireFile, "lib/streams.js") }},
+	{name: "the builders' file is renamed", edit: func(p pkg) pkg { return moved(p, messagesFile, "lib/history.mjs") }},
+	{name: "Kimi's file is renamed", edit: func(p pkg) pkg { return moved(p, kimiFile, "lib/vendors/kimi-code.js") }},
+	{name: "an unused copy stays behind", edit: func(p pkg) pkg { return moved(p, wireFile, "lib/streams.js").set(wireFile, p[wireFile]) }},
+	{name: "an old copy stays in a comment", edit: func(p pkg) pkg {
+		return p.set("lib/parsers.js", p[wireFile]).set(wireFile, "/*\n"+p.header(wireFile, parser)+"\n}\n*/\nexport * from './parsers.js'")
+	}},
+	{name: "the entry is named by exports", edit: func(p pkg) pkg {
+		return p.set("lib/main.js", "export * from '../entry.js'").set("entry.js", p["index.js"]).set("index.js", "").
+			replace("package.json", `"main"`, `"exports": {".": {"types": "./x.d.ts", "import": "./lib/main.js"}}, "main"`)
+	}},
+	{name: "Kimi is imported by a computed name", edit: func(p pkg) pkg {
+		return p.replace("index.js", "import * as kimi from './lib/vendors/kimi.js'", "const load = (id) => import(`./lib/vendors/${id}.js`)").
+			replace("index.js", "() => kimi.streamOnce", "async () => (await load('kimi')).streamOnce")
+	}},
+	{name: "the parser is imported through #imports", edit: func(p pkg) pkg {
+		return p.replace("package.json", `"main"`, `"imports": {"#lib/*": "./lib/*.js"}, "main"`).
+			replace(kimiFile, "../wire.js", "#lib/wire").replace(wireFile, "./sse.js", "#lib/sse")
+	}},
+	{name: "the parser is imported when it is needed", edit: func(p pkg) pkg {
+		return p.replace(kimiFile, "yield* openaiChatStream(", "yield* (await import('../wire.js')).openaiChatStream(")
+	}},
+
+	// The code uses more of Node.
+	inParser("its own package.json", "import { readFileSync as readOwn } from 'node:fs'\nconst own = JSON.parse(readOwn(new URL('../package.json', import.meta.url), 'utf8'))", "own.version.split('.')"),
+	inParser("createRequire", "import { createRequire } from 'node:module'", "createRequire(import.meta.url)('../package.json').version.split('.')"),
+	inParser("a JSON import", "import own from '../package.json' with { type: 'json' }", "own.version.split('.')"),
+	inParser("node:path and node:url", "import * as paths from 'node:path'\nimport { fileURLToPath } from 'node:url'", "paths.join(paths.dirname(fileURLToPath(import.meta.url)), '..').length"),
+	inParser("process.versions", "", "process.versions.node.split('.'); process.env.DEBUG?.trim()"),
+	inParser("Intl", "", "new Intl.NumberFormat('en-US').format(1234)"),
+	inParser("setImmediate", "", "await new Promise((go) => setImmediate(go))"),
+	inParser("timers/promises", "import { setTimeout as pause } from 'node:timers/promises'", "await pause(1)"),
+	inParser("EventTarget", "const progress = new EventTarget()", "progress.dispatchEvent(new Event('start'))"),
+	inParser("an EventEmitter", "import { EventEmitter } from 'node:events'\nconst bus = new (class extends EventEmitter {})()", "bus.emit('start')"),
+	inParser("`using`", "", "using span = { [Symbol.dispose]() {} }"),
+	inParser("private fields and top-level await", "const meter = await new (class { #n = 0; static {} tick() { return ++this.#n } })()", "meter.tick()"),
+	inParser("Unicode patterns", "", `/(?<word>\p{L}+)(?<!x)/u.exec('é').groups.word.length`),
+	inKimi("createHash and randomBytes", "import * as hashing from 'node:crypto'", "hashing.createHash('sha256').update(hashing.randomBytes(8)).digest('hex')"),
+	inKimi("os.hostname", "import os from 'node:os'", "`${os.hostname()} ${os.platform()} ${os.release()} ${os.arch()}`.trim()"),
+	inKimi("btoa and structuredClone", "", "btoa('a:b'); options = structuredClone(options)"),
+	inKimi("Headers", "", "headers = Object.fromEntries(new Headers(headers))"),
+	inKimi("AbortSignal.any", "", "signal = AbortSignal.any([signal ?? new AbortController().signal, AbortSignal.timeout(9999)])"),
+	{name: "the body goes through a TransformStream", edit: func(p pkg) pkg {
+		return p.atStartOf(wireFile, parser, "body = body.pipeThrough?.(new TransformStream()) ?? body")
+	}},
+	{name: "the body goes through node:stream/web", edit: func(p pkg) pkg {
+		return p.atStartOf(wireFile, parser, "if (body instanceof web.ReadableStream) body = body.pipeThrough(new web.TransformStream())").
+			prepend(wireFile, "import * as web from 'node:stream/web'")
+	}},
+	{name: "an import for its side effect", edit: func(p pkg) pkg {
+		return p.set("lib/setup.js", "globalThis.counters = { replies: 0 }").atStartOf(wireFile, parser, "counters.replies++").prepend(wireFile, "import './setup.js'")
+	}},
+
+	// The functions change.
+	{name: "the parser takes a Response too", edit: func(p pkg) pkg {
+		return p.atStartOf(wireFile, parser, "if (body instanceof Response) body = body.body").
+			replace(kimiFile, "yield* openaiChatStream(", "yield* ((body) => openaiChatStream(new Response(body)))(")
+	}},
+	{name: "the parser takes options", edit: func(p pkg) pkg {
+		return p.replace(wireFile, "openaiChatStream(body)", "openaiChatStream(body, { onStart } = {})").atStartOf(wireFile, parser, "onStart?.()")
+	}},
+	{name: "a usage event ends the reply", keeps: "own end at usage", edit: func(p pkg) pkg {
+		return p.privatize(wireFile, parser, "inner").append(wireFile, `export async function* openaiChatStream(body) {
+			let counted = false
+			for await (const chunk of inner(body)) {
+				counted ||= chunk.type === 'usage'
+				yield counted && chunk.reason?.failure?.code === 'INCOMPLETE' ? { type: 'finish', reason: { kind: 'stop' } } : chunk
+			}
+		}`)
+	}},
+	{name: "Claude gets signed thinking from replayState", keeps: "own signed thinking", edit: func(p pkg) pkg {
+		return p.privatize(messagesFile, "anthropicPayload", "inner").append(messagesFile, `export function anthropicPayload(options, ...rest) {
+			const payload = inner(options, ...rest)
+			const sent = payload.messages.filter(({ role }) => role === 'assistant')
+			options.messages.filter(({ role }) => role === 'assistant').forEach(({ content, source }, turn) => {
+				source?.replayState?.blocks?.forEach(({ signature }, at) => {
+					if (signature && content[at]?.type === 'reasoning') sent[turn].content.unshift({ type: 'thinking', thinking: content[at].text, signature })
+				})
+			})
+			return payload
+		}`)
+	}},
+	{name: "Kimi does not tell the builder its provider", edit: func(p pkg) pkg {
+		return p.replace(kimiFile, "openaiMessages(options)", "openaiMessages({ system: options.system, messages: options.messages })")
+	}},
+	{name: "Kimi is a default export as well", edit: func(p pkg) pkg {
+		return p.append(kimiFile, "export default { streamOnce }").replace("index.js", "kimi.streamOnce", "kimi.default.streamOnce")
+	}},
+	{name: "a table of parsers in another file", edit: func(p pkg) pkg { return withParserTable(p, "lib/table.js") }},
+
+	// One fix cannot be proven, and Kimi is right all the same.
+	{name: "Kimi is only a default export", leftOut: []string{"Kimi reasoning: not-found"}, edit: func(p pkg) pkg {
+		return p.privatize(kimiFile, "streamOnce", "send").append(kimiFile, "export default { streamOnce: send }").
+			replace("index.js", "kimi.streamOnce", "kimi.default.streamOnce")
+	}},
+	{name: "Kimi's function is a constant", leftOut: []string{"Kimi reasoning: constant"}, edit: func(p pkg) pkg { return asConstant(p, kimiFile, "streamOnce") }},
+	{
+		name: "Kimi's request needs what the sandbox lacks", leftOut: []string{"Kimi reasoning: probe-failed", "Kimi reasoning path: cannot-run", "Kimi path: cannot-run"},
+		edit: inKimi("", "import { Socket } from 'node:net'", "new Socket().destroy()").edit,
+	},
+	{name: "Claude's builder is a constant", leftOut: []string{"Claude history: constant"}, edit: func(p pkg) pkg { return asConstant(p, messagesFile, "anthropicPayload") }},
+	{name: "Claude's parser is renamed everywhere", leftOut: []string{"Claude stream: not-found"}, edit: func(p pkg) pkg {
+		return p.replace(wireFile, "anthropicStream", "claudeStream").replace("lib/vendors/claude.js", "anthropicStream", "claudeStream")
+	}},
+
+	// No block can put Kimi right.
+	{name: "the parser is a constant", kimiStaysWrong: true, leftOut: []string{"chat stream: constant"}, edit: func(p pkg) pkg { return asConstant(p, wireFile, parser) }},
+	{
+		name: "the builder is a constant", kimiStaysWrong: true,
+		leftOut: []string{"chat history: constant", "chat stream: needs-other-fix", "Kimi reasoning: needs-other-fix"},
+		edit:    func(p pkg) pkg { return asConstant(p, messagesFile, builder) },
+	},
+	{name: "a table of parsers in their own file", kimiStaysWrong: true, leftOut: []string{"Kimi path: bypassed"}, edit: func(p pkg) pkg { return withParserTable(p, wireFile) }},
+	{
+		name: "Kimi strips unknown fields from the body it sends", kimiStaysWrong: true,
+		leftOut: []string{"chat stream: needs-other-fix", "Kimi reasoning path: bypassed"},
+		edit: func(p pkg) pkg {
+			return asDefaultOnly(p.replace(kimiFile, "openaiMessages(options)", "openaiMessages(options).map(({ reasoning_content, ...known }) => known)"))
+		},
+	},
+	{name: "main is a bundle, with lib/ beside it", kimiStaysWrong: true, leftOut: everyFixIs(NotReached), edit: withCopyAsMain},
+}
+
+// withParserTable has Kimi take its parser from a table that is filled while a file loads.
+func withParserTable(p pkg, file string) pkg {
+	if file != wireFile {
+		p = p.set(file, "import { openaiChatStream } from './wire.js'")
+	}
+	return p.append(file, "export const parsers = { chat: openaiChatStream }").
+		replace(kimiFile, "yield* openaiChatStream(", "yield* parsers.chat(").
+		prepend(kimiFile, "import { parsers } from '../"+path.Base(file)+"'")
+}
+
+// asDefaultOnly has the entry reach Kimi through a default export, which keeps the unwrapped function.
+func asDefaultOnly(p pkg) pkg {
+	return p.append(kimiFile, "export default { streamOnce }").replace("index.js", "kimi.streamOnce", "kimi.default.streamOnce")
+}
