@@ -4,6 +4,7 @@ import { readEvents, readEventsById } from '../compat.js'
 import { forkSession, inheritedCount } from './compat.js'
 import { appendRecall, isPrompt, recallRange, recalledNodes } from './range.js'
 import { applyReverts, findReverts } from './reverts.js'
+import { waitingMessages } from './turns.js'
 
 /** @import { Agent, Context, Session } from '../compat.js' */
 
@@ -39,8 +40,16 @@ export async function repeatRecalls(ctx, fork) {
   const isCopy = origin !== 'subagent' && [...copiesUnderWay].some(({ parentId, count }) => parentId === parentSession && count === inherited)
   if (isCopy) return
 
-  const recalled = recalledNodes((await readEventsById(ctx, parentSession)).slice(inherited))
+  const parentEvents = await readEventsById(ctx, parentSession)
+  const recalled = recalledNodes(parentEvents.slice(inherited))
   if (recalled.size === 0) return
+
+  // A fork may inherit the inbox as it was at that point, with a prompt that the parent ran later and then recalled.
+  const recalledIds = new Set([...recalled].map((node) => parentEvents[node].data.id))
+  for (const { id } of waitingMessages(fork)) {
+    if (recalledIds.has(id)) fork.inbox.remove(id)
+  }
+
   const events = await readEvents(ctx, session)
   /** @type {readonly number[]} */
   const surface = session.surface.nodes

@@ -1,7 +1,8 @@
 // Carries out a recall or an edit. Whatever can be refused is refused before the first event is appended.
 import { readEvents } from '../compat.js'
-import { editId, queuedBy, readOutcome } from './delivery.js'
+import { editId, readOutcome } from './delivery.js'
 import { editedMessage } from './edit.js'
+import { unreadByRecalledTurns } from './notices.js'
 import { makePlan, preview } from './plan.js'
 import { appendRecall } from './range.js'
 import { Refusal } from './refusal.js'
@@ -136,25 +137,9 @@ function checkStillIdle(agent, plan, signal) {
  */
 function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
   const marker = appendRecall(agent.session, nodes, requestId)
-  dropUnreadNotices(agent, events.slice(seq))
+  for (const { id } of unreadByRecalledTurns(agent, events.slice(seq))) agent.inbox.remove(id)
   applyReverts(ctx, agent, reverts)
   return marker
-}
-
-/**
- * A notice that a stopped turn never read, such as a finished job's, would quote that turn to the model.
- * @param {Agent} agent
- * @param {readonly SessionEvent[]} recalled The log from the recalled message on.
- */
-function dropUnreadNotices(agent, recalled) {
-  const waiting = waitingMessages(agent)
-  if (waiting.length === 0) return
-  // What was queued after the last turn ended is not that turn's doing.
-  const duringTurns = recalled.slice(0, recalled.findLastIndex(({ type }) => type === 'turn/end') + 1)
-  const queued = duringTurns.flatMap(queuedBy)
-  for (const { id } of waiting) {
-    if (queued.some((message) => message.id === id)) agent.inbox.remove(id)
-  }
 }
 
 /** @type {(ctx: Context, agent: Agent) => Promise<void>} */

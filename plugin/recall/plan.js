@@ -3,6 +3,7 @@ import { readEvents } from '../compat.js'
 import { backgroundWork } from './compat.js'
 import { unsentEdit } from './delivery.js'
 import { mentionsIn, mentionsOfPrompt, readableMessage } from './mentions.js'
+import { noticesThatStay } from './notices.js'
 import { isPlaceholder } from './placeholder.js'
 import { recallRange, turnsOf } from './range.js'
 import { Refusal } from './refusal.js'
@@ -52,15 +53,19 @@ export async function makePlan(ctx, agent, seq) {
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Preview>} */
 export async function preview(ctx, agent, { seq }) {
   const { events, nodes, reverts, revision, original } = await makePlan(ctx, agent, seq)
-  const since = events.slice(seq)
   return {
     turns: turnsOf(events, nodes).size,
     revision,
     reverts: reverts.steps.map(({ shown }) => shown),
-    outlasts: nodes.length > 0 ? [...await backgroundWork(ctx, agent, since), ...permissionChange(since), ...reverts.leftovers] : [],
+    outlasts: nodes.length > 0 ? [...await leftovers(ctx, agent, events.slice(seq)), ...reverts.leftovers] : [],
     references: original.mentions.map(({ label }) => label),
     imageLimits: ctx.get('attachments')?.imageLimits,
   }
+}
+
+/** @type {(ctx: Context, agent: Agent, since: readonly SessionEvent[]) => Promise<Leftover[]>} */
+async function leftovers(ctx, agent, since) {
+  return [...await backgroundWork(ctx, agent, since), ...noticesThatStay(agent, since), ...permissionChange(since)]
 }
 
 /**

@@ -30,7 +30,7 @@
  */
 
 /**
- * Something that a recall does not undo. The kinds are job, subagent, schedule, permissions, planMode, goal, and any that DSH adds.
+ * Something that a recall does not undo. The kinds are job, subagent, schedule, notice, permissions, planMode, goal, and any that DSH adds.
  * @typedef {{kind: string, label: string}} Leftover
  */
 

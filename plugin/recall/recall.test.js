@@ -180,6 +180,16 @@ test('Continue is not offered for a failed turn that was recalled, and a waiting
   assert.deepEqual(surface(), ['system', 'placeholder'])
 })
 
+test('a notice that the recalled turn never read is dropped, and a later one is named', async () => {
+  const { session, agent, ask } = start()
+  const finished = (summary) => ({ ...notice('tool-jobs'), source: { kind: 'tool-jobs', form: 'notice', summary } })
+  const seq = session.turn('one', { during: () => agent.inject(finished('during')) })
+  agent.inject(finished('after'))
+  assert.deepEqual((await ask('preview', seq)).outlasts, [{ kind: 'notice', label: 'after' }])
+  await ask('recall', seq)
+  assert.deepEqual(agent.inbox.nextStep.map(({ source }) => source.summary), ['after'])
+})
+
 test('a prompt that arrives during the empty turn is still answered', async () => {
   const { ctx, session, agent, ask, surface } = start()
   const seq = session.turn('one', { answered: false })
@@ -230,13 +240,25 @@ test('a fork that ends before a recall repeats it, even if the parent has been c
   assert.deepEqual(surface((await fork(session, secret - 1)).session), ['system', 'one', 'assistant'])
 })
 
+test('a fork does not run a recalled prompt that was waiting at the point of the fork', async () => {
+  const { session, agent, ask, fork } = start()
+  session.turn('one')
+  const count = session.log.length + 1
+  agent.followup(notice('user'))
+  await agent.whenIdle()
+  assert.equal((await fork(session, count)).inbox.nextTurn.length, 1)
+  await ask('recall', session.surface.nodes.at(-1))
+  assert.deepEqual((await fork(session, count)).inbox.nextTurn, [])
+})
+
 test('a copy has the recalled turns and not the edit, and only a marker has one', async () => {
   const { session, ask, agents, surface } = start()
   const prompt = session.turn('one')
   const { seq } = await ask('edit', prompt)
   for (const expected of ['Copy', 'Copy (2)']) {
     const { sessionId, title } = await ask('openCopy', seq, { title: 'Copy' })
-    assert.deepEqual([title, surface(agents.get(sessionId).session)], [expected, ['system', 'one', 'assistant']])
+    const { session: copy, inbox } = agents.get(sessionId)
+    assert.deepEqual([title, surface(copy), inbox.nextTurn], [expected, ['system', 'one', 'assistant'], []])
   }
   await assert.rejects(ask('openCopy', prompt), /is not a recall/)
 })

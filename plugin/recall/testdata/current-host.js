@@ -218,6 +218,8 @@ export function currentHost({ version = 4 } = {}) {
     session.inheritedEventCount = count
     session.append('session/end-seed', { inherited: true })
     const agent = addAgent(session)
+    const wasRead = ({ id }) => session.log.some(({ type, data }) => type === 'user/message' && data.id === id)
+    agent.inbox.nextTurn = session.log.flatMap(({ data }) => data.inserted ?? []).filter((message) => !wasRead(message))
     // The agent is busy until every listener has finished.
     await agent.runMaintenance(() => ctx.serial('agent/created', { agent, source: 'startup' }))
     return agent

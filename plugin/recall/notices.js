@@ -1,0 +1,36 @@
+// The notices that wait in an agent's inbox, such as that a job has finished. The model reads them in its next turn, and they can
+// quote the turns that are being recalled.
+import { authorOf } from './compat.js'
+import { queuedBy } from './delivery.js'
+import { waitingMessages } from './turns.js'
+
+/**
+ * @import { Agent, SessionEvent } from '../compat.js'
+ * @import { Leftover } from './protocol.js'
+ */
+
+/**
+ * The waiting messages that arrived during the recalled turns, which were stopped before they read them. A recall drops these.
+ * @param {Agent} agent
+ * @param {readonly SessionEvent[]} since The log from the recalled message on.
+ */
+export function unreadByRecalledTurns(agent, since) {
+  const waiting = waitingMessages(agent)
+  if (waiting.length === 0) return []
+  const duringTurns = since.slice(0, since.findLastIndex(({ type }) => type === 'turn/end') + 1)
+  const arrived = new Set(duringTurns.flatMap(queuedBy).map(({ id }) => id))
+  return waiting.filter(({ id }) => arrived.has(id))
+}
+
+/**
+ * A notice that arrived after the last turn may be news of earlier work, so it stays and the user is told.
+ * @type {(agent: Agent, since: readonly SessionEvent[]) => Leftover[]}
+ */
+export function noticesThatStay(agent, since) {
+  const dropped = unreadByRecalledTurns(agent, since).map(({ id }) => id)
+  // DSH marks the end of a job or subagent as a notice, and what a subagent reports as a relay. Plan mode's notice is about a setting.
+  const isNews = (/** @type {any} */ message) => ['notice', 'relay'].includes(message.source.form) && authorOf(message) !== 'plan-mode'
+  return waitingMessages(agent)
+    .filter((message) => isNews(message) && !dropped.includes(message.id))
+    .map(({ source }) => ({ kind: 'notice', label: source.summary ?? '' }))
+}
