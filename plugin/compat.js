@@ -7,46 +7,53 @@ import { chunksOfEvents, chunksOfStream } from './recovered/chunks.js'
  * @typedef {any} Context
  */
 
+/** @typedef {(payload: any, signal: AbortSignal) => unknown} Handler Returns a JSON value. The payload is unchecked input. */
+
 /**
- * Answers the web client's calls to `name`, behind the host's origin and login checks and its cap on request bodies.
- * Does nothing in a profile without a web connection; the endpoint goes when `ctx` is disposed.
+ * Answers the web client's calls to each named endpoint, behind the host's origin and login checks and its cap on
+ * request bodies. Does nothing in a profile without a web connection; the endpoints go when `ctx` is disposed.
+ * Each call costs time at boot, so name as many endpoints in one as you can.
  * @param {Context} ctx
- * @param {string} name
- * @param {(payload: any, signal: AbortSignal) => unknown} handler Returns a JSON value. The payload is unchecked input.
+ * @param {Record<string, Handler>} handlers
  */
-export function serve(ctx, name, handler) {
-  const endpoint = `channel-guard.${name}`
-  /** @type {(payload: unknown, signal: AbortSignal) => Promise<object>} */
-  const answer = async (payload, signal) => {
-    try {
-      return { ok: true, value: await handler(payload, signal) }
-    } catch (error) {
-      const message = error instanceof Error ? error.message : String(error)
-      return { ok: false, error: { code: 'internal', message, details: {} } }
-    }
-  }
+export function serve(ctx, handlers) {
+  const endpoints = Object.entries(handlers).map(([name, handler]) => ({ endpoint: `channel-guard.${name}`, handler }))
   ctx.inject(['connection'], (/** @type {Context} */ web) => {
     if (!web.connection.fetch) {
       web.inject(['webServer'], (/** @type {Context} */ early) => {
-        /** @type {(method: string, payload: unknown, signal: AbortSignal) => Promise<object>} */
-        const handle = (_method, payload, signal) => answer(payload, signal)
-        early.connection.rpc.handle(`/${endpoint}`, handle, { authority: 'trusted-host' })
+        for (const { endpoint, handler } of endpoints) {
+          /** @type {(method: string, payload: unknown, signal: AbortSignal) => Promise<object>} */
+          const handle = (_method, payload, signal) => resultOf(handler, payload, signal)
+          early.connection.rpc.handle(`/${endpoint}`, handle, { authority: 'trusted-host' })
+        }
       })
       return
     }
     // Current hosts give plugins plain routes only. Speaking the RPC envelope lets the client use the host's transport.
-    web.connection.fetch.register({
-      path: `/api/${endpoint}`,
-      methods: ['POST'],
-      requestBody: 'buffered',
-      async fetch(/** @type {Request} */ request) {
-        const call = await request.json().catch(() => null)
-        if (typeof call?.rpcId !== 'string') return new Response('the body is not a JSON client-request', { status: 400 })
-        const result = await answer(call.payload, request.signal)
-        return Response.json({ type: 'server-response', rpcId: call.rpcId, result })
-      },
-    })
+    for (const { endpoint, handler } of endpoints) {
+      web.connection.fetch.register({
+        path: `/api/${endpoint}`,
+        methods: ['POST'],
+        requestBody: 'buffered',
+        async fetch(/** @type {Request} */ request) {
+          const call = await request.json().catch(() => null)
+          if (typeof call?.rpcId !== 'string') return new Response('the body is not a JSON client-request', { status: 400 })
+          const result = await resultOf(handler, call.payload, request.signal)
+          return Response.json({ type: 'server-response', rpcId: call.rpcId, result })
+        },
+      })
+    }
   })
+}
+
+/** @type {(handler: Handler, payload: unknown, signal: AbortSignal) => Promise<object>} A handler's outcome, as DSH's RPC words it. */
+async function resultOf(handler, payload, signal) {
+  try {
+    return { ok: true, value: await handler(payload, signal) }
+  } catch (error) {
+    const message = error instanceof Error ? error.message : String(error)
+    return { ok: false, error: { code: 'internal', message, details: {} } }
+  }
 }
 
 /**

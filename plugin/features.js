@@ -1,5 +1,4 @@
 // What the host half needs of DSH. Each row of the plugin checks its needs at start, so that no feature goes off in silence.
-import { serve } from './compat.js'
 import { warn } from './host/log.js'
 
 /** @import { Agent, Context } from './compat.js' */
@@ -118,12 +117,11 @@ export function missingFeatures(ctx) {
 }
 
 /**
- * Checks a row's needs once DSH has started, and takes the page's report of its own at the endpoint `missing-ROW`.
+ * Checks a row's needs once DSH has started.
  * @param {Context} ctx
  * @param {Row} row
  */
 export async function checkFeatures(ctx, row) {
-  serve(ctx, `missing-${row}`, (payload) => takePageReport(ctx, payload))
   checkFirstAgent(ctx, row)
   let disposed = false
   ctx.effect(() => () => (disposed = true))
@@ -199,8 +197,11 @@ export async function dshVersion(ctx) {
   }
 }
 
-/** @type {(ctx: Context, payload: any) => Promise<object>} */
-async function takePageReport(ctx, payload) {
+/**
+ * Takes the page's report of what it lacks. Each row serves this as the endpoint `missing-ROW`.
+ * @type {(ctx: Context, payload: any) => Promise<object>}
+ */
+export async function takePageReport(ctx, payload) {
   const isName = (/** @type {unknown} */ value) => typeof value === 'string' && value.length <= LONGEST_NAME
   const missing = payload?.missing
   if (!Array.isArray(missing) || !missing.every((it) => isName(it?.feature) && isName(it.need))) {

@@ -1,37 +1,72 @@
-// The guard's plugin row: it keeps the sidecar running, loads its patch, guards live streams, heals history and says how things stand.
+// The guard's plugin row: it keeps the sidecar running, loads its patch, guards live streams, heals history and says how
+// things stand. Only the first two are needed at boot, so the rest is loaded at first use.
 import { serve } from '../compat.js'
-import { offerTrueBlocks } from '../heal/index.js'
+import { takePageReport } from '../features.js'
 import { Guard } from './guard.js'
-import { guardStreams } from './live.js'
+import { warn } from './log.js'
 
-/** @typedef {import('../compat.js').Context} Context */
+/** @import { Context } from '../compat.js' */
+/** @import { Chunk } from '../../patch/js/channels.js' */
 
 export const name = 'channel-guard'
-
-/** What answers the user is loaded at first use, to stay out of DSH's boot. */
-const answers = () => import('./answers.js')
 
 /** @param {Context} ctx */
 export function apply(ctx) {
   const guard = new Guard(ctx)
-
-  guardStreams(ctx, guard)
-  offerTrueBlocks(ctx)
+  ctx.effect(() => {
+    guard.start()
+    return () => guard.stop()
+  })
   // A newly loaded Subscriptions registers its providers.
   ctx.on('llm/adapters-updated', () => guard.noticeNewModules(), { global: true })
+  guardRequests(ctx, guard)
+  answerUser(ctx, guard)
+}
 
-  for (const endpoint of /** @type {const} */ (['status', 'apply', 'restore'])) {
-    serve(ctx, endpoint, async (payload) => (await answers()).answerPage(ctx, guard, endpoint, payload))
+/**
+ * Puts the live guard and healing in place before the first request goes out.
+ * @type {(ctx: Context, guard: Guard) => void}
+ */
+function guardRequests(ctx, guard) {
+  /** @typedef {(request: import('./live.js').Request, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>} Listener */
+  /** @type {Promise<void> | undefined} */
+  let loading
+  /** @type {Listener} Takes the first requests, and is replaced once the real listener is loaded. */
+  let listener = async function* (request, next) {
+    await (loading ??= load())
+    yield* listener(request, next)
   }
+
+  async function load() {
+    try {
+      const [{ guardStream }, { offerTrueBlocks }] = await Promise.all([import('./live.js'), import('../heal/index.js')])
+      offerTrueBlocks(ctx)
+      listener = (request, next) => guardStream(guard, request, next)
+    } catch (error) {
+      // The guard may have been uninstalled since DSH started, which must not fail a request.
+      listener = (_request, next) => next()
+      warn(ctx, `Replies are not guarded, and history is not healed, until DSH restarts: ${error}`)
+    }
+  }
+
+  ctx.on('llm/stream', /** @type {Listener} */ ((request, next) => listener(request, next)), { global: true })
+}
+
+/** @type {(ctx: Context, guard: Guard) => void} */
+function answerUser(ctx, guard) {
+  const answers = () => import('./answers.js')
+  /** @type {(request: import('./answers.js').Request) => import('../compat.js').Handler} */
+  const answerPage = (request) => async (payload) => (await answers()).answerPage(ctx, guard, request, payload)
+  serve(ctx, {
+    status: answerPage('status'),
+    apply: answerPage('apply'),
+    restore: answerPage('restore'),
+    'missing-guard': (payload) => takePageReport(ctx, payload),
+  })
   ctx.inject(['commands'], (/** @type {Context} */ scope) => void scope.commands.register({
     name,
     description: 'show whether Subscriptions is protected, or turn Channel Guard on or off',
     input: { hint: '[apply|restore]' },
     handler: async (/** @type {any} */ { rawInput, agent }) => (await answers()).answerCommand(ctx, guard, rawInput, agent?.session),
   }))
-
-  ctx.effect(() => {
-    guard.start()
-    return () => guard.stop()
-  })
 }

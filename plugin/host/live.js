@@ -1,5 +1,6 @@
 // The live guard: it stands between DSH and every provider, for whatever the patch does not cover or not yet.
 import { channelRouter } from '../../patch/js/channels.js'
+import { stopFatalCalls } from './fatal-calls.js'
 
 /** @import { Chunk } from '../../patch/js/channels.js' */
 /** @import { Guard } from './guard.js' */
@@ -7,14 +8,12 @@ import { channelRouter } from '../../patch/js/channels.js'
 /** @typedef {{provider?: string, model?: string, sessionId?: string, signal?: AbortSignal}} Request */
 
 /**
- * @param {import('../compat.js').Context} ctx
- * @param {Guard} guard
+ * A listener to DSH's `llm/stream`.
+ * @type {(guard: Guard, request: Request, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>}
  */
-export function guardStreams(ctx, guard) {
-  ctx.on('llm/stream', (/** @type {Request} */ request, /** @type {() => AsyncIterable<Chunk>} */ next) => {
-    const patchArrived = guard.patchOnItsWay()
-    return guard.isOff && !patchArrived ? next() : guardedReply(guard, request, next, patchArrived)
-  }, { global: true })
+export function guardStream(guard, request, next) {
+  const patchArrived = guard.patchOnItsWay()
+  return guard.isOff && !patchArrived ? next() : guardedReply(guard, request, next, patchArrived)
 }
 
 /**
@@ -29,11 +28,7 @@ async function* guardedReply(guard, request, next, patchArrived) {
   if (patchArrived) await unlessAborted(patchArrived, request.signal)
   if (guard.isOff) return yield* next()
 
-  let chunks = next()
-  if (mayBeKimi(request) && !guard.kimiCallsWork) {
-    const { stopFatalCalls } = await import('./fatal-calls.js')
-    chunks = stopFatalCalls(chunks, guard, request)
-  }
+  const chunks = mayBeKimi(request) && !guard.kimiCallsWork ? stopFatalCalls(next(), guard, request) : next()
 
   const route = channelRouter()
   let wasParted = false

@@ -1,14 +1,17 @@
 // The recall row: the web client's endpoint, and the hooks that keep recalled turns out of forks and titles.
 // What they do is loaded on first use, to stay out of DSH's boot.
 import { onNewAgent, serve } from '../compat.js'
-import { reportMissing } from '../features.js'
+import { reportMissing, takePageReport } from '../features.js'
 import { warn } from '../host/log.js'
 
 /** @import { Agent, Context, Session, SessionEvent } from '../compat.js' */
 
 /** @param {Context} ctx */
 export function apply(ctx) {
-  serve(ctx, 'recall', async (request) => (await import('./actions.js')).answer(ctx, request))
+  serve(ctx, {
+    recall: async (request) => (await import('./actions.js')).answer(ctx, request),
+    'missing-recall': (payload) => takePageReport(ctx, payload),
+  })
   guardForks(ctx)
   guardTitles(ctx)
 }
