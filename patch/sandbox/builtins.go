@@ -18,55 +18,117 @@ func builtinAddress(importer address, specifier string) (at address, ok bool) {
 	}
 	name, hasPrefix := strings.CutPrefix(specifier, "node:")
 	file := strings.TrimSuffix(name, "/posix") + ".js"
-	if _, err := fs.Stat(builtinFiles, "node/"+file); err == nil && !strings.HasPrefix(name, "internal/") && !strings.HasPrefix(name, "web/") {
+	folder, _, _ := strings.Cut(name, "/")
+	isPublic := folder != "internal" && folder != "web" && folder != "intl"
+	if _, err := fs.Stat(builtinFiles, "node/"+file); err == nil && isPublic {
 		return address{origin: inNode, file: file}, true
 	}
 	return address{origin: outside, file: specifier}, hasPrefix
 }
 
-// additions lists what Node has and goja lacks or does differently. Each row has a file in node/, the global
-// object or built-in that gains properties, and their names, which the file exports.
-var additions = []struct{ file, owner, names string }{
-	{"timers.js", "", "setTimeout setInterval setImmediate clearTimeout clearInterval clearImmediate"},
-	{"internal/globals.js", "", "global process console crypto navigator queueMicrotask fetch WebSocket WeakRef FinalizationRegistry"},
-	{"perf_hooks.js", "", "performance"},
-	{"buffer.js", "", "Buffer atob btoa"},
-	{"web/encoding.js", "", "TextEncoder TextDecoder"},
-	{"web/events.js", "", "Event CustomEvent EventTarget AbortController AbortSignal DOMException"},
-	{"web/url.js", "", "URL URLSearchParams"},
-	{"web/clone.js", "", "structuredClone"},
-	{"web/blob.js", "", "Blob File FormData"},
-	{"web/headers.js", "", "Headers"},
-	{"web/messages.js", "", "Request Response"},
-	{"web/readable.js", "", "ReadableStream ReadableStreamDefaultReader ReadableStreamDefaultController"},
-	{"web/writable.js", "", "WritableStream WritableStreamDefaultWriter CountQueuingStrategy ByteLengthQueuingStrategy"},
-	{"web/transform.js", "", "TransformStream TextDecoderStream TextEncoderStream"},
-	{"web/intl.js", "", "Intl"},
-	{"internal/language.js", "Array", "fromAsync"},
-	{"internal/language.js", "Error", "captureStackTrace"},
-	{"internal/language.js", "Symbol", "dispose asyncDispose"},
+// globalFile returns the file in node/ that exports a global which goja lacks, or "".
+func globalFile(name string) string {
+	switch name {
+	case "setTimeout", "setInterval", "setImmediate", "clearTimeout", "clearInterval", "clearImmediate":
+		return "timers.js"
+	case "global", "process", "console", "crypto", "navigator", "queueMicrotask", "fetch", "WeakRef", "FinalizationRegistry":
+		return "internal/globals.js"
+	case "performance":
+		return "perf_hooks.js"
+	case "Buffer", "atob", "btoa":
+		return "buffer.js"
+	case "TextEncoder", "TextDecoder":
+		return "web/encoding.js"
+	case "Event", "CustomEvent", "EventTarget", "AbortController", "AbortSignal", "DOMException":
+		return "web/events.js"
+	case "URL", "URLSearchParams":
+		return "web/url.js"
+	case "structuredClone":
+		return "web/clone.js"
+	case "Blob", "File", "FormData":
+		return "web/blob.js"
+	case "Headers":
+		return "web/headers.js"
+	case "Request", "Response":
+		return "web/messages.js"
+	case "ReadableStream", "ReadableStreamDefaultReader", "ReadableStreamDefaultController", "WritableStream",
+		"WritableStreamDefaultWriter", "CountQueuingStrategy", "ByteLengthQueuingStrategy", "TransformStream",
+		"TextDecoderStream", "TextEncoderStream":
+		return "stream/web.js"
+	case "Intl":
+		return "intl/index.js"
+	default:
+		return ""
+	}
 }
 
-func (s *Sandbox) defineGlobals() (err error) {
+// isMissingGlobal names the globals that Node has and the sandbox has only stand-ins for. If they were undefined,
+// code that tests for them would take a path that it never takes in Node.
+func isMissingGlobal(name string) bool {
+	switch name {
+	case "Atomics", "SharedArrayBuffer", "WebAssembly", "WebSocket", "BroadcastChannel", "MessageChannel", "MessageEvent",
+		"MessagePort", "CompressionStream", "DecompressionStream", "PerformanceObserver", "CryptoKey", "URLPattern",
+		"DisposableStack", "AsyncDisposableStack":
+		return true
+	default:
+		return false
+	}
+}
+
+// nodeGlobals is the prototype of the global object. It makes each of Node's globals when that is first read, so a
+// sandbox pays nothing for those that it does not use.
+type nodeGlobals struct{ *Sandbox }
+
+func (g nodeGlobals) Get(name string) (value goja.Value) {
+	if file := globalFile(name); file != "" {
+		value = g.builtin(file, name)
+	} else if isMissingGlobal(name) {
+		value = g.standIn(name)
+	} else {
+		return nil
+	}
+	return defineProperty(g.vm.GlobalObject(), name, value)
+}
+
+func (nodeGlobals) Has(name string) bool        { return globalFile(name) != "" || isMissingGlobal(name) }
+func (nodeGlobals) Set(string, goja.Value) bool { return false }
+func (nodeGlobals) Delete(string) bool          { return false }
+func (nodeGlobals) Keys() []string              { return nil }
+
+// additions lists the properties of the language's own objects that goja lacks, or that differ from Node's.
+var additions = []struct{ owner, name, file string }{
+	{"Array", "fromAsync", "internal/language.js"},
+	{"Error", "captureStackTrace", "internal/language.js"},
+	{"Symbol", "dispose", "internal/language.js"},
+	{"Symbol", "asyncDispose", "internal/language.js"},
+	{"String.prototype", "localeCompare", "intl/text.js"},
+	{"Number.prototype", "toLocaleString", "intl/numbers.js"},
+	{"BigInt.prototype", "toLocaleString", "intl/numbers.js"},
+	{"Date.prototype", "toLocaleString", "intl/dates.js"},
+	{"Date.prototype", "toLocaleDateString", "intl/dates.js"},
+	{"Date.prototype", "toLocaleTimeString", "intl/dates.js"},
+}
+
+func (s *Sandbox) defineGlobals() error {
+	err := s.vm.GlobalObject().SetPrototype(s.vm.NewDynamicObject(nodeGlobals{s}))
 	for _, row := range additions {
 		owner := s.vm.GlobalObject()
-		for name := range strings.FieldsSeq(row.owner) {
+		for name := range strings.SplitSeq(row.owner, ".") {
 			owner = owner.Get(name).ToObject(s.vm)
 		}
-		for name := range strings.FieldsSeq(row.names) {
-			err = errors.Join(err, s.defineOnFirstUse(owner, name, row.file))
+		// The file is not even parsed until the property is read.
+		get := func(goja.FunctionCall) goja.Value {
+			return defineProperty(owner, row.name, s.builtin(row.file, row.name))
 		}
+		set := func(call goja.FunctionCall) goja.Value {
+			return defineProperty(call.This.ToObject(s.vm), row.name, call.Argument(0))
+		}
+		err = errors.Join(err, owner.DefineAccessorProperty(row.name, s.vm.ToValue(get), s.vm.ToValue(set), goja.FLAG_TRUE, goja.FLAG_FALSE))
 	}
 	return err
 }
 
-// defineOnFirstUse defines a property whose file is not even parsed until the property is read.
-func (s *Sandbox) defineOnFirstUse(owner *goja.Object, name, file string) error {
-	define := func(on *goja.Object, value goja.Value) goja.Value {
-		_ = on.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE) // A frozen owner keeps the getter.
-		return value
-	}
-	get := func(goja.FunctionCall) goja.Value { return define(owner, s.builtin(file, name)) }
-	set := func(call goja.FunctionCall) goja.Value { return define(call.This.ToObject(s.vm), call.Argument(0)) }
-	return owner.DefineAccessorProperty(name, s.vm.ToValue(get), s.vm.ToValue(set), goja.FLAG_TRUE, goja.FLAG_FALSE)
+func defineProperty(owner *goja.Object, name string, value goja.Value) goja.Value {
+	_ = owner.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE) // It fails only if the owner is frozen.
+	return value
 }

@@ -3,8 +3,6 @@ package sandbox
 import (
 	"slices"
 	"time"
-
-	"github.com/dop251/goja"
 )
 
 // startOfTime is the date in every sandbox when it starts, in seconds since 1970.
@@ -17,20 +15,20 @@ type clock struct {
 	// timers is sorted by when they are due, and then by when they were set.
 	timers    []timer
 	lastID    int
-	nextTicks []goja.Value
+	nextTicks []func()
 }
 
 type timer struct {
 	id       int
 	due      int64
-	callback goja.Value
+	callback func()
 }
 
 func (c *clock) date() time.Time {
 	return time.UnixMilli(startOfTime*1000 + c.now)
 }
 
-func (c *clock) schedule(callback goja.Value, delay int64) (id int) {
+func (c *clock) schedule(callback func(), delay int64) (id int) {
 	c.lastID++
 	due := c.now + delay
 	index := len(c.timers)
@@ -46,7 +44,7 @@ func (c *clock) cancel(id int) {
 }
 
 // advance jumps to the next timer and returns its callback, or nil if there is no timer.
-func (c *clock) advance() goja.Value {
+func (c *clock) advance() func() {
 	if len(c.timers) == 0 {
 		return nil
 	}
@@ -56,7 +54,7 @@ func (c *clock) advance() goja.Value {
 }
 
 // nextTick takes the first callback that process.nextTick has queued, or returns nil.
-func (c *clock) nextTick() goja.Value {
+func (c *clock) nextTick() func() {
 	if len(c.nextTicks) == 0 {
 		return nil
 	}

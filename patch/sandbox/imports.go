@@ -122,7 +122,7 @@ func (s *Sandbox) opaqueExport(at address, export string) goja.Value {
 	case inNode:
 		return s.builtin(at.file, export)
 	case outside:
-		return s.callBuiltin("internal/outside.js", "standIn", at.file)
+		return s.standIn(at.file)
 	default:
 	}
 	exports := s.module(at).moduleExports()
@@ -156,7 +156,11 @@ func (s *Sandbox) builtin(file, export string) goja.Value {
 			return value
 		}
 	}
-	return s.callBuiltin("internal/outside.js", "standIn", fmt.Sprintf("%s of node:%s", export, strings.TrimSuffix(file, ".js")))
+	return s.standIn(fmt.Sprintf("%s of node:%s", export, strings.TrimSuffix(file, ".js")))
+}
+
+func (s *Sandbox) standIn(what string) goja.Value {
+	return s.callBuiltin("internal/outside.js", "standIn", what)
 }
 
 func (s *Sandbox) callBuiltin(file, export string, arguments ...any) goja.Value {

@@ -45,6 +45,7 @@ type Sandbox struct {
 	asyncModules int
 	host         map[string]any
 	clock        clock
+	context      asyncContext
 	random       *rand.ChaCha8
 	// broken is set once the runtime cannot be used again.
 	broken error
@@ -126,7 +127,7 @@ func (s *Sandbox) run(export, argument string) (string, error) {
 		if callback == nil || timers == maxTimers {
 			return "", ErrNeverSettles
 		}
-		err = s.task(func() { s.call(callback) })
+		err = s.task(callback)
 	}
 	if err != nil {
 		return "", s.explain(err)
@@ -151,7 +152,7 @@ func (s *Sandbox) task(work func()) error {
 				work()
 			}
 			for callback := s.clock.nextTick(); callback != nil; callback = s.clock.nextTick() {
-				s.call(callback)
+				callback()
 			}
 			return goja.Undefined()
 		}))

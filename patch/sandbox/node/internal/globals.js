@@ -1,7 +1,6 @@
 // The globals that are too small for a file of their own.
 import { nextTick } from 'sandbox:host'
 import { detached, unsupported } from './errors.js'
-import { standIn } from './outside.js'
 
 export { default as console } from '../console.js'
 export { default as process } from '../process.js'
@@ -20,8 +19,6 @@ export function queueMicrotask(callback) {
 export async function fetch() {
   throw unsupported('the network')
 }
-
-export const WebSocket = standIn('WebSocket')
 
 /** Nothing is ever collected, which the language allows. */
 export class WeakRef {
