@@ -23,6 +23,19 @@ func (i *installed) withoutBlocks(file string) ([]byte, error) {
 	return Cut(source), err
 }
 
+// withNewerBlocksOnly is the Reader of the package with only the blocks of newerBlocks in it.
+func (i *installed) withNewerBlocksOnly(file string) ([]byte, error) {
+	source, err := i.read(file)
+	if isOneNewerBlock(findSpans(source)) {
+		return source, err
+	}
+	return Cut(source), err
+}
+
+func isOneNewerBlock(spans []span) bool {
+	return len(spans) == 1 && spans[0].isNewer()
+}
+
 // has reports whether the block is on disk already.
 func (i *installed) has(block *Block) bool {
 	source, _ := i.read(block.File)
@@ -38,7 +51,7 @@ func (i *installed) wraps(function declaration) bool {
 // newerBlocks lists the blocks that a later release of the guard wrote, with no Code.
 func (i *installed) newerBlocks() (newer []Block) {
 	for file, value := range i.blocks.Range {
-		if spans := value.([]span); len(spans) == 1 && spans[0].isNewer() {
+		if spans := value.([]span); isOneNewerBlock(spans) {
 			newer = append(newer, Block{File: file.(string), ID: spans[0].id})
 		}
 	}

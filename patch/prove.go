@@ -42,13 +42,14 @@ func proveInstalled(pkg *installed) Verdict {
 	}
 
 	// A newer guard's blocks stay unless this one can do better, so that two releases do not undo each other.
-	asItIs := prove(pkg, pkg.read)
-	canDoBetter := len(asItIs.Blocks) > 0 || (asItIs.Problem != "" && verdict.Problem == "")
-	if canDoBetter {
+	kept := prove(pkg, pkg.withNewerBlocksOnly)
+	needsMore := slices.ContainsFunc(newer, func(block Block) bool { return indexOfBlock(kept.Blocks, block.File) >= 0 })
+	breaksPackage := kept.Problem != "" && verdict.Problem == ""
+	if needsMore || breaksPackage {
 		return verdict
 	}
-	asItIs.Blocks = newer
-	return asItIs
+	kept.Blocks = append(kept.Blocks, newer...)
+	return kept
 }
 
 // A proof is the state of one run of the table of fixes on one package.

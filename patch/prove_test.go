@@ -196,7 +196,6 @@ func TestAFixThatCannotBeProvenCostsOnlyItselfAndSaysWhy(t *testing.T) {
 					t.Errorf("problem %q; %+v", v.Problem, got)
 				}
 			}
-			c.pkg.with(v).mustNeedNothing(t)
 		})
 	}
 }

@@ -80,6 +80,8 @@ type reasonedError struct {
 	reason Reason
 }
 
+func (e reasonedError) Unwrap() error { return e.error }
+
 func leftOut(reason Reason, err error) error {
 	return reasonedError{err, reason}
 }
