@@ -28,11 +28,25 @@ type fix struct {
 	essential bool
 	// needs names the rows without which this wrapper would do harm or nothing. For a path, it names the fixes along it.
 	needs []string
+	// makesUpFor names the rows whose wrappers are the only cause of this fault. While none of them wraps, it stands aside.
+	makesUpFor []string
+	// fallback, if set, goes around this row's wrapper when another row is left out.
+	fallback *fallback
 	// suite builds the probes. It is called on demand, since most runs remember their verdict.
 	suite func() suite
 	// wrappers lists what may put the function right, best first.
 	wrappers func(evidence) []wrapper
 }
+
+// A fallback keeps a wrapper from doing harm without the row that would have prevented it.
+type fallback struct {
+	without string
+	// function is the JavaScript function to apply to the wrapper.
+	function string
+}
+
+// A parser's wrapper parts the calls of two attempts that would otherwise merge, and then DSH would run both.
+var withoutRetries = &fallback{without: retries, function: "rotation.endBrokenCalls"}
 
 func (f *fix) isPath() bool { return f.wrappers == nil }
 
@@ -55,6 +69,10 @@ const (
 	kimiFile     = "lib/vendors/kimi.js"
 )
 
+const rotationFile = "lib/stream-rotate.js"
+
+var everyFamily = []Family{Kimi, Chat, Claude, Gemini, Codex}
+
 // providerExport is the function with which each provider makes a request and streams its reply.
 const providerExport = "streamOnce"
 
@@ -67,6 +85,7 @@ const (
 	geminiHistory     = "Gemini history"
 	geminiStream      = "Gemini stream"
 	codexHistory      = "Codex history"
+	retries           = "retries"
 	kimiReasoningPath = "Kimi reasoning path"
 )
 
@@ -78,25 +97,63 @@ var fixes = []*fix{
 		suite: chatHistorySuite, wrappers: chatHistoryWrappers,
 	},
 	{name: claudeHistory, families: []Family{Claude}, file: messagesFile, export: "anthropicPayload", suite: historySuite, wrappers: historyWrappers},
+	{
+		name: "Claude call ids", families: []Family{Claude}, file: messagesFile, export: "anthropicPayload",
+		suite: callIDSuite, wrappers: inOrder("ids.validCallIds(original)"),
+	},
 	{name: geminiHistory, families: []Family{Gemini}, file: messagesFile, export: "googleContents", suite: historySuite, wrappers: historyWrappers},
 	{name: codexHistory, families: []Family{Codex}, file: messagesFile, export: "codexResponsesBody", suite: historySuite, wrappers: historyWrappers},
 	{
 		name: chatStream, families: []Family{Kimi, Chat}, file: wireFile, export: "openaiChatStream", essential: true,
 		// Once a call gets through, Kimi refuses the rest of the session unless its reasoning comes back with it.
 		needs: []string{kimiReasoningPath},
-		suite: chatSuite, wrappers: inOrder("streams.isolateStream(original, streams.chat)"),
+		suite: chatSuite, wrappers: inOrder("streams.isolateStream(original, streams.chat)"), fallback: withoutRetries,
 	},
 	{
 		name: claudeStream, families: []Family{Claude}, file: wireFile, export: "anthropicStream",
-		suite: anthropicSuite, wrappers: inOrder("streams.isolateStream(original, streams.anthropic)"),
+		suite: anthropicSuite, wrappers: inOrder("streams.isolateStream(original, streams.anthropic)"), fallback: withoutRetries,
 	},
 	{
 		name: geminiStream, families: []Family{Gemini}, file: wireFile, export: "googleStream",
-		suite: googleSuite, wrappers: inOrder("streams.isolateStream(original, streams.google)"),
+		suite: googleSuite, wrappers: inOrder("streams.isolateStream(original, streams.google)"), fallback: withoutRetries,
 	},
 	{
 		name: "Kimi reasoning", families: []Family{Kimi}, file: kimiFile, export: providerExport, needs: []string{chatHistory},
 		suite: kimiSuite, wrappers: kimiWrappers,
+	},
+	{
+		name: "GLM reasoning", families: []Family{Chat}, file: "lib/vendors/glm.js", export: providerExport, optional: true,
+		// The chat builder's wrapper knows GLM by its provider, so this one is needed only where that builder has none.
+		needs: []string{chatHistory},
+		suite: glmSuite, wrappers: inOrder(noWrapper, `vendors.insertReasoning(original, "reasoned")`),
+	},
+	{
+		name: "custom vendor reasoning", families: []Family{Chat}, file: "lib/vendors/chat-vendor.js", export: "createChatVendor", optional: true,
+		needs: []string{chatHistory},
+		suite: customVendorSuite, wrappers: inOrder(
+			"vendors.reasoningByAddress(original, vendors.askForReasoning)",
+			"vendors.reasoningByAddress(original, vendors.insertReasoning)",
+		),
+	},
+
+	{
+		name: "runaway guard", families: everyFamily, file: "lib/runaway-guard.js", export: "withRunawayGuard", optional: true,
+		suite: runawaySuite, wrappers: inOrder("loops.stopOnlyLoops(original)"),
+	},
+	{
+		name: "sentinel", families: []Family{Kimi, Chat, Claude, Gemini}, file: "lib/sentinel.js", export: "withSoftFailureSentinel", optional: true,
+		makesUpFor: []string{chatStream, claudeStream, geminiStream},
+		suite:      sentinelSuite, wrappers: inOrder("sentinel.keepWindow(original)"),
+	},
+	{
+		name: retries, families: everyFamily, file: rotationFile, export: "streamWithRotation", optional: true,
+		// The inner wrapper reaches the custom vendors that were made before the blocks were loaded. A restart does
+		// that too, so it is no reason by itself to patch this file.
+		suite: retriesSuite, wrappers: inOrder("rotation.keepAttemptsApart(vendors.reasoningOnRequest(original))"),
+	},
+	{
+		name: "Stop", families: everyFamily, file: rotationFile, export: "streamWithRotation", optional: true,
+		suite: stopSuite, wrappers: inOrder("rotation.ignoreCancels(original)"),
 	},
 
 	pathOf(kimiReasoningPath, Kimi, "kimi", kimiReasoningPathSuite, chatHistory),

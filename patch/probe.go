@@ -25,11 +25,13 @@ type probe struct {
 
 // input and outcome cross into driver/calls.js as JSON.
 type input struct {
-	Call        string          `json:"call"`
-	SSE         string          `json:"sse"`
-	Body        string          `json:"body"`
-	Request     json.RawMessage `json:"request"`
-	GlobalFetch bool            `json:"globalFetch"`
+	Call        string            `json:"call"`
+	SSE         string            `json:"sse"`
+	Body        string            `json:"body"`
+	Request     json.RawMessage   `json:"request"`
+	GlobalFetch bool              `json:"globalFetch"`
+	APIBase     string            `json:"apiBase"`
+	Scripts     []json.RawMessage `json:"scripts"`
 }
 
 type outcome struct {
@@ -39,6 +41,8 @@ type outcome struct {
 	Request   any              `json:"request,omitempty"`
 	Via       any              `json:"via,omitempty"`
 	Cancelled bool             `json:"cancelled,omitempty"`
+	Rested    bool             `json:"rested,omitempty"`
+	Threw     []bool           `json:"threw,omitempty"`
 	Waited    float64          `json:"waited,omitempty"`
 }
 

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -101,12 +100,7 @@ func chatHistorySuite() suite {
 	s.controls = append(s.controls, &probe{
 		name:  "Kimi is known by its provider",
 		input: input{Call: "build", Request: history(`"provider":"kimi","model":"m",`, userTurn, calledTurns)},
-		same: func(_, after *outcome) error {
-			if !strings.Contains(channelsOf(after.Request).reasoning, "THOUGHT2") {
-				return errors.New("its reasoning is not sent")
-			}
-			return nil
-		},
+		same:  func(_, after *outcome) error { return returnsReasoning(after) },
 	})
 	return s
 }
@@ -135,58 +129,36 @@ func keepsOwnReasoning(before, after *outcome) error {
 	return nil
 }
 
-func kimiSuite() suite {
-	reply := sse(`{"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}]}`)
-	send := func(request json.RawMessage, globalFetch bool) input {
-		return input{Call: "send", SSE: reply, Request: request, GlobalFetch: globalFetch}
-	}
+func callIDSuite() suite {
+	foreignCalls := strings.ReplaceAll(bareCalls, `"a"`, `"read:0"`)
 	return suite{
 		faults: []*probe{{
-			name:  "every assistant turn has reasoning_content",
-			input: send(history(`"model":"m",`, userTurn, blankTurn, userTurn, answeredTurn, userTurn, calledTurns, bareCalls, mergedTurn, userTurn), false),
-			want:  sendsReasoning,
+			name:  "another vendor's call ids are valid and distinct",
+			input: input{Call: "build", Request: history(`"model":"m",`, userTurn, foreignCalls, foreignCalls)},
+			want:  hasValidCallIDs,
 		}},
-		controls: []*probe{{name: "the rest of the request is as before", input: send(plainHistory(), true), same: func(before, after *outcome) error {
-			return unchanged(withoutEmptyReasoning(before), withoutEmptyReasoning(after))
-		}}},
+		controls: []*probe{{name: "valid ids are as before", input: input{Call: "build", Request: plainHistory()}, same: unchanged}},
 	}
 }
 
-func chatMessages(request any) (messages []map[string]any) {
-	body, _ := request.(map[string]any)
-	list, _ := body["messages"].([]any)
-	for _, item := range list {
-		message, _ := item.(map[string]any)
-		messages = append(messages, maps.Clone(message))
+func hasValidCallIDs(got *outcome) error {
+	if err := got.failure(); err != nil {
+		return err
 	}
-	return messages
-}
-
-func sendsReasoning(got *outcome) error {
-	if got.Request == nil { // What the parser then makes of the reply is for its own probes.
-		return fmt.Errorf("no request was made: %v", got.failure())
-	}
-	var turns [][2]any
-	for _, message := range slices.DeleteFunc(chatMessages(got.Request), func(m map[string]any) bool { return m["role"] != "assistant" }) {
-		reasoning := message["reasoning_content"]
-		if reasoning == " " { // Some clients send this for no reasoning.
-			reasoning = ""
+	var calls, results []string
+	for _, message := range messagesOf(got.Request) {
+		parts, _ := message["content"].([]any)
+		for _, item := range parts {
+			switch part, _ := item.(map[string]any); part["type"] {
+			case "tool_use":
+				calls = append(calls, fmt.Sprint(part["id"]))
+			case "tool_result":
+				results = append(results, fmt.Sprint(part["tool_use_id"]))
+			}
 		}
-		turns = append(turns, [2]any{message["content"], reasoning})
 	}
-	return differs(turns, [][2]any{{"ANSWER", "THOUGHT1"}, {nil, "THOUGHT2"}, {nil, ""}, {"MERGED", ""}})
-}
-
-func withoutEmptyReasoning(o *outcome) *outcome {
-	rest := *o
-	if body, ok := o.Request.(map[string]any); ok {
-		messages := chatMessages(body)
-		for _, message := range messages {
-			maps.DeleteFunc(message, func(key string, value any) bool { return key == "reasoning_content" && value == "" })
-		}
-		body = maps.Clone(body)
-		body["messages"] = messages
-		rest.Request = body
+	if len(calls) != 2 || calls[0] == calls[1] || strings.Contains(calls[0]+calls[1], ":") || !slices.Equal(calls, results) {
+		return fmt.Errorf("the calls have the ids %q, and their results %q", calls, results)
 	}
-	return &rest
+	return nil
 }

@@ -11,8 +11,8 @@ func sse(events ...string) string {
 	return "data: " + strings.Join(events, "\n\ndata: ") + "\n\n"
 }
 
-// streamFault wants the blocks, as "KIND:TEXT" or "TOOL:ARGUMENTS", and an error that holds
-// failure if that is not nil.
+// streamFault wants the given content blocks, each written as "KIND:TEXT" or "TOOL:ARGUMENTS". If failure is
+// not nil, the reply must end with an error whose code or message contains it.
 func streamFault(name, events string, failure *string, blocks ...string) *probe {
 	return &probe{name: name, input: input{Call: "parse", SSE: events}, want: func(got *outcome) error {
 		// A parser may report a failure by throwing it.
@@ -37,12 +37,17 @@ func streamFault(name, events string, failure *string, blocks ...string) *probe 
 	}}
 }
 
-// assemble keys blocks on index, as DSH does, but rejects a delta outside a block of its kind.
-// How many blocks a parser spreads its text or its reasoning over is its own business.
+// rateLimitFault wants the code on which Subscriptions changes accounts and DSH asks again.
+func rateLimitFault(event string) *probe {
+	return streamFault("a rate limit inside the stream", sse(event), new("RATE_LIMIT"))
+}
+
+// assemble keys content blocks on index, as DSH does, but rejects a delta outside one of its kind.
+// How many of them a parser spreads its text or its reasoning over is its own business.
 func assemble(chunks []map[string]any) (blocks []string, failure string, err error) {
-	type block struct{ label, text string }
-	var order []*block
-	kinds, filling := map[string]any{}, map[string]*block{}
+	type contentBlock struct{ label, text string }
+	var order []*contentBlock
+	kinds, filling := map[string]any{}, map[string]*contentBlock{}
 	for _, chunk := range chunks {
 		index := fmt.Sprint(chunk["index"])
 		kind, isDelta := strings.CutSuffix(fmt.Sprint(chunk["type"]), "-delta")
@@ -51,18 +56,18 @@ func assemble(chunks []map[string]any) (blocks []string, failure string, err err
 		case kind == "finish" && reason["kind"] == "error":
 			failure = fmt.Sprint(reason["failure"])
 		case kind == "block-start" && kinds[index] != nil:
-			return nil, "", fmt.Errorf("two blocks share index %s", index)
+			return nil, "", fmt.Errorf("two content blocks share index %s", index)
 		case kind == "block-start":
 			kinds[index] = chunk["blockType"]
 		case isDelta && kinds[index] != kind:
-			return nil, "", fmt.Errorf("%s at index %s has no block of its own", kind, index)
+			return nil, "", fmt.Errorf("%s at index %s has no content block of its own", kind, index)
 		case isDelta:
 			key, field := kind, "text"
 			if kind == "tool-call" {
 				key, field = index, "argumentsDelta"
 			}
 			if filling[key] == nil {
-				filling[key] = &block{label: kind}
+				filling[key] = &contentBlock{label: kind}
 				order = append(order, filling[key])
 			}
 			if name, _ := chunk["name"].(string); name != "" {
@@ -119,10 +124,13 @@ func chatSuite() suite {
 				delta(`"reasoning_content":"r"`), delta(call(`"index":0,"id":"a",`, "read", "{")), delta(call(`"index":1,"id":"b",`, "list", "{}")),
 				delta(call(`"index":0,`, "", "}")), delta(call(`"index":0,"id":"c",`, "read", `{"n":1}`)), finish("tool_calls"),
 			), nil, "reasoning:r", "read:{}", "list:{}", `read:{"n":1}`),
-			streamFault("calls without an index", sse(
-				delta(call(`"id":"a",`, "read", "{}")), delta(call(`"id":"b",`, "list", "{}")), finish("tool_calls"),
-			), nil, "read:{}", "list:{}"),
-			streamFault("an error event", sse(`{"error":{"message":"engine overloaded"}}`), new("engine overloaded")),
+			streamFault("think tags, then calls with no index, fresh ids and a repeat", sse(
+				delta(`"content":"<think>r</think>"`), delta(call(`"id":"a",`, "read", `{"n":`)), delta(call(`"id":"b",`, "read", "{}}")),
+				delta(call(`"id":"c",`, "list", "{}")), delta(call(`"id":"c",`, "list", "{}")), finish("tool_calls"),
+			), nil, "reasoning:r", `read:{"n":{}}`, "list:{}"),
+			streamFault("a bad finish reason", sse(finish("network_error")), new("network_error")),
+			streamFault("a JSON error in place of events", `{"error":{"message":"no credit"}}`, new("no credit")),
+			rateLimitFault(`{"error":{"code":429,"message":"slow down"}}`),
 		},
 		controls: append(streamControls(sse(delta(`"content":"A"`)), sse(finish("length")), sse(
 			delta(`"role":"assistant","content":"答案"`), delta(call(`"index":0,"id":"a",`, "read", "{}")), finish("tool_calls"),
@@ -154,6 +162,8 @@ func anthropicSuite() suite {
 			streamFault("a cut while thinking", thinking, anyFailure, "reasoning:r"),
 			streamFault("a cut in the first text", text(0), anyFailure, "text:答"),
 			streamFault("thinking, a call and text", thinking+call+text(2)+finish("tool_use"), nil, "reasoning:r", "read:{}", "text:答"),
+			streamFault("a refusal", finish("refusal"), new("refusal")),
+			rateLimitFault(`{"type":"error","error":{"type":"rate_limit_error","message":"slow down"}}`),
 		},
 		controls: streamControls(text(0), finish("max_tokens"),
 			sse(`{"type":"message_start","message":{"usage":{"input_tokens":3}}}`)+text(0)+call+finish("tool_use")),
@@ -171,6 +181,8 @@ func googleSuite() suite {
 			streamFault("a cut while thinking", parts(thought), anyFailure, "reasoning:r"),
 			streamFault("thought, text and a call", parts(thought)+parts(text+","+call)+finish("STOP"), nil, "reasoning:r", "text:答", "read:{}"),
 			streamFault("answer first", parts(text+","+thought+","+text)+finish("STOP"), nil, "text:答答", "reasoning:r"),
+			streamFault("a malformed call", parts(text)+finish("MALFORMED_FUNCTION_CALL"), new("MALFORMED_FUNCTION_CALL"), "text:答"),
+			streamFault("a blocked prompt", sse(`{"promptFeedback":{"blockReason":"OTHER"}}`), new("OTHER")),
 		},
 		controls: streamControls(parts(text), finish("MAX_TOKENS"), parts(text+","+call)+finish("STOP")),
 	}

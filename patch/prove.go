@@ -72,6 +72,7 @@ func prove(pkg *installed, read Reader) Verdict {
 	// Each round tries every fix's best wrapper together. Most packages need one round.
 	for {
 		p.leaveOutUnmetNeeds()
+		p.dropNeedlessFixes()
 		blocks, err := p.buildBlocks()
 		if err != nil {
 			return Verdict{Failure: err.Error()}
@@ -115,7 +116,7 @@ func (p *proof) buildBlocks() ([]Block, error) {
 		if at < 0 {
 			at, byFile = len(byFile), append(byFile, nil)
 		}
-		byFile[at] = append(byFile[at], choice{fix: a.name, function: a.function, wrapper: a.candidates[0]})
+		byFile[at] = append(byFile[at], choice{fix: a.name, function: a.function, wrapper: p.wrapperOf(a)})
 	}
 
 	blocks, errs := make([]Block, len(byFile)), make([]error, len(byFile))
@@ -125,6 +126,24 @@ func (p *proof) buildBlocks() ([]Block, error) {
 	}
 	group.Wait()
 	return blocks, errors.Join(errs...)
+}
+
+// wrapperOf returns the candidate that is being tried, inside the row's fallback if that is called for.
+func (p *proof) wrapperOf(a *attempt) wrapper {
+	if a.fallback != nil && p.isRefuted(a.fallback.without) {
+		return wrapper(fmt.Sprintf("%s(%s)", a.fallback.function, a.candidates[0]))
+	}
+	return a.candidates[0]
+}
+
+// dropNeedlessFixes lets a row stand aside if none of the wrappers that it makes up for is in use.
+func (p *proof) dropNeedlessFixes() {
+	wraps := func(name string) bool { return p.named(name).wraps() }
+	for _, a := range p.attempts {
+		if a.makesUpFor != nil && a.wraps() && !slices.ContainsFunc(a.makesUpFor, wraps) {
+			a.probes, a.fault, a.candidates = suite{}, nil, []wrapper{noWrapper}
+		}
+	}
 }
 
 // judge reports whether the round has proven its blocks. If not, it has changed the choice of wrappers.

@@ -59,7 +59,7 @@ test('so does any mix of Gemini parts', () => fc.assert(
     assert.deepEqual(await blocksOf(patched.googleStream(splitBody(sse(events), sizes))), expected(deltas))
   }), seeded))
 
-test('so does the faulty parser behind the live guard's router', () => fc.assert(
+test('so does the faulty parser behind the router of the live guard', () => fc.assert(
   fc.asyncProperty(deltasOf('text', 'reasoning', 0, 1), async (deltas) => {
     const body = sse(chat(...deltas.map(chatDelta('reasoning_content'))).events)
     const chunks = await Array.fromAsync(faulty.openaiChatStream(body))

@@ -3,6 +3,7 @@
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
 /** @typedef {{enabled?: boolean, onRunaway?: (reason: string) => void}} GuardOptions */
+/** @typedef {(chunks: AsyncIterable<Chunk>, options?: GuardOptions) => AsyncIterable<Chunk>} Guard */
 
 /** A loop is one passage, repeated with nothing in between, for this many characters and this many times. */
 const MIN_LOOP_LENGTH = 3000
@@ -55,11 +56,11 @@ export function loopDetector() {
 }
 
 /**
- * @param {(chunks: AsyncIterable<Chunk>, options?: GuardOptions) => AsyncIterable<Chunk>} upstreamGuard
- * @returns {typeof upstreamGuard}
+ * @param {Guard} upstreamGuard
+ * @returns {Guard}
  */
 export function stopOnlyLoops(upstreamGuard) {
-  /** @type {typeof upstreamGuard} */
+  /** @type {Guard} */
   async function* guard(chunks, options) {
     // An answer often repeats what was just thought, so each has a detector of its own.
     const inReasoning = loopDetector()

@@ -5,6 +5,7 @@ import { replayTurns } from './turns.js'
 /** @typedef {import('./field.js').FieldRule} FieldRule */
 /** @typedef {{options: any, fetchImpl?: typeof fetch, config?: {apiBase?: string}}} Call */
 /** @typedef {(call: Call, ...rest: any[]) => AsyncIterable<unknown>} StreamOnce */
+/** @typedef {(profile: any, ...rest: any[]) => {streamOnce: StreamOnce}} VendorFactory */
 
 /**
  * For a package whose chat builder is wrapped too, and only needs to be told the rule.
@@ -88,9 +89,9 @@ async function* sendUntilAccepted(send, rule, remember) {
 
 /**
  * Wraps the factory of the chat vendors that users set up themselves.
- * @param {(profile: any, ...rest: any[]) => {streamOnce: StreamOnce}} createVendor
- * @param {typeof askForReasoning} withRule One of the two wrappers above.
- * @returns {typeof createVendor}
+ * @param {VendorFactory} createVendor
+ * @param {typeof askForReasoning} withRule Either `askForReasoning` or `insertReasoning`.
+ * @returns {VendorFactory}
  */
 export function reasoningByAddress(createVendor, withRule) {
   return (profile, ...rest) => {

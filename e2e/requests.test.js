@@ -1,0 +1,104 @@
+// The whole request path in a real DSH: no answer or call is lost, doubled or silently cut on its way from the vendor.
+import assert from 'node:assert/strict'
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { test } from 'node:test'
+import { call, chatCut, endsWith, say, then, think } from './conformance/notation.mjs'
+import { replies } from './harness/guard.js'
+import { createHome, run, sidecarBinary, until } from './harness/index.js'
+
+const glob = { name: 'glob', arguments: { pattern: '*.txt' } }
+const endingOf = (events) => events.findLast(({ type }) => type === 'turn/end').data.reason
+
+test('the patched request path', async (t) => {
+  const home = await createHome(t, { env: { SUBSCRIPTIONS_COOLDOWN_MS: String(30 * 60_000) } })
+  await run(await sidecarBinary(), ['apply', '--target', home.subscriptionsDir], { env: home.env })
+  const dsh = await home.boot()
+  const { kimi } = home
+  t.beforeEach(() => {
+    kimi.forget()
+    kimi.requests.length = 0
+  })
+
+  const use = (sessionId, provider) => dsh.api('session.selectModel', { sessionId, provider, model: provider === 'kimi' ? 'kimi-text' : `${provider}-model` })
+  async function sessionWith(provider) {
+    const session = await dsh.newSession()
+    await use(session, provider)
+    return session
+  }
+  /** One turn, which the scripted replies answer. */
+  function turn(session, ...script) {
+    kimi.reply(...script)
+    return dsh.prompt(session, 'Go on')
+  }
+  const logged = (session, isWanted) => until(async () => (await dsh.events(session)).some(({ data }) => data.chunk && isWanted(data.chunk)), 'a chunk')
+
+  await t.test('a banner and a table pass, and a loop ends as an error', async () => {
+    const session = await sessionWith('kimi')
+    const [banner, table] = [`# ${'-'.repeat(24)}`, `${'| --- '.repeat(6)}|`]
+    const ordinary = await turn(session, { think: banner, say: table, calls: [glob] }, { say: 'Done.' })
+    assert.deepEqual(replies(ordinary), [[`reasoning: ${banner}`, `text: ${table}`, 'tool-call: glob'], ['text: Done.']])
+
+    const looping = await turn(session, { think: Array(400).fill('Wait, let me check that again. ') })
+    assert.match(JSON.stringify(endingOf(looping)), /"error".*runaway loop/)
+  })
+
+  await t.test('a command whose connection breaks runs once', async () => {
+    const session = await sessionWith('kimi')
+    const bash = { name: 'bash', arguments: { command: 'echo ran >> runs.txt', description: 'Count a run' } }
+    const pieces = JSON.stringify(bash.arguments).match(/.{1,12}/g)
+    const { events } = chatCut(...pieces.map((piece, at) => call(0, at ? null : 'first', at ? null : 'bash', piece)))
+    const reset = logged(session, (chunk) => chunk.argumentsDelta === pieces.at(-1))
+    const added = await turn(session, { events, reset }, { think: 'Once more.', calls: [bash] }, { say: 'Done.' })
+    assert.deepEqual(replies(added), [['reasoning: Once more.', 'tool-call: bash'], ['text: Done.']])
+    assert.equal(await readFile(join(home.workspace, 'runs.txt'), 'utf8'), 'ran\n')
+  })
+
+  await t.test('after Stop, the only account answers the next message', async () => {
+    const session = await sessionWith('kimi')
+    kimi.reply({ think: 'Half a thought', stall: true })
+    await dsh.send(session, 'Go on')
+    await logged(session, (chunk) => chunk.text === 'Half a thought')
+    await dsh.api('session.cancel', { sessionId: session })
+    await until(async () => (await dsh.events(session)).some(({ type }) => type === 'turn/end'), 'the cancel')
+    assert.deepEqual(replies(await turn(session, { say: 'Here.' })), [['text: Here.']])
+  })
+
+  await t.test("a bad ending is an error with the vendor's word", async () => {
+    for (const [provider, reply, word] of [
+      ['glm', then(chatCut(think('Hmm.'), say('Step o')), endsWith('network_error'), '[DONE]'), 'network_error'],
+      ['kimi', { body: '{"error":{"message":"no credit left"}}' }, 'no credit left'],
+      ['claude', { events: [{ type: 'message_delta', delta: { stop_reason: 'refusal' } }] }, 'refusal'],
+      ['antigravity', { events: [{ response: { promptFeedback: { blockReason: 'PROHIBITED_CONTENT' } } }] }, 'PROHIBITED_CONTENT'],
+    ]) {
+      assert.match(JSON.stringify(endingOf(await turn(await sessionWith(provider), reply))), new RegExp(`"error".*${word}`))
+    }
+  })
+
+  await t.test('an overload or an empty body is asked for again, before or after text', async () => {
+    const overload = { error: { type: 'engine_overloaded_error', message: 'try later' } }
+    for (const first of [{ events: [overload] }, then(chatCut(say('Half an answer')), overload), { body: '' }]) {
+      assert.deepEqual(replies(await turn(await sessionWith('kimi'), first, { say: 'Whole.' })), [['text: Whole.']])
+    }
+  })
+
+  await t.test('GLM and Kimi as a custom vendor get their reasoning back, and a vendor that refuses it never does', async () => {
+    for (const [provider, field] of [['glm', 'Look first.'], ['my-proxy', 'Look first.'], ['my-strict', undefined]]) {
+      const added = await turn(await sessionWith(provider), { think: 'Look first.', calls: [glob] }, { say: 'Done.' })
+      assert.deepEqual(replies(added).at(-1), ['text: Done.'], provider)
+      assert.equal(kimi.requests.at(-1).messages.find(({ role }) => role === 'assistant').reasoning_content, field, provider)
+    }
+    assert.deepEqual(kimi.requests.filter(({ status }) => status !== 200).map(({ vendor }) => vendor), ['kimi'])
+  })
+
+  await t.test("a reply that is only reasoning is replayed, and Kimi's calls go on to Claude", async () => {
+    const session = await sessionWith('kimi')
+    const withKimisId = { calls: [{ ...glob, id: 'glob:0' }] }
+    await turn(session, withKimisId, withKimisId, { think: 'The port is 8443.' })
+    await use(session, 'claude')
+    assert.deepEqual(replies(await turn(session, { say: 'Hello.' })), [['text: Hello.']])
+    const parts = kimi.requests.at(-1).messages.flatMap(({ content }) => content)
+    assert.deepEqual(parts.flatMap((part) => part.id ?? part.tool_use_id ?? []), ['glob_0', 'glob_0', 'glob_0_2', 'glob_0_2'])
+    assert.ok(parts.some(({ text }) => text === 'The port is 8443.'))
+  })
+})

@@ -1,0 +1,52 @@
+// The ways in which a probe can call the layers around a provider: the runaway guard, the sentinel and the rotation.
+
+/** @import { Call } from './calls.js' */
+
+/**
+ * A stream that follows a script. Besides chunks, a script may end with one of two steps.
+ * @param {any[]} script
+ * @param {AbortController} [stop]
+ */
+async function* play(script, stop) {
+  for (const step of script) {
+    if (step === 'the connection breaks') throw Object.assign(new Error('socket hang up'), { code: 'ECONNRESET' })
+    if (step === 'the user stops') {
+      stop?.abort()
+      throw Object.assign(new Error('aborted'), { name: 'AbortError' })
+    }
+    yield step
+  }
+}
+
+/** @type {Call} Calls a function that takes a stream and returns one. */
+export async function filter(layer, { scripts }, outcome) {
+  for await (const chunk of layer(play(scripts[0]), {})) outcome.chunks.push(chunk)
+}
+
+/** @type {Call} Calls such a function on each script, and records only which of them made it throw. */
+export async function screen(layer, { scripts }, outcome) {
+  outcome.threw = []
+  for (const script of scripts) {
+    try {
+      for await (const chunk of layer(play(script), {})) void chunk
+      outcome.threw.push(false)
+    } catch {
+      outcome.threw.push(true)
+    }
+  }
+}
+
+/** @type {Call} Calls the rotation with one account. Each attempt follows the next script. */
+export async function rotate(rotation, { scripts }, outcome) {
+  const stop = new AbortController()
+  let attempts = 0
+  const chunks = rotation({
+    accounts: [{ ref: 'probe', hasToken: true }],
+    nowMs: () => 1,
+    cooldownMs: 60_000,
+    options: { provider: 'probe', model: 'm', messages: [], signal: stop.signal },
+    onCooldown: () => void (outcome.rested = true),
+    streamOnce: () => play(scripts[attempts++] ?? [], stop),
+  })
+  for await (const chunk of chunks) outcome.chunks.push(chunk)
+}

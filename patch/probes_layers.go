@@ -1,0 +1,149 @@
+package patch
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The layers around a provider take chunks and not events, so their probes are scripts for driver/layers.js.
+const (
+	thoughtStart     = `{"type":"block-start","index":0,"blockType":"reasoning"}`
+	answerChunks     = `{"type":"block-start","index":1,"blockType":"text"},{"type":"text-delta","index":1,"text":"Answer."}`
+	normalFinish     = `{"type":"finish","reason":{"kind":"stop"}}`
+	connectionBreaks = `"the connection breaks"`
+	userStops        = `"the user stops"`
+)
+
+func script(steps ...string) json.RawMessage {
+	return json.RawMessage("[" + strings.Join(steps, ",") + "]")
+}
+
+func scripted(call string, scripts ...json.RawMessage) input {
+	return input{Call: call, Scripts: scripts}
+}
+
+// thoughts returns a delta of reasoning for each piece.
+func thoughts(pieces ...string) string {
+	var deltas []string
+	for _, piece := range pieces {
+		deltas = append(deltas, fmt.Sprintf(`{"type":"reasoning-delta","index":0,"text":%q}`, piece))
+	}
+	return strings.Join(deltas, ",")
+}
+
+func plainReplyControl(call string) *probe {
+	return &probe{
+		name:  "an ordinary reply is as before",
+		input: scripted(call, script(thoughtStart, thoughts("Let me see."), answerChunks, normalFinish)),
+		same:  func(before, after *outcome) error { return differs(after, before) },
+	}
+}
+
+func runawaySuite() suite {
+	banner, array := "# "+strings.Repeat("-", 24), strings.Repeat("0, ", 250)
+	loop := slices.Repeat([]string{strings.Repeat("Wait, let me check. ", 100)}, 4)
+	return suite{
+		faults: []*probe{
+			{
+				name:  "a banner and an array are no loop",
+				input: scripted("filter", script(thoughtStart, thoughts(banner, array), answerChunks, normalFinish)),
+				want:  deliversOnly("reasoning:"+banner+array, "text:Answer."),
+			},
+			{
+				name:  "a loop ends as an error",
+				input: scripted("filter", script(thoughtStart, thoughts(loop...), normalFinish)),
+				want: func(got *outcome) error {
+					if _, failure, _ := assemble(got.Chunks); failure+got.Error == "" {
+						return errors.New("it ends as a success")
+					}
+					return nil
+				},
+			},
+		},
+		controls: []*probe{plainReplyControl("filter")},
+	}
+}
+
+func deliversOnly(contentBlocks ...string) func(*outcome) error {
+	return func(got *outcome) error {
+		assembled, _, err := assemble(got.Chunks)
+		if err = errors.Join(got.failure(), err); err != nil {
+			return err
+		}
+		return differs(assembled, contentBlocks)
+	}
+}
+
+func sentinelSuite() suite {
+	// Today's sentinel reads four chunks, and needs all four of these to see the notice.
+	notice := thoughts("Our systems", " are", " experiencing", " heavy load")
+	return suite{
+		faults: []*probe{{
+			name:  "the start of a thought takes no place in the window",
+			input: scripted("screen", script(notice), script(thoughtStart, notice)),
+			want: func(got *outcome) error {
+				if slices.Equal(got.Threw, []bool{true, false}) {
+					return errors.New("a notice that the vendor is overloaded gets through")
+				}
+				return got.failure()
+			},
+		}},
+		controls: []*probe{plainReplyControl("filter")},
+	}
+}
+
+func retriesSuite() suite {
+	// The sentinel keeps back an attempt of fewer than four chunks, so the arguments come in three.
+	call := `{"type":"block-start","index":0,"blockType":"tool-call"}`
+	for _, piece := range []string{"{", " ", "}"} {
+		call += fmt.Sprintf(`,{"type":"tool-call-delta","index":0,"id":"a","name":"run","argumentsDelta":%q}`, piece)
+	}
+	return suite{
+		faults: []*probe{{
+			name:  "a retry does not join a delivered call",
+			input: scripted("rotate", script(call, connectionBreaks), script(answerChunks, normalFinish)),
+			want: func(got *outcome) error {
+				// Ending with the first attempt's error is as right as delivering only the second attempt.
+				delivered, _, _ := assemble(got.Chunks)
+				if len(delivered) == 0 {
+					return fmt.Errorf("nothing was delivered: %v", got.failure())
+				}
+				if len(delivered) > 1 {
+					return errors.New("one reply has parts of both attempts")
+				}
+				return nil
+			},
+		}},
+		controls: []*probe{{
+			name:  "an attempt that delivered nothing is retried as before",
+			input: scripted("rotate", script(connectionBreaks), script(answerChunks, normalFinish)),
+			same:  unchanged,
+		}},
+	}
+}
+
+func stopSuite() suite {
+	return suite{
+		faults: []*probe{{
+			name:  "a cancel does not rest the account",
+			input: scripted("rotate", script(answerChunks, userStops)),
+			want: func(got *outcome) error {
+				if len(got.Chunks) == 0 {
+					return fmt.Errorf("nothing was delivered: %v", got.failure())
+				}
+				if got.Rested {
+					return errors.New("the account is put to rest")
+				}
+				return nil
+			},
+		}},
+		controls: []*probe{{
+			name:  "any other failure rests it as before",
+			input: scripted("rotate", script(answerChunks, connectionBreaks)),
+			same:  unchanged,
+		}},
+	}
+}
