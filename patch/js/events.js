@@ -74,6 +74,8 @@ function pieceEditor(editor) {
   }
 }
 
+/** @typedef {{done: boolean, value?: Uint8Array}} Step One read of a web stream. */
+
 /**
  * @param {ReadableStream} original
  * @param {ReturnType<typeof pieceEditor>} edit
@@ -82,14 +84,32 @@ function editWebStream(original, edit) {
   /** @type {ReadableStreamDefaultReader | undefined} */
   let reader
   const open = () => (reader ??= original.getReader())
-  const cancel = (/** @type {unknown} */ reason) => open().cancel(reason)
   const release = () => reader?.releaseLock?.()
+  /** @type {((step: Step) => void) | undefined} */
+  let finishRead
 
-  /** Even an empty piece is passed on, since it tells the parser's idle timer that the vendor is still there. */
-  async function read() {
-    const { done, value } = await open().read()
+  /**
+   * Even an empty piece is passed on, since it tells the parser's idle timer that the vendor is still there.
+   * @type {(step: Step) => Step}
+   */
+  function editStep({ done, value }) {
     const bytes = edit(value, done)
-    return done && bytes.length === 0 ? { done, value: undefined } : { done: false, value: bytes }
+    return done && bytes.length === 0 ? { done } : { done: false, value: bytes }
+  }
+
+  /** @returns {Promise<Step>} */
+  function read() {
+    return new Promise((resolve, reject) => {
+      finishRead = resolve
+      open().read().then((step) => resolve(editStep(step))).catch(reject)
+    })
+  }
+
+  /** @param {unknown} reason */
+  function cancel(reason) {
+    // A real reader ends a waiting read at once, and the parser races that against its abort.
+    finishRead?.({ done: true })
+    return open().cancel(reason)
   }
 
   const edited = new ReadableStream({
