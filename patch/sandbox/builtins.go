@@ -79,18 +79,24 @@ func isMissingGlobal(name string) bool {
 // sandbox pays nothing for those that it does not use.
 type nodeGlobals struct{ *Sandbox }
 
-func (g nodeGlobals) Get(name string) (value goja.Value) {
+// Has moves the property onto the global object itself, since goja lets `fetch = x` assign only to such a one.
+func (g nodeGlobals) Has(name string) bool {
+	compute := func() goja.Value { return g.standIn(name) }
 	if file := globalFile(name); file != "" {
-		value = g.builtin(file, name)
-	} else if isMissingGlobal(name) {
-		value = g.standIn(name)
-	} else {
-		return nil
+		compute = func() goja.Value { return g.builtin(file, name) }
+	} else if !isMissingGlobal(name) {
+		return false
 	}
-	return defineProperty(g.vm.GlobalObject(), name, value)
+	return g.defineOnFirstRead(g.vm.GlobalObject(), name, compute) == nil
 }
 
-func (nodeGlobals) Has(name string) bool        { return globalFile(name) != "" || isMissingGlobal(name) }
+func (g nodeGlobals) Get(name string) goja.Value {
+	if !g.Has(name) {
+		return nil
+	}
+	return g.vm.GlobalObject().Get(name)
+}
+
 func (nodeGlobals) Set(string, goja.Value) bool { return false }
 func (nodeGlobals) Delete(string) bool          { return false }
 func (nodeGlobals) Keys() []string              { return nil }
@@ -116,19 +122,18 @@ func (s *Sandbox) defineGlobals() error {
 		for name := range strings.SplitSeq(row.owner, ".") {
 			owner = owner.Get(name).ToObject(s.vm)
 		}
-		// The file is not even parsed until the property is read.
-		get := func(goja.FunctionCall) goja.Value {
-			return defineProperty(owner, row.name, s.builtin(row.file, row.name))
-		}
-		set := func(call goja.FunctionCall) goja.Value {
-			return defineProperty(call.This.ToObject(s.vm), row.name, call.Argument(0))
-		}
-		err = errors.Join(err, owner.DefineAccessorProperty(row.name, s.vm.ToValue(get), s.vm.ToValue(set), goja.FLAG_TRUE, goja.FLAG_FALSE))
+		err = errors.Join(err, s.defineOnFirstRead(owner, row.name, func() goja.Value { return s.builtin(row.file, row.name) }))
 	}
 	return err
 }
 
-func defineProperty(owner *goja.Object, name string, value goja.Value) goja.Value {
-	_ = owner.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE) // It fails only if the owner is frozen.
-	return value
+// defineOnFirstRead defines a property that becomes a plain one when it is first read or assigned.
+func (s *Sandbox) defineOnFirstRead(owner *goja.Object, name string, compute func() goja.Value) error {
+	define := func(on *goja.Object, value goja.Value) goja.Value {
+		_ = on.DefineDataProperty(name, value, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE) // It fails only on a frozen object.
+		return value
+	}
+	get := func(goja.FunctionCall) goja.Value { return define(owner, compute()) }
+	set := func(call goja.FunctionCall) goja.Value { return define(call.This.ToObject(s.vm), call.Argument(0)) }
+	return owner.DefineAccessorProperty(name, s.vm.ToValue(get), s.vm.ToValue(set), goja.FLAG_TRUE, goja.FLAG_FALSE)
 }

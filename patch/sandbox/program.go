@@ -79,9 +79,11 @@ func (p *Program) readFile(at address) ([]byte, error) {
 		return builtinFiles.ReadFile("node/" + at.file)
 	case inDriver:
 		return fs.ReadFile(p.driver, at.file)
-	default:
-		return p.resolver.read(at.file)
 	}
+	if _, inside := insidePackage(packageRoot + at.file); !inside {
+		return nil, fs.ErrNotExist
+	}
+	return p.resolver.read(at.file)
 }
 
 // A memo computes the value for each key once, however many goroutines ask for it. Its zero value is ready for use.

@@ -124,17 +124,18 @@ func (r *resolver) resolve(importer address, specifier string, kind loadKind) (a
 
 	scope := r.manifestFor(path.Dir(importer.file))
 	var target string
-	var missingCode string
+	var missing nodeError
 	if strings.HasPrefix(specifier, "#") {
-		target, missingCode = matchSubpath(members(scope.Imports), specifier, kind), "ERR_PACKAGE_IMPORT_NOT_DEFINED"
+		target, missing = matchSubpath(members(scope.Imports), specifier, kind), nodeError{class: "TypeError", code: "ERR_PACKAGE_IMPORT_NOT_DEFINED"}
 	} else if subpath, isOwn := scope.ownSubpath(specifier); isOwn {
-		target, missingCode = matchSubpath(scope.exportedSubpaths(), subpath, kind), "ERR_PACKAGE_PATH_NOT_EXPORTED"
+		target, missing = matchSubpath(scope.exportedSubpaths(), subpath, kind), nodeError{class: "Error", code: "ERR_PACKAGE_PATH_NOT_EXPORTED"}
 	} else {
 		return address{origin: outside, file: specifier}, nil
 	}
 	switch {
 	case target == "":
-		return address{}, &nodeError{"Error", missingCode, fmt.Sprintf("%s imports %s, which package.json does not define", importer.file, specifier)}
+		missing.message = fmt.Sprintf("%s imports %s, which package.json does not define", importer.file, specifier)
+		return address{}, &missing
 	case strings.HasPrefix(target, "./"):
 		return r.resolvePath(packageAddress(path.Join(scope.folder, "package.json")), target, byImport), nil
 	}

@@ -163,9 +163,12 @@ func (n *namespace) mayHave(name string) bool {
 	if n.at.isFile() && n.sandbox.program.source(n.at).format != esModule {
 		return slices.Contains(n.Keys(), name)
 	}
-	found, _ := n.sandbox.program.findExport(n.at, name, nil)
-	isProbedByTools := name == "then" || name == "toJSON" || name == "__esModule"
-	return !isProbedByTools || n.sandbox.program.isDeclared(found)
+	// Promises, JSON.stringify and bundlers look for these on any object.
+	if name == "then" || name == "toJSON" || name == "__esModule" {
+		found, err := n.sandbox.program.findExport(n.at, name, nil)
+		return err == nil && found.local != ""
+	}
+	return true
 }
 
 func (n *namespace) Get(name string) goja.Value {
