@@ -1,7 +1,6 @@
 // Loads one function of the package, calls it on each probe and records what happened. Go judges the records.
 import { append, evaluate, load } from 'sandbox:package'
 import { calls } from './calls.js'
-import './response.js'
 
 /** @import { Input, Outcome } from './calls.js' */
 

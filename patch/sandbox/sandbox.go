@@ -18,10 +18,9 @@ const (
 	maxCallDepth = 2000
 	// maxTimers ends a call that only ever waits for another timer.
 	maxTimers = 10_000
-	// The time limit is counted in ticks, and a process that is suspended misses its ticks.
-	tick           = 50 * time.Millisecond
-	ticksToLimit   = 30
-	ticksToStopped = 10
+	timeLimit = 1500 * time.Millisecond
+	// timeToStop is how long a call that was interrupted may take to end.
+	timeToStop = 500 * time.Millisecond
 )
 
 var (
@@ -77,41 +76,56 @@ func (s *Sandbox) Call(export, argument string) (string, error) {
 	if s.broken != nil {
 		return "", s.broken
 	}
-	type result struct {
-		text     string
-		err      error
-		panicked bool
-	}
 	done := make(chan result, 1)
 	s.vm.ClearInterrupt()
 	go func() {
 		defer func() {
 			if fault := recover(); fault != nil {
-				done <- result{err: fmt.Errorf("the JavaScript engine failed: %v", fault), panicked: true}
+				done <- result{err: fmt.Errorf("the JavaScript engine failed: %v", fault), breaksRuntime: true}
 			}
 		}()
 		text, err := s.run(export, argument)
 		done <- result{text: text, err: err}
 	}()
 
+	got, ended := waitWhileRunning(done, timeLimit)
+	if !ended {
+		s.vm.Interrupt(ErrTimeLimit)
+		got, ended = waitWhileRunning(done, timeToStop)
+	}
+	if !ended {
+		// goja cannot be interrupted inside a built-in function, such as a regular expression that backtracks.
+		got = result{err: ErrTimeLimit, breaksRuntime: true}
+	}
+	if got.breaksRuntime {
+		s.broken = got.err
+	}
+	return got.text, got.err
+}
+
+type result struct {
+	text          string
+	err           error
+	breaksRuntime bool
+}
+
+// waitWhileRunning waits for a result until the process has been running for the limit. Time in which it is
+// suspended, or in which other programs have the processor, does not count.
+func waitWhileRunning(done <-chan result, limit time.Duration) (got result, ended bool) {
+	const tick = 50 * time.Millisecond
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
-	for ticks := range ticksToLimit + ticksToStopped {
-		if ticks == ticksToLimit {
-			s.vm.Interrupt(ErrTimeLimit)
-		}
+	for running, used := time.Duration(0), cpuTime(); running < limit; {
 		select {
-		case got := <-done:
-			if got.panicked {
-				s.broken = got.err
-			}
-			return got.text, got.err
+		case got = <-done:
+			return got, true
 		case <-ticker.C:
+			usedBefore := used
+			used = cpuTime()
+			running += min(tick, used-usedBefore)
 		}
 	}
-	// goja cannot be interrupted inside a built-in function, such as a regular expression that backtracks.
-	s.broken = ErrTimeLimit
-	return "", s.broken
+	return result{}, false
 }
 
 func (s *Sandbox) run(export, argument string) (string, error) {

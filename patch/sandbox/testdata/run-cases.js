@@ -1,8 +1,11 @@
 // Runs one file of cases, in Node or in the sandbox, and returns what each of its exported functions did.
 
+// The first code is the sandbox's own, and the second is Node 20's name for a later one.
+const SAME_CODES = { ERR_SYNTAX: undefined, ERR_IMPORT_ASSERTION_TYPE_MISSING: 'ERR_IMPORT_ATTRIBUTE_MISSING' }
+
 /** Errors are compared by name and code, since engines word their messages differently. */
 function comparable(_key, value) {
-  if (value instanceof Error) return { error: value.name, code: value.code === 'ERR_SYNTAX' ? undefined : value.code }
+  if (value instanceof Error) return { error: value.name, code: value.code in SAME_CODES ? SAME_CODES[value.code] : value.code }
   if (value instanceof Map || value instanceof Set || value instanceof Uint8Array) return [...value]
   const isLostInJSON = value === undefined || typeof value === 'bigint' || Number.isNaN(value)
   return isLostInJSON ? `${typeof value} ${value}` : value

@@ -210,6 +210,7 @@ export class ReadableStreamDefaultReader {
   }
 }
 
+/** As in Node, no method goes through getReader, which a caller may have replaced. */
 export class ReadableStream {
   #readable
 
@@ -259,7 +260,7 @@ export class ReadableStream {
    * @param {StreamPipeOptions} [options]
    */
   async pipeTo(destination, options) {
-    await pipe(this.getReader(), destination.getWriter(), options)
+    await pipe(new ReadableStreamDefaultReader(this), destination.getWriter(), options)
   }
 
   /**
@@ -267,17 +268,17 @@ export class ReadableStream {
    * @param {StreamPipeOptions} [options]
    */
   pipeThrough({ readable, writable }, options) {
-    pipe(this.getReader(), writable.getWriter(), options).catch(ignore)
+    pipe(new ReadableStreamDefaultReader(this), writable.getWriter(), options).catch(ignore)
     return readable
   }
 
   tee() {
-    return tee(this.getReader())
+    return tee(new ReadableStreamDefaultReader(this))
   }
 
   /** @param {{preventCancel?: boolean}} [options] */
   values(options) {
-    const reader = this.getReader()
+    const reader = new ReadableStreamDefaultReader(this)
     let isFinished = false
     /** @type {Promise<unknown> | undefined} A return() waits for the read that is under way. */
     let lastRead
