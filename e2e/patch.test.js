@@ -5,16 +5,17 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { APPLIED, cli, conforms, poll, release, replies, scriptToolTurn, sources, stateMatching, stateWhere, TOOL_TURN, toolTurn, watchers } from './harness/guard.js'
-import { checkout, createHome, until } from './harness/index.js'
+import { createHome, until } from './harness/index.js'
+import { standIn } from './harness/patched.js'
 
 const posix = { skip: process.platform === 'win32' }
-const original = await sources(join(checkout, 'e2e/subscriptions'))
+const original = await sources(standIn)
 const timesApplied = (...all) => all.flatMap((dsh) => dsh.stderr.match(new RegExp(APPLIED, 'g')) ?? []).length
 
 /** A tarball of the stand-in in which the exported functions of some files are constants, which cannot be wrapped. */
-function withConstants(home, isChosen) {
+function withConstants(home, files) {
   async function edit(dir) {
-    for (const file of (await Array.fromAsync(glob('lib/**/*.js', { cwd: dir }))).filter(isChosen)) {
+    for (const file of files) {
       const source = await readFile(join(dir, file), 'utf8')
       await writeFile(join(dir, file), source.replace(/^export ((?:async )?function\*?) (\w+)/gm, 'export const $2 = $1 '))
     }
@@ -59,7 +60,7 @@ test('only the running profile is patched, whatever DSH_PROFILE_DIR says and tho
 
 test('an unsupported Subscriptions is left alone and reported, and is no worse than without the guard', async (t) => {
   const home = await createHome(t, { subscriptions: false })
-  await home.plugin('add', await withConstants(home, () => true))
+  await home.plugin('add', await withConstants(home, await Array.fromAsync(glob('lib/**/*.js', { cwd: standIn }))))
   const before = await sources(home.subscriptionsDir)
   const dsh = await home.boot()
   await dsh.printed(/is unsupported/)
@@ -73,7 +74,7 @@ test('an unsupported Subscriptions is left alone and reported, and is no worse t
 
 test("a patch that leaves out Kimi's history does not let a tool call end the session", async (t) => {
   const home = await createHome(t, { subscriptions: false })
-  await home.plugin('add', await withConstants(home, (file) => !file.endsWith('wire.js')))
+  await home.plugin('add', await withConstants(home, ['lib/vendors/kimi.js']))
   const dsh = await home.boot()
   assert.match((await toolTurn(home, dsh)).flat().at(-1), /tool call was not run/)
   assert.deepEqual(home.kimi.requests.map(({ status }) => status), [200])

@@ -177,11 +177,9 @@ export function describeMissing({ feature, need, half }, dsh) {
  * @param {Context} ctx
  */
 export async function hostStarted(ctx) {
-  try {
-    await ctx.get('loader')?.await()
-  } catch {
-    // DSH reports the rows that failed.
-  }
+  // The loader's own `await` would do, but it then notifies every plugin, which takes over a millisecond.
+  const startingRows = () => ctx.get('loader')?.getTasks?.() ?? []
+  for (let rows = startingRows(); rows.length > 0; rows = startingRows()) await Promise.allSettled(rows)
 }
 
 /**

@@ -44,7 +44,7 @@ export class Guard {
     this.#ctx = ctx
     this.#loaded = new LoadedModules(ctx)
     this.#sidecar = new Sidecar(ctx, {
-      report: (report) => this.#follow(report),
+      report: (report) => this.#receive(report),
       health: (health) => this.#setHealth(health),
       log: (level, message) => (level === 'warn' ? warn : note)(ctx, message),
     })
@@ -151,7 +151,7 @@ export class Guard {
       await this.#sidecar.run(action)
       // Turning off needs nothing from the watcher, so it does not depend on the watcher's health.
       if (action === 'restore' && !this.isOff) {
-        this.#follow({ ...this.report, state: 'held', level: 'info', summary: 'Channel Guard was turned off.', blocks: [] })
+        this.#receive({ ...this.report, state: 'held', level: 'info', summary: 'Channel Guard was turned off.', blocks: [] })
       }
     } finally {
       // Even an apply that fails turns the guard on again.
@@ -160,25 +160,40 @@ export class Guard {
     }
   }
 
+  /**
+   * Follows a report once the earlier ones have been followed.
+   * @param {Report} report
+   */
+  #receive(report) {
+    const followed = this.#following.then(() => this.#follow(report))
+    this.#following = this.#track(followed.catch((error) => warn(this.#ctx, `The background program's report could not be followed: ${error}`)))
+  }
+
   /** @param {Report} report */
-  #follow(report) {
-    this.#following = this.#track(this.#following.then(async () => {
-      if (report.root) this.#loaded.addRoot(report.root)
-      // At boot the sidecar can be ready before Subscriptions is.
-      if (!this.modules()?.length && report.state !== 'missing') await hostStarted(this.#ctx)
+  async #follow(report) {
+    const blocksBefore = allLoadedBlocks()
+    try {
+      const modules = await this.#findModules(report)
       if (this.#stopped) return
-      const before = this.running
-      const blocksBefore = allLoadedBlocks()
-      try {
-        if (report.root) await this.#loaded.discover()
-        this.#modulesSeen = this.modules() ?? []
-        this.running = await followReport(report, this.#modulesSeen, before)
-      } catch (error) {
-        this.running = { modules: before.modules, restart: refusal(error) }
-      }
-      this.report = report
-      await this.#announce(report, allLoadedBlocks().some((loaded) => !blocksBefore.includes(loaded)))
-    }).catch((error) => warn(this.#ctx, `The background program's report could not be followed: ${error}`)))
+      this.#modulesSeen = modules
+      this.running = await followReport(report, modules, this.running)
+    } catch (error) {
+      this.running = { modules: this.running.modules, restart: refusal(error) }
+    }
+    this.report = report
+    await this.#announce(report, allLoadedBlocks().some((loaded) => !blocksBefore.includes(loaded)))
+  }
+
+  /** @param {Report} report */
+  async #findModules({ root }) {
+    if (!root) return this.modules() ?? []
+    this.#loaded.addRoot(root)
+    const modules = this.modules()
+    if (modules?.length) return modules
+    // At boot the sidecar can be ready before Subscriptions is.
+    await hostStarted(this.#ctx)
+    await this.#loaded.discover()
+    return this.modules() ?? []
   }
 
   /**

@@ -10,6 +10,7 @@ import { pathToFileURL } from 'node:url'
 import { format } from 'node:util'
 import { until } from '../../e2e/harness/until.js'
 import manifest from '../../manifest.json' with { type: 'json' }
+import { loadBlock } from '../../patch/js/loaded.js'
 import { apply } from '../index.js'
 import { dshHome, profileDir } from './paths.js'
 import { buildFake, scratch, script, starts } from './testdata/fixtures.js'
@@ -29,7 +30,7 @@ const answer = (index) => ({ type: 'text-delta', index, text: 'Hi' })
 const call = (index) => [{ type: 'block-start', index, blockType: 'tool-call' }, { type: 'tool-call-delta', index, id: `call_${index}`, argumentsDelta: '{}' }]
 const finish = (kind) => ({ type: 'finish', reason: { kind } })
 
-const SOURCE = 'export function parse() {}\n'
+const SOURCE = 'export function parse() {}\nexport function setParse(replacement) { parse = replacement }\n'
 const finding = (fix, families, more) => ({ fix, file: 'wire.js', state: 'already-fixed', families, ...more })
 /** The report on a Subscriptions with this source that needs no patch. */
 const sound = (source, more) => status('ok', {
@@ -58,7 +59,7 @@ async function start(t, watch, { env, services } = {}) {
   const namespace = await import(url)
   const loadCache = new Map([[url, { module: { getNamespace: () => namespace } }]])
 
-  const row = { dir, dispose, stderr: [], logged: [], proceed: (name) => writeFile(join(dir, name), '') }
+  const row = { dir, dispose, url, namespace, stderr: [], logged: [], proceed: (name) => writeFile(join(dir, name), '') }
   row.script = (lines) => script(dir, 'watch', ...lines.map((line) => line.replace('"type":"status"', () => `"type":"status","root":${JSON.stringify(root)}`)))
   await row.script(watch)
   t.mock.method(console, 'error', (...parts) => row.stderr.push(format(...parts)))
@@ -74,7 +75,7 @@ async function start(t, watch, { env, services } = {}) {
       row.stream = (chunks, request) => Array.fromAsync(listener({ provider: 'kimi', ...request }, async function* () { yield* chunks }))
     },
     profileContext: { dir: join(dir, 'profile') },
-    loader: { internal: { loadCache }, await() {}, import: async () => ({ APP_IDENTITY: { version: '9.9.9' } }) },
+    loader: { internal: { loadCache }, import: async () => ({ APP_IDENTITY: { version: '9.9.9' } }) },
     llm: { stream() {} },
     sessions: { get() {}, list: () => [] },
     commands: { register: ({ handler }) => (row.command = (rawInput) => handler({ rawInput })) },
@@ -265,6 +266,12 @@ test("while Kimi's history is not right", async (t) => {
   await t.test('a call that would have run is run', async () => {
     assert.deepEqual(await kinds([...call(0), finish('tool-calls')]), ['tool-call-delta', 'tool-calls'])
     assert.deepEqual(await kinds([thought, ...call(1), finish('tool-calls')]), ['reasoning-delta', 'tool-call-delta', 'tool-calls'])
+  })
+  await t.test('a patched parser does not make a swallowed call safe', async () => {
+    const { url, namespace } = row
+    loadBlock(url, 'id', [{ fix: 'chat stream', get: () => namespace.parse, set: namespace.setParse, wrap: (original) => original }])
+    assert.deepEqual(await kinds([thought, ...call(1), finish('tool-calls')]), ['reasoning-delta', 'text-delta', 'stop'])
+    assert.deepEqual(await kinds([thought, answer(1), ...call(2), finish('tool-calls')]), ['reasoning-delta', 'text-delta', 'tool-call-delta', 'tool-calls'])
   })
   await t.test("another provider's call is saved", async () => {
     assert.deepEqual(await kinds([thought, ...call(0), finish('tool-calls')], { provider: 'glm' }), ['reasoning-delta', 'tool-call-delta', 'tool-calls'])

@@ -1,5 +1,4 @@
 // Which modules of Subscriptions DSH has loaded, and which patch blocks are in force in them. Asking loads nothing.
-import { realpathSync } from 'node:fs'
 import { pathToFileURL } from 'node:url'
 import { LOADED_BLOCKS } from '../../../patch/js/loaded.js'
 
@@ -28,13 +27,9 @@ export class LoadedModules {
     this.#ctx = ctx
   }
 
-  /** @param {string} root A folder in which the sidecar found the package. Node names a module by its real path. */
+  /** @param {string} root The real path of a folder in which the sidecar found the package. */
   addRoot(root) {
-    try {
-      this.#roots.add(`${pathToFileURL(realpathSync(root)).href}/`)
-    } catch {
-      // The package was removed again, which the sidecar is about to report.
-    }
+    this.#roots.add(`${pathToFileURL(root).href}/`)
   }
 
   /**
