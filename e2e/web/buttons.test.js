@@ -98,7 +98,7 @@ test('the buttons on a message', async (t) => {
   }
 
   const hostsThatLack = [
-    ['slots.entries', (source) => source.replaceAll('slots.entries(', 'slots.missing(').replace('["entries"', '["missing"'), 'slots.missing'],
+    ['slots.entries', (source) => source.replaceAll('slots.entries', 'slots.missing').replace('["entries"', '["missing"'), 'slots.missing'],
     ['Modal', (source) => source.replaceAll('Modal', 'Missing'), 'the component Missing'],
     ['conversationEvents', (source) => source.replaceAll('"conversationEvents"', '"missing"'), 'uiConversation.events'],
     ['shell.overlay', (source) => source.replaceAll('shell.overlay', 'shell.missing'), 'the slot shell.missing'],

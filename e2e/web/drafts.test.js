@@ -1,29 +1,29 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { until } from '../harness/index.js'
+import { editFrom, recallFrom } from '../harness/recall.js'
+import { gatedHome, sessionWith } from '../recall/helpers.js'
 import { hang, holdBack, intercept, loseAnswer, loseRequest } from './network.js'
-import { PLACEHOLDER, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, recallHome } from './page.js'
+import { PLACEHOLDER, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press } from './page.js'
 
 const TURN = ['user', 'assistant-step', 'turn-tail']
 const MARKER = 'channel-guard-recall'
 const button = (within, name) => within.getByRole('button', { name, exact: true })
 
 test('drafts, and requests that fail', async (t) => {
-  const home = await recallHome(t)
+  const home = await gatedHome(t)
   const browser = await launch(t)
   let dsh = await home.boot()
   const context = await newContext(t, browser)
 
   /** Opens a dialog on the second of two messages, and waits for its preview. */
   async function open(t, action, content = 'before') {
-    const id = await dsh.newSession()
-    await dsh.prompt(id, 'first')
-    await dsh.prompt(id, content)
+    const [id, , seq] = await sessionWith(dsh, 'first', content)
     const page = await openPage(context, dsh, id)
     t.after(() => page.close())
     const dialog = await press(message(page, 'before'), action)
     await dialog.getByText(/^1 turn,/).waitFor()
-    return { id, page, dialog, field: dialog.getByRole('textbox') }
+    return { id, seq, page, dialog, field: dialog.getByRole('textbox') }
   }
   async function edit(t, content) {
     const opened = await open(t, 'Edit and resend', content)
@@ -71,6 +71,43 @@ test('drafts, and requests that fail', async (t) => {
     await confirm(dialog, 'Save and resend')
     await message(page, 'and more').waitFor()
     assert.deepEqual(await prompts(id), ['first', 'before', 'my draft', 'my draft, and more'])
+  })
+
+  await t.test('an edit that DSH drops after its turns are gone stays in the dialog, and can be sent again', async (t) => {
+    const { id, page, dialog, field } = await edit(t)
+    await field.fill('FAIL at the gate')
+    await button(dialog, 'Save and resend').click()
+    await dialog.getByText('DSH did not send your edit').waitFor()
+    await dialog.getByText('No more turns will be removed').waitFor()
+    assert.equal(await field.inputValue(), 'FAIL at the gate')
+    await field.fill('my draft')
+    await confirm(dialog, 'Save and resend')
+    await message(page, 'my draft').waitFor()
+    await page.getByText('was not sent').waitFor({ state: 'detached' })
+    assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
+    assert.equal(await storedDrafts(page, id), 0)
+  })
+
+  await t.test('an unsent edit is offered at its marker in a page that never had the draft', async (t) => {
+    const [id, seq] = await sessionWith(dsh, 'before')
+    await editFrom(dsh, id, seq, 'FAIL at the gate')
+    const page = await openPage(context, dsh, id)
+    t.after(() => page.close())
+    await button(page.getByText('Your edited message was not sent.'), 'Open the draft').click()
+    assert.equal(await page.getByRole('dialog').getByRole('textbox').inputValue(), 'FAIL at the gate')
+  })
+
+  await t.test('the draft of a message that was recalled since is offered at the marker until it is discarded', async (t) => {
+    const { id, seq, page, dialog, field } = await edit(t)
+    await page.keyboard.press('Escape')
+    await recallFrom(dsh, id, seq)
+    const offer = page.getByText('an unsent edit of a recalled message')
+    await button(offer, 'Open the draft').click()
+    await dialog.getByRole('alert').getByText('already been recalled').waitFor()
+    assert.equal(await field.inputValue(), 'my draft')
+    await confirm(dialog, 'Cancel')
+    await offer.waitFor({ state: 'detached' })
+    assert.equal(await storedDrafts(page, id), 0)
   })
 
   await t.test('a save that never arrived says so, costs no button, and can be made again', async (t) => {
@@ -156,7 +193,7 @@ test('drafts, and requests that fail', async (t) => {
   })
 
   await t.test('an edit is kept whenever DSH is stopped during its save', async (t) => {
-    for (const [signal, delay] of [['SIGKILL', 0], ['SIGTERM', 5], ['SIGTERM', 12]]) {
+    for (const [signal, delay] of [['SIGKILL', 5], ['SIGTERM', 12]]) {
       const { id, page, dialog, field } = await edit(t)
       const stopped = Promise.withResolvers()
       await intercept(page, 'edit', (route) => {

@@ -3,6 +3,7 @@ import { test } from 'node:test'
 import { until } from '../harness/index.js'
 import { longSession } from '../harness/long-session.js'
 import { recallFrom } from '../harness/recall.js'
+import { storedSession } from '../recall/stored.js'
 import { undrawnMarker, withOtherPlugins } from './other-plugins.js'
 import { expectRows, launch, message, newContext, openPage, promptSeq, recallHome } from './page.js'
 
@@ -13,6 +14,7 @@ const turns = (count) => Array(count).fill(TURN).flat()
 test('the marker', async (t) => {
   const home = await recallHome(t)
   const browser = await launch(t)
+  const storedId = await storedSession(home)
   const long = await longSession(home, await home.boot(), 70)
   const { dsh } = long
 
@@ -72,6 +74,17 @@ test('the marker', async (t) => {
       await tab.close()
     }
     assert.equal(titles.size, 3, [...titles].join('\n'))
+  })
+
+  await t.test('hides the turns of recalls that the first release stored, and opens a copy with them', async (t) => {
+    const page = await openPage(await newContext(t, browser), dsh, storedId)
+    await expectRows(page, [...TURN, MARKER, ...TURN, MARKER, ...TURN, MARKER])
+    for (const kept of ['one', 'four', 'five']) await message(page, kept).waitFor()
+    await page.getByText(/^2 turns recalled on /).waitFor()
+    assert.equal(await page.getByText('was not sent').count(), 0)
+    await page.getByRole('button', { name: 'Open a copy' }).first().click()
+    await expectRows(page, turns(3))
+    await message(page, 'three').waitFor()
   })
 
   await t.test('hides its turns even where the host has not drawn it', async (t) => {

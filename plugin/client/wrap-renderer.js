@@ -26,6 +26,8 @@ const PRIORITY = -7.31
  */
 export function wrapRenderer(ctx, { key, wrap, onProblem }) {
   const { slots } = ctx
+  // The table in features.js reports these two.
+  if (!slots.entries || !slots.subscribe) return
   const copyName = (/** @type {string} */ slot) => `channel-guard.${key}/${slot}`
   /** The entries that ours takes precedence over, the one that DSH would draw first. */
   const shadowed = () => /** @type {Entry[]} */ (slots.entries(CHAT_ROWS)).filter(({ options }) => options.key === key && (options.priority ?? 0) > PRIORITY)

@@ -89,15 +89,26 @@ function wordTime(ctx, time) {
 
 /**
  * Offers back an edit that removed its turns and then never became a message. It comes from this page's draft, or from
- * the log when the draft is in another browser.
+ * the log when the draft is in another browser. A draft whose message was recalled is offered too, to copy from or discard.
  * @param {{recall: Recall, row: any, content: any[] | undefined}} props
  */
 function UnsentEdit({ recall: { t, drafts, dialog }, row, content }) {
-  const place = { sessionId: row.sessionId, seq: row.node.data.to }
-  const hasDraft = useSyncExternalStore(drafts.subscribe, () => drafts.get(place) !== undefined)
-  if (!content && !hasDraft) return null
+  const { sessionId } = row
+  const { from, to } = row.node.data
+  /**
+   * A draft with an attempt is being saved, and has yet to learn where it belongs.
+   * @param {import('./drafts.js').Place} place
+   */
+  const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0
+  const seq = useSyncExternalStore(drafts.subscribe, () => {
+    const isOwn = content !== undefined || drafts.get({ sessionId, seq: to }) !== undefined
+    return isOwn ? to : drafts.placesIn(sessionId).find(isStranded)?.seq
+  })
+  if (seq === undefined) return null
 
   /** @param {import('react').MouseEvent<HTMLElement>} event */
-  const onClick = (event) => dialog.set({ kind: 'edit', ...place, content: content ?? [], row, opener: event.currentTarget })
-  return h('p', { className: 'dcg-callout dcg-unsent' }, t('unsent'), h('button', { type: 'button', className: 'dcg-link', onClick }, t('openDraft')))
+  const onClick = (event) => dialog.set({ kind: 'edit', sessionId, seq, content: content ?? [], row, opener: event.currentTarget })
+  return h('p', { className: 'dcg-callout dcg-unsent' },
+    t(seq === to ? 'unsent' : 'draftOfRecalled'),
+    h('button', { type: 'button', className: 'dcg-link', onClick }, t('openDraft')))
 }

@@ -53,11 +53,11 @@ function Message({ recall, row, children }) {
     h('button', { type: 'button', className: 'dcg-button', 'aria-label': t(kind), onClick: opens(kind) }, icon(kind === 'summarized' ? 'info' : kind)))
 
   return h('div', { className: 'dcg-message', ref: frame },
-    children,
-    seat && createPortal(isSummarized ? button('summarized') : [button('edit'), button('recall')], seat),
     seat && hasDraft && h('p', { className: 'dcg-draft' },
       t('draftKept'),
-      h('button', { type: 'button', className: 'dcg-link', onClick: opens('edit') }, t('openDraft'))))
+      h('button', { type: 'button', className: 'dcg-link', onClick: opens('edit') }, t('openDraft'))),
+    children,
+    seat && createPortal(isSummarized ? button('summarized') : [button('edit'), button('recall')], seat))
 }
 
 /**

@@ -8,7 +8,7 @@ import { Status } from './status.js'
 
 /** @param {import('./dialogs.js').DialogProps} props */
 export function RecallDialog({ recall, open, onClose }) {
-  const { t, ask, dialog, saver } = recall
+  const { t, ask, dialog } = recall
   // The host acts only once on an id, so trying again after a lost answer cannot recall more.
   const [requestId] = useState(randomId)
 
@@ -16,9 +16,8 @@ export function RecallDialog({ recall, open, onClose }) {
     label: t('recall'),
     activity: 'recalling',
     async send(revision, signal) {
-      const { problem, seq, repeated } = await ask({ action: 'recall', sessionId: open.sessionId, seq: open.seq, revision, requestId }, signal)
+      const { problem, repeated } = await ask({ action: 'recall', sessionId: open.sessionId, seq: open.seq, revision, requestId }, signal)
       if (problem) return problem
-      saver.discardRecalled(open, seq)
       if (dialog.get() === open) dialog.set({ ...open, kind: repeated ? 'recallWorked' : 'done' })
     },
   })

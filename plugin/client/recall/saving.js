@@ -41,15 +41,6 @@ export function createSaver(ask, drafts, dialog) {
   }
 
   /**
-   * Drops the drafts of the messages that a recall has taken, since nothing could open them again.
-   * @param {Place} first
-   * @param {number} markerSeq
-   */
-  function discardRecalled({ sessionId, seq }, markerSeq) {
-    for (const place of drafts.placesIn(sessionId)) if (place.seq >= seq && place.seq < markerSeq) drafts.discard(place)
-  }
-
-  /**
    * Acts on an outcome other than `none`.
    * @param {Place} place
    * @param {Attempt} attempt
@@ -62,7 +53,6 @@ export function createSaver(ask, drafts, dialog) {
     const draft = drafts.get(place)
     if (!draft?.attempts.some(({ requestId }) => requestId === attempt.requestId)) return { state: 'concluded' }
     drafts.discard(place)
-    discardRecalled(place, outcome.seq)
 
     const open = dialog.get()
     const isShown = open?.kind === 'edit' && open.sessionId === place.sessionId && open.seq === place.seq
@@ -146,5 +136,5 @@ export function createSaver(ask, drafts, dialog) {
     }
   }
 
-  return { save, settle, settleSession, discardRecalled }
+  return { save, settle, settleSession }
 }

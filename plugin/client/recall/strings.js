@@ -65,6 +65,7 @@ export const en = {
   copyTitle: 'Copy ({when}): {title}',
   untitledCopy: 'Copy ({when})',
   unsent: 'Your edited message was not sent.',
+  draftOfRecalled: 'You had an unsent edit of a recalled message.',
 
   // While DSH is asked
   counting: 'Counting the turns…',
@@ -170,6 +171,7 @@ export const zh = {
   copyTitle: '副本（{when}）：{title}',
   untitledCopy: '副本（{when}）',
   unsent: '你编辑的消息没有发出。',
+  draftOfRecalled: '一条已撤回的消息还有未发送的修改。',
 
   // While DSH is asked
   counting: '正在统计轮数…',
