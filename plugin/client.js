@@ -1480,6 +1480,7 @@ var en2 = {
   "outlasts.todos": "The to-do list",
   "outlasts.permissions": "The permissions",
   "outlasts.title": "The session’s title",
+  "outlasts.notice": "A notice that the model has not read yet",
   "outlasts.other": "Something that these turns changed",
   reverts: "These will be put back:",
   "reverts.planModeOn": "Plan mode will be on again",
@@ -1499,6 +1500,7 @@ var en2 = {
   copyTitle: "Copy ({when}): {title}",
   untitledCopy: "Copy ({when})",
   unsent: "Your edited message was not sent.",
+  draftOfRecalled: "You had an unsent edit of a recalled message.",
   // While DSH is asked
   counting: "Counting the turns…",
   recalling: "Recalling…",
@@ -1575,15 +1577,16 @@ var zh2 = {
   "outlasts.schedule": "定时任务",
   "outlasts.goal": "目标",
   "outlasts.planMode": "计划模式",
-  "outlasts.todos": "待办清单",
+  "outlasts.todos": "任务清单",
   "outlasts.permissions": "权限设置",
   "outlasts.title": "会话标题",
+  "outlasts.notice": "一条模型尚未读到的通知",
   "outlasts.other": "这些对话改变的其他内容",
   reverts: "以下内容会一并回退：",
   "reverts.planModeOn": "重新开启计划模式",
   "reverts.planModeOff": "重新关闭计划模式",
-  "reverts.todos": "待办清单回到之前的 {count} 项",
-  "reverts.noTodos": "清空待办清单",
+  "reverts.todos": "任务清单回到之前的 {count} 项",
+  "reverts.noTodos": "清空任务清单",
   "reverts.goal": "回到之前的目标（暂停状态）：{objective}",
   "reverts.noGoal": "清除目标",
   "reverts.title": "更换由这些对话生成的会话标题",
@@ -1597,6 +1600,7 @@ var zh2 = {
   copyTitle: "副本（{when}）：{title}",
   untitledCopy: "副本（{when}）",
   unsent: "你编辑的消息没有发出。",
+  draftOfRecalled: "一条已撤回的消息还有未发送的修改。",
   // While DSH is asked
   counting: "正在统计轮数…",
   recalling: "正在撤回…",
@@ -1637,6 +1641,7 @@ var zh2 = {
 };
 
 // plugin/client/recall/problems.js
+var SENTENCES = en2;
 var CALL_FAILURES = /* @__PURE__ */ new Set(["failed", "absent", "unreachable"]);
 var LIMITS_IN_BYTES = /* @__PURE__ */ new Set(["imagesTooLarge", "imageTooLarge"]);
 var isRefusal = ({ code }) => !CALL_FAILURES.has(code);
@@ -1646,7 +1651,7 @@ function wordProblem(t, problem) {
     /** @type {keyof typeof en} */
     `problem.${code}`
   );
-  if (!(key in en2)) return t("problem.failed", { reason: code });
+  if (!(key in SENTENCES)) return t("problem.failed", { reason: code });
   return t(key, {
     ...problem,
     name: name || t("image"),
@@ -1805,11 +1810,21 @@ function wordTime(ctx, time) {
   return date.toLocaleString(ctx.locale.getSnapshot?.().active, { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 }
 function UnsentEdit({ recall: { t, drafts, dialog }, row, content }) {
-  const place = { sessionId: row.sessionId, seq: row.node.data.to };
-  const hasDraft = (0, import_react11.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place) !== void 0);
-  if (!content && !hasDraft) return null;
-  const onClick = (event) => dialog.set({ kind: "edit", ...place, content: content ?? [], row, opener: event.currentTarget });
-  return (0, import_react11.createElement)("p", { className: "dcg-callout dcg-unsent" }, t("unsent"), (0, import_react11.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft")));
+  const { sessionId } = row;
+  const { from, to } = row.node.data;
+  const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0;
+  const seq = (0, import_react11.useSyncExternalStore)(drafts.subscribe, () => {
+    const isOwn = content !== void 0 || drafts.get({ sessionId, seq: to }) !== void 0;
+    return isOwn ? to : drafts.placesIn(sessionId).find(isStranded)?.seq;
+  });
+  if (seq === void 0) return null;
+  const onClick = (event) => dialog.set({ kind: "edit", sessionId, seq, content: content ?? [], row, opener: event.currentTarget });
+  return (0, import_react11.createElement)(
+    "p",
+    { className: "dcg-callout dcg-unsent" },
+    t(seq === to ? "unsent" : "draftOfRecalled"),
+    (0, import_react11.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft"))
+  );
 }
 
 // plugin/client/recall/chat-watcher.js
@@ -2022,8 +2037,8 @@ var draftOf = (content) => ({
   attempts: []
 });
 var versionOf = ({ text, pictures }) => JSON.stringify([text.trim(), pictures.map(({ key }) => key)]);
-function createDrafts(storage) {
-  const store = createStore(readStored(storage));
+function createDrafts() {
+  const store = createStore(readStored());
   function put(place, draft) {
     const entries = new Map(store.get());
     const key = keyOf(place);
@@ -2032,8 +2047,8 @@ function createDrafts(storage) {
     else entries.delete(key);
     store.set(entries);
     try {
-      if (entry) storage.setItem(key, JSON.stringify(entry, (name, value) => name === "file" ? void 0 : value));
-      else storage.removeItem(key);
+      if (entry) localStorage.setItem(key, JSON.stringify(entry, (name, value) => name === "file" ? void 0 : value));
+      else localStorage.removeItem(key);
     } catch {
     }
   }
@@ -2049,16 +2064,23 @@ function createDrafts(storage) {
     placesIn: (sessionId) => [...store.get().values()].map(({ place }) => place).filter((place) => place.sessionId === sessionId)
   };
 }
-function readStored(storage) {
+function readStored() {
   const entries = /* @__PURE__ */ new Map();
-  for (const key of Object.keys(storage).filter((it) => it.startsWith(KEY_PREFIX))) {
+  for (const key of storedKeys()) {
     try {
-      const entry = JSON.parse(String(storage.getItem(key)));
+      const entry = JSON.parse(String(localStorage.getItem(key)));
       if (keyOf(entry.place) === key && typeof entry.draft.text === "string") entries.set(key, entry);
     } catch {
     }
   }
   return entries;
+}
+function storedKeys() {
+  try {
+    return Object.keys(localStorage).filter((key) => key.startsWith(KEY_PREFIX));
+  } catch {
+    return [];
+  }
 }
 
 // plugin/client/recall/picture-problems.js
@@ -2089,15 +2111,11 @@ function createSaver(ask, drafts, dialog) {
     const draft = drafts.get(place);
     if (draft) drafts.set(place, { ...draft, attempts: change(draft.attempts) });
   }
-  function discardRecalled({ sessionId, seq }, markerSeq) {
-    for (const place of drafts.placesIn(sessionId)) if (place.seq >= seq && place.seq < markerSeq) drafts.discard(place);
-  }
   function conclude(place, attempt, outcome, wasInDoubt) {
     if (outcome.state === "queued") return { state: "queued" };
     const draft = drafts.get(place);
     if (!draft?.attempts.some(({ requestId }) => requestId === attempt.requestId)) return { state: "concluded" };
     drafts.discard(place);
-    discardRecalled(place, outcome.seq);
     const open = dialog.get();
     const isShown = open?.kind === "edit" && open.sessionId === place.sessionId && open.seq === place.seq;
     const wasSent = outcome.state === "sent";
@@ -2153,7 +2171,7 @@ function createSaver(ask, drafts, dialog) {
       if (!isAwaited) settle(place);
     }
   }
-  return { save, settle, settleSession, discardRecalled };
+  return { save, settle, settleSession };
 }
 
 // plugin/client/recall/picture-problems.js
@@ -2376,15 +2394,14 @@ function pageCommandIn(ctx, text) {
 // plugin/client/recall/recall-dialog.js
 var import_react19 = require("react");
 function RecallDialog({ recall, open, onClose }) {
-  const { t, ask, dialog, saver } = recall;
+  const { t, ask, dialog } = recall;
   const [requestId] = (0, import_react19.useState)(randomId);
   const { task, preview, confirm, mayTakeEffect } = useConfirmation(recall, open, {
     label: t("recall"),
     activity: "recalling",
     async send(revision, signal) {
-      const { problem, seq, repeated } = await ask({ action: "recall", sessionId: open.sessionId, seq: open.seq, revision, requestId }, signal);
+      const { problem, repeated } = await ask({ action: "recall", sessionId: open.sessionId, seq: open.seq, revision, requestId }, signal);
       if (problem) return problem;
-      saver.discardRecalled(open, seq);
       if (dialog.get() === open) dialog.set({ ...open, kind: repeated ? "recallWorked" : "done" });
     }
   });
@@ -2442,6 +2459,7 @@ var import_react21 = require("react");
 var PRIORITY = -7.31;
 function wrapRenderer(ctx, { key, wrap, onProblem }) {
   const { slots } = ctx;
+  if (!slots.entries || !slots.subscribe) return;
   const copyName = (slot2) => `channel-guard.${key}/${slot2}`;
   const shadowed = () => (
     /** @type {Entry[]} */
@@ -2571,14 +2589,14 @@ function Message({ recall, row, children }) {
   return (0, import_react22.createElement)(
     "div",
     { className: "dcg-message", ref: frame },
-    children,
-    seat && (0, import_react_dom2.createPortal)(isSummarized ? button("summarized") : [button("edit"), button("recall")], seat),
     seat && hasDraft && (0, import_react22.createElement)(
       "p",
       { className: "dcg-draft" },
       t("draftKept"),
       (0, import_react22.createElement)("button", { type: "button", className: "dcg-link", onClick: opens("edit") }, t("openDraft"))
-    )
+    ),
+    children,
+    seat && (0, import_react_dom2.createPortal)(isSummarized ? button("summarized") : [button("edit"), button("recall")], seat)
   );
 }
 function canRecall(ctx, row, frame) {
@@ -2658,7 +2676,7 @@ function recallService(ctx) {
     /** @type {import('./dialogs.js').OpenDialog | null} */
     null
   );
-  const drafts = createDrafts(localStorage);
+  const drafts = createDrafts();
   return {
     ctx,
     /** @type {import('./strings.js').Translate} */
@@ -2721,7 +2739,7 @@ var style_default2 = `/* A message's buttons */
 
 /* A kept draft, and a button that reads as part of a sentence */
 
-.dcg-draft { display: flex; justify-content: flex-end; gap: 8px; margin: 0; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }
+.dcg-draft { display: flex; justify-content: flex-end; gap: 8px; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }
 .dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }
 .dcg-link:hover { color: var(--dsw-alias-label-primary); }
 .dcg-link:disabled { opacity: 0.5; cursor: progress; }
@@ -2825,6 +2843,8 @@ var style_default2 = `/* A message's buttons */
 
 // plugin/client/recall/index.js
 function addRecall(ctx) {
+  const reportSetUp = missingReporter("recall");
+  reportSetUp("a way to add the marker, or the dialogs (see the browser's console)");
   ctx.effect(() => ctx.locale.register(NAMESPACE2, { en: en2, zh: zh2 }));
   addStyles(ctx, style_default2);
   defineRow(ctx, markerRow, (chat) => {
@@ -2833,6 +2853,7 @@ function addRecall(ctx) {
     addChatWatcher(chat, recall);
     addDialogs(chat, recall);
     chat.inject([], (child) => addMessageButtons(child, recall));
+    reportSetUp(null);
   });
 }
 

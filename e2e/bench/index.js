@@ -4,7 +4,7 @@ import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { standIn } from '../harness/patched.js'
 
-const ALL = ['commands', 'boot', 'activation', 'watcher', 'streams', 'builders', 'recall', 'healing', 'page']
+const ALL = ['commands', 'boot', 'activation', 'watcher', 'streams', 'builders', 'recall', 'healing', 'page', 'marker']
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { package: { type: 'string' }, peer: { type: 'string' } } })
 const unknown = positionals.find((name) => !ALL.includes(name))
 if (unknown) throw new Error(`there is no benchmark "${unknown}"; choose from ${ALL.join(', ')}`)

@@ -98,6 +98,7 @@ test('the buttons on a message', async (t) => {
   }
 
   const hostsThatLack = [
+    ["today's way to define a row", (source) => source.replace('const recall = recallService(chat);', 'throw new Error("changed"); $&'), 'a way to add the marker'],
     ['slots.entries', (source) => source.replaceAll('slots.entries', 'slots.missing').replace('["entries"', '["missing"'), 'slots.missing'],
     ['Modal', (source) => source.replaceAll('Modal', 'Missing'), 'the component Missing'],
     ['conversationEvents', (source) => source.replaceAll('"conversationEvents"', '"missing"'), 'uiConversation.events'],

@@ -88,6 +88,16 @@ test('drafts, and requests that fail', async (t) => {
     assert.equal(await storedDrafts(page, id), 0)
   })
 
+  await t.test('an edit whose turn is slow to start is kept while it waits, and offered back when that turn is stopped', async (t) => {
+    const { id, dialog, field } = await edit(t)
+    await field.fill('STALL at the gate')
+    await button(dialog, 'Save and resend').click()
+    await dialog.getByRole('alert').getByText('waiting in DSH’s queue').waitFor()
+    await dsh.api('session.cancel', { sessionId: id })
+    await dialog.getByText('DSH did not send your edit').waitFor()
+    assert.equal(await field.inputValue(), 'STALL at the gate')
+  })
+
   await t.test('an unsent edit is offered at its marker in a page that never had the draft', async (t) => {
     const [id, seq] = await sessionWith(dsh, 'before')
     await editFrom(dsh, id, seq, 'FAIL at the gate')

@@ -159,6 +159,18 @@ test('recall', async (t) => {
     await expectRows(page, [...TURN, MARKER, ...TURN])
   })
 
+  await t.test("is not offered in a subagent's session", async (t) => {
+    const id = await session()
+    home.kimi.reply({ calls: [{ name: 'subagent', arguments: { description: 'Helper', prompt: 'the task of the child' } }] })
+    await dsh.prompt(id, 'one')
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    await message(page, 'one').getByRole('button', { name: 'Recall' }).waitFor({ state: 'attached' })
+    await page.getByRole('button', { name: /subagent/i }).first().click()
+    await page.getByRole('treeitem', { name: /Helper/ }).click()
+    await message(page, 'the task of the child').waitFor()
+    assert.equal(await page.locator('.dcg-actions').count(), 0)
+  })
+
   await t.test('asks again when another tab has swapped the last turn for a new one', async (t) => {
     const id = await session('one')
     const two = promptSeq(await dsh.prompt(id, 'two'))

@@ -24,14 +24,14 @@ test('a streamed token renders nothing of ours', async (t) => {
     return functions.map(({ functionName, ranges }) => [functionName, ranges[0].count]).filter(([, count]) => count > 0)
   }
 
-  // The first word makes the reply's row. The tokens that follow only change it.
+  // The first word makes the reply's row, and the others only change it. They differ, or Subscriptions would cut the reply.
   const [rest, end] = [Promise.withResolvers(), Promise.withResolvers()]
-  home.kimi.reply({ say: ['first ', rest.promise, ...Array(2000).fill('word '), 'last'], stall: end.promise })
+  home.kimi.reply({ say: ['first ', rest.promise, ...Array.from({ length: 2000 }, (_, at) => `word${at} `), 'last'], stall: end.promise })
   await dsh.send(id, 'three')
   await page.getByText('first', { exact: true }).waitFor()
   assert((await calls()).some(([name]) => name === 'Curtain'), 'the profiler sees our bundle')
   rest.resolve()
-  await page.getByText(/word last/).waitFor()
+  await page.getByText(/word1999 last/).waitFor()
   const streamed = await calls()
   end.resolve()
 

@@ -48,12 +48,9 @@ export const draftOf = (content) => ({
  */
 export const versionOf = ({ text, pictures }) => JSON.stringify([text.trim(), pictures.map(({ key }) => key)])
 
-/**
- * Each draft has its own key in `storage`, so that two tabs do not overwrite each other's.
- * @param {Storage} storage
- */
-export function createDrafts(storage) {
-  const store = createStore(readStored(storage))
+/** Each draft has its own key in the browser's storage, so that two tabs do not overwrite each other's. */
+export function createDrafts() {
+  const store = createStore(readStored())
 
   /** @type {(place: Place, draft: Draft | undefined) => void} */
   function put(place, draft) {
@@ -64,10 +61,10 @@ export function createDrafts(storage) {
     else entries.delete(key)
     store.set(entries)
     try {
-      if (entry) storage.setItem(key, JSON.stringify(entry, (name, value) => (name === 'file' ? undefined : value)))
-      else storage.removeItem(key)
+      if (entry) localStorage.setItem(key, JSON.stringify(entry, (name, value) => (name === 'file' ? undefined : value)))
+      else localStorage.removeItem(key)
     } catch {
-      // With the browser's storage full, the draft still lasts until the page is closed.
+      // With the browser's storage full or blocked, the draft still lasts until the page is closed.
     }
   }
 
@@ -84,17 +81,25 @@ export function createDrafts(storage) {
   }
 }
 
-/** @param {Storage} storage */
-function readStored(storage) {
+function readStored() {
   /** @type {Map<string, {place: Place, draft: Draft}>} */
   const entries = new Map()
-  for (const key of Object.keys(storage).filter((it) => it.startsWith(KEY_PREFIX))) {
+  for (const key of storedKeys()) {
     try {
-      const entry = JSON.parse(String(storage.getItem(key)))
+      const entry = JSON.parse(String(localStorage.getItem(key)))
       if (keyOf(entry.place) === key && typeof entry.draft.text === 'string') entries.set(key, entry)
     } catch {
       // One damaged draft must not cost the others.
     }
   }
   return entries
+}
+
+function storedKeys() {
+  try {
+    return Object.keys(localStorage).filter((key) => key.startsWith(KEY_PREFIX))
+  } catch {
+    // A browser that blocks storage throws, and recalled turns must be hidden there too.
+    return []
+  }
 }

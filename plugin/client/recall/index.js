@@ -1,5 +1,6 @@
 // Recall and edit in the page: the buttons on a message, their dialogs, and the marker that hides recalled turns.
 import { defineRow } from '../compat.js'
+import { missingReporter } from '../features.js'
 import { addStyles } from '../styles.js'
 import { addChatWatcher } from './chat-watcher.js'
 import { addDialogs } from './dialogs.js'
@@ -11,6 +12,10 @@ import css from './style.css'
 
 /** @param {import('../../compat.js').Context} ctx */
 export function addRecall(ctx) {
+  // This stands until the last step has been reached, so that a DSH on which any step throws is reported too.
+  const reportSetUp = missingReporter('recall')
+  reportSetUp("a way to add the marker, or the dialogs (see the browser's console)")
+
   ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }))
   addStyles(ctx, css)
   // The buttons wait for the marker. Without it the page would go on showing turns that the model does not see.
@@ -21,5 +26,6 @@ export function addRecall(ctx) {
     addDialogs(chat, recall)
     // A context of its own, so that the marker stays even if DSH's renderer cannot be wrapped.
     chat.inject([], (/** @type {import('../../compat.js').Context} */ child) => addMessageButtons(child, recall))
+    reportSetUp(null)
   })
 }

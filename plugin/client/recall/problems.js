@@ -3,6 +3,12 @@ import { en } from './strings.js'
 
 /** @typedef {{code: string} & Record<string, any>} Problem A code, with the values that its sentence names. */
 
+/**
+ * The type makes it an error for one of the host's refusals to have no sentence.
+ * @type {Record<`problem.${import('../../recall/refusal.js').RefusalCode}`, string>}
+ */
+const SENTENCES = en
+
 const CALL_FAILURES = new Set(['failed', 'absent', 'unreachable'])
 const LIMITS_IN_BYTES = new Set(['imagesTooLarge', 'imageTooLarge'])
 
@@ -17,7 +23,7 @@ export function wordProblem(t, problem) {
   const { code, name, limit, mediaTypes, reference } = problem
   const key = /** @type {keyof typeof en} */ (`problem.${code}`)
   // The host half may be newer than a page that has stayed open.
-  if (!(key in en)) return t('problem.failed', { reason: code })
+  if (!(key in SENTENCES)) return t('problem.failed', { reason: code })
   return t(key, {
     ...problem,
     name: name || t('image'),

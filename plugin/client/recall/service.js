@@ -37,7 +37,7 @@ export function recallService(ctx) {
   }
 
   const dialog = createStore(/** @type {import('./dialogs.js').OpenDialog | null} */ (null))
-  const drafts = createDrafts(localStorage)
+  const drafts = createDrafts()
   return {
     ctx,
     /** @type {import('./strings.js').Translate} */
