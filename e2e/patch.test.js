@@ -74,7 +74,7 @@ test('an unsupported Subscriptions is left alone and reported, and is no worse t
 
 test("a patch that leaves out Kimi's history does not let a tool call end the session", async (t) => {
   const home = await createHome(t, { subscriptions: false })
-  await home.plugin('add', await withConstants(home, ['lib/vendors/kimi.js']))
+  await home.plugin('add', await withConstants(home, ['lib/messages.js', 'lib/vendors/kimi.js']))
   const dsh = await home.boot()
   assert.match((await toolTurn(home, dsh)).flat().at(-1), /tool call was not run/)
   assert.deepEqual(home.kimi.requests.map(({ status }) => status), [200])

@@ -6,6 +6,9 @@ import { stoppedCallMessage } from './words.js'
 
 /** @import { Chunk } from '../../patch/js/channels.js' */
 
+/** Subscriptions' names for Kimi, without and with its setting `namespacedRoutes`. */
+const KIMI_PROVIDERS = ['kimi', 'subscriptions-kimi']
+
 /** The finishes after which DSH keeps the reply. Any other has an explanation of its own. */
 const KEPT_FINISHES = ['stop', 'tool-calls', 'max-tokens']
 
@@ -26,7 +29,7 @@ export async function* stopFatalCalls(chunks, guard, request) {
   function wouldBeSwallowed(index) {
     // A patched parser has moved the call out of the thought. Unpatched, it puts whatever follows the thought on its index.
     const followsThought = [...kindAt.values()].join() === 'reasoning'
-    const isParserPatched = request.provider === 'kimi' && guard.loadedFixes().has('chat stream')
+    const isParserPatched = KIMI_PROVIDERS.includes(request.provider ?? '') && guard.loadedFixes().has('chat stream')
     return kindAt.has(index) || (isParserPatched && followsThought)
   }
 

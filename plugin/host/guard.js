@@ -206,7 +206,7 @@ export class Guard {
     const isNewPatch = report.state === 'applied' || wasActivated
     const isNews = isNewPatch || restart !== undefined
     const line = isNews ? (await import('./words.js')).outcomeLine(report, this.running) : report.summary
-    const identity = JSON.stringify([report.state === 'applied' ? 'ok' : report.state, report.version, report.cause, report.rival, restart?.cause])
+    const identity = JSON.stringify([report.state === 'applied' ? 'ok' : report.state, report.version, report.cause, report.problem, report.rival, restart?.cause])
     if (identity === this.#lastAnnounced && !isNewPatch) return
     this.#lastAnnounced = identity
     if (isNews) this.#sidecar.addToLog(line)
