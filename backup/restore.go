@@ -59,9 +59,9 @@ func (s *Store) Restore(request Request) (Restored, error) {
 	}
 
 	var t transaction
-	// In this order lib/messages.js comes before lib/vendors/kimi.js. Its patch block, left alone
-	// by a crash, could leave Kimi with no reasoning at all.
-	for _, relative := range slices.Sorted(maps.Keys(current)) {
+	// In this order lib/wire.js comes before lib/messages.js. Its patch block, left alone by a crash,
+	// would let through tool calls that Kimi then refuses to see in the history.
+	for _, relative := range slices.Backward(slices.Sorted(maps.Keys(current))) {
 		if request.Receipt == "" && s.HasBlock(wanted[relative].Data) {
 			// No backup has this file as it is, and someone may have edited inside the patch block.
 			t.records = append(t.records, s.keepCopy(relative, current[relative]))

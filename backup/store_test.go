@@ -353,7 +353,7 @@ func TestWriteOrder(t *testing.T) {
 	s.mustPatch(t, "1")
 	s.mustRestore(t, Request{}, original)
 	want := strings.Fields("0.original 1.original 2.original receipt.json wire.js kimi.js messages.js receipt.json " +
-		"hold.json messages.js kimi.js wire.js receipt.json hold.json")
+		"hold.json wire.js kimi.js messages.js receipt.json hold.json")
 	if !slices.Equal(renamed, want) {
 		t.Errorf("got %v", renamed)
 	}

@@ -118,7 +118,7 @@ func TestEverythingIsOnDiskBeforeWhatDependsOnIt(t *testing.T) {
 
 		"sync KEY.json KEY.json kimi.js messages.js receipt.json state wire.js",
 		"KEY.json", "sync holds",
-		"messages.js", "kimi.js", "wire.js", "sync lib vendors",
+		"wire.js", "kimi.js", "messages.js", "sync lib vendors",
 		"receipt.json", "KEY.json",
 	}
 	if !slices.Equal(log, want) {

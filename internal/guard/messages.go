@@ -92,7 +92,7 @@ func (r *Report) GoBackCommand() string {
 func unsupportedFixWarning(finding patch.Finding) string {
 	// Such a finding is about a provider's whole request, whose fixes are written all the same.
 	if provider, isPath := strings.CutSuffix(finding.Fix, " path"); isPath {
-		return fmt.Sprintf("It could not be confirmed that %s uses the patch: %s.", provider, finding.Detail)
+		return fmt.Sprintf("It could not be confirmed that the patch works for %s: %s.", provider, finding.Detail)
 	}
 	return fmt.Sprintf("The %s fix is left out, since it could not be proven: %s.", finding.Fix, finding.Detail)
 }

@@ -33,7 +33,6 @@ func Child(root string, out io.Writer) error {
 	// A normal proof ends before a collection would pay.
 	debug.SetGCPercent(-1)
 	debug.SetMemoryLimit(memoryLimit / 2)
-	reserveHeap()
 
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)

@@ -25,9 +25,6 @@ func proveInChild(root string) (*Proof, error) {
 		return nil, fmt.Errorf("%w: %w", ErrFailed, err)
 	case proof.Failure != "":
 		return nil, fmt.Errorf("%w: %s", ErrFailed, proof.Failure)
-	case proof.Unsettled && proof.Problem != "":
-		// Only running out of time stands between this package and a patch, which is no verdict on it.
-		return nil, fmt.Errorf("%w: %s", ErrFailed, proof.Problem)
 	}
 	return proof, nil
 }

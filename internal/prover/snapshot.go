@@ -110,7 +110,7 @@ func sourceHash(file reading) string {
 // also looks for files that a sound package need not have.
 func isBlamed(verdict patch.Verdict, relative string) bool {
 	return namesFile(verdict.Problem, relative) || slices.ContainsFunc(verdict.Findings, func(finding patch.Finding) bool {
-		return finding.Reason == "cannot-run" && namesFile(finding.Detail, relative)
+		return finding.Reason == patch.CannotRun && namesFile(finding.Detail, relative)
 	})
 }
 
@@ -161,7 +161,7 @@ func refused(proven patch.Verdict, cause error) patch.Verdict {
 	verdict := patch.Verdict{Problem: cause.Error(), Findings: proven.Findings}
 	for i, finding := range verdict.Findings {
 		if finding.State == patch.NeedsPatch {
-			finding.State, finding.Reason, finding.Detail = patch.Unsupported, "cannot-run", cause.Error()
+			finding.State, finding.Reason, finding.Detail = patch.Unsupported, patch.CannotRun, cause.Error()
 			verdict.Findings[i] = finding
 		}
 	}
