@@ -31,23 +31,8 @@ type trial struct {
 
 // startTrial loads the attempt's function, and no more of the package than that takes.
 func startTrial(program *sandbox.Program, a *attempt, blocks []Block, when blockTiming) (*trial, error) {
-	statements := [][2]string{}
-	for _, block := range blocks {
-		statements = append(statements, [2]string{block.File, block.statement()})
-	}
-	request := map[string]any{
-		"file": a.function.File, "exportName": a.function.Export, "isPath": a.isPath(), "blocks": statements, "when": when,
-	}
-	var loaded struct {
-		Error      string
-		Unloadable bool
-	}
-
 	t := &trial{attempt: a}
-	var err error
-	if t.box, err = program.Start(); err == nil {
-		err = t.call("start", request, &loaded)
-	}
+	loaded, err := t.load(program, blocks, when)
 	place := a.function.File + ": loading"
 	switch {
 	case errors.Is(err, sandbox.ErrTimeLimit):
@@ -60,6 +45,33 @@ func startTrial(program *sandbox.Program, a *attempt, blocks []Block, when block
 		return nil, leftOut(CannotRun, fmt.Errorf("%s: %s", place, loaded.Error))
 	}
 	return t, nil
+}
+
+// A loadResult is what `start` of driver/driver.js answers.
+type loadResult struct {
+	Error      string
+	Unloadable bool
+}
+
+func (t *trial) load(program *sandbox.Program, blocks []Block, when blockTiming) (loaded loadResult, err error) {
+	if t.box, err = program.Start(); err != nil {
+		return loaded, err
+	}
+	if when == whileLoading {
+		for _, block := range blocks {
+			t.box.Append(block.File, block.statement())
+		}
+	}
+	function := t.attempt.function
+	err = t.call("start", map[string]any{"file": function.File, "exportName": function.Export, "isPath": t.attempt.isPath()}, &loaded)
+	if when == afterLoading {
+		for _, block := range blocks {
+			if err == nil {
+				err = t.box.Evaluate(block.File, block.statement())
+			}
+		}
+	}
+	return loaded, err
 }
 
 // call calls a function of driver/driver.js, which takes and gives JSON.

@@ -1,10 +1,10 @@
 // Loads one function of the package, calls it on each probe and records what happened. Go judges the records.
-import { append, evaluate, load } from 'sandbox:package'
+import { load } from 'sandbox:package'
 import { calls } from './calls.js'
 
 /** @import { Input, Outcome } from './calls.js' */
 
-/** @type {any} The function that the probes call. */
+/** @type {() => Function} Returns the function that the probes call, which a block may replace after it has loaded. */
 let subject
 /** @type {Outcome} */
 let outcome
@@ -21,13 +21,11 @@ function asTheProviderOffersIt(module, name) {
 
 /** @param {string} json The request that trial.go makes. */
 export async function start(json) {
-  /** @type {{file: string, exportName: string, isPath: boolean, blocks: [string, string][], when: string}} */
-  const { file, exportName, isPath, blocks, when } = JSON.parse(json)
+  /** @type {{file: string, exportName: string, isPath: boolean}} */
+  const { file, exportName, isPath } = JSON.parse(json)
   try {
-    if (when === 'while-loading') for (const [patched, block] of blocks) append(patched, block)
     const module = await load(file)
-    if (when === 'after-loading') for (const [patched, block] of blocks) evaluate(patched, block)
-    subject = isPath ? asTheProviderOffersIt(module, exportName) : module[exportName]
+    subject = () => (isPath ? asTheProviderOffersIt(module, exportName) : module[exportName])
     return '{}'
   } catch (error) {
     const { message, code } = /** @type {any} */ (error)
@@ -42,7 +40,7 @@ export async function probe(json) {
   const record = outcome = /** @type {Outcome} */ ({ settled: false, chunks: [] })
   const began = performance.now()
   try {
-    await calls[input.call](subject, input, record)
+    await calls[input.call](subject(), input, record)
   } catch (error) {
     const code = /** @type {any} */ (error)?.code
     record.error = `it threw ${error}${code ? ` (${code})` : ''}`

@@ -173,13 +173,13 @@ func (m *module) execute() *failure {
 	})
 }
 
-// endBody runs the last part of the module's body, and then what the driver appended to it.
+// endBody runs the last part of the module's body, and then what was appended to it.
 func (m *module) endBody(lastPart func()) *failure {
 	s := m.sandbox
 	exception := s.vm.Try(func() {
 		lastPart()
-		if appended := s.appended[m.address]; appended != nil {
-			m.runUnit(appended)
+		if code, ok := s.appended[m.address]; ok {
+			m.runSnippet(code)
 		}
 	})
 	delete(s.loading, m)

@@ -24,8 +24,6 @@ func (s *Sandbox) hostFunction(name string) goja.Value {
 		s.host = map[string]any{
 			"importDriver": func(loaded, failed goja.Value) { s.importAt(driverEntry, loaded, failed) },
 			"importFile":   func(file string, loaded, failed goja.Value) { s.importAt(packageAddress(file), loaded, failed) },
-			"append":       s.appendTo,
-			"evaluate":     s.evaluateIn,
 			"requireFrom":  s.require,
 			"locate":       s.locate,
 			"isLoading":    func() bool { return len(s.loading) > 0 },

@@ -166,31 +166,3 @@ func (s *Sandbox) standIn(what string) goja.Value {
 func (s *Sandbox) callBuiltin(file, export string, arguments ...any) goja.Value {
 	return s.call(s.builtin(file, export), arguments...)
 }
-
-// moduleWithScope returns the ES module in whose scope a driver wants to run code.
-func (s *Sandbox) moduleWithScope(file string) *module {
-	m := s.module(packageAddress(file))
-	if m.err == nil && m.format != esModule {
-		s.throwIf(fmt.Errorf("%s is not an ES module", file))
-	}
-	return m
-}
-
-// appendTo is `append` of 'sandbox:package'.
-func (s *Sandbox) appendTo(file, code string) {
-	m := s.moduleWithScope(file)
-	if m.status != notEvaluated {
-		s.throwIf(fmt.Errorf("%s has already been loaded", file))
-	}
-	s.appended[m.address] = s.program.snippet(code)
-}
-
-// evaluateIn is `evaluate` of 'sandbox:package'.
-func (s *Sandbox) evaluateIn(file, code string) (ran bool) {
-	m := s.moduleWithScope(file)
-	if m.status != evaluated || m.failure != nil {
-		return false
-	}
-	m.runUnit(s.program.snippet(code))
-	return true
-}

@@ -18,7 +18,7 @@ type Program struct {
 	resolver *resolver
 	driver   fs.FS
 	sources  memo[address, *source]
-	// snippets has the code that drivers gave to append and evaluate, by its text.
+	// snippets has the code that was given to Append and Evaluate, by its text.
 	snippets memo[string, *unit]
 }
 

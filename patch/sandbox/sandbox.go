@@ -36,8 +36,8 @@ type Sandbox struct {
 	vm         *goja.Runtime
 	modules    map[address]*module
 	namespaces map[address]*goja.Object
-	// appended has the code that the driver wants run at the end of a module's body.
-	appended map[address]*unit
+	// appended has the code to run at the end of each module's body.
+	appended map[address]string
 	// loading has the package's modules whose bodies have begun and not ended.
 	loading map[*module]bool
 	// asyncModules counts the modules that have had to wait for a top-level await.
@@ -57,7 +57,7 @@ func (p *Program) Start() (*Sandbox, error) {
 		vm:         goja.New(),
 		modules:    map[address]*module{},
 		namespaces: map[address]*goja.Object{},
-		appended:   map[address]*unit{},
+		appended:   map[address]string{},
 		loading:    map[*module]bool{},
 		random:     rand.NewChaCha8([32]byte{}),
 	}
@@ -73,6 +73,11 @@ func (p *Program) Start() (*Sandbox, error) {
 // Call calls an export of driver.js, and waits for the string that it returns. Whenever nothing is left to run,
 // the clock jumps to the next timer. Timers that are left over stay for the next call.
 func (s *Sandbox) Call(export, argument string) (string, error) {
+	return s.withinLimits(func() (string, error) { return s.run(export, argument) })
+}
+
+// withinLimits runs JavaScript under the time limit, and survives a panic of goja's.
+func (s *Sandbox) withinLimits(run func() (string, error)) (string, error) {
 	if s.broken != nil {
 		return "", s.broken
 	}
@@ -84,8 +89,10 @@ func (s *Sandbox) Call(export, argument string) (string, error) {
 				done <- result{err: fmt.Errorf("the JavaScript engine failed: %v", fault), breaksRuntime: true}
 			}
 		}()
-		text, err := s.run(export, argument)
-		done <- result{text: text, err: err}
+		// A module that an earlier call left waiting must not make this call count as loading.
+		clear(s.loading)
+		text, err := run()
+		done <- result{text: text, err: s.explain(err)}
 	}()
 
 	got, ended := waitWhileRunning(done, timeLimit)
@@ -129,9 +136,6 @@ func waitWhileRunning(done <-chan result, limit time.Duration) (got result, ende
 }
 
 func (s *Sandbox) run(export, argument string) (string, error) {
-	// A module that an earlier call left waiting must not make this call count as loading.
-	clear(s.loading)
-
 	var promise *goja.Promise
 	err := s.task(func() {
 		promise = s.callBuiltin("internal/modules.js", "callDriver", export, argument).Export().(*goja.Promise)
@@ -144,7 +148,7 @@ func (s *Sandbox) run(export, argument string) (string, error) {
 		err = s.task(callback)
 	}
 	if err != nil {
-		return "", s.explain(err)
+		return "", err
 	}
 	if promise.State() == goja.PromiseStateRejected {
 		return "", errors.New(promise.Result().String())
@@ -187,7 +191,7 @@ func (s *Sandbox) explain(err error) error {
 		return s.abandonLoading(placed(overflow.String(), fmt.Errorf("recursion went past %d calls", maxCallDepth)))
 	}
 	if thrown, ok := errors.AsType[*goja.Exception](err); ok {
-		return placed(thrown.String(), fmt.Errorf("a callback threw %s", s.describe(thrown.Value())))
+		return placed(thrown.String(), fmt.Errorf("it threw %s", s.describe(thrown.Value())))
 	}
 	return err
 }

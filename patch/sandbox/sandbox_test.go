@@ -31,11 +31,9 @@ func check(t testing.TB, err error) {
 }
 
 const testDriver = `
-import { append, evaluate, load } from 'sandbox:package'
+import { load } from 'sandbox:package'
 export const probe = async (file) => JSON.stringify(await (await load(file)).default())
-export const failure = (file) => load(file).then(() => 'loaded', (error) => error.code + ' ' + error.message)
-export const appendTo = (code) => append('main.js', code)
-export const evaluateIn = (code) => evaluate('main.js', code)`
+export const failure = (file) => load(file).then(() => 'loaded', (error) => error.code + ' ' + error.message)`
 
 func compile(t testing.TB, contents files) *Program {
 	t.Helper()
@@ -200,7 +198,7 @@ func TestACallThatCannotEndCostsOnlyItself(t *testing.T) {
 	}
 	expect(t, s, "failure", "loops.js", "undefined loops.js line 2: it ran past the time limit")
 	expect(t, s, "probe", "recurses.js", "error: recurses.js line 1: recursion went past 2000 calls")
-	expect(t, s, "probe", "timer.js", "error: timer.js line 2: a callback threw RangeError: no")
+	expect(t, s, "probe", "timer.js", "error: timer.js line 2: it threw RangeError: no")
 	expect(t, s, "probe", "outside.js", "error: Error: it needs other, which the proof cannot provide")
 	expect(t, s, "probe", "main.js", `"fine"`)
 }
@@ -214,16 +212,17 @@ func TestCodeRunsInTheScopeOfAModule(t *testing.T) {
 	const wrapped = `["file:///package/main.js","original"]`
 
 	appended := start(t, program)
-	expect(t, appended, "appendTo", block, "undefined")
+	appended.Append("main.js", block)
 	expect(t, appended, "probe", "user.js", "["+wrapped+","+wrapped+"]")
-	expect(t, appended, "appendTo", block, "error: Error: main.js has already been loaded")
 
 	live := start(t, program)
-	expect(t, live, "evaluateIn", block, "false")
+	check(t, live.Evaluate("main.js", block))
 	expect(t, live, "probe", "user.js", `[["original"],["original"]]`)
-	expect(t, live, "evaluateIn", block, "true")
+	check(t, live.Evaluate("main.js", block))
 	expect(t, live, "probe", "user.js", `[["original"],`+wrapped+"]")
-	expect(t, live, "evaluateIn", "fixed = 2", "error: TypeError: Assignment to constant variable.")
+	if err := live.Evaluate("main.js", "fixed = 2"); err == nil || !strings.Contains(err.Error(), "Assignment to constant") {
+		t.Errorf("assigning to a constant: %v", err)
+	}
 }
 
 func TestDeclarationFollowsTheCode(t *testing.T) {

@@ -149,14 +149,3 @@ func parseWithGoja(at address, text string) (parsed *script, err error) {
 	}
 	return &script{scanned.moduleSyntax, at, tree.Body[0].(*ast.FunctionDeclaration).Function, tree.File, exportMarks}, nil
 }
-
-// snippet parses code that a driver wants run in the scope of a module.
-func (p *Program) snippet(code string) *unit {
-	return p.snippets.get(code, func(code string) *unit {
-		parsed, err := parseScript(address{origin: inDriver, file: "the added code"}, code)
-		if err != nil {
-			return &unit{err: err}
-		}
-		return snippetUnit(parsed)
-	})
-}

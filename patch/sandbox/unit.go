@@ -47,7 +47,7 @@ func valueUnit(code *script, name *ast.Identifier, value ast.Expression) *unit {
 	}}
 }
 
-// snippetUnit runs a driver's code. What that declares is its own.
+// snippetUnit runs the code given to Append or Evaluate. What that declares is its own.
 func snippetUnit(code *script) *unit {
 	return &unit{code: code, function: func() *ast.FunctionLiteral {
 		function := strictFunction(code.function.Body.List...)

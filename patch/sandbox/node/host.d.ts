@@ -6,10 +6,6 @@ declare module 'sandbox:host' {
   export function importDriver(loaded: (namespace: any) => void, failed: Failed): void
   /** Does the same for a file of the package. */
   export function importFile(file: string, loaded: (namespace: any) => void, failed: Failed): void
-  /** Has code run as the end of the body of an ES module that is not loaded yet. A later call replaces the code. */
-  export function append(file: string, code: string): void
-  /** Runs code in the scope of an ES module. If that module is not loaded, it does nothing and returns false. */
-  export function evaluate(file: string, code: string): boolean
   /** require() for the file at an absolute path. */
   export function requireFrom(filename: string, specifier: string): any
   /** Returns the URL that a specifier has in the file at an absolute path. */
@@ -44,7 +40,6 @@ declare module 'sandbox:host' {
 
 /** What a driver imports to reach the package. */
 declare module 'sandbox:package' {
-  export { append, evaluate } from 'sandbox:host'
   /** Imports a file of the package. If that fails, the error names the file and line at fault. */
   export function load(file: string): Promise<any>
 }

@@ -1,8 +1,6 @@
 // The module 'sandbox:package', through which a driver reaches the package.
 import { importFile } from 'sandbox:host'
 
-export { append, evaluate } from 'sandbox:host'
-
 /**
  * Imports a file of the package. If that fails, the error names the file and line at fault.
  * @param {string} file
