@@ -15,6 +15,8 @@ const (
 	normalFinish     = `{"type":"finish","reason":{"kind":"stop"}}`
 	connectionBreaks = `"the connection breaks"`
 	userStops        = `"the user stops"`
+	// The sentinel keeps back the first chunks, and an attempt that fails among them is harmless.
+	untilDelivered = `"the same until it is delivered"`
 )
 
 func script(steps ...string) json.RawMessage {
@@ -96,15 +98,11 @@ func sentinelSuite() suite {
 }
 
 func retriesSuite() suite {
-	// The sentinel keeps back an attempt of fewer than four chunks, so the arguments come in three.
-	call := `{"type":"block-start","index":0,"blockType":"tool-call"}`
-	for _, piece := range []string{"{", " ", "}"} {
-		call += fmt.Sprintf(`,{"type":"tool-call-delta","index":0,"id":"a","name":"run","argumentsDelta":%q}`, piece)
-	}
+	const call = `{"type":"block-start","index":0,"blockType":"tool-call"},{"type":"tool-call-delta","index":0,"id":"a","name":"run","argumentsDelta":" "}`
 	return suite{
 		faults: []*probe{{
 			name:  "a retry does not join a delivered call",
-			input: scripted("rotate", script(call, connectionBreaks), script(answerChunks, normalFinish)),
+			input: scripted("rotate", script(call, untilDelivered, connectionBreaks), script(answerChunks, normalFinish)),
 			want: func(got *outcome) error {
 				// Ending with the first attempt's error is as right as delivering only the second attempt.
 				delivered, _, _ := assemble(got.Chunks)
@@ -129,7 +127,7 @@ func stopSuite() suite {
 	return suite{
 		faults: []*probe{{
 			name:  "a cancel does not rest the account",
-			input: scripted("rotate", script(answerChunks, userStops)),
+			input: scripted("rotate", script(answerChunks, untilDelivered, userStops)),
 			want: func(got *outcome) error {
 				if len(got.Chunks) == 0 {
 					return fmt.Errorf("nothing was delivered: %v", got.failure())
@@ -142,7 +140,7 @@ func stopSuite() suite {
 		}},
 		controls: []*probe{{
 			name:  "any other failure rests it as before",
-			input: scripted("rotate", script(answerChunks, connectionBreaks)),
+			input: scripted("rotate", script(answerChunks, untilDelivered, connectionBreaks)),
 			same:  unchanged,
 		}},
 	}

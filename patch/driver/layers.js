@@ -2,19 +2,26 @@
 
 /** @import { Call } from './calls.js' */
 
+/** The most chunks that a layer may keep back before the probe gives up on it. */
+const MAX_KEPT_BACK = 64
+
 /**
- * A stream that follows a script. Besides chunks, a script may end with one of two steps.
+ * A stream that follows a script, whose steps are chunks and the three sentences below.
  * @param {any[]} script
- * @param {AbortController} [stop]
+ * @param {{stop: AbortController, delivered: unknown[]}} [consumer]
  */
-async function* play(script, stop) {
-  for (const step of script) {
-    if (step === 'the connection breaks') throw Object.assign(new Error('socket hang up'), { code: 'ECONNRESET' })
-    if (step === 'the user stops') {
-      stop?.abort()
+async function* play(script, consumer) {
+  for (const [at, step] of script.entries()) {
+    if (step === 'the same until it is delivered') {
+      for (let count = 0; count < MAX_KEPT_BACK && consumer?.delivered.length === 0; count++) yield script[at - 1]
+    } else if (step === 'the connection breaks') {
+      throw Object.assign(new Error('socket hang up'), { code: 'ECONNRESET' })
+    } else if (step === 'the user stops') {
+      consumer?.stop.abort()
       throw Object.assign(new Error('aborted'), { name: 'AbortError' })
+    } else {
+      yield step
     }
-    yield step
   }
 }
 
@@ -46,7 +53,7 @@ export async function rotate(rotation, { scripts }, outcome) {
     cooldownMs: 60_000,
     options: { provider: 'probe', model: 'm', messages: [], signal: stop.signal },
     onCooldown: () => void (outcome.rested = true),
-    streamOnce: () => play(scripts[attempts++] ?? [], stop),
+    streamOnce: () => play(scripts[attempts++] ?? [], { stop, delivered: outcome.chunks }),
   })
   for await (const chunk of chunks) outcome.chunks.push(chunk)
 }

@@ -93,7 +93,7 @@ export class Ending {
 
     const message = `the vendor ended the reply with "${quoted(reason)}"`
     // On this code DSH compacts the session and asks again.
-    if (kind === 'limit' && !reply.hasContent && /context/i.test(reason)) return { code: 'CONTEXT_WINDOW_EXCEEDED', message }
+    if (kind === 'limit' && !reply.hasContent && reason.toLowerCase().includes('context')) return { code: 'CONTEXT_WINDOW_EXCEEDED', message }
     if (kind === 'limit') return 'max-tokens'
     // Such a caller used another attempt on an empty reply, which often cures it. This code makes DSH do so.
     if (kind !== 'refused' && !reply.hasContent && this.format.dropsEmptyReplies) return { code: 'SERVER', message }

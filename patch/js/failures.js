@@ -20,21 +20,35 @@ export function quoted(text) {
 }
 
 /**
- * @param {string} words The error's type, code and message.
- * @param {number | undefined} status
- * @returns {{code: string, status: number} | undefined} The HTTP form of a rate limit, a quota or an overload.
+ * Writes `Rate-Limit`, `RATE_LIMIT` and `rate limit` alike. The proof's engine is slow at patterns that ignore case.
+ * @param {string} text
  */
-function busyForm(words, status) {
-  if (status === 429) return { code: 'RATE_LIMIT', status }
-  if (status === 402) return { code: 'QUOTA', status }
-  if (status !== undefined && status > 501) return { code: 'SERVER', status: 503 }
+const normalized = (text) => text.toLowerCase().replaceAll('_', ' ').replaceAll('-', ' ')
+
+/** @type {(text: string, words: string[]) => boolean} */
+const mentions = (text, words) => words.some((word) => text.includes(word))
+
+/** The ways in which a vendor is busy, each with its HTTP status. `labels` are whole codes, and the numbers are GLM's. */
+const BUSY_FORMS = [
+  { code: 'RATE_LIMIT', status: 429, labels: ['1302', '1303'], words: ['rate limit', 'ratelimit', 'too many requests', 'resource exhausted', '并发', '频率', '请求过多'] },
+  { code: 'QUOTA', status: 402, labels: ['1113', '1308', '1310'], words: ['quota', 'usage limit', 'insufficient balance', '余额不足'] },
+  { code: 'SERVER', status: 503, labels: ['1305', 'unavailable'], words: ['overload', 'service unavailable', 'server busy', 'is busy', 'capacity', 'system resource', '访问量过大', '繁忙'] },
+]
+
+const SERVER_FAULT_LABELS = ['api error', 'server error', 'internal error', 'internal server error', 'internal']
+const ALL_IS_WELL = ['0', '200', 'ok', 'success', 'successful', 'none', 'no error', '成功', '请求成功', '操作成功']
+
+/**
+ * @param {string[]} labels The error's code, type and status, normalized.
+ * @param {string} sentence Its message, normalized.
+ * @param {number | undefined} status
+ */
+function busyForm(labels, sentence, status) {
+  // A gateway's 502 or 504 and Claude's 529 are overloads too.
+  const busyStatus = status !== undefined && status > 501 ? 503 : status
   // Any other 4xx status blames the request, whatever words come with it.
-  if (status !== undefined && status < 500) return undefined
-  // GLM sends its own four-digit codes, and its messages may be in Chinese.
-  if (/rate.?limit|too.many.requests|resource.exhausted|^130[23]\b|并发|频率|请求过多/i.test(words)) return { code: 'RATE_LIMIT', status: 429 }
-  if (/quota|usage.?limit|insufficient.balance|^(1113|1308|1310)\b|余额不足/i.test(words)) return { code: 'QUOTA', status: 402 }
-  if (/overload|UNAVAILABLE\b.*try|^UNAVAILABLE|service.unavailable|server.(is.)?busy|capacity|system_resource|^1305\b|访问量过大|繁忙/i.test(words)) return { code: 'SERVER', status: 503 }
-  return undefined
+  if (busyStatus !== undefined && busyStatus !== 500) return BUSY_FORMS.find((form) => form.status === busyStatus)
+  return BUSY_FORMS.find((form) => labels.some((label) => form.labels.includes(label)) || mentions(`${labels} ${sentence}`, form.words))
 }
 
 /**
@@ -46,19 +60,23 @@ export function failureIn(error) {
   if (typeof error === 'string') return failureIn({ message: error })
   if (!error || !Object.values(error).some(Boolean)) return undefined
 
-  const labels = [error.code, error.type, error.status, error.status_code].filter(Boolean).map(String)
+  const labels = [error.code, error.type, error.status, error.status_code].filter(Boolean).map((label) => normalized(String(label)))
   const sentence = [error.message, error.msg, error.detail, error.status_msg].find((text) => text && typeof text === 'string')
-  const said = sentence ? [...labels, sentence] : labels
-  const saysAllIsWell = said.length > 0 && said.every((text) => /^(0+|200|ok|success(ful)?|none|no.error|.{0,2}成功)\.?$/i.test(text))
-  if (saysAllIsWell) return undefined
+  const said = sentence ? [...labels, normalized(sentence)] : labels
+  if (said.length > 0 && said.every((text) => ALL_IS_WELL.includes(text))) return undefined
 
   const message = quoted(sentence ?? JSON.stringify(error))
   const status = labels.map(Number).find((label) => label >= 400 && label < 600)
-  const busy = busyForm(said.join(' '), status)
-  if (busy) return { ...busy, message, isBusy: true }
-  const isServerFault = status === 500 || labels.some((label) => /^(api|server|internal(_server)?)_error$|^INTERNAL$/.test(label))
+  const busy = busyForm(labels, normalized(sentence ?? ''), status)
+  if (busy) return { code: busy.code, message, status: busy.status, isBusy: true }
+  const isServerFault = status === 500 || labels.some((label) => SERVER_FAULT_LABELS.includes(label))
   return { code: isServerFault ? 'SERVER' : String(error.type || error.status || error.code || 'VENDOR'), message, status }
 }
+
+const WHOLE_ENDINGS = ['stop', 'stop sequence', 'end turn', 'pause turn', 'eos', 'tool calls', 'tool use', 'function call', 'no error']
+const LIMIT_WORDS = ['length', 'max tokens', 'output tokens', 'token limit', 'context window', 'context overflow']
+const REFUSAL_WORDS = ['sensitive', 'filter', 'safety', 'refus', 'recitation', 'prohibited', 'blocked', 'blocklist', 'moderation', 'spii']
+const BREAKDOWN_WORDS = ['error', 'fail', 'abort', 'cancel', 'timeout', 'timed out', 'malformed', 'unexpected', 'too many', 'missing', 'insufficient', 'overload', 'rate limit']
 
 /**
  * Sorts a vendor's word for why a reply ended.
@@ -66,9 +84,9 @@ export function failureIn(error) {
  * @returns {'whole' | 'limit' | 'refused' | 'broken' | 'unknown'}
  */
 export function kindOfEnding(reason) {
-  if (/^(stop|stop_sequence|end_turn|pause_turn|eos|tool_calls|tool_use|function_call)$/i.test(reason)) return 'whole'
-  if (/length|max_?(\w+_)?tokens|token_limit|context_(window|overflow)/i.test(reason)) return 'limit'
-  if (/sensitive|filter|safety|refus|recitation|prohibited|block(ed|list)|moderation|spii/i.test(reason)) return 'refused'
-  if (/^(?!no_).*error|fail|abort|cancel|time_?out|malformed|unexpected|too_many|missing|insufficient|overload|rate_limit/i.test(reason)) return 'broken'
-  return 'unknown'
+  const words = normalized(reason)
+  if (WHOLE_ENDINGS.includes(words)) return 'whole'
+  if (mentions(words, LIMIT_WORDS)) return 'limit'
+  if (mentions(words, REFUSAL_WORDS)) return 'refused'
+  return mentions(words, BREAKDOWN_WORDS) ? 'broken' : 'unknown'
 }

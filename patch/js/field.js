@@ -22,8 +22,10 @@ export const FIELD_RULE = /* @__PURE__ */ Symbol.for('dsh-channel-guard.wants-re
  */
 export function fieldRuleOf(request) {
   if (request?.[FIELD_RULE]) return request[FIELD_RULE]
-  if (request?.provider === 'kimi') return 'every'
-  return request?.provider === 'glm' ? 'reasoned' : 'none'
+  // With Subscriptions' setting `namespacedRoutes`, each provider's id has a prefix.
+  const isProvider = (/** @type {string} */ id) => request?.provider === id || request?.provider === `subscriptions-${id}`
+  if (isProvider('kimi')) return 'every'
+  return isProvider('glm') ? 'reasoned' : 'none'
 }
 
 /**

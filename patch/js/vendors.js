@@ -45,9 +45,11 @@ export function insertReasoning(streamOnce, rule) {
  * @returns {FieldRule}
  */
 function ruleOfHost(address) {
-  const host = /^\s*https?:\/\/([\w.-]+)(:\d+)?(\/|\s*$)/i.exec(address)?.[1] ?? ''
-  if (/(^|\.)(kimi\.(com|ai)|moonshot\.(cn|ai))$/i.test(host)) return 'every'
-  return /(^|\.)(z\.ai|bigmodel\.cn)$/i.test(host) ? 'reasoned' : 'none'
+  const [, , authority = ''] = address.trim().toLowerCase().split('/')
+  const [host] = authority.split(':')
+  const isAt = (/** @type {string} */ domain) => `.${host}`.endsWith(`.${domain}`)
+  if (['kimi.com', 'kimi.ai', 'moonshot.cn', 'moonshot.ai'].some(isAt)) return 'every'
+  return ['z.ai', 'bigmodel.cn'].some(isAt) ? 'reasoned' : 'none'
 }
 
 /**
@@ -57,8 +59,10 @@ function ruleOfHost(address) {
  */
 function ruleAskedFor(error) {
   const blamesRequest = [undefined, 400, 422].includes(error?.status)
-  if (!blamesRequest || !/reasoning_content/.test(error?.message)) return undefined
-  return /unsupported|not (supported|permitted|allowed)|unknown (field|param)|unrecognized/i.test(error.message) ? 'none' : 'every'
+  const message = String(error?.message).toLowerCase()
+  if (!blamesRequest || !message.includes('reasoning_content')) return undefined
+  const refusals = ['unsupported', 'not supported', 'not permitted', 'not allowed', 'unknown field', 'unknown param', 'unrecognized']
+  return refusals.some((words) => message.includes(words)) ? 'none' : 'every'
 }
 
 /**

@@ -17,6 +17,7 @@ test('the provider decides who gets reasoning_content', () => {
   const fields = (provider) => isolateChatHistory(chatBuilder, 'joins')({ provider, model: 'kimi-k2', messages }).map((message) => message.reasoning_content)
   assert.deepEqual(fields('kimi'), ['why one', ''])
   assert.deepEqual(fields('glm'), ['why one', undefined])
+  assert.deepEqual([fields('subscriptions-kimi'), fields('subscriptions-glm')], [fields('kimi'), fields('glm')])
   assert.deepEqual(fields('groq'), [undefined, undefined])
 })
 
