@@ -4,7 +4,7 @@ import { editId, readOutcome } from './delivery.js'
 import { editedMessage } from './edit.js'
 import { unreadByRecalledTurns } from './notices.js'
 import { makePlan, preview } from './plan.js'
-import { appendRecall } from './range.js'
+import { appendRecall, isPrompt } from './range.js'
 import { Refusal } from './refusal.js'
 import { applyReverts } from './reverts.js'
 import { isFromUser, runEmptyTurn, untilEvent, waitingMessages, wakeForWaitingPrompt } from './turns.js'
@@ -27,16 +27,17 @@ const keyOf = ({ sessionId, requestId }) => `${sessionId} ${requestId}`
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Outcome>} */
 export function recall(ctx, agent, request) {
   return atMostOnce(ctx, agent, request, async () => {
-    const { events, reverts } = await whileIdle(agent, async (signal) => {
+    const { events, reverts, marker } = await whileIdle(agent, async (signal) => {
       const plan = await confirmedPlan(ctx, agent, request)
       if (plan.nodes.length === 0) throw new Error(`event ${request.seq} is not a message that the user sent`)
       checkStillIdle(agent, plan, signal)
-      commit(ctx, agent, plan, request)
-      return plan
+      return { ...plan, marker: commit(ctx, agent, plan, request) }
     })
     // Only a new turn can change the to-do list, or make DSH stop offering to continue a failed turn. An edit brings its own.
     const lastTurnFailed = events.findLast(({ type }) => type === 'turn/end')?.data.reason.kind === 'error'
     if (reverts.todos || lastTurnFailed) await runEmptyTurn(ctx, agent, reverts.todos)
+    await saveToDisk(ctx, agent)
+    return { state: 'recalled', seq: marker.seq }
   })
 }
 
@@ -55,20 +56,30 @@ export function edit(ctx, agent, request) {
       return id
     })
     await untilEvent(ctx, agent, ({ type, data }) => type === 'user/message' && data.id === id)
+    return savedOutcome(ctx, agent, request, request.seq)
   })
 }
 
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Outcome>} */
-export const outcome = (ctx, agent, request) => savedOutcome(ctx, agent, request, 0)
+export async function outcome(ctx, agent, request) {
+  await earlierTry(request)
+  return savedOutcome(ctx, agent, request, 0)
+}
+
+/**
+ * Waits for a try of the same request that is still running. How it failed does not matter, since the log says what it did.
+ * @param {Request} request
+ */
+async function earlierTry(request) {
+  await underWay.get(keyOf(request))?.catch(() => {})
+}
 
 /**
  * Says what a request did, once that is on disk.
  * @type {(ctx: Context, agent: Agent, request: Request, from: number) => Promise<Outcome>}
  */
-async function savedOutcome(ctx, agent, request, from) {
-  // How the first try failed does not matter here. The log says what it did.
-  await underWay.get(keyOf(request))?.catch(() => {})
-  const result = readOutcome(agent, await readEvents(ctx, agent.session), request.requestId, from)
+async function savedOutcome(ctx, agent, { requestId }, from) {
+  const result = readOutcome(agent, await readEvents(ctx, agent.session), requestId, from)
   if (result.state !== 'none') await saveToDisk(ctx, agent)
   return result
 }
@@ -78,20 +89,25 @@ async function savedOutcome(ctx, agent, request, from) {
  * @param {Context} ctx
  * @param {Agent} agent
  * @param {Request} request
- * @param {() => Promise<void>} act
+ * @param {() => Promise<Outcome>} act
  * @returns {Promise<Outcome>}
  */
-async function atMostOnce(ctx, agent, request, act) {
-  const key = keyOf(request)
-  const attempt = savedOutcome(ctx, agent, request, request.seq).then(async ({ state }) => {
-    if (state === 'none') await act()
+function atMostOnce(ctx, agent, request, act) {
+  const attempt = earlierTry(request).then(async () => {
+    let result = await savedOutcome(ctx, agent, request, request.seq)
+    if (result.state === 'none') return act()
     // After a crash, DSH has the edit in its queue again but does not start on it.
-    else if (state === 'queued' && wakeForWaitingPrompt(agent)) await untilEvent(ctx, agent, ({ type }) => type === 'user/message')
-    return state !== 'none'
+    if (result.state === 'queued' && wakeForWaitingPrompt(agent)) {
+      await untilEvent(ctx, agent, isPrompt)
+      result = await savedOutcome(ctx, agent, request, request.seq)
+    }
+    return { ...result, repeated: true }
   })
+  const key = keyOf(request)
   underWay.set(key, attempt)
-  const repeated = await attempt.finally(() => underWay.get(key) === attempt && underWay.delete(key))
-  return { ...await savedOutcome(ctx, agent, request, request.seq), ...(repeated && { repeated }) }
+  return attempt.finally(() => {
+    if (underWay.get(key) === attempt) underWay.delete(key)
+  })
 }
 
 /**
@@ -137,7 +153,7 @@ function checkStillIdle(agent, plan, signal) {
  */
 function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
   const marker = appendRecall(agent.session, nodes, requestId)
-  for (const { id } of unreadByRecalledTurns(agent, events.slice(seq))) agent.inbox.remove(id)
+  for (const { id } of unreadByRecalledTurns(agent, events, seq)) agent.inbox.remove(id)
   applyReverts(ctx, agent, reverts)
   return marker
 }

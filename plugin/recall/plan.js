@@ -57,15 +57,16 @@ export async function preview(ctx, agent, { seq }) {
     turns: turnsOf(events, nodes).size,
     revision,
     reverts: reverts.steps.map(({ shown }) => shown),
-    outlasts: nodes.length > 0 ? [...await leftovers(ctx, agent, events.slice(seq)), ...reverts.leftovers] : [],
+    outlasts: nodes.length > 0 ? [...await leftovers(ctx, agent, events, seq), ...reverts.leftovers] : [],
     references: original.mentions.map(({ label }) => label),
     imageLimits: ctx.get('attachments')?.imageLimits,
   }
 }
 
-/** @type {(ctx: Context, agent: Agent, since: readonly SessionEvent[]) => Promise<Leftover[]>} */
-async function leftovers(ctx, agent, since) {
-  return [...await backgroundWork(ctx, agent, since), ...noticesThatStay(agent, since), ...permissionChange(since)]
+/** @type {(ctx: Context, agent: Agent, events: readonly SessionEvent[], seq: number) => Promise<Leftover[]>} */
+async function leftovers(ctx, agent, events, seq) {
+  const since = events.slice(seq)
+  return [...await backgroundWork(ctx, agent, since), ...noticesThatStay(agent, events, seq), ...permissionChange(since)]
 }
 
 /**

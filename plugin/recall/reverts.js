@@ -22,7 +22,7 @@ import { waitingMessages } from './turns.js'
 
 /**
  * A log, cut at the first prompt that is recalled. Most recalls take a short end of a long log, so `events` is searched only
- * when `since` shows a change.
+ * when there is a change in `since`, which has the events after the cut that matter here.
  * @typedef {{events: readonly SessionEvent[], seq: number, since: SessionEvent[]}} Cut
  */
 
@@ -36,13 +36,22 @@ import { waitingMessages } from './turns.js'
 export function findReverts(ctx, agent, events, seq) {
   /** @type {Reverts} */
   const reverts = { steps: [], leftovers: [] }
-  const cut = { events, seq, since: events.slice(seq) }
-  addPlanMode(reverts, cut, agent, serviceFor(ctx, agent, 'planMode'))
-  addGoal(reverts, cut, agent, serviceFor(ctx, agent, 'goals'))
+  const cut = { events, seq, since: events.slice(seq).filter(mayNeedReverting) }
+  if (cut.since.some(concernsPlanMode)) addPlanMode(reverts, cut, agent, serviceFor(ctx, agent, 'planMode'))
+  if (lastSince(cut, 'goal/change')) addGoal(reverts, cut, agent, serviceFor(ctx, agent, 'goals'))
   addTodos(reverts, cut)
   addTitle(reverts, cut, agent)
   return reverts
 }
+
+/**
+ * The mode itself, the command that asks for a change, or the tool that does.
+ * @param {SessionEvent} event
+ */
+const concernsPlanMode = ({ type, data }) => type === 'plan/mode' || data?.name === 'plan' || data?.name === 'exit_plan_mode'
+
+/** @param {SessionEvent} event */
+const mayNeedReverting = (event) => event.type === 'goal/change' || event.type === 'session/title' || concernsPlanMode(event)
 
 /** @type {(cut: Cut, type: string) => any} The data of the last such event after the cut. */
 const lastSince = ({ since }, type) => since.findLast((event) => event.type === type)?.data
@@ -64,7 +73,6 @@ function addPlanMode(reverts, cut, agent, planMode) {
 /** @type {(reverts: Reverts, cut: Cut, agent: Agent, goals: any) => void} */
 function addGoal(reverts, cut, agent, goals) {
   const change = lastSince(cut, 'goal/change')
-  if (!change) return
   const earlier = lastBefore(cut, 'goal/change')?.goal
   if (isSameGoal(earlier, change.goal)) return
   if (goals) reverts.steps.push({ shown: { kind: 'goal', objective: earlier?.objective ?? null }, apply: () => setGoal(goals, agent, earlier) })
