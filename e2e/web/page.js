@@ -88,9 +88,6 @@ export async function expectRows(page, kinds) {
   }, () => `the rows ${kinds}, but the page shows ${seen}`)
 }
 
-/** Calls the recall endpoint as the page does. */
-export const ask = (dsh, request) => dsh.api('channel-guard.recall', request, '/channel-guard.recall')
-
 /** The `seq` of the prompt among the events of a turn. */
 export const promptSeq = (events) => events.find(({ type, data }) => type === 'user/message' && data.source.kind === 'user').seq
 
