@@ -1,5 +1,4 @@
 // npm run demo -- --web: leaves a real DSH running with the guard and a damaged session, to try by hand. Everything happens in a throwaway home.
-import { once } from 'node:events'
 import { DAMAGED_TURNS, installGuard, recordSession } from './harness/damaged-session.js'
 import { createHome } from './harness/index.js'
 
@@ -15,26 +14,27 @@ function improvise({ messages }) {
 }
 
 const cleanups = []
-const stopped = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)))
+// npm passes Ctrl+C on a second time, which must not cut the cleanup short.
+const stopped = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve))
 try {
   console.log('Recording a session in a real DSH, with a stand-in for Subscriptions, a loopback Kimi and no guard')
   const home = await createHome({ after: (cleanup) => cleanups.push(cleanup) }, { guard: false, sidecar: true })
   const unguarded = await home.boot()
   const sessionId = await recordSession(home, unguarded)
-  await unguarded.api('session.rename', { sessionId, title: TITLE })
 
   console.log('Installing the guard')
   const dsh = await installGuard(home, unguarded)
+  await dsh.api('session.rename', { sessionId, title: TITLE })
   home.kimi.fallback = improvise
   console.log(`
 DSH is running at ${dsh.url}
 
   1. Open the session "${TITLE}" under "workspace". Its answers were stored inside their thoughts.
-  2. Type /channel-guard to see the card, and press "Turn off".
+  2. Type /channel-guard and press Enter twice. On the card, press "Turn off".
   3. Send a message that asks about files: the tool call is lost. Press "Turn on" and ask again: it runs.
   4. Hover a message of yours to recall or edit it.
 
-You need no API key. Press Ctrl+C to stop DSH and delete all of this.`)
+You need no API key. Press Ctrl+C to stop DSH and delete ${home.dir}.`)
   await Promise.race([stopped, dsh.exited])
 } finally {
   for (const cleanup of cleanups) await cleanup()

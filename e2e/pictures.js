@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { installGuard, recordSession } from './harness/damaged-session.js'
 import { checkout, createHome } from './harness/index.js'
 import { card } from './web/guard.js'
-import { launch, newContext, openPage } from './web/page.js'
+import { launch, openPage } from './web/page.js'
 
 const LANGUAGES = [
   {
@@ -27,7 +27,7 @@ const cleanups = []
 const t = { after: (cleanup) => cleanups.unshift(cleanup) }
 
 async function open(browser, dsh, { locale, sessionId }, width) {
-  const page = await openPage(await newContext(t, browser, { locale, viewport: { width, height: 900 }, deviceScaleFactor: 2 }), dsh, sessionId)
+  const page = await openPage(await browser.newContext({ locale, viewport: { width, height: 900 }, deviceScaleFactor: 2 }), dsh, sessionId)
   await page.addStyleTag({ content: '[data-chat-flow-kind=context] { display: none }' })
   // Closes DSH's first-run dialog, and leaves the pointer where it lights nothing up.
   await page.locator('textarea').hover()
@@ -46,7 +46,7 @@ async function picture(locator, path) {
 const pictureOfTurn = (page) => picture(page.locator('[data-chat-flow-key]:visible').filter({ hasText: /./ }))
 
 async function sideBySide(browser, { code, captions }, pictures) {
-  const page = await (await newContext(t, browser, { deviceScaleFactor: 2 })).newPage()
+  const page = await browser.newPage({ deviceScaleFactor: 2 })
   const figures = pictures.map((png, at) => `<figure><figcaption>${captions[at]}</figcaption><img srcset="data:image/png;base64,${png.toString('base64')} 2x"></figure>`)
   await page.setContent(`<html lang="${code}"><style>
     main { display: inline-flex; gap: 12px; padding: 2px; font: 500 13px/20px "Segoe UI", "PingFang SC", sans-serif; color: #61666b }

@@ -856,22 +856,14 @@ var COUNTS = (
 );
 var JUST_RUN_MS = 1e4;
 var KNOWN_WORDS = /^\s*(|status|apply|restore|on|off)\s*$/i;
-function Card({ status, command, sessionId, t }) {
+function Card({ status, row, t }) {
+  const command = row.node;
+  const isRunning = !command.outcome;
   const state = (0, import_react3.useSyncExternalStore)(status.subscribe, status.get);
   const { pending, failure, run } = useSwitch(status);
   const [buttonWasUsed, setButtonWasUsed] = (0, import_react3.useState)(false);
-  const isRunning = !command.outcome;
-  const [activity, setActivity] = (0, import_react3.useState)(
-    /** @type {SessionActivity | undefined} */
-    void 0
-  );
-  const isAnswering = state !== null;
-  (0, import_react3.useEffect)(() => {
-    if (isRunning || !isAnswering) return;
-    status.request("status", { sessionId, fresh: true }).then(({ session }) => setActivity(session), () => {
-    });
-  }, [status, sessionId, isRunning, isAnswering]);
-  const element = useScrollToNewCard(command, activity);
+  const activity = useActivity(status, row, !isRunning && state !== null);
+  const element = useScrollToNewCard(command, activity !== void 0);
   const frame = (...parts) => (0, import_react3.createElement)("section", { ref: element, className: "dcg-card", "aria-label": "Channel Guard" }, ...parts);
   if (state === null) return frame((0, import_react3.createElement)(Headline, { look: LOOKS.unknown, text: t("noAnswer") }), (0, import_react3.createElement)("p", { className: "dcg-summary" }, t("noAnswerStep")));
   if (!state) return frame((0, import_react3.createElement)(Headline, { look: LOOKS.checking, text: t("protection.checking") }));
@@ -915,7 +907,25 @@ function Card({ status, command, sessionId, t }) {
     )
   );
 }
-function useScrollToNewCard({ time }, activity) {
+function useActivity(status, row, canAsk) {
+  const [activity, setActivity] = (0, import_react3.useState)(
+    /** @type {SessionActivity | undefined} */
+    void 0
+  );
+  const isTurnRunning = row.useSession((session) => session.running);
+  const rowCount = useChat(row, (chat) => chat.order.length);
+  const restingRowCount = isTurnRunning ? void 0 : rowCount;
+  const isFirstRequest = (0, import_react3.useRef)(true);
+  (0, import_react3.useEffect)(() => {
+    if (!canAsk) return;
+    const request = status.request("status", { sessionId: row.sessionId, fresh: isFirstRequest.current });
+    isFirstRequest.current = false;
+    request.then(({ session }) => setActivity(session), () => {
+    });
+  }, [status, row.sessionId, canAsk, restingRowCount]);
+  return activity;
+}
+function useScrollToNewCard({ time }, hasCounts) {
   const element = (0, import_react3.useRef)(
     /** @type {HTMLElement | null} */
     null
@@ -923,7 +933,7 @@ function useScrollToNewCard({ time }, activity) {
   (0, import_react3.useEffect)(() => {
     const wasJustRun = Math.abs(Date.now() - time) < JUST_RUN_MS;
     if (wasJustRun) element.current?.scrollIntoView({ block: "nearest" });
-  }, [time, activity]);
+  }, [time, hasCounts]);
   return element;
 }
 function summaryOf({ watcher, protection, patchLoaded }) {
@@ -993,8 +1003,8 @@ function addCommandCard(ctx, status) {
     /** @type {{sessionId: string, seq: number}[]} */
     []
   );
-  function Answer({ node: command, sessionId, t }) {
-    const { seq } = command;
+  function Answer(row) {
+    const { node: { seq }, sessionId, t } = row;
     (0, import_react4.useLayoutEffect)(() => {
       const run = { sessionId, seq };
       runsInPage.set([...runsInPage.get(), run]);
@@ -1004,7 +1014,7 @@ function addCommandCard(ctx, status) {
     const isLast = (0, import_react4.useSyncExternalStore)(runsInPage.subscribe, () => lastSeq() === seq);
     const [staysOpen, setStaysOpen] = (0, import_react4.useState)(false);
     if (isLast && !staysOpen) setStaysOpen(true);
-    if (staysOpen) return (0, import_react4.createElement)(Card, { status, command, sessionId, t });
+    if (staysOpen) return (0, import_react4.createElement)(Card, { status, row, t });
     return (0, import_react4.createElement)("button", { type: "button", className: "dcg-show-state", onClick: () => setStaysOpen(true) }, t("showState"));
   }
   ctx.slots.inject(COMMAND_VIEW, () => ctx.slots.register({ name: COMMAND_VIEW, key: COMMAND, locale: NAMESPACE }, Answer));

@@ -3,7 +3,7 @@ import { installGuard } from '../harness/damaged-session.js'
 import { poll } from '../harness/guard.js'
 import { createHome } from '../harness/index.js'
 import { TURN, longSession } from '../harness/long-session.js'
-import { launch, newContext, openPage } from '../web/page.js'
+import { launch, openPage } from '../web/page.js'
 import { medians, ms, timed, times } from './measure.js'
 
 const TURNS = 2000
@@ -19,7 +19,7 @@ export default async function benchmark(t) {
 
   const browser = await launch(t)
   const opener = async ({ dsh, sessionId }, lastReply) => {
-    const page = await openPage(await newContext(t, browser), dsh, sessionId)
+    const page = await openPage(await browser.newContext(), dsh, sessionId)
     await page.addInitScript(noteWhenShown, lastReply)
     return async () => {
       await page.reload()

@@ -49,6 +49,7 @@ test('the card of /channel-guard', async (t) => {
     await dsh.prompt(session, 'Again')
     await page.locator('strong', { hasText: /^new$/ }).waitFor()
     await page.locator('.dcg-recovered').nth(4).waitFor()
+    await card(page).getByText('4', { exact: true }).waitFor()
 
     await card(page).getByRole('button', { name: 'Turn on' }).click()
     await headline(page, 'Protected')

@@ -4,6 +4,12 @@ import { isPlaceholder } from '../recall/placeholder.js'
 import { recoverReply } from './reply.js'
 
 /**
+ * A stored reply never changes, so each is looked at once, however often the card is shown.
+ * @type {WeakMap<object, {recovered?: string, lostCalls?: string[]}>}
+ */
+const known = new WeakMap()
+
+/**
  * Recalled replies are left out, as they are in the page.
  * @param {import('../compat.js').Context} ctx
  * @param {import('../compat.js').Session} session
@@ -16,9 +22,10 @@ export async function countRecovered(ctx, session) {
   for (const event of events) {
     const isShownReply = event.type === 'assistant/message' && event.surfaceOp === 'append' && !recalled.has(event.seq)
     if (!isShownReply) continue
-    const recovery = recoverReply(event.data.message.content, rawChunks(session, event))
-    if (recovery?.recovered) counts.answersRecovered++
-    counts.callsLost += recovery?.lostCalls.length ?? 0
+    const { recovered, lostCalls = [] } = known.get(event) ?? recoverReply(event.data.message.content, rawChunks(session, event)) ?? {}
+    known.set(event, { recovered, lostCalls })
+    if (recovered) counts.answersRecovered++
+    counts.callsLost += lostCalls.length
   }
   return counts
 }

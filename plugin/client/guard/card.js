@@ -1,5 +1,6 @@
 // The card that answers `/channel-guard`. It shows the state as it is now, whenever the command was run.
 import { createElement as h, useEffect, useRef, useState, useSyncExternalStore } from 'react'
+import { useChat } from '../compat.js'
 import { icon } from '../icon.js'
 import { Advice, CopyButton, ReportButton, SwitchButton, useSwitch } from './controls.js'
 import { describeProblem } from './problems.js'
@@ -37,22 +38,17 @@ const JUST_RUN_MS = 10_000
 /** The words that the host half accepts after the command's name. */
 const KNOWN_WORDS = /^\s*(|status|apply|restore|on|off)\s*$/i
 
-/** @param {{status: Status, command: CommandRun, sessionId: string, t: Translate}} props */
-export function Card({ status, command, sessionId, t }) {
+/** @param {{status: Status, row: any, t: Translate}} props `row` is the props that DSH gives the command's row. */
+export function Card({ status, row, t }) {
+  /** @type {CommandRun} */
+  const command = row.node
+  const isRunning = !command.outcome
   const state = useSyncExternalStore(status.subscribe, status.get)
   const { pending, failure, run } = useSwitch(status)
   const [buttonWasUsed, setButtonWasUsed] = useState(false)
+  const activity = useActivity(status, row, !isRunning && state !== null)
 
-  const isRunning = !command.outcome
-  const [activity, setActivity] = useState(/** @type {SessionActivity | undefined} */ (undefined))
-  const isAnswering = state !== null
-  useEffect(() => {
-    if (isRunning || !isAnswering) return
-    // A failure needs no word here: the next poll fails too, and the card then says that nothing answers.
-    status.request('status', { sessionId, fresh: true }).then(({ session }) => setActivity(session), () => {})
-  }, [status, sessionId, isRunning, isAnswering])
-
-  const element = useScrollToNewCard(command, activity)
+  const element = useScrollToNewCard(command, activity !== undefined)
   /** @param {import('react').ReactNode[]} parts */
   const frame = (...parts) => h('section', { ref: element, className: 'dcg-card', 'aria-label': 'Channel Guard' }, ...parts)
 
@@ -97,17 +93,40 @@ export function Card({ status, command, sessionId, t }) {
 }
 
 /**
+ * What the guard has done in the session. It is asked for again whenever the chat has changed and come to rest.
+ * @param {Status} status
+ * @param {any} row
+ * @param {boolean} canAsk
+ */
+function useActivity(status, row, canAsk) {
+  const [activity, setActivity] = useState(/** @type {SessionActivity | undefined} */ (undefined))
+  const isTurnRunning = row.useSession((/** @type {{running: boolean}} */ session) => session.running)
+  const rowCount = useChat(row, (chat) => chat.order.length)
+  const restingRowCount = isTurnRunning ? undefined : rowCount
+  const isFirstRequest = useRef(true)
+  useEffect(() => {
+    if (!canAsk) return
+    // The first request also has the background program look at Subscriptions again.
+    const request = status.request('status', { sessionId: row.sessionId, fresh: isFirstRequest.current })
+    isFirstRequest.current = false
+    // A failure needs no word here: the next poll fails too, and the card then says that nothing answers.
+    request.then(({ session }) => setActivity(session), () => {})
+  }, [status, row.sessionId, canAsk, restingRowCount])
+  return activity
+}
+
+/**
  * DSH scrolls to a message that the user sends, but not to the answer of a command. This does, and again once the
  * session's counts have made the card taller. Returns the ref for the card's element.
  * @param {CommandRun} command
- * @param {SessionActivity | undefined} activity
+ * @param {boolean} hasCounts
  */
-function useScrollToNewCard({ time }, activity) {
+function useScrollToNewCard({ time }, hasCounts) {
   const element = useRef(/** @type {HTMLElement | null} */ (null))
   useEffect(() => {
     const wasJustRun = Math.abs(Date.now() - time) < JUST_RUN_MS
     if (wasJustRun) element.current?.scrollIntoView({ block: 'nearest' })
-  }, [time, activity])
+  }, [time, hasCounts])
   return element
 }
 

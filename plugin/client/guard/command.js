@@ -37,9 +37,9 @@ export function addCommandLine(ctx) {
 export function addCommandCard(ctx, status) {
   const runsInPage = createStore(/** @type {{sessionId: string, seq: number}[]} */ ([]))
 
-  /** @param {{node: CommandRun, sessionId: string, t: import('./strings.js').Translate}} props */
-  function Answer({ node: command, sessionId, t }) {
-    const { seq } = command
+  /** @param {{node: CommandRun, sessionId: string, t: import('./strings.js').Translate}} row */
+  function Answer(row) {
+    const { node: { seq }, sessionId, t } = row
     useLayoutEffect(() => {
       const run = { sessionId, seq }
       runsInPage.set([...runsInPage.get(), run])
@@ -51,7 +51,7 @@ export function addCommandCard(ctx, status) {
     const [staysOpen, setStaysOpen] = useState(false)
     if (isLast && !staysOpen) setStaysOpen(true)
 
-    if (staysOpen) return h(Card, { status, command, sessionId, t })
+    if (staysOpen) return h(Card, { status, row, t })
     return h('button', { type: 'button', className: 'dcg-show-state', onClick: () => setStaysOpen(true) }, t('showState'))
   }
 

@@ -23,3 +23,7 @@ test('every feature has a name', () => {
 test('every known cause of a failed patch has a step', () => {
   assert.deepEqual(withoutWords('patch-failed', goConstants('internal/guard', 'Cause')), ['other'])
 })
+
+test('every reason for leaving out a fix has a sentence', () => {
+  assert.deepEqual(withoutWords('reason', goConstants('patch', 'Reason')), [])
+})
