@@ -1,4 +1,5 @@
 // The patched chat parser beside the unpatched one, on seeded streams of tool calls.
+// SUBSCRIPTIONS_DIR may name a real Subscriptions, whose parser is then used in place of the stand-in's.
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
@@ -8,7 +9,7 @@ import { chat as chatFormat, isolateStream } from '../../patch/js/streams.js'
 import { sse, standIn } from '../harness/patched.js'
 import { call, chat, chatCut } from './notation.mjs'
 
-const { openaiChatStream: unpatched } = await import(pathToFileURL(join(process.env.SUBSCRIPTIONS_SOURCE ?? standIn, 'lib/wire.js')))
+const { openaiChatStream: unpatched } = await import(pathToFileURL(join(process.env.SUBSCRIPTIONS_DIR ?? standIn, 'lib/wire.js')))
 const patched = isolateStream(unpatched, chatFormat)
 const seeded = { seed: 20270102, numRuns: 1000 }
 

@@ -1,5 +1,5 @@
 // The patched request path from the rotation down to the vendor, in Node, with a scripted `fetch`.
-// SUBSCRIPTIONS_SOURCE may name a real Subscriptions to patch a copy of, in place of the stand-in.
+// SUBSCRIPTIONS_DIR may name a real Subscriptions to patch a copy of, in place of the stand-in.
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url'
 import { patchedCopy, sse } from '../harness/patched.js'
 import { assistant, call, chat, chatCut, reasoning, say, text, think, toolCall, toolResult, user } from './notation.mjs'
 
-const dir = await patchedCopy({ after }, process.env.SUBSCRIPTIONS_SOURCE)
+const dir = await patchedCopy({ after }, process.env.SUBSCRIPTIONS_DIR)
 const load = (file) => import(pathToFileURL(join(dir, 'lib', file)))
 const { streamWithRotation } = await load('stream-rotate.js')
 const { createChatVendor } = await load('vendors/chat-vendor.js')
@@ -146,6 +146,7 @@ test('the sentinel reads four deltas of reasoning, as it does without the patch'
 for (const [word, response] of Object.entries({
   PROHIBITED_CONTENT: { promptFeedback: { blockReason: 'PROHIBITED_CONTENT' } },
   SAFETY: { candidates: [{ finishReason: 'SAFETY' }] },
+  MAX_TOKENS: { candidates: [{ finishReason: 'MAX_TOKENS' }] },
   MALFORMED_FUNCTION_CALL: { candidates: [{ finishReason: 'MALFORMED_FUNCTION_CALL' }] },
 })) {
   test(`Antigravity reports ${word} and rests no account`, async () => {

@@ -94,9 +94,10 @@ export class Ending {
     const message = `the vendor ended the reply with "${quoted(reason)}"`
     // On this code DSH compacts the session and asks again.
     if (kind === 'limit' && !reply.hasContent && reason.toLowerCase().includes('context')) return { code: 'CONTEXT_WINDOW_EXCEEDED', message }
-    if (kind === 'limit') return 'max-tokens'
-    // Such a caller used another attempt on an empty reply, which often cures it. This code makes DSH do so.
-    if (kind !== 'refused' && !reply.hasContent && this.format.dropsEmptyReplies) return { code: 'SERVER', message }
+    const wouldBeDropped = !reply.hasContent && this.format.dropsEmptyReplies
+    if (kind === 'limit') return wouldBeDropped ? { code: 'MAX_TOKENS', message } : 'max-tokens'
+    // Antigravity retries a reply that it drops, which often cures it. It does not retry this error, so DSH is asked to.
+    if (kind !== 'refused' && wouldBeDropped) return { code: 'SERVER', message }
     return failureIn({ type: reason.toUpperCase(), message })
   }
 
