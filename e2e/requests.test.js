@@ -4,16 +4,16 @@ import { readFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { call, chatCut, endsWith, say, then, think } from './conformance/notation.mjs'
-import { replies } from './harness/guard.js'
-import { createHome, run, sidecarBinary, until } from './harness/index.js'
+import { APPLIED, replies } from './harness/guard.js'
+import { createHome, until } from './harness/index.js'
 
 const glob = { name: 'glob', arguments: { pattern: '*.txt' } }
 const endingOf = (events) => events.findLast(({ type }) => type === 'turn/end').data.reason
 
-test('the patched request path', async (t) => {
+test('the request path, on the first boot with the guard', async (t) => {
   const home = await createHome(t, { env: { SUBSCRIPTIONS_COOLDOWN_MS: String(30 * 60_000) } })
-  await run(await sidecarBinary(), ['apply', '--target', home.subscriptionsDir], { env: home.env })
   const dsh = await home.boot()
+  await dsh.printed(APPLIED)
   const { kimi } = home
   t.beforeEach(() => {
     kimi.forget()
