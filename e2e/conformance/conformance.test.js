@@ -1,6 +1,5 @@
 // What the patched parsers and builders do, in Node.
 import assert from 'node:assert/strict'
-import { join } from 'node:path'
 import { after, test } from 'node:test'
 import fc from 'fast-check'
 import { channelRouter } from '../../patch/js/channels.js'

@@ -26,7 +26,7 @@ import { filter, rotate, screen } from './layers.js'
  * @property {boolean[]} [threw] For each script.
  */
 
-/** @typedef {(subject: Function, input: Input, outcome: Outcome) => unknown} Call */
+/** @typedef {(subject: Function, input: Input, outcome: Outcome) => void | Promise<void>} Call */
 
 /** An account that has all that any provider would otherwise ask its vendor for first. */
 const ACCOUNT = { accessToken: 'probe', projectId: 'probe', paidTierId: 'probe', sessionId: 'probe' }

@@ -1,6 +1,7 @@
 // The ways in which a probe can call the layers around a provider: the runaway guard, the sentinel and the rotation.
 
-/** @import { Call } from './calls.js' */
+/** @import { Input, Outcome } from './calls.js' */
+/** @typedef {(subject: Function, input: Input, outcome: Outcome) => Promise<void>} Call */
 
 /** The most chunks that a layer may keep back before the probe gives up on it. */
 const MAX_KEPT_BACK = 64
