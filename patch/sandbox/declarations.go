@@ -52,8 +52,9 @@ func (s *source) declare(code *script) error {
 		d.statement(statement)
 		d.exporting = notExported
 	}
-	d.run(&ast.EmptyStatement{Semicolon: code.function.Body.RightBrace})
-	s.body = bodyUnit(code, d.statements)
+	if len(d.statements) > 0 {
+		s.body = bodyUnit(code, d.statements)
+	}
 
 	for _, local := range s.localExports {
 		if _, isImport := s.imports[local]; !isImport && s.declarations[local] == nil {
@@ -97,7 +98,9 @@ func (d *declarer) lexical(kind string, target ast.BindingTarget, value ast.Expr
 	d.position++
 	declared := &declaration{kind: kind, position: d.position}
 	d.addTarget(target, declared)
-	if name, isName := target.(*ast.Identifier); isName && hasNoEffect(value) {
+	// The files in node/ are written so that none of their constants and classes has an effect on others.
+	isOurConstant := d.origin == inNode && kind != "let"
+	if name, isName := target.(*ast.Identifier); isName && (isOurConstant || hasNoEffect(value)) {
 		declared.deferred = valueUnit(d.code, name, value)
 		return
 	}

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dop251/goja"
@@ -55,7 +56,7 @@ type failure struct {
 
 func (s *Sandbox) module(at address) *module {
 	if s.modules[at] == nil {
-		m := &module{source: s.program.source(at), sandbox: s, cells: map[string]*cell{}}
+		m := &module{source: s.program.source(at), sandbox: s}
 		m.cycleRoot = m
 		s.modules[at] = m
 	}
@@ -149,7 +150,7 @@ func (m *module) visit(stack *[]*module) *failure {
 }
 
 func (m *module) awaits() bool {
-	return m.format == esModule && m.body.compile() == nil && m.body.awaits
+	return m.format == esModule && m.body != nil && m.body.compile() == nil && m.body.awaits
 }
 
 // execute runs the module's body. If that awaits, execute only starts it, and resume follows when it has ended.
@@ -165,10 +166,10 @@ func (m *module) execute() *failure {
 		return nil
 	}
 	return m.endBody(func() {
-		if m.format == esModule {
-			m.runUnit(m.body)
-		} else {
+		if m.format != esModule {
 			m.runCommonJS()
+		} else if m.body != nil {
+			m.runUnit(m.body)
 		}
 	})
 }
@@ -178,6 +179,7 @@ func (m *module) endBody(lastPart func()) *failure {
 	s := m.sandbox
 	exception := s.vm.Try(func() {
 		lastPart()
+		m.reached = math.MaxInt
 		if code, ok := s.appended[m.address]; ok {
 			m.runSnippet(code)
 		}

@@ -10,7 +10,7 @@ import (
 // that talks to a Generator of node/internal/generators.js, and its awaits, loops and finally blocks stay goja's own:
 //
 //	async function* f(a) { yield a }
-//	function f(a) { return asyncGenerator(async (generator) => { if (generator.returns(await generator.yield(await a))) return generator.received }) }
+//	function f(a) { return asyncGenerator(async (generator) => { if (generator.returns(await generator.yield(a))) return generator.received }) }
 const (
 	asyncGeneratorName = "%asyncGenerator"
 	generatorName      = "%generator"
@@ -67,7 +67,7 @@ func (r *rewriter) suspend(yield *ast.YieldExpression) ast.Expression {
 	if operand == nil {
 		operand = identifier(at, "undefined")
 	}
-	return awaiting(calling(ofGenerator(at, "yield"), awaiting(operand)))
+	return awaiting(calling(ofGenerator(at, "yield"), operand))
 }
 
 func ofGenerator(at file.Idx, property string) ast.Expression {

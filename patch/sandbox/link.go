@@ -111,14 +111,15 @@ func (p *Program) walk(root *source, edges func(*source) []*request, visit func(
 }
 
 // checkGraph returns the error with which Node would refuse a file before it evaluates any module.
-func (p *Program) checkGraph(root *source) (err error) {
-	p.walk(root, func(file *source) []*request { return file.requests }, func(file *source) {
-		file.checkOnce.Do(func() { file.linkErr = p.checkFile(file) })
-		if err == nil {
-			err = file.linkErr
-		}
+func (p *Program) checkGraph(root *source) error {
+	return p.graphErrors.get(root, func(root *source) (err error) {
+		p.walk(root, func(file *source) []*request { return file.requests }, func(file *source) {
+			if err == nil {
+				err = p.fileErrors.get(file, p.checkFile)
+			}
+		})
+		return err
 	})
-	return err
 }
 
 func (p *Program) checkFile(file *source) error {

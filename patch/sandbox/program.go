@@ -18,6 +18,8 @@ type Program struct {
 	resolver *resolver
 	driver   fs.FS
 	sources  memo[address, *source]
+	// fileErrors has the fault in each file's own imports, and graphErrors the first in all that a file leads to.
+	fileErrors, graphErrors memo[*source, error]
 	// snippets has the code that was given to Append and Evaluate, by its text.
 	snippets memo[string, *unit]
 }

@@ -274,7 +274,9 @@ func TestAllOfNodeCompiles(t *testing.T) {
 		}
 		file := program.source(address{origin: inNode, file: strings.TrimPrefix(path, "node/")})
 		check(t, file.err)
-		check(t, file.body.compile())
+		if file.body != nil {
+			check(t, file.body.compile())
+		}
 		for _, declared := range file.declarations {
 			if declared.deferred != nil {
 				check(t, declared.deferred.compile())

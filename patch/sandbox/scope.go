@@ -53,6 +53,9 @@ func (m *module) cell(name string) *cell {
 	found, known := m.cells[name]
 	if !known {
 		found = m.newCell(name)
+		if m.cells == nil {
+			m.cells = map[string]*cell{}
+		}
 		m.cells[name] = found
 	}
 	return found

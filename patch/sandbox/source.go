@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"path"
 	"strings"
-	"sync"
 
 	"github.com/dop251/goja/ast"
 	"github.com/dop251/goja/file"
@@ -32,13 +31,10 @@ type source struct {
 	moduleSyntax
 	// declarations has the top-level names of an ES module, other than its imports.
 	declarations map[string]*declaration
-	// body is the code that runs when the module is evaluated.
+	// body is the code that runs when the module is evaluated. It is nil if the module only declares deferred values.
 	body *unit
 	// json is the text of a JSON file.
 	json string
-
-	checkOnce sync.Once
-	linkErr   error
 }
 
 func (p *Program) readSource(at address) *source {

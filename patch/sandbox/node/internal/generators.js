@@ -21,6 +21,11 @@ class Generator {
     this.wake = undefined
     /** @type {unknown} The value that was given to return(). */
     this.received = undefined
+
+    // A function is costly to make in goja, so each promise is made with one of these two.
+    /** @type {(resolve: Request['resolve'], reject: Request['reject']) => unknown} */
+    this.enqueue = (resolve, reject) => this.requests.push({ how: 'next', value: undefined, resolve, reject })
+    this.sleep = (/** @type {NonNullable<Generator['wake']>} */ wake) => (this.wake = wake)
   }
 
   /**
@@ -28,10 +33,12 @@ class Generator {
    * @param {unknown} value
    */
   request(how, value) {
-    return new Promise((resolve, reject) => {
-      const wasIdle = this.requests.push({ how, value, resolve, reject }) === 1
-      if (wasIdle) this.serve()
-    })
+    const promise = new Promise(this.enqueue)
+    const request = this.requests[this.requests.length - 1]
+    request.how = how
+    request.value = value
+    if (this.requests.length === 1) this.serve()
+    return promise
   }
 
   /** Starts on the first request. */
@@ -64,14 +71,26 @@ class Generator {
   }
 
   /**
-   * @param {unknown} value
+   * @param {any} value
    * @returns {Promise<Resumption>}
    */
   yield(value) {
-    return new Promise((wake) => {
-      this.wake = wake
-      this.answer({ value, done: false })
-    })
+    return typeof value?.then === 'function' ? this.yieldWhenSettled(value) : this.yieldNow(value)
+  }
+
+  /** @param {PromiseLike<unknown>} promise */
+  async yieldWhenSettled(promise) {
+    return this.yieldNow(await promise)
+  }
+
+  /**
+   * @param {unknown} value
+   * @returns {Promise<Resumption>}
+   */
+  yieldNow(value) {
+    const resumed = new Promise(this.sleep)
+    this.answer({ value, done: false })
+    return resumed
   }
 
   /**
@@ -95,7 +114,7 @@ class Generator {
       if (Object(result) !== result) throw new TypeError(`Iterator result ${result} is not an object`)
       const item = isAsync ? result.value : await result.value
       if (result.done) return { how: how === 'return' ? 'return' : 'next', value: item }
-      resumption = await this.yield(item)
+      resumption = await this.yieldNow(item)
     }
   }
 

@@ -40,12 +40,16 @@ class Readable {
 
   /** @param {unknown} result what the source's start or pull returned */
   afterSource(result) {
-    Promise.resolve(result).then(() => {
-      const { pullsAgain } = this
-      this.isPulling = this.pullsAgain = false
-      if (pullsAgain) this.pullIfNeeded()
-    }, (error) => this.fail(error))
+    Promise.resolve(result).then(this.onSourceDone, this.onSourceFailed)
   }
+
+  onSourceDone = () => {
+    const { pullsAgain } = this
+    this.isPulling = this.pullsAgain = false
+    if (pullsAgain) this.pullIfNeeded()
+  }
+
+  onSourceFailed = (/** @type {unknown} */ error) => this.fail(error)
 
   get isOpen() {
     return this.state === 'readable' && !this.isClosing
