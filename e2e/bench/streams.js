@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
-import { guardStreams } from '../../plugin/host/live.js'
+import { guardStream } from '../../plugin/host/live.js'
 import { patchedCopy, sse } from '../harness/patched.js'
 import { medians, timed } from './measure.js'
 
@@ -57,12 +57,8 @@ async function waysInto(dir, provider) {
   }
 }
 
-/** The live guard's listener, as it runs once the patch is loaded. */
-function liveGuard() {
-  let listener
-  guardStreams({ on: (_, given) => (listener = given) }, { patchOnItsWay() {}, kimiCallsWork: true })
-  return (chunks) => listener({}, () => chunks)
-}
+/** The live guard, as it runs once the patch is loaded. */
+const guard = (chunks) => guardStream({ patchOnItsWay() {}, kimiCallsWork: true }, {}, () => chunks)
 
 async function drain(chunks, count) {
   let deltas = 0
@@ -72,7 +68,6 @@ async function drain(chunks, count) {
 
 export default async function benchmark(t, { source }) {
   const patchedDir = await patchedCopy(t, source)
-  const guard = liveGuard()
   const providers = Object.keys(vendors).filter((provider) => existsSync(join(source, `lib/vendors/${provider}.js`)))
   const cases = [
     ...providers.flatMap((provider) => ['parser', 'request path'].map((way) => ({ provider, way, count: 1000, rounds: 51 }))),
