@@ -2918,14 +2918,16 @@ var style_default3 = "/* It sits closer to its reply than DSH's rows do to each 
 
 // plugin/client/recovered/index.js
 function addRecovered(ctx) {
+  const reportMissing = missingReporter("recovered");
+  reportMissing("a way to add a row to the chat (see the browser's console)");
   ctx.effect(() => ctx.locale.register(NAMESPACE3, { en: en3, zh: zh3 }));
   addStyles(ctx, style_default3);
   const recoveries = /* @__PURE__ */ new WeakMap();
-  const reportMissing = missingReporter("recovered");
   const correct = (definition) => canCorrect(definition) ? correctReplies(definition, recoveries, reportMissing) : void 0;
   defineRow(ctx, noteRow(recoveries), (chat, definitions) => {
     chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: NOTE_KIND, locale: NAMESPACE3 }, Note));
     chat.effect(() => followReplyDefinition(definitions, correct));
+    reportMissing(null);
   });
 }
 function followReplyDefinition(definitions, use) {

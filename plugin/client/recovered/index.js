@@ -11,11 +11,14 @@ import css from './style.css'
 
 /** @param {Context} ctx */
 export function addRecovered(ctx) {
+  // This stands until the last step has been reached, so that a DSH on which any step throws is reported too.
+  const reportMissing = missingReporter('recovered')
+  reportMissing("a way to add a row to the chat (see the browser's console)")
+
   ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }))
   addStyles(ctx, css)
 
   const recoveries = new WeakMap()
-  const reportMissing = missingReporter('recovered')
   /** @param {object} definition One that cannot be corrected is left alone, and features.js reports it. */
   const correct = (definition) => (canCorrect(definition) ? correctReplies(definition, recoveries, reportMissing) : undefined)
 
@@ -23,6 +26,7 @@ export function addRecovered(ctx) {
   defineRow(ctx, noteRow(recoveries), (chat, definitions) => {
     chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: NOTE_KIND, locale: NAMESPACE }, Note))
     chat.effect(() => followReplyDefinition(definitions, correct))
+    reportMissing(null)
   })
 }
 
