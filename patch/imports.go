@@ -130,10 +130,7 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 func importsIn(source []byte) (specifiers []string, computesOne bool) {
 	const longestSpecifier = 256
 	for _, keyword := range []string{"import", "from", "require"} {
-		for rest, found := source, true; ; {
-			if _, rest, found = bytes.Cut(rest, []byte(keyword)); !found {
-				break
-			}
+		for _, rest, found := bytes.Cut(source, []byte(keyword)); found; _, rest, found = bytes.Cut(rest, []byte(keyword)) {
 			match := afterKeyword().FindSubmatch(rest[:min(len(rest), longestSpecifier)])
 			if isWholeName := match != nil && match[2] == nil; isWholeName {
 				specifiers = append(specifiers, string(match[1]))

@@ -48,6 +48,7 @@ func proveInstalled(pkg *installed) Verdict {
 	if needsMore || breaksPackage {
 		return verdict
 	}
+	kept.Blocks = slices.DeleteFunc(verdict.Blocks, func(block Block) bool { return indexOfBlock(newer, block.File) >= 0 })
 	kept.Blocks = append(kept.Blocks, newer...)
 	return kept
 }

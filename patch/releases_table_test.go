@@ -200,9 +200,7 @@ var nextReleases = []release{
 	{name: "Kimi does not tell the builder its provider", edit: func(p pkg) pkg {
 		return p.replace(kimiFile, "openaiMessages(options)", "openaiMessages({ system: options.system, messages: options.messages })")
 	}},
-	{name: "Kimi is a default export as well", edit: func(p pkg) pkg {
-		return p.append(kimiFile, "export default { streamOnce }").replace("index.js", "kimi.streamOnce", "kimi.default.streamOnce")
-	}},
+	{name: "Kimi is a default export as well", edit: throughDefaultExport},
 	{name: "a table of parsers in another file", edit: func(p pkg) pkg { return withParserTable(p, "lib/table.js") }},
 
 	// One fix cannot be proven, and Kimi is right all the same.
@@ -215,7 +213,7 @@ var nextReleases = []release{
 		name: "Kimi's request needs what the sandbox lacks", leftOut: []string{"Kimi reasoning: probe-failed", "Kimi reasoning path: cannot-run", "Kimi path: cannot-run"},
 		edit: inKimi("", "import { Socket } from 'node:net'", "new Socket().destroy()").edit,
 	},
-	{name: "Claude's builder is a constant", leftOut: []string{"Claude history: constant"}, edit: func(p pkg) pkg { return asConstant(p, messagesFile, "anthropicPayload") }},
+	{name: "Claude's builder is a constant", leftOut: []string{"Claude history: constant", "Claude call ids: constant"}, edit: func(p pkg) pkg { return asConstant(p, messagesFile, "anthropicPayload") }},
 	{name: "Claude's parser is renamed everywhere", leftOut: []string{"Claude stream: not-found"}, edit: func(p pkg) pkg {
 		return p.replace(wireFile, "anthropicStream", "claudeStream").replace("lib/vendors/claude.js", "anthropicStream", "claudeStream")
 	}},
@@ -224,15 +222,18 @@ var nextReleases = []release{
 	{name: "the parser is a constant", kimiStaysWrong: true, leftOut: []string{"chat stream: constant"}, edit: func(p pkg) pkg { return asConstant(p, wireFile, parser) }},
 	{
 		name: "the builder is a constant", kimiStaysWrong: true,
-		leftOut: []string{"chat history: constant", "chat stream: needs-other-fix", "Kimi reasoning: needs-other-fix"},
-		edit:    func(p pkg) pkg { return asConstant(p, messagesFile, builder) },
+		leftOut: []string{
+			"chat history: constant", "chat stream: needs-other-fix",
+			"Kimi reasoning: needs-other-fix", "GLM reasoning: needs-other-fix", "custom vendor reasoning: needs-other-fix",
+		},
+		edit: func(p pkg) pkg { return asConstant(p, messagesFile, builder) },
 	},
 	{name: "a table of parsers in their own file", kimiStaysWrong: true, leftOut: []string{"Kimi path: bypassed"}, edit: func(p pkg) pkg { return withParserTable(p, wireFile) }},
 	{
 		name: "Kimi strips unknown fields from the body it sends", kimiStaysWrong: true,
 		leftOut: []string{"chat stream: needs-other-fix", "Kimi reasoning path: bypassed"},
 		edit: func(p pkg) pkg {
-			return asDefaultOnly(p.replace(kimiFile, "openaiMessages(options)", "openaiMessages(options).map(({ reasoning_content, ...known }) => known)"))
+			return throughDefaultExport(p.replace(kimiFile, "openaiMessages(options)", "openaiMessages(options).map(({ reasoning_content, ...known }) => known)"))
 		},
 	},
 	{name: "main is a bundle, with lib/ beside it", kimiStaysWrong: true, leftOut: everyFixIs(NotReached), edit: withCopyAsMain},
@@ -248,7 +249,7 @@ func withParserTable(p pkg, file string) pkg {
 		prepend(kimiFile, "import { parsers } from '../"+path.Base(file)+"'")
 }
 
-// asDefaultOnly has the entry reach Kimi through a default export, which keeps the unwrapped function.
-func asDefaultOnly(p pkg) pkg {
+// throughDefaultExport has the entry reach Kimi through a default export, which keeps the unwrapped function.
+func throughDefaultExport(p pkg) pkg {
 	return p.append(kimiFile, "export default { streamOnce }").replace("index.js", "kimi.streamOnce", "kimi.default.streamOnce")
 }
