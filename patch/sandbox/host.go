@@ -9,6 +9,7 @@ import (
 	"errors"
 	"hash"
 	"io/fs"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/dop251/goja"
@@ -37,6 +38,7 @@ func (s *Sandbox) hostFunction(name string) goja.Value {
 			"enterContext":   s.enterContext,
 
 			"readPackageFile": s.readPackageFile,
+			"isPackageFolder": s.isPackageFolder,
 			"encodeUTF8":      func(text string) goja.ArrayBuffer { return s.vm.NewArrayBuffer([]byte(text)) },
 			"decodeUTF8":      decodeUTF8,
 			"fillRandom":      func(bytes []byte) { _, _ = s.random.Read(bytes) }, // It cannot fail.
@@ -60,6 +62,17 @@ func (s *Sandbox) readPackageFile(absolute string) (any, error) {
 	}
 	// The copy keeps one sandbox from changing what the Reader gives to others.
 	return s.vm.NewArrayBuffer(append([]byte{}, data...)), err
+}
+
+// isPackageFolder reports whether a module that has been loaded is somewhere below an absolute path. A Reader cannot
+// be asked about folders.
+func (s *Sandbox) isPackageFolder(absolute string) bool {
+	for at, m := range s.modules {
+		if at.origin == inPackage && m.err == nil && strings.HasPrefix(packageRoot+at.file, absolute+"/") {
+			return true
+		}
+	}
+	return false
 }
 
 // decodeUTF8 returns the text, how many bytes it took, and whether they were valid. Unless atEnd, it leaves a

@@ -9,7 +9,7 @@ import (
 const (
 	maxCallDepth = 2000
 	// maxTimers ends a call that only ever waits for another timer.
-	maxTimers = 10_000
+	maxTimers = 2000
 	timeLimit = 1500 * time.Millisecond
 	// timeToStop is how long a call that was interrupted may take to end.
 	timeToStop = 500 * time.Millisecond

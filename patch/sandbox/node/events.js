@@ -3,12 +3,15 @@ import { abortError, invalidType, nodeError } from './internal/errors.js'
 
 /** @typedef {Function & {listener?: Function}} Listener One that is called once has the caller's function as `listener`. */
 
-/** @type {WeakMap<object, {listeners: Map<string | symbol, Listener[]>, max?: number}>} */
+/** @typedef {{listeners: Map<string | symbol, Listener[]>, max?: number}} State */
+
+/** @type {WeakMap<object, State>} */
 const states = new WeakMap()
 
 /**
  * The state is made on demand, so the methods work on any object. A list of listeners is replaced, never changed.
  * @param {object} emitter
+ * @returns {State}
  */
 function stateOf(emitter) {
   const state = states.get(emitter) ?? { listeners: new Map() }

@@ -26,6 +26,8 @@ declare module 'sandbox:host' {
 
   /** Returns null if the package has nothing at this absolute path, and throws if what is there is no readable file. */
   export function readPackageFile(path: string): ArrayBuffer | null
+  /** Tells whether a module that has been loaded is somewhere below this absolute path. */
+  export function isPackageFolder(path: string): boolean
   export function encodeUTF8(text: string): ArrayBuffer
   /** Unless atEnd, it does not read a last character that is cut short. */
   export function decodeUTF8(bytes: Uint8Array, atEnd: boolean): [text: string, read: number, isValid: boolean]

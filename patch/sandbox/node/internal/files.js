@@ -1,5 +1,5 @@
 // The sandbox's disk. It starts with the package's files and a few empty folders, and what is written stays in memory.
-import { readPackageFile } from 'sandbox:host'
+import { isPackageFolder, readPackageFile } from 'sandbox:host'
 import { Buffer } from '../buffer.js'
 import { basename, dirname, resolve } from '../path.js'
 import { fileURLToPath } from '../url.js'
@@ -11,7 +11,7 @@ const FOLDER = 'folder'
 /** @typedef {string | null | {encoding?: string | null, flag?: string, recursive?: boolean, force?: boolean, withFileTypes?: boolean, throwIfNoEntry?: boolean}} Options */
 
 /** @type {Map<string, Uint8Array | typeof FOLDER | null>} What is not as the package has it. Null is a file that was removed. */
-const entries = new Map(['/', '/home', '/home/user', '/tmp', '/package'].map((path) => [path, FOLDER]))
+const entries = new Map(['/', '/home', '/home/user', '/tmp'].map((path) => [path, FOLDER]))
 
 /** @type {Record<string, [number, string]>} */
 const ERRORS = { ENOENT: [-2, 'no such file or directory'], EEXIST: [-17, 'file already exists'], ENOTDIR: [-20, 'not a directory'], EISDIR: [-21, 'illegal operation on a directory'] }
@@ -31,6 +31,7 @@ const settings = (options) => (typeof options === 'string' ? { encoding: options
 /** @param {string} path */
 function entryAt(path) {
   if (entries.has(path)) return entries.get(path)
+  if (isPackageFolder(path)) return FOLDER
   try {
     const bytes = readPackageFile(path)
     return bytes && new Uint8Array(bytes)
@@ -115,7 +116,7 @@ export const operations = {
     const path = pathOf(location)
     if (existing(path, 'scandir') !== FOLDER) throw systemError('ENOTDIR', 'scandir', path)
     const { recursive, withFileTypes } = settings(options)
-    if (path === '/' || path === '/package' || recursive) throw unsupported(`a listing of ${path}`)
+    if (path === '/' || isPackageFolder(path) || recursive) throw unsupported(`a listing of ${path}`)
     const children = pathsBelow(path).filter((child) => dirname(child) === path).sort()
     return children.map((child) => (withFileTypes ? { name: basename(child), parentPath: path, ...kindOf(existing(child, 'scandir')) } : basename(child)))
   },

@@ -14,6 +14,7 @@ export function standIn(what) {
     if (!isLoading()) throw unsupported(what)
     return result
   }
+  /** @type {any} */
   const proxy = new Proxy(function () {}, {
     get(target, key, receiver) {
       if (key === 'prototype') return target.prototype

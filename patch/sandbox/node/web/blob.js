@@ -62,6 +62,7 @@ export class Blob {
     return streamOf(this.#bytes.slice())
   }
 
+  /** @returns {string} */
   get [Symbol.toStringTag]() {
     return this instanceof File ? 'File' : 'Blob'
   }

@@ -37,6 +37,7 @@ async function* asBytes(pieces) {
 /** The headers and the body, which requests and responses both have. */
 class Message {
   #body
+  /** @type {Headers} */
   #headers
 
   /**
