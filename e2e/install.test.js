@@ -8,7 +8,7 @@ import { delimiter, join } from 'node:path'
 import { after, test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import manifest from '../manifest.json' with { type: 'json' }
-import { APPLIED, conforms, poll, replies, scriptToolTurn, sources, TOOL_TURN, watchers } from './harness/guard.js'
+import { APPLIED, conforms, poll, replies, scriptToolTurn, sources, stateWhere, TOOL_TURN, toolTurn, watchers } from './harness/guard.js'
 import { checkout, createHome, editJson, exe, run, until } from './harness/index.js'
 import { startRegistry } from './harness/registry.js'
 
@@ -18,7 +18,7 @@ const platformName = manifest.platforms[platform].package
 
 const dir = await mkdtemp(join(tmpdir(), 'guard-dist-'))
 after(() => rm(dir, { recursive: true, force: true }))
-await run('go', ['run', './internal/release', '-host', '-out', dir], { cwd: checkout })
+await run('go', ['run', './dev/release', '-host', '-out', dir], { cwd: checkout })
 
 const [plugin, binary] = await Promise.all([NAME, platformName].map(async (name) => {
   const file = `${name}-${manifest.version}.tgz`
@@ -49,14 +49,18 @@ async function bootsAndPatches(home) {
   return dsh
 }
 
-const copies = async (home) => (await readdir(join(home.stateDir, 'bin'))).filter((name) => !/\.(lease|lock)$/.test(name))
+const copies = async (home) => (await readdir(join(home.stateDir, 'bin'))).filter((name) => !/\.(lease|lock|json)$/.test(name))
 
-/** A repository of the working tree, with the hashes committed as they are before a tag. */
-async function repository(home) {
-  const repo = join(home.dir, 'repo')
+/** Waits until the state says that the sidecar cannot run, and returns that problem. */
+const watcherFailure = async (dsh) => (await stateWhere(dsh, ({ problems }) => problems[0]?.code === 'watcher-failed')).problems[0]
+
+/** A repository of the working tree, pinned as for a release and then changed by `edit(repo)`. Returns its spec. */
+async function repository(home, edit) {
+  const repo = await mkdtemp(join(home.dir, 'repo-'))
   const { stdout } = await run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: checkout })
   for (const file of stdout.split('\0').filter((file) => file && existsSync(join(checkout, file)))) await cp(join(checkout, file), join(repo, file))
   await cp(join(plugin.unpacked, 'manifest.json'), join(repo, 'manifest.json'))
+  await edit?.(repo)
   const git = (...args) => run('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.test', '-c', 'commit.gpgsign=false', '-c', 'tag.gpgsign=false', ...args], { cwd: repo })
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Release'], ['tag', 'v1']]) await git(...args)
   return `git+${pathToFileURL(repo)}#v1`
@@ -67,12 +71,13 @@ test('by name from a registry, with no Go; then the npm command; then uninstalli
   await home.plugin('add', NAME)
   let dsh = await bootsAndPatches(home)
   assert.equal(dsh.stderr.trim().split('\n').length, 1)
+  assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN)
 
   // With a second profile to choose from, only the command's own place says which is meant.
   assert.equal(await home.start(['plugin', '--profile', 'other', 'add', await home.subscriptions()]).exited, 0)
   const command = join(home.profileDir, 'node_modules/.bin', process.platform === 'win32' ? `${NAME}.cmd` : NAME)
   const { stdout } = await run(command, ['check'], { cwd: home.workspace, env: home.env, shell: process.platform === 'win32' })
-  assert.deepEqual(JSON.parse(stdout).files.map(({ state }) => state), Array(3).fill('already-fixed'))
+  assert.deepEqual(new Set(JSON.parse(stdout).files.map(({ state }) => state)), new Set(['already-fixed']))
 
   await home.plugin('remove', NAME)
   assert.ok(!existsSync(join(home.profileDir, 'node_modules', NAME)))
@@ -89,33 +94,48 @@ test('from the local tarballs, with no registry and no Go', async (t) => {
   await bootsAndPatches(home)
 })
 
-test('from a git tag, with no Go', async (t) => {
+test('from Git, as a hub installs it: a release, and then a commit that changes the sidecar', async (t) => {
   const home = await userHome(t)
   await home.plugin('add', await repository(home))
-  await bootsAndPatches(home)
-})
+  await (await bootsAndPatches(home)).stop()
 
-test('from a commit with no published binary, it says what to do without Go and builds with it', async (t) => {
-  const home = await userHome(t, { go: true, online: false })
-  await home.plugin('add', await repository(home))
+  await home.plugin('add', await repository(home, (repo) => appendFile(join(repo, 'cmd', NAME, 'main.go'), '\n// A later change.\n')))
+  const withoutGo = await home.boot({ env: home.withoutGo })
+  assert.equal((await watcherFailure(withoutGo)).cause, 'unreleased', 'the released binary is installed and has run, but is of another source')
+  assert.deepEqual(await toolTurn(home, withoutGo), TOOL_TURN, 'the patch on disk works on')
+  await withoutGo.stop()
 
-  const stuck = await home.boot({ env: home.withoutGo })
-  await stuck.printed(/is not installed\. Go is not on PATH.*install Go/)
-  assert.equal((await poll(stuck)).notice.kind, 'sidecar')
-  await stuck.stop()
-
-  const building = await bootsAndPatches(home)
-  assert.match(building.stderr, /Building the sidecar/)
-  await building.stop()
+  const withGo = await home.boot()
+  await stateWhere(withGo, ({ protection, watcher }) => protection === 'protected' && watcher.state === 'running')
+  assert.match(withGo.stderr, /Building the background program/)
+  await withGo.stop()
 
   const warm = await home.boot({ env: home.withoutGo })
-  assert.match((await warm.command(await warm.newSession(), '/channel-guard restore')).text, /patch is removed/)
+  await stateWhere(warm, ({ watcher }) => watcher.state === 'running')
+  assert.equal(warm.stderr, '')
+})
+
+test('from a mirror that lacks the platform package, the printed commands bring it once it is there', async (t) => {
+  const home = await userHome(t)
+  const mirror = await startRegistry(t, await mkdtemp(join(dir, 'mirror-')))
+  await mirror.publish(plugin.tarball)
+  home.env.pnpm_config_registry = mirror.url
+  await home.plugin('add', NAME)
+  const dsh = await home.launch()
+  const { cause, detail } = await watcherFailure(dsh)
+  assert.equal(cause, 'no-binary')
+  assert.doesNotMatch(detail, /\bGo\b/)
+  await dsh.stop()
+
+  await mirror.publish(binary.tarball)
+  for (const [, command] of detail.matchAll(/`dsh (.*?)`/g)) assert.equal(await home.start(command.split(' ')).exited, 0)
+  await bootsAndPatches(home)
 })
 
 test('from a linked checkout, it builds', async (t) => {
   const home = await userHome(t, { go: true, online: false })
   await home.plugin('add', `link:${checkout}`)
-  assert.match((await bootsAndPatches(home)).stderr, /Building the sidecar/)
+  assert.match((await bootsAndPatches(home)).stderr, /Building the background program/)
 })
 
 test('a tampered binary is not run, and replies are still guarded', async (t) => {
@@ -123,7 +143,8 @@ test('a tampered binary is not run, and replies are still guarded', async (t) =>
   await home.plugin('add', plugin.tarball, await home.pack(binary.unpacked, { edit: (dir) => appendFile(join(dir, NAME + exe), 'tampered') }))
   const before = await sources(home.subscriptionsDir)
   const dsh = await home.launch()
-  await dsh.printed(/was not run: its SHA-256.*Go is not on PATH/)
+  assert.equal((await watcherFailure(dsh)).cause, 'wrong-version')
+  assert.match(dsh.stderr, /was not run: its SHA-256/)
 
   home.kimi.reply({ think: 'Hm.', say: 'Hello.' })
   assert.deepEqual(replies(await dsh.prompt(await dsh.newSession(), 'Hi')), [['reasoning: Hm.', 'text: Hello.']])

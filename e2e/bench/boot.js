@@ -8,7 +8,7 @@ import { medians, ms, timed, times } from './measure.js'
 export default async function benchmark(t) {
   const home = await createHome(t, { guard: false })
   const dist = join(home.dir, 'dist')
-  await run('go', ['run', './internal/release', '-host', '-out', dist], { cwd: checkout })
+  await run('go', ['run', './dev/release', '-host', '-out', dist], { cwd: checkout })
   await home.plugin('add', ...(await readdir(dist)).map((tarball) => join(dist, tarball)))
   const first = await home.boot()
   await first.printed(APPLIED)

@@ -18,16 +18,17 @@ export const exe = process.platform === 'win32' ? '.exe' : ''
 const unshipped = new Set(['.git', 'dist', 'e2e', 'node_modules', 'tools'])
 
 let built
-/** The path of a sidecar built from this checkout. Test files run side by side, so each process links its own. */
-export function sidecarBinary() {
-  // Static, as users get it.
-  const env = { ...process.env, CGO_ENABLED: '0' }
-  return (built ??= mkdtemp(join(tmpdir(), 'guard-sidecar-')).then(async (dir) => {
-    process.on('exit', () => rmSync(dir, { recursive: true, force: true, maxRetries: 10 }))
-    const path = join(dir, `dsh-channel-guard${exe}`)
-    await run('go', ['build', '-buildvcs=false', '-ldflags=-s -w', '-o', path, './cmd/dsh-channel-guard'], { cwd: checkout, env })
-    return path
-  }))
+/** The path of a sidecar built from this checkout. The npm scripts build one for all test files, and name it in E2E_SIDECAR. */
+export async function sidecarBinary() {
+  return process.env.E2E_SIDECAR || (built ??= buildSidecar())
+}
+
+async function buildSidecar() {
+  const dir = await mkdtemp(join(tmpdir(), 'guard-sidecar-'))
+  process.on('exit', () => rmSync(dir, { recursive: true, force: true, maxRetries: 10 }))
+  const path = join(dir, `dsh-channel-guard${exe}`)
+  await run('go', ['run', './dev/selfbuild', path], { cwd: checkout })
+  return path
 }
 
 class Home {

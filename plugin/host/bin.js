@@ -1,35 +1,72 @@
 #!/usr/bin/env node
-// The npm command: it finds the binary as the plugin does, and then stands in for it.
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { constants } from 'node:os'
+// The npm command. It finds the sidecar as the plugin does, and hands its arguments over to it.
 import { findBinary } from './binary.js'
+import { isRunnable } from './cache.js'
 import { printWarning } from './log.js'
 import { packageDir } from './paths.js'
 
 /** @type {NodeJS.Signals[]} */
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
+const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
+
+const isWindows = process.platform === 'win32'
+const args = process.argv.slice(2)
+// The sidecar runs from a copy, so it must be told where this package is in order to look for Subscriptions beside it.
+const env = { ...process.env, DSH_CHANNEL_GUARD_PACKAGE_DIR: packageDir }
 
 try {
-  // A build does not keep its caller alive, because DSH must be free to exit.
-  const alive = setInterval(() => {}, 60_000)
-  const binary = await findBinary({ user: packageDir, warn: printWarning, building: printWarning }).finally(() => clearInterval(alive))
-
-  // On Windows the console signals the child too, and kill() would end it with no chance to finish its pass.
-  const forward = (/** @type {NodeJS.Signals} */ signal) => process.platform === 'win32' || child.kill(signal)
-  for (const signal of SIGNALS) process.on(signal, forward)
-  // The binary is a copy, so it cannot tell where this package is, to look for Subscriptions beside it.
-  const env = { ...process.env, DSH_CHANNEL_GUARD_PACKAGE_DIR: packageDir }
-  const child = spawn(binary, process.argv.slice(2), { stdio: 'inherit', env })
-  const [code, signal] = /** @type {[number | null, NodeJS.Signals]} */ (await once(child, 'exit').catch((error) => {
-    throw new Error(`${binary} could not be started (${error.code}). Correct or unset DSH_CHANNEL_GUARD_BINARY, or delete that file, and start again.`)
-  }))
-  for (const signal of SIGNALS) process.off(signal, forward)
-
-  // The shell's convention stands in for a signal that Node itself ignores, such as SIGPIPE.
-  process.exitCode = code ?? 128 + constants.signals[signal]
-  if (signal) process.kill(process.pid, signal)
+  const binary = await findBinary({ user: packageDir, warn: printWarning, building: announceBuild })
+  // Becoming the sidecar is faster than starting it as a child. Node can do that from 22.15 on, except on Windows.
+  // It aborts if the file cannot be run, so such a file takes the slower way, which gives a proper message.
+  if (!isWindows && isRunnable(binary)) process.execve?.(binary, [binary, ...args], env)
+  await runAsChild(binary)
 } catch (error) {
   printWarning(/** @type {Error} */ (error).message)
   process.exitCode = 1
+}
+
+/**
+ * A build does not keep Node alive, because DSH must be free to exit. This command has to wait for it.
+ * @type {import('./binary.js').Caller['building']}
+ */
+function announceBuild(message, ended) {
+  printWarning(message)
+  const keepAlive = setInterval(() => {}, 60_000)
+  ended.then(() => clearInterval(keepAlive))
+}
+
+/**
+ * Runs the sidecar, passes signals on to it, and ends as it ended.
+ * @param {string} binary
+ */
+async function runAsChild(binary) {
+  const { spawn } = process.getBuiltinModule('node:child_process')
+  const { once } = process.getBuiltinModule('node:events')
+  /** @type {import('node:child_process').ChildProcess} */
+  let child
+
+  /** @param {NodeJS.Signals} signal */
+  function forward(signal) {
+    // On Windows the console signals the child too, and kill() would end it with no chance to finish its work.
+    if (!isWindows) child.kill(signal)
+  }
+
+  for (const signal of FORWARDED_SIGNALS) process.on(signal, forward)
+  try {
+    child = spawn(binary, args, { stdio: 'inherit', env })
+    await once(child, 'exit')
+  } catch (cause) {
+    const remedy = process.env.DSH_CHANNEL_GUARD_BINARY ? 'Correct or unset DSH_CHANNEL_GUARD_BINARY' : 'Check that no antivirus blocks it, delete it'
+    const { code } = /** @type {NodeJS.ErrnoException} */ (cause)
+    throw new Error(`The background program ${binary} could not be started (${code}). ${remedy} and try again.`, { cause })
+  } finally {
+    for (const signal of FORWARDED_SIGNALS) process.off(signal, forward)
+  }
+
+  if (child.signalCode) {
+    // Node ignores some signals, such as SIGPIPE. For those, the exit code says it in the way that shells do.
+    process.exitCode = 128 + process.getBuiltinModule('node:os').constants.signals[child.signalCode]
+    process.kill(process.pid, child.signalCode)
+  } else {
+    process.exitCode = child.exitCode ?? 1
+  }
 }

@@ -1,70 +1,78 @@
-// Chooses the sidecar binary: the one named by DSH_CHANNEL_GUARD_BINARY, else the platform package's, else one built
-// from the Go source in this package.
-import { subtle } from 'node:crypto'
-import { readFile } from 'node:fs/promises'
-import { resolve } from 'node:path'
-import { fileURLToPath } from 'node:url'
+// Chooses the sidecar's binary. Unless the user names one, it is always made from the very source that is in this package:
+// the prebuilt binary if that source is the one that manifest.json pins, and otherwise a build on this machine.
+//
+// This file and those that it imports run at every start of DSH and of the npm command. They take Node's modules through
+// process.getBuiltinModule, since importing node:fs alone adds a sixth to Node's start. What is needed only once is in obtain.js.
 import manifest from '../../manifest.json' with { type: 'json' }
-import { cached, exe, place } from './cache.js'
+import { isRunnable, markInUse, pathInCache } from './cache.js'
+import { sourceHash } from './source.js'
 
 /**
  * @typedef {object} Caller
  * @property {string} user Names the installation that will run the binary, so that no other clears it away.
  * @property {(message: string) => void} warn
- * @property {(message: string) => void} building Called before a build, which can take minutes.
+ * @property {(message: string, ended: Promise<unknown>) => void} building Called when a build starts, which can take minutes.
  */
 
-const platform = `${process.platform}-${process.arch}`
+/**
+ * The binaries that may run with this package, and where each is kept once it has been obtained.
+ * @typedef {object} Candidates
+ * @property {string} platform Such as `win32-x64`.
+ * @property {boolean} isReleased Whether the source in this package is the one that manifest.json pins.
+ * @property {{path: string, package: string, sha256: string}} [prebuilt] Absent if none was made from this source for this platform.
+ * @property {{path: string, source: string}} build
+ */
+
+/** Why there can be no watcher. The message gives the remedy. */
+export class WatcherFailure extends Error {
+  /**
+   * @param {string} code A cause of the problem `watcher-failed`, as listed in state.js.
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(message)
+    this.code = code
+  }
+}
 
 /** @type {Record<string, {package: string, sha256: string} | undefined>} */
-const platforms = manifest.platforms
+const pins = manifest.platforms
 
 /**
  * @param {Caller} caller
- * @returns {Promise<string>} Rejects with the cause and the remedy.
+ * @returns {Promise<string>} Rejects with a WatcherFailure, which gives the cause and the remedy.
  */
 export async function findBinary(caller) {
   const named = process.env.DSH_CHANNEL_GUARD_BINARY
-  if (named) return resolve(named)
+  if (named) return process.getBuiltinModule('node:path').resolve(named)
 
-  const pin = platforms[platform]
-  const shipped = pin && resolveIfInstalled(`${pin.package}/dsh-channel-guard${exe}`)
-  let lack = pin ? `The package ${pin.package}@${manifest.version} is not installed.` : `There is no prebuilt sidecar for ${platform}.`
-  if (shipped) {
-    try {
-      return await cached(pin.sha256, caller.user, (path) => copyVerified(shipped, pin.sha256, path))
-    } catch (error) {
-      if (!(error instanceof Unusable)) throw error
-      lack = `The binary in ${pin.package} was not run: ${error.message}.`
-      caller.warn(lack)
-    }
-  }
-  const { buildFromSource } = await import('./build.js')
-  return buildFromSource(caller, lack)
+  const candidates = listCandidates()
+  const ready = [candidates.prebuilt?.path, candidates.build.path].find((path) => path && isRunnable(path))
+  const binary = ready ?? await (await import('./obtain.js')).obtainBinary(candidates, caller)
+  markInUse(binary, caller.user)
+  return binary
 }
 
-/** @param {string} specifier */
-function resolveIfInstalled(specifier) {
+/** @returns {Candidates} */
+function listCandidates() {
+  const platform = `${process.platform}-${process.arch}`
+  const source = identifySource()
+  const isReleased = source === manifest.source
+  const pin = isReleased ? pins[platform] : undefined
+  return {
+    platform,
+    isReleased,
+    prebuilt: pin && { ...pin, path: pathInCache(pin.sha256.slice(0, 32)) },
+    // Machines of different kinds can share a home directory.
+    build: { source, path: pathInCache(`${platform}-${source.slice(0, 32)}`) },
+  }
+}
+
+function identifySource() {
   try {
-    return fileURLToPath(import.meta.resolve(specifier))
-  } catch {
-    return undefined
+    return sourceHash()
+  } catch (error) {
+    const fault = `Channel Guard's own files cannot be read (${/** @type {Error} */ (error).message}).`
+    throw new WatcherFailure('no-binary', `${fault} Remove dsh-channel-guard, add it again and restart DSH.`)
   }
-}
-
-class Unusable extends Error {}
-
-/**
- * The bytes that were hashed are the bytes that are written, so the file cannot change in between.
- * @param {string} source
- * @param {string} sha256
- * @param {string} path
- */
-async function copyVerified(source, sha256, path) {
-  const bytes = await readFile(source).catch((error) => {
-    throw new Unusable(`it cannot be read (${error.code})`)
-  })
-  const actual = Buffer.from(await subtle.digest('SHA-256', bytes)).toString('hex')
-  if (actual !== sha256) throw new Unusable(`its SHA-256 is ${actual}, but manifest.json pins ${sha256}`)
-  await place(path, bytes)
 }

@@ -1,90 +1,104 @@
-// The sidecar binaries in the state directory. They run from there because Windows cannot upgrade or remove a package
-// whose .exe is running, and because package managers lose exec bits.
+// The directory from which the sidecar's binaries run. They do not run from their package, because Windows cannot upgrade
+// or remove a package whose .exe is running, and because package managers lose the permission to execute.
 //
-// Each file of one binary starts with the same name: NAME[.exe] itself, NAME.USER.lease for each installation that
-// last ran it (holding that run's PID), and whatever temporary files making it needs.
-import { hash } from 'node:crypto'
-import { accessSync, constants } from 'node:fs'
-import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises'
-import { join } from 'node:path'
+// All files of one binary have the same name up to the first dot:
+//
+//   NAME or NAME.exe   the binary
+//   NAME.USER.lease    says that an installation uses it, and contains the id of the process that last started it
+//   NAME.*             the lock and the temporary files of a copy or a build
 import { stateDir } from './paths.js'
+
+const fs = process.getBuiltinModule('node:fs')
+const { basename, join } = process.getBuiltinModule('node:path')
 
 export const exe = process.platform === 'win32' ? '.exe' : ''
 
 const PREFIX = 'dsh-channel-guard-'
+/** How long a binary is kept for another installation that has not started it again. */
 const LEASE_MS = 30 * 24 * 60 * 60 * 1000
 
+export const cacheDir = () => join(stateDir(), 'bin')
+
+/** @param {string} key Identifies the binary's content. It has no dot. */
+export const pathInCache = (key) => join(cacheDir(), PREFIX + key + exe)
+
 /** @param {string} path */
-function runnable(path) {
+export function isRunnable(path) {
   try {
-    accessSync(path, constants.X_OK)
-    return true
+    fs.accessSync(path, fs.constants.X_OK)
+    const stats = fs.statSync(path)
+    return stats.isFile() && stats.size > 0
   } catch {
     return false
   }
 }
 
 /**
- * Returns the binary whose content `key` identifies, after calling `make` if it is not there yet.
- * @param {string} key A SHA-256, in hex.
- * @param {string} user
- * @param {(path: string) => Promise<void>} make Must put the file in place in one step.
- */
-export async function cached(key, user, make) {
-  const dir = join(stateDir(), 'bin')
-  const name = PREFIX + key.slice(0, 32)
-  const lease = `.${hash('sha256', user).slice(0, 16)}.lease`
-  const path = join(dir, name + exe)
-  const renew = () => writeFile(join(dir, name + lease), String(process.pid))
-  if (!runnable(path)) {
-    // The lease comes first, so that no other process clears away a binary in the making.
-    await mkdir(dir, { recursive: true, mode: 0o700 }).then(renew).catch((error) => Promise.reject(unwritable(error)))
-    await make(path)
-  }
-  // Nothing waits for this. What cannot be cleared now, such as a running .exe, is tried again at the next start.
-  renew().then(() => clearUnused(dir, name, lease)).catch(() => {})
-  return path
-}
-
-/**
- * Writes an executable in one step.
+ * A short name for a path, by the FNV-1a hash. Loading node:crypto for it would add a sixth to Node's start.
  * @param {string} path
- * @param {Uint8Array} bytes
  */
-export async function place(path, bytes) {
-  const temp = `${path}.${process.pid}.tmp`
-  try {
-    await writeFile(temp, bytes, { mode: 0o700, flush: true })
-    await rename(temp, path)
-  } catch (error) {
-    await rm(temp, { force: true })
-    // Windows refuses the rename if another DSH got there first and is already running the file.
-    if (!runnable(path)) throw unwritable(error)
-  }
+export function shortId(path) {
+  let hash = 0x811c9dc5
+  for (const byte of Buffer.from(path)) hash = Math.imul(hash ^ byte, 0x01000193)
+  return (hash >>> 0).toString(16)
 }
 
-/** @param {any} cause */
-function unwritable(cause) {
-  return new Error(`Cannot keep the sidecar in ${stateDir()} (${cause.message}). Make that directory writable, with 30 MB free, and try again.`, { cause })
+/** @param {string} file */
+const binaryNameOf = (file) => basename(file).split('.')[0]
+
+/** @param {string} user */
+const leaseSuffix = (user) => `.${shortId(user)}.lease`
+
+/**
+ * Keeps other processes from clearing a binary away, even one that is still being made.
+ * @param {string} binary
+ * @param {string} user
+ */
+export function takeLease(binary, user) {
+  fs.writeFileSync(join(cacheDir(), binaryNameOf(binary) + leaseSuffix(user)), String(process.pid))
 }
 
 /**
- * Removes each other binary that no lease holds. A running sidecar needs its file, which it starts again for each proof.
- * @param {string} dir
- * @param {string} current
- * @param {string} ownLease
+ * Renews the lease on a binary that is about to run, and clears away the binaries that nobody needs.
+ * @param {string} binary
+ * @param {string} user
  */
-async function clearUnused(dir, current, ownLease) {
-  const nameOf = (/** @type {string} */ file) => file.split('.')[0]
-  const others = (await readdir(dir)).filter((file) => file.startsWith(PREFIX) && nameOf(file) !== current)
-  const needed = new Set()
-  for (const file of others.filter((file) => file.endsWith('.lease'))) {
-    const path = join(dir, file)
-    const awaited = !file.endsWith(ownLease) && Date.now() - (await stat(path)).mtimeMs < LEASE_MS
-    if (awaited || isRunning(Number(await readFile(path, 'utf8')))) needed.add(nameOf(file))
-    else await rm(path)
+export function markInUse(binary, user) {
+  try {
+    takeLease(binary, user)
+    clearUnused(binaryNameOf(binary), user)
+  } catch {
+    // The binary runs all the same, and the next start tries again.
   }
-  await Promise.allSettled(others.filter((file) => !needed.has(nameOf(file))).map((file) => rm(join(dir, file))))
+}
+
+/**
+ * @param {string} current The name of the binary to keep.
+ * @param {string} user
+ */
+function clearUnused(current, user) {
+  const others = fs.readdirSync(cacheDir())
+    .filter((file) => file.startsWith(PREFIX) && binaryNameOf(file) !== current)
+    .map((file) => join(cacheDir(), file))
+  const needed = new Set(others.filter((path) => path.endsWith('.lease') && isLeaseValid(path, user)).map(binaryNameOf))
+  for (const path of others.filter((path) => !needed.has(binaryNameOf(path)))) {
+    try {
+      fs.unlinkSync(path)
+    } catch {
+      // Windows keeps an .exe that is running, and the next start tries again.
+    }
+  }
+}
+
+/**
+ * A running sidecar needs its file, because it starts that file again for each proof.
+ * @param {string} lease
+ * @param {string} user The installation that is starting, which has moved on to another binary.
+ */
+function isLeaseValid(lease, user) {
+  const isOfAnotherUser = !lease.endsWith(leaseSuffix(user))
+  const isRecent = Date.now() - fs.statSync(lease).mtimeMs < LEASE_MS
+  return (isOfAnotherUser && isRecent) || isRunning(Number(fs.readFileSync(lease, 'utf8')))
 }
 
 /** @param {number} pid */

@@ -1,7 +1,7 @@
 // Keeps the sidecar's watcher running and answering for one profile, and runs its one-shot commands.
 import { setTimeout as sleep } from 'node:timers/promises'
 import manifest from '../../manifest.json' with { type: 'json' }
-import { findBinary } from './binary.js'
+import { findBinary, WatcherFailure } from './binary.js'
 import { startChild } from './child.js'
 import { dshHome, profileDir, stateDir } from './paths.js'
 
@@ -52,18 +52,6 @@ const PINGS_UNTIL_UNRESPONSIVE = 3
 const PINGS_UNTIL_REPLACED = 7
 /** An antivirus can take long over a program that it has not seen before. */
 const PINGS_UNTIL_HELLO = 10
-
-/** Why there can be no watcher. The message gives the remedy. */
-class WatcherFailure extends Error {
-  /**
-   * @param {string} code A cause of the problem `watcher-failed`.
-   * @param {string} message
-   */
-  constructor(code, message) {
-    super(message)
-    this.code = code
-  }
-}
 
 export class Sidecar {
   #stopped = false

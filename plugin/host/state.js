@@ -39,7 +39,7 @@ import manifest from '../../manifest.json' with { type: 'json' }
  *
  * | code | Means | cause |
  * | --- | --- | --- |
- * | `watcher-failed` | The sidecar cannot run, so upgrades are not patched | `no-binary`, `cannot-start`, `wrong-version`, `keeps-stopping`, `no-profile`, `named-binary` (any fault of the one in DSH_CHANNEL_GUARD_BINARY) |
+ * | `watcher-failed` | The sidecar cannot run, so upgrades are not patched | `no-binary` (the platform package is missing), `unreleased` and `other-platform` (there is none, and no Go), `build-failed`, `state-unwritable`, `cannot-start`, `wrong-version`, `keeps-stopping`, `no-profile`, `named-binary` (any fault of the one in DSH_CHANNEL_GUARD_BINARY) |
  * | `unsupported` | The installed Subscriptions cannot be patched; see `versions.lastPatched` | |
  * | `patch-failed` | The patch could not be proven or written | the sidecar's: `permission`, `disk-full`, `prover` and others |
  * | `restart` | The files are right, and DSH must restart to run them | a `RestartCause` |

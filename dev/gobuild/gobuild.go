@@ -1,4 +1,4 @@
-// Package gobuild compiles the sidecar, the same way for a release and on a user's machine.
+// Package gobuild compiles the sidecar in one way for a release, for the tests and on a user's machine.
 package gobuild
 
 import (
@@ -10,7 +10,8 @@ import (
 // Main is the sidecar's package, relative to the module's root.
 const Main = "./cmd/dsh-channel-guard"
 
-// Command prepares the go command in dir, with env over settings that keep the result independent of this machine.
+// Command prepares the go command in dir, with settings that keep its result independent of this machine.
+// The variables in env are added last, so they can choose another platform or toolchain.
 func Command(dir string, env []string, args ...string) *exec.Cmd {
 	cmd := exec.Command("go", args...)
 	cmd.Dir = dir
@@ -20,9 +21,11 @@ func Command(dir string, env []string, args ...string) *exec.Cmd {
 }
 
 // Build writes a static, stripped, reproducible sidecar to out from the module in dir.
-// It stamps no commit, because the binary's hash is itself committed.
+//
+// It stamps no commit, because the binary's hash is itself committed. It keeps Go's build ID, which with -trimpath
+// depends only on the source and the Go release. The linker derives LC_UUID from it, which macOS requires of a program.
 func Build(dir, out string, env ...string) error {
-	cmd := Command(dir, env, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", out, Main)
+	cmd := Command(dir, env, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", out, Main)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)
 	}

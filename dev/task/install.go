@@ -47,22 +47,39 @@ func installHost() error {
 		"node", "../node_modules/pnpm/bin/pnpm.mjs", "install", "--frozen-lockfile", "--config.confirm-modules-purge=false")
 }
 
-// installChromium gets Debian's Chromium for the web tests, unless they would find one already.
-func installChromium() error {
-	if os.Getenv("CHROMIUM") != "" || onPath("chromium") || onPath("chromium-browser") {
+// installBrowser gets what the web tests need from apt, unless it is there: Chromium, and a Chinese font,
+// without which the Chinese pages would be measured in placeholder boxes. macOS and Windows come with such a font.
+func installBrowser() error {
+	lacksChromium := os.Getenv("CHROMIUM") == "" && !onPath("chromium") && !onPath("chromium-browser")
+	if !onPath("apt-get") {
+		if lacksChromium {
+			return errors.New("FAILED: the web tests need Chromium; install it, or set CHROMIUM to the path of Chromium or Chrome")
+		}
 		return nil
 	}
-	if !onPath("apt-get") {
-		return errors.New("FAILED: the web tests need Chromium; install it, or set CHROMIUM to the path of Chromium or Chrome")
+
+	var packages []string
+	if lacksChromium {
+		packages = append(packages, "chromium")
 	}
-	apt := []string{"env", "DEBIAN_FRONTEND=noninteractive", "apt-get"}
-	if os.Geteuid() != 0 {
-		apt = append([]string{"sudo"}, apt...)
+	if chineseFonts, _ := exec.Command("fc-list", ":lang=zh").Output(); len(chineseFonts) == 0 {
+		packages = append(packages, "fontconfig", "fonts-noto-cjk")
 	}
-	if err := run(apt[0], append(apt[1:], "update")...); err != nil {
+	if len(packages) == 0 {
+		return nil
+	}
+	if err := aptGet("update"); err != nil {
 		return err
 	}
-	return run(apt[0], append(apt[1:], "install", "--yes", "--no-install-recommends", "chromium")...)
+	return aptGet(append([]string{"install", "--yes", "--no-install-recommends"}, packages...)...)
+}
+
+func aptGet(args ...string) error {
+	args = append([]string{"DEBIAN_FRONTEND=noninteractive", "apt-get"}, args...)
+	if os.Geteuid() == 0 {
+		return run("env", args...)
+	}
+	return run("sudo", append([]string{"env"}, args...)...)
 }
 
 func onPath(name string) bool {

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
 )
@@ -18,10 +20,13 @@ type manifest struct {
 	Protocol int    `json:"protocol"`
 	// Toolchain is the Go release that gives the pinned hashes.
 	Toolchain string `json:"toolchain"`
+	// Source is the hash of the source from which the pinned binaries were built. The launcher runs them with no other.
+	Source string `json:"source"`
 	// Platforms is keyed on Node's process.platform and process.arch, joined by a hyphen.
-	Platforms map[string]*pin `json:"platforms"`
+	Platforms map[string]pin `json:"platforms"`
 }
 
+// A pin names the npm package of one platform, and the only binary that may be run from it.
 type pin struct {
 	Package string `json:"package"`
 	SHA256  string `json:"sha256"`
@@ -34,6 +39,7 @@ type project struct {
 		Name                 string
 		Version              string
 		License              string
+		Files                []string
 		Repository           json.RawMessage
 		OptionalDependencies map[string]string
 	}
@@ -70,6 +76,31 @@ func loadProject(root string) (*project, error) {
 		return nil, fmt.Errorf("optionalDependencies in package.json must be the platform packages of manifest.json, each at exactly %s", m.Version)
 	}
 	return p, nil
+}
+
+func (p *project) tag() string { return "v" + p.manifest.Version }
+
+func (p *project) hasTag(tag string) bool {
+	_, err := output(p.root, "git", "rev-parse", "--verify", "refs/tags/"+tag)
+	return err == nil
+}
+
+// sourceHash asks the launcher, so that what is pinned is exactly what it will compare.
+func (p *project) sourceHash() (string, error) {
+	return output(p.root, "node", "--input-type=module", "--eval",
+		"import { hashSource } from './plugin/host/source.js'; console.log(hashSource())")
+}
+
+// output runs a command in dir and returns what it printed. Its stderr is shown only if it fails.
+func output(dir, name string, args ...string) (string, error) {
+	var stderr strings.Builder
+	cmd := exec.Command(name, args...)
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w\n%s", name, args[0], err, stderr.String())
+	}
+	return strings.TrimSpace(string(stdout)), nil
 }
 
 // encode formats JSON as npm does.

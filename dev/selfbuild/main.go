@@ -1,10 +1,10 @@
 // Selfbuild builds the sidecar on a user's machine, where the plugin runs it when no prebuilt binary will do.
-// It is in Go for two things that Node lacks: a lock that dies with its holder, so that profiles starting together
-// build once, and a life of its own, so that the build completes even if a short-lived DSH exits first.
+// It is a program of its own for two reasons. The system releases its lock if it dies, so profiles that start together
+// can safely wait for one build. And it goes on after a short-lived DSH has exited, so the next start finds the binary.
 //
 // Usage, from the module's root:
 //
-//	go run ./internal/release/selfbuild OUTPUT
+//	go run ./dev/selfbuild OUTPUT
 package main
 
 import (
@@ -16,7 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/release/gobuild"
+	"github.com/dsh-channel-guard/dsh-channel-guard/dev/gobuild"
 )
 
 func main() {
@@ -36,8 +36,8 @@ func buildOnce(out string) (err error) {
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 
-	if _, err := exec.LookPath(out); err == nil {
-		return nil
+	if isRunnable(out) {
+		return nil // Another process built it while this one waited for the lock.
 	}
 	// Go refuses to overwrite the partial file that a killed build may have left.
 	temp := out + ".tmp"
@@ -51,6 +51,14 @@ func buildOnce(out string) (err error) {
 		return err
 	}
 	return os.Rename(temp, out)
+}
+
+func isRunnable(path string) bool {
+	if _, err := exec.LookPath(path); err != nil {
+		return false
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.Size() > 0
 }
 
 // syncFile keeps a power cut from leaving an empty file under a name that later boots trust.
