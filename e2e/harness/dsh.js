@@ -5,7 +5,7 @@ import { once } from 'node:events'
 import { fileURLToPath } from 'node:url'
 import { until } from './until.js'
 
-const bin = fileURLToPath(new URL('../host/node_modules/@deepseek-ai/dsh/lib/bin.js', import.meta.url))
+const pinnedDsh = fileURLToPath(new URL('../host/node_modules/@deepseek-ai/dsh/lib/bin.js', import.meta.url))
 
 export class Dsh {
   stdout = ''
@@ -14,7 +14,8 @@ export class Dsh {
 
   constructor(args, { cwd, env }) {
     this.cwd = cwd
-    this.child = spawn(process.execPath, [bin, ...args], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] })
+    // The canary names the script of another DSH in E2E_DSH.
+    this.child = spawn(process.execPath, [env.E2E_DSH ?? pinnedDsh, ...args], { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] })
     for (const name of ['stdout', 'stderr']) this.child[name].setEncoding('utf8').on('data', (text) => (this[name] += text))
     /** Resolves to the exit code once all output is in. */
     this.exited = once(this.child, 'close').then(([code]) => {

@@ -1,0 +1,3 @@
+- insert:
+    - id: canary-probe
+      name: canary-probe
