@@ -1,3 +1,4 @@
+# Publishes a tag's packages, and only then moves main to it. docs/releasing.md gives the reasons.
 name: Release
 
 on:
@@ -6,6 +7,8 @@ on:
 
 permissions:
   contents: read
+
+concurrency: release
 
 jobs:
   test:
@@ -23,6 +26,9 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0
+      - name: Check that main can be moved to this tag
+        run: git merge-base --is-ancestor origin/main HEAD || { echo "Merge main into next, and tag again."; exit 1; }
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
@@ -51,4 +57,39 @@ jobs:
       - name: Attach the tarballs to a GitHub release
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" dist/*.tgz --verify-tag --generate-notes
+        run: |
+          case $GITHUB_REF_NAME in *-*) prerelease=true ;; *) prerelease=false ;; esac
+          gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$prerelease"
+          gh release upload "$GITHUB_REF_NAME" dist/*.tgz --clobber
+
+  # The protection of main asks for a check of this name, which installable.yml makes for every other commit.
+  installable:
+    needs: publish
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - name: Wait until the registry serves the pinned packages
+        run: until npm run dist -- -published; do sleep 30; done
+
+  move-main:
+    needs: installable
+    # A prerelease, which has a hyphen, is not for those who install from a hub.
+    if: ${{ !contains(github.ref_name, '-') }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - run: git push origin HEAD:refs/heads/main

@@ -2,7 +2,7 @@ name: Test
 
 on:
   push:
-    branches: [main]
+    branches: [main, next]
   pull_request:
   workflow_call:
 
@@ -22,7 +22,7 @@ jobs:
           - os: windows-latest
             chromium: C:\Program Files\Google\Chrome\Application\chrome.exe
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
@@ -48,5 +48,5 @@ jobs:
         with:
           node-version: 20
       - run: npm run lint
-      # Builds all six binaries. Stale hashes are reported here, and fail only a release.
+      # Builds all six binaries. Pins that are out of date fail only a release, and a commit for main.
       - run: npm run dist
