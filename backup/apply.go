@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
@@ -23,13 +22,14 @@ type Edit struct {
 }
 
 // Apply backs the files up, makes the edits in their order, and returns the path of the receipt.
-// It calls stillProven just before the first edit, and changes nothing if that fails.
-func (s *Store) Apply(edits []Edit, stillProven func() error) (string, error) {
+// protectsKimi says whether Kimi is right afterwards. Apply calls stillProven
+// just before the first edit, and changes nothing if that fails.
+func (s *Store) Apply(edits []Edit, protectsKimi bool, stillProven func() error) (string, error) {
 	now := time.Now().UTC()
 	run := filepath.Join(s.BackupDirs[0], disk.Key(s.Root), runPrefix+now.Format("20060102-150405-")+rand.Text()[:6])
 	receipt := &Receipt{
 		Format: 1, Root: s.Root, Package: s.Package, Version: s.Version, CreatedAt: now, Guard: buildinfo.Version,
-		OnlyRemoves: !slices.ContainsFunc(edits, func(edit Edit) bool { return s.HasBlock(edit.Data) }),
+		KimiUnprotected: !protectsKimi,
 	}
 	var records, files []change
 	for i, edit := range edits {

@@ -34,9 +34,9 @@ type Receipt struct {
 	CreatedAt time.Time `json:"createdAt"`
 	// Guard is our version. dsh-kimi-channel-guard's receipts have none.
 	Guard string `json:"guard,omitempty"`
-	// OnlyRemoves is set if the apply took patch blocks out and wrote none.
-	OnlyRemoves bool    `json:"onlyRemoves,omitempty"`
-	Files       []entry `json:"files"`
+	// KimiUnprotected is set if Kimi was still wrong after the apply, so that nobody is sent back to this version.
+	KimiUnprotected bool    `json:"kimiUnprotected,omitempty"`
+	Files           []entry `json:"files"`
 
 	// file is the receipt as it was read.
 	file *disk.File

@@ -51,25 +51,43 @@ func readReceipts(runs []string) (receipts []*Receipt) {
 	return receipts
 }
 
-// PatchedVersions returns the versions of the package that the guard has patched here, the latest patch first.
-func (s *Store) PatchedVersions() (versions []string) {
-	for _, r := range s.receipts() {
-		if r.isOurs() && r.State != rolledBack && !r.OnlyRemoves {
-			versions = append(versions, r.Version)
-		}
+// ProtectedVersions returns the versions of the package on which the guard's patch has put Kimi right here, the latest first.
+func (s *Store) ProtectedVersions() (versions []string) {
+	for _, r := range protecting(s.receipts()) {
+		versions = append(versions, r.Version)
 	}
 	return versions
 }
 
-// prune removes the oldest runs. One that cannot be removed is tried again after the next apply.
+// protecting returns our latest receipt for each version, unless its apply left Kimi unprotected. Both lists are newest first.
+func protecting(receipts []*Receipt) (found []*Receipt) {
+	seen := map[string]bool{}
+	for _, r := range receipts {
+		if !r.isOurs() || r.State == rolledBack || seen[r.Version] {
+			continue
+		}
+		if seen[r.Version] = true; !r.KimiUnprotected {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+// prune removes the oldest runs, but never the one that names the version to go back to.
+// One that cannot be removed is tried again after the next apply.
 func (s *Store) prune() {
 	runs := s.ownRuns()
 	if len(runs) <= keptRuns {
 		return
 	}
-	for i, receipt := range readReceipts(runs) {
+	receipts := readReceipts(runs)
+	protected := protecting(receipts)
+	for i, receipt := range receipts {
+		if isWayBack := len(protected) > 0 && receipt == protected[0]; i < keptRuns || isWayBack {
+			continue
+		}
 		// The receipt goes first, so that none outlives its backups.
-		if i >= keptRuns && os.Remove(receipt.file.Path) == nil {
+		if os.Remove(receipt.file.Path) == nil {
 			_ = os.RemoveAll(filepath.Dir(receipt.file.Path))
 		}
 	}

@@ -3,6 +3,7 @@ package backup
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -54,7 +55,7 @@ func (s *Store) apply(patched map[string][]byte) (string, error) {
 			edits = append(edits, Edit{Relative: file, Old: current[file], Data: data})
 		}
 	}
-	return s.Apply(edits, nil)
+	return s.Apply(edits, true, nil)
 }
 
 // applyAsRival leaves a run as dsh-kimi-channel-guard does: with no prefix, and no guard in its receipt.
@@ -304,14 +305,18 @@ func TestPruningKeepsTheNewestRunsAndTheRivals(t *testing.T) {
 	s.mustRestore(t, Request{}, want)
 }
 
-func TestPatchedVersionsLeavesOutWhatWasNeverPatched(t *testing.T) {
+func TestTheVersionToGoBackToOutlastsAnyNumberOfUnprotectedOnes(t *testing.T) {
 	s := newStore(t)
 	s.mustPatch(t, "1")
 	s.Version = "2"
-	_, err := s.apply(map[string][]byte{scripts[0]: []byte("no patch block")})
-	standin.Must(t, err)
-	if got := s.PatchedVersions(); !slices.Equal(got, []string{"1"}) {
-		t.Errorf("got %q", got)
+	s.mustPatch(t, "2")
+	for i := range keptRuns + 2 {
+		s.Version = fmt.Sprint(2 + i)
+		_, err := s.Apply([]Edit{{Relative: scripts[0], Old: s.readable()[scripts[0]], Data: []byte(s.Version)}}, false, nil)
+		standin.Must(t, err)
+		if got := s.ProtectedVersions(); !slices.Equal(got, []string{"1"}) {
+			t.Fatalf("after version %s: %q", s.Version, got)
+		}
 	}
 }
 

@@ -101,7 +101,10 @@ func (a *app) checkCommand() *cobra.Command {
 		if err := a.out.print(report, func() { a.out.table(&guard.Applied{Report: report}) }); err != nil || report.Compatible {
 			return err
 		}
-		return unsupportedExit
+		if report.KimiTimedOut() {
+			return failureExit
+		}
+		return unprotectedExit
 	}
 	return cmd
 }
@@ -122,6 +125,9 @@ func (a *app) applyCommand() *cobra.Command {
 			}
 			if a.out.json {
 				printError(result.Summary())
+			}
+			if result.Changed {
+				return unprotectedExit
 			}
 			return failureExit
 		},

@@ -15,8 +15,10 @@ import (
 type exitCode int
 
 const (
-	failureExit     exitCode = 1
-	unsupportedExit exitCode = 2
+	// failureExit promises that the package was not changed.
+	failureExit exitCode = 1
+	// unprotectedExit means that Kimi is wrong on this version, even with the patch.
+	unprotectedExit exitCode = 2
 	// startAgainExit asks the plugin to put the sidecar's file back and start it again.
 	startAgainExit exitCode = 75
 )

@@ -162,7 +162,7 @@ func write(found installation, proof *prover.Proof) (receipt string, err error) 
 	if err != nil {
 		return "", err
 	}
-	return found.store.Apply(edits, func() error {
+	return found.store.Apply(edits, proof.KimiProblem() == "", func() error {
 		now, err := locate.Query{Target: found.Path}.Find()
 		if samePackage := err == nil && now == found.Package; !samePackage || !proof.Describes(found.Root) {
 			return fmt.Errorf("%s %w", found.Root, backup.ErrChanged)

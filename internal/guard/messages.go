@@ -17,10 +17,12 @@ func (a *Applied) Summary() string {
 	switch {
 	case a.Held:
 		return fmt.Sprintf("Channel Guard is turned off for %s, because its patch was undone with restore. %s", name, adviseTurningOn(a.applyCommand))
+	case !a.Compatible && !a.IsUnsupported():
+		return fmt.Sprintf("Kimi is not protected on %s. %s %s", name, a.describeOtherFixes(), a.adviseOnKimi())
 	case !a.Compatible && a.Changed:
-		return fmt.Sprintf("%s is unsupported, so the earlier patch was taken out: %s. %s", name, a.Problem, a.adviseOnUnsupported())
+		return fmt.Sprintf("%s is unsupported, so the earlier patch was taken out: %s. %s", name, a.Problem, a.adviseOnKimi())
 	case !a.Compatible:
-		return fmt.Sprintf("%s is unsupported, and no file was changed: %s. %s", name, a.Problem, a.adviseOnUnsupported())
+		return fmt.Sprintf("%s is unsupported, and no file was changed: %s. %s", name, a.Problem, a.adviseOnKimi())
 	case a.Changed && needsBlocks:
 		return fmt.Sprintf("Applied channel isolation patch to %s.", name)
 	case a.Changed:
@@ -60,26 +62,40 @@ func adviseTurningOn(applyCommand string) string {
 	return "To turn it on, type `/channel-guard apply` in DSH, or run `" + applyCommand + "`."
 }
 
-// adviseOnUnsupported gives a step that changes something. Reinstalling helps only a damaged package.
-func (r *Report) adviseOnUnsupported() string {
+// describeOtherFixes says how the fixes stand that could be proven, though Kimi's could not.
+func (a *Applied) describeOtherFixes() string {
+	switch {
+	case len(a.Proof.Edits) > 0 && !a.Changed:
+		return fmt.Sprintf("To apply the fixes that did pass their tests, run `%s`.", a.applyCommand)
+	case len(a.Proof.Blocks) == 0:
+		return "No fix would help it."
+	}
+	return "Only the fixes that passed their tests are applied."
+}
+
+// adviseOnKimi says what will fail, and gives a step that changes something. Reinstalling helps only a damaged package.
+func (r *Report) adviseOnKimi() string {
 	if r.Proof.Damaged {
 		return "One of its files is missing or cannot be read. If it stays so, remove Subscriptions in DSH and add it again."
 	}
-	advice := "Kimi may lose answers and tool calls until an update of Channel Guard supports it."
+	if r.KimiTimedOut() {
+		return fmt.Sprintf("The test of Kimi's fixes ran out of time, perhaps on a busy machine. The background program tries again by itself, or you can run `%s`.", r.applyCommand)
+	}
+	advice := "Until an update of Channel Guard supports this version, Kimi may lose answers and tool calls, or refuse to go on after a tool call."
 	version := r.LastPatchedVersion()
 	if version == "" {
 		return advice
 	}
-	advice += fmt.Sprintf(" The last version patched here was %s. To go back to it, add %s@%[1]s on DSH's Plugins page", version, locate.Name)
+	advice += fmt.Sprintf(" The last version patched here for Kimi was %s. To go back to it, add %s@%[1]s on DSH's Plugins page", version, locate.Name)
 	if command := r.GoBackCommand(); command != "" {
 		return advice + ", or run `" + command + "`."
 	}
 	return advice + "."
 }
 
-// GoBackCommand returns the command line that installs LastPatchedVersion in place of an unsupported one, or "".
+// GoBackCommand returns the command line that installs LastPatchedVersion in place of one on which Kimi is unprotected, or "".
 func (r *Report) GoBackCommand() string {
-	if r.Compatible {
+	if r.Compatible || r.KimiTimedOut() {
 		return ""
 	}
 	profile, version := r.Profile(), r.LastPatchedVersion()

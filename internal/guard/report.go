@@ -18,14 +18,15 @@ import (
 
 // A Report is the state of a package. Its JSON is a public interface.
 type Report struct {
-	Root       string       `json:"root"`
-	Package    string       `json:"package"`
-	Version    string       `json:"version"`
+	Root    string `json:"root"`
+	Package string `json:"package"`
+	Version string `json:"version"`
+	// Compatible is false if Kimi is wrong even with the patch, and Problem then says why.
 	Compatible bool         `json:"compatible"`
 	Files      []FileReport `json:"files"`
 	Fixes      []FixReport  `json:"fixes"`
 	Held       bool         `json:"held"`
-	// Partial is set if the package is compatible but some fix is unsupported.
+	// Partial is set if some fix is unsupported, but not the whole package. Kimi's may be among them.
 	Partial  bool     `json:"partial,omitempty"`
 	Problem  string   `json:"problem,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
@@ -79,13 +80,14 @@ type Restored struct {
 }
 
 func (g *Guard) newReport(found installation, proof *prover.Proof, held bool) *Report {
+	problem := proof.KimiProblem()
 	r := &Report{
-		Root: found.Root, Package: locate.Name, Version: text.Line(found.Version), Compatible: proof.Problem == "",
-		Files: fileReports(proof), Fixes: fixReports(proof), Held: held, Problem: text.Line(proof.Problem),
+		Root: found.Root, Package: locate.Name, Version: text.Line(found.Version), Compatible: problem == "",
+		Files: fileReports(proof), Fixes: fixReports(proof), Held: held, Problem: text.Line(problem),
 		Rival: found.HasRival(), Proof: proof, found: found, applyCommand: g.command("apply", g.Query),
 	}
 	for _, fix := range r.Fixes {
-		if r.Compatible && fix.State == patch.Unsupported {
+		if !r.IsUnsupported() && fix.State == patch.Unsupported {
 			r.Partial, r.Warnings = true, append(r.Warnings, unsupportedFixWarning(fix.Finding))
 		}
 	}
@@ -93,6 +95,15 @@ func (g *Guard) newReport(found installation, proof *prover.Proof, held bool) *R
 		r.Warnings = append(r.Warnings, rivalWarning(found.Package))
 	}
 	return r
+}
+
+// IsUnsupported reports whether the package gets no patch block at all, though Kimi needs one.
+func (r *Report) IsUnsupported() bool { return r.Proof.Problem != "" }
+
+// KimiTimedOut reports whether Kimi is unprotected only because a test ran out of time, which is no verdict on the package.
+func (r *Report) KimiTimedOut() bool {
+	fault := r.Proof.KimiFault()
+	return fault != nil && fault.Reason == patch.TimedOut
 }
 
 // fileReports lists the usual files that exist, and then any other that has, needs or loses a patch block.
@@ -185,10 +196,10 @@ func (r *Report) PatchedAt() (latest int64) {
 	return latest
 }
 
-// LastPatchedVersion returns the version of Subscriptions that was last patched here, or "".
-// For an unsupported package it is never the installed version, since going back to that would change nothing.
+// LastPatchedVersion returns the version of Subscriptions that was last patched here with Kimi protected, or "".
+// While Kimi is unprotected it is never the installed version, since going back to that would change nothing.
 func (r *Report) LastPatchedVersion() string {
-	for _, version := range r.found.store.PatchedVersions() {
+	for _, version := range r.found.store.ProtectedVersions() {
 		if semver.IsValid("v"+version) && (r.Compatible || version != r.found.Version) {
 			return version
 		}

@@ -41,6 +41,14 @@ type Edit struct {
 	File, AfterHash string
 }
 
+// KimiProblem says why Kimi is wrong even with the proof's patch blocks, or is "" if it is right.
+func (p *Proof) KimiProblem() string {
+	if fault := p.KimiFault(); fault != nil && p.Problem == "" {
+		return fault.Detail
+	}
+	return p.Problem
+}
+
 // BlockFor returns the patch block that a file should have, or nil.
 func (p *Proof) BlockFor(file string) *patch.Block {
 	if i := slices.IndexFunc(p.Blocks, func(block patch.Block) bool { return block.File == file }); i >= 0 {

@@ -34,7 +34,7 @@ func (o outcome) state() State {
 		return StateFailed
 	case o.result.Held:
 		return StateHeld
-	case !o.result.Compatible:
+	case o.result.IsUnsupported():
 		return StateUnsupported
 	case o.result.Changed && len(o.result.Proof.Blocks) > 0:
 		return StateApplied
@@ -53,7 +53,7 @@ func (o outcome) lacksFiles() bool {
 
 // isBad reports whether something is wrong that an install under way could explain.
 func (o outcome) isBad() bool {
-	return o.err != nil || !o.result.Compatible || o.lacksFiles()
+	return o.err != nil || o.result.IsUnsupported() || o.lacksFiles()
 }
 
 // isUnsettled reports whether a fix ran out of time, so that the prover will try it again.

@@ -71,7 +71,8 @@ type Status struct {
 	Summary string `json:"summary"`
 	// Scanned is set on the answer to a Scan, which is sent even if the state is not new.
 	Scanned bool `json:"scanned,omitempty"`
-	// Cause says why the state is failed, and Problem why it is unsupported.
+	// Cause says why the state is failed. Problem says why Kimi is unprotected: it is always set
+	// in the state unsupported, and in applied and ok if Kimi's fixes are among those left out.
 	Cause   guard.Cause `json:"cause,omitempty"`
 	Problem string      `json:"problem,omitempty"`
 
@@ -99,8 +100,8 @@ type Status struct {
 	// LoadsLive is set if Blocks were also proven when loaded into modules that had already run.
 	LoadsLive bool `json:"loadsLive"`
 
-	// LastPatchedVersion is the version of Subscriptions that was last patched here. If the
-	// installed one is unsupported, GoBack is a command line that installs that version.
+	// LastPatchedVersion is the version of Subscriptions that was last patched here with Kimi protected.
+	// If there is a Problem, GoBack is a command line that installs that version.
 	LastPatchedVersion string `json:"lastPatchedVersion,omitempty"`
 	GoBack             string `json:"goBack,omitempty"`
 }
