@@ -55,6 +55,8 @@ func globalFile(name string) string {
 		"WritableStreamDefaultWriter", "CountQueuingStrategy", "ByteLengthQueuingStrategy", "TransformStream",
 		"TextDecoderStream", "TextEncoderStream":
 		return "stream/web.js"
+	case "DisposableStack", "AsyncDisposableStack":
+		return "internal/disposal.js"
 	case "Intl":
 		return "intl/index.js"
 	default:
@@ -67,8 +69,7 @@ func globalFile(name string) string {
 func isMissingGlobal(name string) bool {
 	switch name {
 	case "Atomics", "SharedArrayBuffer", "WebAssembly", "WebSocket", "BroadcastChannel", "MessageChannel", "MessageEvent",
-		"MessagePort", "CompressionStream", "DecompressionStream", "PerformanceObserver", "CryptoKey", "URLPattern",
-		"DisposableStack", "AsyncDisposableStack":
+		"MessagePort", "CompressionStream", "DecompressionStream", "PerformanceObserver", "CryptoKey", "URLPattern":
 		return true
 	default:
 		return false

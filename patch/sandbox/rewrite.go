@@ -113,11 +113,24 @@ func withoutThis(callee ast.Expression) ast.Expression {
 // deferUnknownFlags makes a regular expression with a flag that goja lacks throw when it is evaluated, so that the
 // function around it still compiles.
 func deferUnknownFlags(literal *ast.RegExpLiteral) ast.Expression {
+	if !hasSetOperations(literal.Pattern) {
+		literal.Flags = strings.Replace(literal.Flags, "v", "u", 1)
+	}
 	if !strings.ContainsAny(literal.Flags, "dv") {
 		return literal
 	}
 	at := literal.Idx
 	return calling(identifier(at, "RegExp"), stringLiteral(at, literal.Pattern), stringLiteral(at, literal.Flags))
+}
+
+// hasSetOperations reports whether a pattern may use what the flag v adds to the flag u.
+func hasSetOperations(pattern string) bool {
+	for _, class := range strings.Split(pattern, "]") {
+		if strings.Count(class, "[") > 1 {
+			return true
+		}
+	}
+	return strings.Contains(pattern, "--") || strings.Contains(pattern, "&&") || strings.Contains(pattern, `\q`) || strings.Contains(pattern, `\]`)
 }
 
 // optionalChain works around a fault of goja: when `a?.(...b)` stops early, it leaves a stray value on the stack.

@@ -20,6 +20,7 @@ const missing = (name) => () => {
 }
 
 const process = {
+  [Symbol.toStringTag]: 'process',
   arch: 'x64',
   argv: ['/usr/bin/node', '/usr/bin/dsh'],
   argv0: 'node',

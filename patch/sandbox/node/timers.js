@@ -59,6 +59,10 @@ class Timeout {
     return this.#hasRef
   }
 
+  [Symbol.dispose]() {
+    this.close()
+  }
+
   [Symbol.toPrimitive]() {
     numbered.set(this.#id, this)
     return this.#id

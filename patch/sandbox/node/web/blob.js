@@ -1,6 +1,6 @@
 // Blob, File and FormData.
 import { bytesOf, joinBytes, TextDecoder, utf8Bytes } from './encoding.js'
-import { Pairs, TO_VALUE } from './pairs.js'
+import { Pairs, TO_VALUE, valuesOf } from './pairs.js'
 import { ReadableStream } from './readable.js'
 
 /** @param {unknown} value */
@@ -97,6 +97,11 @@ export class FormData extends Pairs {
   [TO_VALUE](value, filename) {
     if (!(value instanceof Blob)) return String(value)
     return value instanceof File && filename === undefined ? value : new File([value], filename ?? 'blob', { type: value.type })
+  }
+
+  /** @param {unknown} name */
+  getAll(name) {
+    return valuesOf(this, name)
   }
 
   get [Symbol.toStringTag]() {

@@ -47,6 +47,10 @@ export class TextEncoder {
     target.set(bytes.subarray(0, written))
     return { read: fitting.length, written }
   }
+
+  get [Symbol.toStringTag]() {
+    return 'TextEncoder'
+  }
 }
 
 export class TextDecoder {
@@ -88,5 +92,9 @@ export class TextDecoder {
     const dropsBOM = this.#atStart && !this.#ignoreBOM && text.startsWith('\uFEFF')
     this.#atStart = atEnd || (this.#atStart && text === '')
     return dropsBOM ? text.slice(1) : text
+  }
+
+  get [Symbol.toStringTag]() {
+    return 'TextDecoder'
   }
 }

@@ -22,6 +22,10 @@ export class DOMException extends Error {
   get code() {
     return LEGACY_CODES[this.#name] ?? 0
   }
+
+  get [Symbol.toStringTag]() {
+    return 'DOMException'
+  }
 }
 
 const STOPPED = Symbol('stopped')
@@ -115,6 +119,10 @@ export class EventTarget {
     event.currentTarget = null
     return !event.defaultPrevented
   }
+
+  get [Symbol.toStringTag]() {
+    return 'EventTarget'
+  }
 }
 
 /** @type {(signal: AbortSignal, reason: unknown) => void} */
@@ -198,6 +206,10 @@ export class AbortSignal extends EventTarget {
   throwIfAborted() {
     if (this.#aborted) throw this.#reason
   }
+
+  get [Symbol.toStringTag]() {
+    return 'AbortSignal'
+  }
 }
 
 export class AbortController {
@@ -210,5 +222,9 @@ export class AbortController {
   /** @param {unknown} [reason] */
   abort(reason) {
     abortSignal(this.#signal, reason)
+  }
+
+  get [Symbol.toStringTag]() {
+    return 'AbortController'
   }
 }

@@ -58,11 +58,6 @@ export class Pairs {
     return valuesOf(this, name)[0] ?? null
   }
 
-  /** @param {unknown} name */
-  getAll(name) {
-    return valuesOf(this, name)
-  }
-
   entries() {
     return this[LIST].map((pair) => [...pair]).values()
   }

@@ -98,6 +98,10 @@ export class TransformStream {
   get writable() {
     return this.#writable
   }
+
+  get [Symbol.toStringTag]() {
+    return 'TransformStream'
+  }
 }
 
 export class TextDecoderStream extends TransformStream {

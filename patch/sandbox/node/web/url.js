@@ -1,7 +1,7 @@
 // URL, on a parser in Go, and URLSearchParams.
 import { decodeUTF8, parseURL } from 'sandbox:host'
 import { nodeError } from '../internal/errors.js'
-import { LIST, ON_CHANGE, Pairs, REPLACE } from './pairs.js'
+import { LIST, ON_CHANGE, Pairs, REPLACE, valuesOf } from './pairs.js'
 
 /** @param {string} text */
 export function formDecode(text) {
@@ -33,6 +33,11 @@ export class URLSearchParams extends Pairs {
 
   get size() {
     return this[LIST].length
+  }
+
+  /** @param {unknown} name */
+  getAll(name) {
+    return valuesOf(this, name)
   }
 
   sort() {

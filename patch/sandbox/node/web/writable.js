@@ -182,6 +182,10 @@ export class WritableStream {
   abort(reason) {
     return this.locked ? Promise.reject(invalidState('WritableStream is locked')) : this.#writable.abort(reason)
   }
+
+  get [Symbol.toStringTag]() {
+    return 'WritableStream'
+  }
 }
 
 export class CountQueuingStrategy {
