@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -51,56 +53,80 @@ type choice struct {
 //go:embed js/*.js
 var wrapperSources embed.FS
 
-// newBlock bundles the choices, whose functions must all be declared in one file. A function
-// declaration is a variable that importers see live, so no line of the file has to be matched.
-func newBlock(choices []choice) (Block, error) {
-	block := Block{File: choices[0].function.File}
-	var variables, wraps strings.Builder
-	for i, c := range choices {
-		block.Wraps = append(block.Wraps, Wrap{Fix: c.fix, Export: c.function.Export})
-		fmt.Fprintf(&variables, "  { get: () => %[1]s, set: ($replacement) => { %[1]s = $replacement } },\n", c.function.Local)
-		fmt.Fprintf(&wraps, "{ fix: %q, ...$variables[%d], wrap: (original) => %s },\n", c.fix, i, c.wrapper)
+// newBlocks makes one block from each list of choices, whose functions must all be declared in one file.
+// A function declaration is a variable that importers see live, so no line of the file has to be matched.
+func newBlocks(byFile [][]choice) ([]Block, error) {
+	var entries []string
+	for _, choices := range byFile {
+		entries = append(entries, entryFor(choices))
 	}
-	bundle, err := bundleWrappers(fmt.Sprintf("loaded.loadBlock($moduleUrl, $blockId, [\n%s])\n", wraps.String()))
+	bundles, err := bundleWrappers(entries)
 	if err != nil {
-		return Block{}, fmt.Errorf("building the block for %s: %w", block.File, err)
+		return nil, fmt.Errorf("building the patch: %w", err)
 	}
-	// The module's variables are named outside the bundle, where none of the wrappers' names can hide them.
-	block.Code = fmt.Sprintf("function ($moduleUrl, $blockId) {\n(($variables) => {\n%s})([\n%s]);\n}", bundle, variables.String())
-	sum := sha256.Sum256(codeLines([]byte(block.Code)))
-	block.ID = hex.EncodeToString(sum[:6])
-	return block, nil
+
+	var blocks []Block
+	for i, choices := range byFile {
+		block := Block{File: choices[0].function.File}
+		var variables strings.Builder
+		for _, c := range choices {
+			block.Wraps = append(block.Wraps, Wrap{Fix: c.fix, Export: c.function.Export})
+			fmt.Fprintf(&variables, "  { get: () => %[1]s, set: ($replacement) => { %[1]s = $replacement } },\n", c.function.Local)
+		}
+		// The module's variables are named outside the bundle, where none of the wrappers' names can hide them.
+		block.Code = fmt.Sprintf("function ($moduleUrl, $blockId) {\n(($variables) => {\n%s})([\n%s]);\n}", bundles[i], variables.String())
+		sum := sha256.Sum256(codeLines([]byte(block.Code)))
+		block.ID = hex.EncodeToString(sum[:6])
+		blocks = append(blocks, block)
+	}
+	return blocks, nil
 }
 
-// bundleWrappers returns entry together with as much of js/ as it uses.
-func bundleWrappers(entry string) ([]byte, error) {
-	var imports strings.Builder
+// entryFor returns the module that puts the chosen wrappers in place.
+func entryFor(choices []choice) string {
+	code := "loaded.loadBlock($moduleUrl, $blockId, [\n"
+	for i, c := range choices {
+		code += fmt.Sprintf("{ fix: %q, ...$variables[%d], wrap: (original) => %s },\n", c.fix, i, c.wrapper)
+	}
+	code += "])\n"
 	files, _ := fs.ReadDir(wrapperSources, "js") // An embedded directory always reads.
 	for _, file := range files {
-		if name := strings.TrimSuffix(file.Name(), ".js"); strings.Contains(entry, name+".") {
-			fmt.Fprintf(&imports, "import * as %s from './%s'\n", name, file.Name())
+		if name := strings.TrimSuffix(file.Name(), ".js"); strings.Contains(code, name+".") {
+			code += fmt.Sprintf("import * as %s from './%s'\n", name, file.Name())
 		}
 	}
+	return code
+}
+
+// bundleWrappers returns each entry together with as much of js/ as it uses. One build serves them all,
+// so that each file of js/ is parsed once.
+func bundleWrappers(entries []string) (bundles []string, err error) {
 	const namespace = "guard"
-	fromEmbedded := api.Plugin{Name: namespace, Setup: func(build api.PluginBuild) {
+	options := api.BuildOptions{Bundle: true, Format: api.FormatESModule, Platform: api.PlatformNeutral, Target: api.ES2022, Outdir: "/"}
+	entryNamed := map[string]string{}
+	for i, entry := range entries {
+		name := fmt.Sprintf("entry%d.js", i)
+		entryNamed[name], options.EntryPoints = entry, append(options.EntryPoints, name)
+	}
+	options.Plugins = []api.Plugin{{Name: namespace, Setup: func(build api.PluginBuild) {
 		build.OnResolve(api.OnResolveOptions{Filter: "^"}, func(args api.OnResolveArgs) (api.OnResolveResult, error) {
 			return api.OnResolveResult{Namespace: namespace, Path: path.Base(args.Path)}, nil
 		})
 		build.OnLoad(api.OnLoadOptions{Filter: "^"}, func(args api.OnLoadArgs) (api.OnLoadResult, error) {
+			if entry, isEntry := entryNamed[args.Path]; isEntry {
+				return api.OnLoadResult{Contents: &entry}, nil
+			}
 			source, err := wrapperSources.ReadFile("js/" + args.Path)
 			return api.OnLoadResult{Contents: new(string(source))}, err
 		})
-	}}
-	result := api.Build(api.BuildOptions{
-		Stdin:    &api.StdinOptions{Contents: imports.String() + entry},
-		Bundle:   true,
-		Format:   api.FormatESModule,
-		Platform: api.PlatformNeutral,
-		Target:   api.ES2022,
-		Plugins:  []api.Plugin{fromEmbedded},
-	})
+	}}}
+	result := api.Build(options)
 	if len(result.Errors) > 0 {
 		return nil, errors.New(result.Errors[0].Text)
 	}
-	return result.OutputFiles[0].Contents, nil
+	bundles = make([]string, len(entries))
+	for _, file := range result.OutputFiles {
+		bundles[slices.Index(options.EntryPoints, filepath.Base(file.Path))] = string(file.Contents)
+	}
+	return bundles, nil
 }

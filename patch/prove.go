@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"slices"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch/sandbox"
 )
@@ -95,15 +97,17 @@ func (p *proof) findFunctions(read Reader) {
 	}
 }
 
-// forEachOpen works on all the fixes that are not left out, side by side.
+// forEachOpen works on the fixes that are not left out, a few at a time. With all at once, each
+// would spend its time limit waiting for the others. With one for each core, an endless loop would stall the rest.
 func (p *proof) forEachOpen(work func(*attempt)) {
-	var group sync.WaitGroup
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0) + 2)
 	for _, a := range p.attempts {
 		if a.leftOut == nil {
-			group.Go(func() { work(a) })
+			group.Go(func() error { work(a); return nil })
 		}
 	}
-	group.Wait()
+	_ = group.Wait() // Each attempt keeps its own error.
 }
 
 // buildBlocks makes one block for each file in which a function is to be wrapped.
@@ -120,13 +124,7 @@ func (p *proof) buildBlocks() ([]Block, error) {
 		byFile[at] = append(byFile[at], choice{fix: a.name, function: a.function, wrapper: p.wrapperOf(a)})
 	}
 
-	blocks, errs := make([]Block, len(byFile)), make([]error, len(byFile))
-	var group sync.WaitGroup
-	for i, choices := range byFile {
-		group.Go(func() { blocks[i], errs[i] = newBlock(choices) })
-	}
-	group.Wait()
-	return blocks, errors.Join(errs...)
+	return newBlocks(byFile)
 }
 
 // wrapperOf returns the candidate that is being tried, inside the row's fallback if that is called for.
