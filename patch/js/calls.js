@@ -3,10 +3,16 @@
 //
 // The rule: at one index, a new call begins only when the last one's arguments are whole or the tool's name differs.
 // A repeat of the same call with no new id is dropped. Whatever is ambiguous goes where the parser would put it.
+import { parseJson } from './events.js'
 
 /**
  * One entry of a delta's `tool_calls`, such as `{index: 0, id: 'a', function: {name: 'read', arguments: '{"pa'}}`.
  * @typedef {{index?: number | null, id?: string | null, function?: {name?: string | null, arguments?: unknown}}} Fragment
+ */
+
+/**
+ * What a fragment says, with '' for what it leaves out. `text` is its part of the arguments.
+ * @typedef {{fragment: Fragment, index: number | undefined, id: string, name: string, text: string}} Piece
  */
 
 /**
@@ -67,12 +73,8 @@ class Arguments {
 function haveSameValue(...texts) {
   /** @type {(key: string, value: any) => unknown} */
   const sortKeys = (_, value) => (value?.constructor === Object ? Object.fromEntries(Object.keys(value).sort().map((key) => [key, value[key]])) : value)
-  try {
-    const [first, second] = texts.map((text) => JSON.stringify(JSON.parse(text), sortKeys))
-    return first === second
-  } catch {
-    return false
-  }
+  const [first, second] = texts.map((text) => JSON.stringify(parseJson(text), sortKeys))
+  return first !== undefined && first === second
 }
 
 /**
@@ -87,16 +89,21 @@ function couldStillRepeat(call, { received }, text) {
   return matchesSoFar || (received.areWhole && haveSameValue(received.compact, call.received.compact))
 }
 
+/** @type {(call: Call, id: string) => boolean} */
+const isNewId = (call, id) => id !== '' && !call.ids.has(id)
+
 /**
- * Whether a fragment for another tool breaks off a call whose arguments are not whole, such as one that takes none.
+ * Whether a piece begins a call of another tool than `call`'s.
  * @param {Call} call
- * @param {boolean} hasNewId
- * @param {string} text
+ * @param {Piece} piece
  */
-function breaksOff(call, hasNewId, text) {
-  const couldOpenArguments = /^\s*(\{|$)/.test(text)
+function beginsOtherTool(call, { id, name, text }) {
+  if (name === '' || call.name === '' || name === call.name) return false
+  if (call.received.areWhole) return true
+  // The arguments of a call that takes none are never whole, so such a call can be broken off.
+  const couldOpenArguments = text.trim() === '' || text.trimStart().startsWith('{')
   // A vendor that gives its calls ids would have given one to a new call. This is the rest of the name.
-  const isNameStillArriving = call.id !== '' && !hasNewId && call.received.compact === ''
+  const isNameStillArriving = call.id !== '' && !isNewId(call, id) && call.received.compact === ''
   return couldOpenArguments && !isNameStillArriving
 }
 
@@ -112,13 +119,10 @@ export function callSorter() {
   const latest = new Map()
 
   /**
-   * The call that a fragment would belong to, unless it begins a new one.
-   * @param {number | undefined} index
-   * @param {string} id
-   * @param {string} name
-   * @param {string} text
+   * The call that a piece would belong to, unless it begins a new one.
+   * @param {Piece} piece
    */
-  function findCall(index, id, name, text) {
+  function findCall({ index, id, name, text }) {
     const last = latest.get(index)
     if (!id || last?.ids.has(id)) return last
 
@@ -131,36 +135,38 @@ export function callSorter() {
     return known ?? (opensCallWithoutIndex ? calls.findLast((call) => call.index === undefined) : last)
   }
 
-  /** @type {(fragment: Fragment, call: Call, id: string, name: string, text: string) => Fragment} */
-  function addTo(fragment, call, id, name, text) {
+  /** @type {(call: Call, piece: Piece) => Fragment} */
+  function addTo(call, { fragment, index, id, name, text }) {
     if (id) call.ids.add(call.id = id)
     if (name) call.name = name
     call.received.add(text)
-    latest.set(fragment.index ?? undefined, call).set(undefined, call)
+    latest.set(index, call).set(undefined, call)
 
     const part = fragment.function
-    const isUnchanged = fragment.index === call.slot && id === (fragment.id || '') && name === (part?.name || '') && text === (part?.arguments ?? '')
+    const isUnchanged = index === call.slot && id === (fragment.id || '') && name === (part?.name || '') && text === (part?.arguments ?? '')
     return isUnchanged ? fragment : { ...fragment, index: call.slot, id: id || undefined, function: { name: name || undefined, arguments: text } }
   }
 
-  /** @type {(fragment: Fragment, id: string, name: string, text: string) => Fragment} */
-  function begin(fragment, id, name, text) {
-    const call = { slot: calls.length, index: fragment.index ?? undefined, ids: new Set(), id: '', name: '', received: new Arguments() }
+  /** @param {Piece} piece */
+  function begin(piece) {
+    const call = { slot: calls.length, index: piece.index, ids: new Set(), id: '', name: '', received: new Arguments() }
     calls.push(call)
-    return addTo(fragment, call, id, name, text)
+    return addTo(call, piece)
   }
 
-  /** @type {(fragment: Fragment, call: Call, id: string, name: string, text: string) => Fragment | undefined} */
-  function followWholeCall(fragment, call, id, name, text) {
+  /** @type {(call: Call, piece: Piece) => Fragment | undefined} */
+  function followWholeCall(call, piece) {
+    const addOnlyText = (/** @type {string} */ text) => addTo(call, { ...piece, id: '', name: '', text })
+    latest.set(piece.index, call).set(undefined, call)
     const sequel = call.sequel ??= { id: '', name: '', text: '', received: new Arguments() }
-    sequel.id = id || sequel.id
-    sequel.name = name || sequel.name
+    sequel.id = piece.id || sequel.id
+    sequel.name = piece.name || sequel.name
     // With no arguments yet, this may be only the call's own last, empty fragment.
-    if (!sequel.text && !text.trim()) return text ? addTo(fragment, call, '', '', text) : undefined
+    if (!sequel.text && !piece.text.trim()) return piece.text ? addOnlyText(piece.text) : undefined
 
-    sequel.text += text
-    const hasNewId = sequel.id !== '' && !call.ids.has(sequel.id)
-    if (!hasNewId && couldStillRepeat(call, sequel, text)) {
+    sequel.text += piece.text
+    const hasNewId = isNewId(call, sequel.id)
+    if (!hasNewId && couldStillRepeat(call, sequel, piece.text)) {
       if (sequel.received.areWhole) call.sequel = undefined
       return undefined
     }
@@ -168,31 +174,25 @@ export function callSorter() {
     call.sequel = undefined
     // With neither a name nor an id of its own, it is more of the same arguments, as the parser would have it.
     const saysThatItIsACall = sequel.name !== '' || hasNewId || (sequel.id !== '' && call.ids.size > 1)
-    if (!saysThatItIsACall) return addTo(fragment, call, '', '', sequel.text)
+    if (!saysThatItIsACall) return addOnlyText(sequel.text)
     // A call with a new id may yet be given a name of its own.
-    return begin(fragment, sequel.id, sequel.name || (hasNewId ? '' : call.name), sequel.text)
+    return begin({ ...piece, id: sequel.id, name: sequel.name || (hasNewId ? '' : call.name), text: sequel.text })
   }
 
   return (fragment) => {
-    const id = fragment.id || ''
-    const name = fragment.function?.name || ''
     const given = fragment.function?.arguments ?? ''
     const text = typeof given === 'string' ? given : JSON.stringify(given)
+    const piece = { fragment, index: fragment.index ?? undefined, id: fragment.id || '', name: fragment.function?.name || '', text }
 
-    const call = findCall(fragment.index ?? undefined, id, name, text)
-    if (!call) return begin(fragment, id, name, text)
-
-    const isOtherTool = name !== '' && call.name !== '' && name !== call.name
-    const hasNewId = id !== '' && !call.ids.has(id)
-    if (isOtherTool && (call.received.areWhole || breaksOff(call, hasNewId, text))) {
+    const call = findCall(piece)
+    if (!call) return begin(piece)
+    if (beginsOtherTool(call, piece)) {
       // The new call's id may have come ahead of its name.
-      const announcedId = call.sequel && !call.ids.has(call.sequel.id) ? call.sequel.id : ''
+      const announcedId = call.sequel && isNewId(call, call.sequel.id) ? call.sequel.id : ''
       call.sequel = undefined
-      return begin(fragment, id || announcedId, name, text)
+      return begin({ ...piece, id: piece.id || announcedId })
     }
     const isUnfinished = !call.received.areWhole || call.name === ''
-    if (isUnfinished) return addTo(fragment, call, id, name, text)
-    latest.set(fragment.index ?? undefined, call).set(undefined, call)
-    return followWholeCall(fragment, call, id, name, text)
+    return isUnfinished ? addTo(call, piece) : followWholeCall(call, piece)
   }
 }

@@ -15,6 +15,18 @@ const MAX_EVENT_LENGTH = 8 * 1024 * 1024
 const LINE_FEED = 10
 
 /**
+ * @param {string} text
+ * @returns {any} Nothing if it is not JSON.
+ */
+export function parseJson(text) {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+/**
  * @param {string} frame The lines of one event, without the blank line that ends it.
  * @param {Editor} editor
  * @returns {string | undefined} The text to send in its place, with that blank line, if it must change.
