@@ -1,5 +1,6 @@
 // Healing on both log formats. The format 4 logs are packed as DSH 0.2.x's assistant-stream.ts packs them.
 import assert from 'node:assert/strict'
+import { readFileSync } from 'node:fs'
 import { describe, test } from 'node:test'
 import { isolateChatHistory } from '../../patch/js/history.js'
 import { TRUE_BLOCKS } from '../../patch/js/turns.js'
@@ -106,6 +107,25 @@ for (const version of [0, 4]) {
     })
   })
 }
+
+test('a patch block that the first release wrote is healed by this lookup', async (t) => {
+  const archive = readFileSync(new URL('../../cmd/dsh-channel-guard/testdata/ce9d25e/applied.txtar', import.meta.url), 'utf8')
+  const [, patchedFile] = archive.match(/lib\/messages\.js --\r?\n([^]*?)^-- /m)
+  const { openaiMessages } = await import(`data:text/javascript,${encodeURIComponent(patchedFile)}`)
+
+  for (const version of [0, 4]) {
+    const { record } = host(t, version)
+    const messages = [
+      record([reasoning('ab')], [think('a'), say('b'), finish('stop')]),
+      record([reasoning('cancelled')], [think('cancelled')]),
+      record([reasoning('swallowed')], [think('swallowed'), call(0), finish('tool-calls')]),
+      record([reasoning('The port is 8443.')], [think('The port is 8443.'), finish('stop')]),
+      record([reasoning('cD'), toolCall], [think('c'), say('D'), call(1), finish('tool-calls')]),
+    ]
+    const sent = openaiMessages({ sessionId: 's', messages }, { includeReasoning: true })
+    assert.deepEqual(sent.map((turn) => [turn.content, turn.reasoning_content]), [['b', 'a'], ['The port is 8443.', ''], ['D', 'c']])
+  }
+})
 
 test('a log that is not understood is left to the patch', (t) => {
   const merged = [[reasoning('ab')], [think('a'), say('b')]]
