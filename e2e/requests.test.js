@@ -54,6 +54,14 @@ test('the request path, on the first boot with the guard', async (t) => {
     assert.equal(await readFile(join(home.workspace, 'runs.txt'), 'utf8'), 'ran\n')
   })
 
+  await t.test('a thought that only the patch delivers is asked for again if its connection breaks', async () => {
+    const session = await sessionWith('kimi')
+    const thought = 'Their site is currently unavailable.'
+    const { events } = chatCut({ reasoning_text: thought })
+    const reset = logged(session, (chunk) => chunk.text === thought)
+    assert.deepEqual(replies(await turn(session, { events, reset }, { say: 'Check DNS.' })), [['text: Check DNS.']])
+  })
+
   await t.test('after Stop, the only account answers the next message', async () => {
     const session = await sessionWith('kimi')
     kimi.reply({ think: 'Half a thought', stall: true })

@@ -125,7 +125,7 @@ var fixes = []*fix{
 		name: "GLM reasoning", families: []Family{Chat}, file: "lib/vendors/glm.js", export: providerExport, optional: true,
 		// The chat builder's wrapper knows GLM by its provider, so this one is needed only where that builder has none.
 		needs: []string{chatHistory},
-		suite: glmSuite, wrappers: inOrder(noWrapper, `vendors.insertReasoning(original, "reasoned")`),
+		suite: glmSuite, wrappers: inOrder(noWrapper, `vendors.sendReasoning(original, vendors.insertReasoning, () => "reasoned")`),
 	},
 	{
 		name: "custom vendor reasoning", families: []Family{Chat}, file: "lib/vendors/chat-vendor.js", export: "createChatVendor", optional: true,
@@ -209,7 +209,10 @@ func chatHistoryWrappers(seen evidence) []wrapper {
 }
 
 func kimiWrappers(seen evidence) []wrapper {
-	wrappers := []wrapper{`vendors.askForReasoning(original, "every")`, `vendors.insertReasoning(original, "every")`}
+	wrappers := []wrapper{
+		`vendors.sendReasoning(original, vendors.askForReasoning, () => "every")`,
+		`vendors.sendReasoning(original, vendors.insertReasoning, () => "every")`,
+	}
 	// If someone has fixed this file, it may fail only because of the builder that it calls.
 	if seen.fault != nil && seen.mentions("reasoning_content", "includeReasoning") {
 		return slices.Insert(wrappers, 0, noWrapper)

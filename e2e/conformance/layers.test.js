@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { patchedCopy, sse } from '../harness/patched.js'
-import { assistant, call, chat, chatCut, reasoning, say, text, think, toolCall, toolResult, user } from './notation.mjs'
+import { anthropicCut, assistant, call, chat, chatCut, reasoning, say, text, then, think, toolCall, toolResult, user } from './notation.mjs'
 
 const dir = await patchedCopy({ after }, process.env.SUBSCRIPTIONS_DIR)
 const load = (file) => import(pathToFileURL(join(dir, 'lib', file)))
@@ -25,7 +25,7 @@ const streaming = ({ events }, error) => () => new Response(ReadableStream.from(
  * Makes one request, which the `responses` answer in turn. The last of them answers every further attempt.
  * `vendor` is a file in lib/vendors or a vendor itself, and `onChunk` hears of each chunk.
  */
-async function request(responses, { vendor = 'kimi', accounts = 1, options, onChunk } = {}) {
+async function request(responses, { vendor = 'kimi', accounts = 1, config = {}, options, onChunk } = {}) {
   const { streamOnce } = typeof vendor === 'string' ? await load(`vendors/${vendor}.js`) : vendor
   const result = { sent: [], rested: [], content: [] }
   const chunks = streamWithRotation({
@@ -37,7 +37,7 @@ async function request(responses, { vendor = 'kimi', accounts = 1, options, onCh
     streamOnce: (account, given) => streamOnce({
       blob: { accessToken: account.ref, projectId: 'p', paidTierId: 't' },
       options: given,
-      config: {},
+      config,
       signal: given.signal,
       async fetchImpl(_, init) {
         result.sent.push(JSON.parse(init.body))
@@ -79,11 +79,13 @@ for (const [name, passage] of Object.entries({
 
 for (const [name, passage, size, delta] of [
   ['one character', '!', 1, say],
+  ['line breaks', '\n', 1, say],
+  ['a Chinese sentence', '让我再检查一下。', 2, think],
   ['a sentence', 'Wait, let me check that again. ', 7, think],
   ['a paragraph', Array.from({ length: 100 }, (_, at) => `step${at}`).join(''), 50, say],
 ]) {
   test(`a loop of ${name} is stopped as an error, and rests no account`, async () => {
-    const { content, ending, rested } = await request([streaming(chat(...inPieces(`So. ${passage.repeat(20_000 / passage.length)}`, size).map(delta)))])
+    const { content, ending, rested } = await request([streaming(chat(...inPieces(passage.repeat(20_000 / passage.length), size).map(delta)))])
     assert.equal(ending.code, 'RUNAWAY_LOOP')
     assert.match(ending.message, /loop/)
     assert.ok(content[0].length < 4000, `${content[0].length} characters were delivered`)
@@ -120,6 +122,9 @@ for (const [error, status] of [
   [{ code: '1302', message: '您当前使用该API的并发数过高' }, 429],
   [{ code: 'insufficient_quota', message: 'pay up' }, 402],
   [{ message: 'engine overloaded' }, 503],
+  [{ code: 'Throttling', message: 'try later' }, 429],
+  [{ http_code: '429', message: 'wait' }, 429],
+  [{ code: 403, message: 'usage limit reached' }, 403],
 ]) {
   test(`"${error.message}" in the stream is handled as HTTP ${status} is`, async () => {
     const outcome = async (first) => {
@@ -129,6 +134,35 @@ for (const [error, status] of [
     const asHttp = await outcome(refusal(status, error.message))
     assert.deepEqual(asHttp[0], ['text:Fine.'])
     assert.deepEqual(await outcome(streaming({ events: [{ error }] })), asHttp)
+  })
+}
+
+test('a rate limit is known inside another error and under the key error_msg, and a full context is no overload', async () => {
+  const attempts = async (event) => (await request([streaming({ events: [event] }), fine], { accounts: 2 })).sent.length
+  assert.equal(await attempts({ error: { error: { type: 'rate_limit_error', message: 'slow down' } } }), 2)
+  assert.equal(await attempts({ error_code: 336501, error_msg: 'Rate limit reached for RPM' }), 2)
+  assert.equal(await attempts({ error: { message: 'the input exceeds the context capacity' } }), 1)
+})
+
+test("a fault of Claude's server ends the reply with a code on which DSH asks again", async () => {
+  const broken = then(anthropicCut(['text', 'Half']), { type: 'error', error: { type: 'api_error', message: 'Internal server error' } })
+  assert.equal((await request([streaming(broken)], { vendor: 'claude' })).ending.code, 'SERVER')
+})
+
+for (const [form, thoughtOf] of Object.entries({ reasoning_text: (words) => [{ reasoning_text: words }], 'think tags': (words) => ['<think>', words, '</think>'].map(say) })) {
+  test(`a thought in ${form} about an outage is not taken for the vendor's notice`, async () => {
+    const thought = 'Their site is currently unavailable.'
+    const { content, rested } = await request([streaming(chat(...thoughtOf(thought), say('Check DNS.')))])
+    assert.deepEqual([content, rested], [[`reasoning:${thought}`, 'text:Check DNS.'], []])
+  })
+
+  test(`DSH asks again if the connection breaks during a thought in ${form}, but not after a cancel`, async () => {
+    const thought = chatCut(...thoughtOf('Let me see.'))
+    const { ending, rested } = await request([streaming(thought, connectionReset())])
+    assert.deepEqual([ending.code, rested], ['TRANSPORT', []])
+    // DSH cancels with a reason that is no Error.
+    const cause = { kind: 'user' }
+    assert.equal((await request([streaming(thought, cause)])).ending, cause)
   })
 }
 
@@ -188,10 +222,44 @@ test('Kimi behind a proxy is known by its refusal, once, and for that model only
   assert.deepEqual(fieldsIn(moved), ['plan', undefined])
 })
 
-test('any other refusal is not answered with the field', async () => {
-  const result = await request([refusal(400, 'no such model')], { vendor: customVendor('http://proxy.example/v1'), options: planned })
-  assert.deepEqual([fieldsIn(result), result.ending.status], [[undefined], 400])
+test('any other refusal is not answered with the field, even if it quotes its name', async () => {
+  for (const message of ['no such model', 'invalid input: "what is reasoning_content?"']) {
+    const result = await request([refusal(400, message)], { vendor: customVendor('http://proxy.example/v1'), options: planned })
+    assert.deepEqual([fieldsIn(result), result.ending.status], [[undefined], 400])
+  }
 })
+
+test('a demand for the field is understood in other words, with another status, and inside a stream', async () => {
+  for (const demand of [
+    refusal(400, 'assistant message with tool_calls must include reasoning_content'),
+    refusal(502, 'The `reasoning_content` in the thinking mode must be passed back to the API.'),
+    streaming({ events: [{ error: { message: 'reasoning_content is missing' } }] }),
+  ]) {
+    const result = await request([demand, fine], { vendor: customVendor('http://proxy.example/v1'), options: planned })
+    assert.deepEqual([fieldsIn(result), result.content], [[undefined, 'plan'], ['text:Fine.']])
+  }
+})
+
+test('what was learned of a vendor is forgotten when its address changes or a request fails', async () => {
+  const vendor = customVendor('http://proxy.example/v1')
+  const send = async (responses, config) => fieldsIn(await request(responses, { vendor, config, options: planned }))
+  assert.deepEqual(await send([refusal(400, 'reasoning_content is missing'), fine]), [undefined, 'plan'])
+  assert.deepEqual(await send([fine], { apiBase: 'http://strict.example/v1' }), [undefined])
+  assert.deepEqual(await send([refusal(400, 'bad request')]), ['plan'])
+  assert.deepEqual(await send([fine]), [undefined])
+})
+
+for (const vendor of ['kimi', 'glm']) {
+  test(`${vendor} stops sending the field to a host that refuses it`, async () => {
+    const options = { ...planned, model: 'hosted elsewhere' }
+    assert.deepEqual(fieldsIn(await request([refusal(400, 'Unknown name "reasoning_content"'), fine], { vendor, options })), ['plan', undefined])
+    assert.deepEqual(fieldsIn(await request([fine], { vendor, options })), [undefined])
+  })
+
+  test(`${vendor} gets its reasoning back under its namespaced id`, async () => {
+    assert.deepEqual(fieldsIn(await request([fine], { vendor, options: { ...planned, provider: `subscriptions-${vendor}` } })), ['plan'])
+  })
+}
 
 test("Claude's call ids keep their bytes as the history grows", () => {
   const messages = ['read:0', 'gemini_call_1', 'gemini_call_1', 'read_0'].flatMap((id) => [assistant(toolCall(id)), toolResult(id)])

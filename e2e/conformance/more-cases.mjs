@@ -42,6 +42,11 @@ export default [
   { name: 'an answer that only begins like the tag', ...chat(say('<thi'), say('s>')), blocks: ['text:<this>'] },
   { name: 'an answer that ends inside the tag', ...then(chatCut(say('<thi')), '[DONE]'), blocks: ['text:<thi'] },
   { name: 'an answer that ends inside the tag, with its reason', ...then(chatCut(), { choices: [{ delta: say('<'), finish_reason: 'stop' }] }), blocks: ['text:<'] },
+  {
+    name: 'think tags in events whose reason is the word null',
+    ...then(chatCut(), ...['<th', 'ink>a</th', 'ink>B'].map((piece) => ({ choices: [{ delta: say(piece), finish_reason: 'null' }] })), endsWith('stop')),
+    blocks: ['reasoning:a', 'text:B'],
+  },
 
   { name: 'GLM ends with sensitive', ...then(chatCut(say('A')), endsWith('sensitive'), endsWith('stop'), '[DONE]'), blocks: ['text:A'], error: 'sensitive' },
   { name: 'the word null for no reason yet', ...then(chatCut(say('A')), endsWith('null'), endsWith('network_error')), blocks: ['text:A'], error: 'network_error' },
@@ -51,6 +56,22 @@ export default [
   { name: 'an unknown reason after a whole reply', ...then(chatCut(say('A'), call(0, 'a', 'read', '{}')), endsWith('eos_token')), blocks: ['text:A', 'read:{}'] },
   { name: 'an unknown reason inside a call', ...then(chatCut(call(0, 'a', 'read', '{')), endsWith('gave_up')), blocks: ['read:{'], error: 'gave_up' },
   { name: 'an error field with code 0 on a whole reply', ...then(chatCut(say('A')), { error: { code: 0, message: 'fine' } }, endsWith('stop')), blocks: ['text:A'] },
+  ...[0, 200].map((code) => (
+    { name: `an error field with code ${code}, then [DONE]`, ...then(chatCut(say('A')), { error: { code, message: 'Done.' } }, '[DONE]'), blocks: ['text:A'] }
+  )),
+  { name: 'an error field with code 0 in place of a reply', ...then(chatCut(), { error: { code: 0, message: 'no such model' } }), blocks: [], error: 'no such model' },
+  { name: 'an error after a token limit', ...then(chatCut(say('A')), endsWith('length'), { error: { message: 'closed' } }), blocks: ['text:A'], finish: ['max-tokens'] },
+  { name: 'a role, then [DONE]', ...then(chatCut({ role: 'assistant' }), '[DONE]'), blocks: [], error: 'no reply' },
+  { name: 'a reason that only sounds bad', ...then(chatCut(say('A')), endsWith('unexpected_value')), blocks: ['text:A'] },
+  ...['unexpected_state', 'repetition_truncation', 'guardrail_intervened', 'incomplete'].map((reason) => (
+    { name: `ends with ${reason}`, ...then(chatCut(say('A')), endsWith(reason)), blocks: ['text:A'], error: reason }
+  )),
+  { name: 'ends with LANGUAGE', ...then(googleCut([{ text: 'A' }]), finishesWith('LANGUAGE')), blocks: ['text:A'], error: 'LANGUAGE' },
+  {
+    name: 'feedback on a prompt that was answered',
+    ...then(googleCut([{ text: 'A' }]), { ...finishesWith('STOP'), promptFeedback: { blockReason: 'BLOCK_REASON_UNSPECIFIED' } }),
+    blocks: ['text:A'],
+  },
   { name: 'an error after a whole reply', ...then(chatCut(say('A')), endsWith('stop'), { error: { message: 'closed' } }), blocks: ['text:A'] },
   { name: 'an error event with no error field', ...then(chatCut(say('A')), { object: 'error', message: 'out of memory' }, '[DONE]'), blocks: ['text:A'], error: 'out of memory' },
   { name: 'a key in an error is hidden', ...then(chatCut(), { error: { message: 'bad key sk-0123456789abcdefghij.' } }), blocks: [], error: 'bad key sk-[hidden]' },

@@ -10,6 +10,7 @@ const eventOf = (/** @type {object} */ delta) => ({ choices: [{ index: 0, delta 
 export function chatRewriter() {
   const sortCall = callSorter()
   const tags = new ThinkTags()
+  let hasRenamedReasoning = false
 
   /** Returns an event for whatever text was kept back in case it began a tag. */
   function flush() {
@@ -31,6 +32,7 @@ export function chatRewriter() {
   /** @param {any} delta */
   function renameReasoning(delta) {
     if (!isFilled(delta.reasoning) && !isFilled(delta.reasoning_text)) return false
+    if (!isFilled(delta.reasoning_content)) hasRenamedReasoning = true
     // Vendors that send two of these keys repeat one text.
     delta.reasoning_content = [delta.reasoning_content, delta.reasoning, delta.reasoning_text].find(isFilled)
     delta.reasoning = delta.reasoning_text = undefined
@@ -63,7 +65,9 @@ export function chatRewriter() {
 
     // The parser reads content before reasoning, so reasoning that shares an event is moved into an earlier one.
     const hasCalls = delta.tool_calls?.length > 0
-    const endsContent = tags.place !== 'answer' && (hasCalls || Boolean(choice?.finish_reason))
+    // Some vendors write the word "null" while the reply goes on.
+    const isLastEvent = Boolean(choice?.finish_reason) && choice.finish_reason !== 'null'
+    const endsContent = tags.place !== 'answer' && (hasCalls || isLastEvent)
     if (isFilled(delta.reasoning_content) && (delta.content || hasCalls || endsContent)) {
       const { content, tool_calls, ...thought } = delta
       holder.delta = { content, tool_calls }
@@ -73,5 +77,5 @@ export function chatRewriter() {
     return isChanged || ahead.length > 0 ? [...ahead, event] : undefined
   }
 
-  return { rewrite, flush }
+  return { rewrite, flush, hasUncoveredThought: () => hasRenamedReasoning || tags.hasOpened }
 }

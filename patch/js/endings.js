@@ -1,5 +1,6 @@
 // Works out how a reply really ended. The parsers report nearly every ending that they do not know as a normal stop.
-import { failureIn, kindOfEnding, quoted } from './failures.js'
+import { parseJson } from './events.js'
+import { failureIn, kindOfEnding, quoted, sentenceIn } from './failures.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
 /** @typedef {import('./failures.js').Failure} Failure */
@@ -7,15 +8,6 @@ import { failureIn, kindOfEnding, quoted } from './failures.js'
 
 /** An error body is short. More text than this outside any event is not kept. */
 const MAX_STRAY_LENGTH = 65536
-
-/** @param {string} text */
-export function parseJson(text) {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
 
 /** Notes what one stream says about its end, and then judges the parser's finish chunk by that. */
 export class Ending {
@@ -50,15 +42,20 @@ export class Ending {
     // The reply has gone on, so that was only a remark.
     if (isReply && !reason) this.suspectedFailure = undefined
 
-    // An error after a whole reply is about something else, such as the connection.
+    // An error after the reply's end is about something else, such as the connection.
     const kindSoFar = this.reason && kindOfEnding(this.reason)
-    if (kindSoFar === 'whole') return
+    if (kindSoFar === 'whole' || kindSoFar === 'limit') return
 
     const error = /** @type {any} */ (format.errorIn(event))
-    const saysSomething = event.message || event.msg || event.detail || event.base_resp
-    if (error && String(error.code) === '0') this.suspectedFailure ??= failureIn(error)
-    else if (error) this.failure ??= failureIn(error === true ? event : error)
-    else if (!isReply && saysSomething) this.suspectedFailure ??= failureIn(event.base_resp ?? event)
+    const hasSuccessCode = error && ['0', '200'].includes(String(error.code))
+    if (hasSuccessCode) {
+      // Its message can explain why no reply came, but says nothing against one that did.
+      if (!this.hasReplyBegun) this.suspectedFailure ??= failureIn(error)
+    } else if (error) {
+      this.failure ??= failureIn(error === true ? event : error)
+    } else if (!isReply && (event.base_resp || sentenceIn(event))) {
+      this.suspectedFailure ??= failureIn(event.base_resp ?? event)
+    }
 
     // The first reason that we know stands, because a gateway may add a "stop" of its own after it.
     if (reason === true) this.reason ||= 'stop'
@@ -111,12 +108,14 @@ export class Ending {
     if (own.kind === 'aborted') return undefined
     const reported = this.reportedFailure()
     // The vendor's words explain more than a cut does. Any other failure of the parser's stands, unless it must be retried.
-    if (own.kind === 'error') return reported?.isBusy || own.failure?.code === 'INCOMPLETE' ? reported : undefined
+    const mustBeRetried = reported?.isBusy || reported?.code === 'SERVER'
+    if (own.kind === 'error') return mustBeRetried || own.failure?.code === 'INCOMPLETE' ? reported : undefined
     if (reported) return reported
     if (this.reason) return this.meaningOfReason(reply)
     if (!this.isDone && !this.hasBodyEnded) return undefined
 
-    if (!this.hasReplyBegun && !reply.hasContent) {
+    const isEmpty = !reply.hasContent && (this.isDone || !this.hasReplyBegun)
+    if (isEmpty) {
       const instead = this.strayText.trim() && `, only this: ${quoted(this.strayText)}`
       return { code: 'EMPTY_RESPONSE', message: `the vendor sent no reply${instead}` }
     }

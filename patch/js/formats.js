@@ -6,6 +6,7 @@ import { chatRewriter } from './chat.js'
  * @typedef {object} Rewriter
  * @property {(event: any) => unknown[] | undefined} rewrite The events to send in place of one, if it must change.
  * @property {() => unknown[]} flush Events for whatever is still kept back when the stream ends.
+ * @property {() => boolean} hasUncoveredThought Whether it has found reasoning that the parser would not have; see uncovered.js.
  */
 
 /**
@@ -45,8 +46,9 @@ export const google = {
   isReply: (event) => unwrapped(event).candidates?.[0],
   reasonIn: (event) => unwrapped(event).candidates?.[0]?.finishReason,
   errorIn(event) {
-    const { error = event.error, promptFeedback } = unwrapped(event)
-    const why = promptFeedback?.blockReason
+    const { error = event.error, promptFeedback, candidates } = unwrapped(event)
+    // A prompt that got a candidate was not blocked, whatever its feedback says.
+    const why = !candidates?.[0] && promptFeedback?.blockReason
     return why ? { type: why, message: `the prompt was blocked: ${why} ${promptFeedback.blockReasonMessage ?? ''}`.trim() } : error
   },
   begunAnswer: [{ candidates: [{ content: { parts: [{ text: '.' }] } }] }],

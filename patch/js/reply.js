@@ -1,10 +1,12 @@
 // Keeps track of the chunks that one reply has delivered, and gives its tool calls distinct ids.
+import { parseJson } from './events.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
 
 export class Reply {
   /** Whether any text, reasoning or call has been delivered. */
   hasContent = false
+  hasAnswer = false
   /** @type {Map<Chunk['index'], string>} */
   argumentsByIndex = new Map()
   /** @type {Map<string, Chunk['index']>} */
@@ -16,6 +18,7 @@ export class Reply {
    */
   add(chunk) {
     if (chunk.text) this.hasContent = true
+    if (chunk.type === 'text-delta') this.hasAnswer = true
     if (chunk.type !== 'tool-call-delta') return chunk
 
     const { index } = chunk
@@ -29,11 +32,6 @@ export class Reply {
   }
 
   hasUnfinishedCall() {
-    try {
-      for (const text of this.argumentsByIndex.values()) JSON.parse(text || '{}')
-      return false
-    } catch {
-      return true
-    }
+    return [...this.argumentsByIndex.values()].some((text) => parseJson(text || '{}') === undefined)
   }
 }

@@ -15,10 +15,20 @@
 
 /** @typedef {(plan: Plan, ...rest: any[]) => AsyncIterable<Chunk>} Rotation */
 
-/** @returns {AsyncGenerator<Chunk>} The end of a reply, with a code on which DSH drops what it has and asks again. */
-async function* brokenOff() {
-  yield { type: 'finish', reason: { kind: 'error', failure: { code: 'TRANSPORT', message: 'the reply broke off after it had begun' } } }
+/**
+ * @param {string} [cause]
+ * @returns {AsyncGenerator<Chunk>} The end of a reply, with a code on which DSH drops what it has and asks again.
+ */
+export async function* brokenOff(cause = 'its first attempt failed') {
+  yield { type: 'finish', reason: { kind: 'error', failure: { code: 'TRANSPORT', message: `the reply broke off after it had begun: ${cause}` } } }
 }
+
+/**
+ * Whether a stream threw for another cause than a cancel. A cancel throws the signal's reason, and DSH's is no `Error`.
+ * @param {unknown} error
+ * @returns {error is Error}
+ */
+export const isBreakdown = (error) => error instanceof Error && error.name !== 'AbortError'
 
 /**
  * The rotation tries again inside the same reply as long as no text has been delivered, even if a tool call has.
@@ -74,9 +84,8 @@ export function endBrokenCalls(parse) {
         yield chunk
       }
     } catch (error) {
-      const isCancel = /** @type {any} */ (error)?.name === 'AbortError'
-      if (hasText || !hasCalls || isCancel) throw error
-      yield* brokenOff()
+      if (hasText || !hasCalls || !isBreakdown(error)) throw error
+      yield* brokenOff(error.message)
     }
   }
 }

@@ -1,9 +1,11 @@
 // Wraps Subscriptions' stream parsers. Going in, events are made regular. Coming out, each kind of content gets a
 // content block of its own, and the reply ends as it really did.
 import { channelRouter } from './channels.js'
-import { Ending, parseJson } from './endings.js'
-import { editEvents, framesOf, sourceLike } from './events.js'
+import { Ending } from './endings.js'
+import { editEvents, framesOf, parseJson, sourceLike } from './events.js'
 import { Reply } from './reply.js'
+import { brokenOff, isBreakdown } from './rotation.js'
+import { uncoveredStarts } from './uncovered.js'
 
 export { anthropic, chat, google } from './formats.js'
 
@@ -15,13 +17,12 @@ export { anthropic, chat, google } from './formats.js'
 const toData = (/** @type {unknown} */ event) => JSON.stringify(event)
 
 /**
- * Shows each event to `ending`, and lets the format rewrite it.
- * @param {Format} format
+ * Shows each event to `ending`, and lets `rewriter` change it.
  * @param {Ending} ending
+ * @param {import('./formats.js').Rewriter} [rewriter]
  * @returns {import('./events.js').Editor}
  */
-function editorFor(format, ending) {
-  const rewriter = format.rewriter?.()
+function editorFor(ending, rewriter) {
   const flush = () => rewriter?.flush().map(toData) ?? []
   return {
     event(data) {
@@ -91,6 +92,7 @@ function mustBeThrown(failure, reply, format) {
 export function isolateStream(parse, format) {
   return async function* (source, ...rest) {
     const ending = new Ending(format)
+    const rewriter = format.rewriter?.()
     const reply = new Reply()
     const route = channelRouter(true)
 
@@ -110,12 +112,23 @@ export function isolateStream(parse, format) {
       return verdict ? { ...finish, reason: { kind: 'error', failure } } : finish
     }
 
-    const { edited, release } = editEvents(source, editorFor(format, ending))
+    const { edited, release } = editEvents(source, editorFor(ending, rewriter))
     try {
       for await (const chunk of parse(edited, ...rest)) {
-        if (chunk.type === 'finish') yield await settle(chunk)
-        else for (const routed of route(chunk)) yield reply.add(routed)
+        if (chunk.type === 'finish') {
+          yield await settle(chunk)
+          continue
+        }
+        for (const routed of route(chunk)) {
+          if (routed.blockType === 'reasoning' && rewriter?.hasUncoveredThought()) uncoveredStarts().add(routed)
+          yield reply.add(routed)
+        }
       }
+    } catch (error) {
+      // Subscriptions would have tried again had this thought not been delivered, so DSH is asked to.
+      const isStillThinking = rewriter?.hasUncoveredThought() && reply.hasContent && !reply.hasAnswer
+      if (!isStillThinking || !isBreakdown(error)) throw error
+      yield* brokenOff(error.message)
     } finally {
       release?.()
     }

@@ -3,6 +3,9 @@
 const OPENING_TAG = '<think>'
 const CLOSING_TAG = '</think>'
 
+/** More white space than this opens no thought. It may be a loop, which the runaway guard must get to see. */
+const MAX_LEADING_SPACE = 1000
+
 /** @typedef {{reasoning: string, answer: string}} Parted */
 
 /**
@@ -19,6 +22,7 @@ function partialClosingTagLength(text) {
 export class ThinkTags {
   /** @type {'start' | 'thought' | 'answer'} */
   place = 'start'
+  hasOpened = false
   keptBack = ''
 
   /**
@@ -33,8 +37,9 @@ export class ThinkTags {
       const opening = text.trimStart()
       if (opening.startsWith(OPENING_TAG)) {
         this.place = 'thought'
+        this.hasOpened = true
         text = opening.slice(OPENING_TAG.length)
-      } else if (OPENING_TAG.startsWith(opening)) {
+      } else if (OPENING_TAG.startsWith(opening) && text.length <= MAX_LEADING_SPACE) {
         this.keptBack = text
         return { reasoning: '', answer: '' }
       } else {

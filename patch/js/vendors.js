@@ -2,9 +2,10 @@
 import { addField, FIELD_RULE, fieldRuleOf } from './field.js'
 import { replayTurns } from './turns.js'
 
+/** @typedef {import('./channels.js').Chunk} Chunk */
 /** @typedef {import('./field.js').FieldRule} FieldRule */
 /** @typedef {{options: any, fetchImpl?: typeof fetch, config?: {apiBase?: string}}} Call */
-/** @typedef {(call: Call, ...rest: any[]) => AsyncIterable<unknown>} StreamOnce */
+/** @typedef {(call: Call, ...rest: any[]) => AsyncIterable<Chunk>} StreamOnce */
 /** @typedef {(profile: any, ...rest: any[]) => {streamOnce: StreamOnce}} VendorFactory */
 
 /**
@@ -52,85 +53,103 @@ function ruleOfHost(address) {
   return ['z.ai', 'bigmodel.cn'].some(isAt) ? 'reasoned' : 'none'
 }
 
+/** How vendors say that they want the field, as in Kimi's "reasoning_content is missing in assistant tool call message". */
+const DEMAND_WORDS = ['missing', 'requir', 'must be passed', 'must be provided', 'must include', 'must contain', 'must have', '缺少', '缺失', '必须']
+
+/** An error may quote the user's own text, so only words this near to the field's name are taken to be about it. */
+const DEMAND_DISTANCE = 80
+
 /**
- * @param {any} error What a request failed with.
- * @returns {FieldRule | undefined} The rule that the vendor's refusal asks for, if it names the field. Kimi says
- *   "reasoning_content is missing in assistant tool call message", and Groq "property 'reasoning_content' is unsupported".
+ * @param {any} failure What a request failed with, if it did.
+ * @returns {FieldRule | undefined} The rule that the vendor asks for, if it names the field. Unless it demands the
+ *   field it refuses it, as Groq does with "property 'reasoning_content' is unsupported".
  */
-function ruleAskedFor(error) {
-  const blamesRequest = [undefined, 400, 422].includes(error?.status)
-  const message = String(error?.message).toLowerCase()
-  if (!blamesRequest || !message.includes('reasoning_content')) return undefined
-  const refusals = ['unsupported', 'not supported', 'not permitted', 'not allowed', 'unknown field', 'unknown param', 'unrecognized']
-  return refusals.some((words) => message.includes(words)) ? 'none' : 'every'
+function ruleAskedFor(failure) {
+  const message = String(failure?.message).toLowerCase()
+  const at = message.indexOf('reasoning_content')
+  if (at < 0) return undefined
+  const nearby = message.slice(Math.max(0, at - DEMAND_DISTANCE), at + DEMAND_DISTANCE)
+  return DEMAND_WORDS.some((words) => nearby.includes(words)) ? 'every' : 'none'
 }
 
 /**
- * Sends a request by one rule, and once more if the vendor's refusal asks for another. That is how Kimi is recognised
- * behind a proxy, where its address tells nothing.
- * @template T
- * @param {(rule: FieldRule) => AsyncIterable<T>} send
- * @param {FieldRule} rule
- * @param {(rule: FieldRule) => void} remember Is told the other rule once the vendor has accepted it.
- * @returns {AsyncGenerator<T>}
+ * Makes a sender that learns each vendor's rule from its refusals. It sends a request by the rule that it knows, and once
+ * more if the vendor asks for another. That is how Kimi is recognised behind a proxy, where its address tells nothing.
+ * @returns {(vendorKey: string, usualRule: FieldRule, send: (rule: FieldRule) => AsyncIterable<Chunk>) => AsyncIterable<Chunk>}
  */
-async function* sendUntilAccepted(send, rule, remember) {
-  let hasReplied = false
-  try {
-    for await (const chunk of send(rule)) {
-      hasReplied = true
-      yield chunk
+function learningSender() {
+  /** @type {Map<string, FieldRule>} */
+  const learned = new Map()
+
+  return async function* (vendorKey, usualRule, send) {
+    const rule = learned.get(vendorKey) ?? usualRule
+    let askedFor = rule
+    let hasReplied = false
+    try {
+      for await (const chunk of send(rule)) {
+        // A gateway may pass a refusal on inside a stream.
+        if (!hasReplied) askedFor = ruleAskedFor(chunk?.reason?.failure) ?? rule
+        if (askedFor !== rule) break
+        hasReplied = true
+        yield chunk
+      }
+    } catch (error) {
+      if (hasReplied) throw error
+      // The address may lead to another vendor by now, one that refuses the field without naming it.
+      learned.delete(vendorKey)
+      askedFor = ruleAskedFor(error) ?? rule
+      if (askedFor === rule) throw error
     }
-  } catch (error) {
-    const askedFor = ruleAskedFor(error) ?? rule
-    if (hasReplied || askedFor === rule) throw error
-    for await (const chunk of send(askedFor)) {
-      remember(askedFor)
-      yield chunk
-    }
+    if (askedFor === rule) return
+    learned.set(vendorKey, askedFor)
+    yield* send(askedFor)
+  }
+}
+
+/**
+ * Wraps the request of one vendor.
+ * @param {StreamOnce} streamOnce
+ * @param {typeof askForReasoning} withRule Either `askForReasoning` or `insertReasoning`.
+ * @param {(address: string | undefined) => FieldRule} usualRuleAt Is given the address in the vendor's settings, if there is one.
+ * @returns {StreamOnce}
+ */
+export function sendReasoning(streamOnce, withRule, usualRuleAt) {
+  const sendByRule = learningSender()
+  return (call, ...rest) => {
+    const address = call.config?.apiBase
+    // One gateway may lead to several vendors, which only the model tells apart.
+    return sendByRule(`${address} ${call.options?.model}`, usualRuleAt(address), (rule) => withRule(streamOnce, rule)(call, ...rest))
   }
 }
 
 /**
  * Wraps the factory of the chat vendors that users set up themselves.
  * @param {VendorFactory} createVendor
- * @param {typeof askForReasoning} withRule Either `askForReasoning` or `insertReasoning`.
+ * @param {typeof askForReasoning} withRule
  * @returns {VendorFactory}
  */
 export function reasoningByAddress(createVendor, withRule) {
   return (profile, ...rest) => {
     const vendor = createVendor(profile, ...rest)
-    /** @type {Map<string, FieldRule>} By address and model, since one gateway may lead to several vendors. */
-    const learned = new Map()
-
-    /** @type {StreamOnce} */
-    function streamOnce(call, ...more) {
-      const address = String(call.config?.apiBase || profile?.apiBase)
-      const key = `${address} ${call.options?.model}`
-      const send = (/** @type {FieldRule} */ rule) => withRule(vendor.streamOnce.bind(vendor), rule)(call, ...more)
-      return sendUntilAccepted(send, learned.get(key) ?? ruleOfHost(address), (rule) => learned.set(key, rule))
-    }
+    const streamOnce = sendReasoning(vendor.streamOnce.bind(vendor), withRule, (address) => ruleOfHost(String(address || profile?.apiBase)))
     return { ...vendor, streamOnce }
   }
 }
 
 /**
- * Lets the rotation learn a vendor's rule from its refusal too. Subscriptions makes its custom vendors at boot, so a
- * patch that is loaded into a running DSH comes too late for their factory, while every request passes through here.
+ * Lets the rotation learn a vendor's rule too, since every request passes through it. That reaches GLM, which has no
+ * wrapper of its own, and the custom vendors that Subscriptions made before the patch was loaded into a running DSH.
  * @param {import('./rotation.js').Rotation} rotate
  * @returns {import('./rotation.js').Rotation}
  */
 export function reasoningOnRequest(rotate) {
-  /** @type {Map<string, FieldRule>} By provider and model. */
-  const learned = new Map()
+  const sendByRule = learningSender()
   return (plan, ...rest) => {
-    if (fieldRuleOf(plan.options) !== 'none') return rotate(plan, ...rest)
-
     /** @type {import('./rotation.js').Attempt} */
     function streamOnce(account, request, ...more) {
-      const key = `${request?.provider} ${request?.model}`
-      const send = (/** @type {FieldRule} */ rule) => plan.streamOnce(account, rule === 'none' ? request : { ...request, [FIELD_RULE]: rule }, ...more)
-      return sendUntilAccepted(send, learned.get(key) ?? 'none', (rule) => learned.set(key, rule))
+      const usualRule = fieldRuleOf(request)
+      const send = (/** @type {FieldRule} */ rule) => plan.streamOnce(account, rule === usualRule ? request : { ...request, [FIELD_RULE]: rule }, ...more)
+      return sendByRule(`${request?.provider} ${request?.model}`, usualRule, send)
     }
     return rotate({ ...plan, streamOnce }, ...rest)
   }
