@@ -96,10 +96,23 @@ export function withMentions(content, mentions) {
     // Sessions may share a title. Then the text around the label tells which one the user has kept.
     const [before, after] = [text.slice(0, at), text.slice(at + shown.length)]
     const likeness = (/** @type {Mention} */ mention) => sharedEnd(mention.before, before) + sharedStart(mention.after, after)
-    const [mention] = [...unused].filter((candidate) => candidate.label === label).sort((a, b) => likeness(b) - likeness(a))
+    const fits = (/** @type {Mention} */ mention) => mention.label === label && !isInNewWord(mention, before, after)
+    const [mention] = [...unused].filter(fits).sort((a, b) => likeness(b) - likeness(a))
     unused.delete(mention)
     return mention?.written ?? shown
   }))
+}
+
+/**
+ * Whether the label has become part of a longer word, as "@App" is of the file "@AppBar.js". Only Latin letters and digits
+ * count, since Chinese has no spaces between words.
+ * @type {(mention: Mention, before: string, after: string) => boolean}
+ */
+function isInNewWord(mention, before, after) {
+  const [endsInWord, startsInWord] = [/\w$/, /^\w/]
+  const isJoinedBefore = endsInWord.test(before) && !endsInWord.test(mention.before)
+  const isJoinedAfter = startsInWord.test(after) && !startsInWord.test(mention.after)
+  return isJoinedBefore || isJoinedAfter
 }
 
 /** @type {(a: string, b: string) => number} */
