@@ -34,6 +34,7 @@ export const FEATURE_NAMES = {
   recall: 'recalling and editing messages',
   'recall-edit': 'editing and resending a message',
   'recall-titles': 'keeping recalled messages out of automatic titles',
+  'recall-reverts': 'putting plan mode and the goal back after a recall',
   'recall-marker': 'hiding recalled turns in the chat',
   'recall-updates': "keeping recall's markers and buttons up to date without a reload",
   'recall-earlier-turns': 'loading the turns before a long recall without being asked',
@@ -54,6 +55,12 @@ const hasKnownFormat = ({ session }) => [0, 4].includes(session.header.version)
 /** @type {(object: any, ...names: string[]) => boolean} */
 const hasAll = (object, ...names) => names.every((name) => object?.[name] !== undefined)
 
+/**
+ * For a service that a profile may leave out. If it is there, it must have these methods.
+ * @type {(service: string, ...methods: string[]) => Need['isMet']}
+ */
+const ifPresentHas = (service, ...methods) => (ctx) => !ctx.get(service) || hasAll(ctx.get(service), ...methods)
+
 /** @type {Need[]} */
 const NEEDS = [
   { row: 'guard', feature: 'live-guard', need: 'llm.stream', isMet: (ctx) => ctx.get('llm').stream },
@@ -73,6 +80,9 @@ const NEEDS = [
   },
   { row: 'recall', feature: 'recall-edit', need: 'llm.resolveModelInfo', webOnly: true, isMet: (ctx) => ctx.get('llm').resolveModelInfo },
   { row: 'recall', feature: 'recall-edit', need: 'commands.list', webOnly: true, isMet: (ctx) => ctx.get('commands').list },
+  { row: 'recall', feature: 'recall-edit', need: 'sessionReferenceResolver.prepare', webOnly: true, isMet: ifPresentHas('sessionReferenceResolver', 'prepare') },
+  { row: 'recall', feature: 'recall-titles', need: 'sessionTitle.get and refresh', isMet: ifPresentHas('sessionTitle', 'get', 'refresh') },
+  { row: 'recall', feature: 'recall-open-copy', need: 'sessionTitle.rename', webOnly: true, isMet: ifPresentHas('sessionTitle', 'rename') },
   {
     row: 'recall', feature: 'recall-open-copy', need: 'sessionController.fork', webOnly: true,
     isMet: (ctx) => ctx.get('sessionController')?.fork ?? (ctx.get('apiProxy').sessions.create && ctx.get('sessionPersistence').append),
@@ -84,8 +94,8 @@ const NEEDS = [
 ]
 
 /**
- * What can only be seen on an agent. These are checked on the first one that DSH has.
- * @type {(Omit<Need, 'isMet' | 'webOnly'> & {isMet: (agent: Agent) => unknown})[]}
+ * What can only be seen on an agent. These are checked on the first one that DSH has. `source` is how DSH said that it began.
+ * @type {(Omit<Need, 'isMet' | 'webOnly'> & {isMet: (agent: Agent, source?: string) => unknown})[]}
  */
 const AGENT_NEEDS = [
   { row: 'guard', feature: 'healing', need: 'session.eventAt', isMet: ({ session }) => session.eventAt ?? session.events },
@@ -95,6 +105,12 @@ const AGENT_NEEDS = [
   {
     row: 'recall', feature: 'recall', need: 'agent.runMaintenance, whenIdle, followup, steer, inject and inbox',
     isMet: (agent) => hasAll(agent, 'runMaintenance', 'whenIdle', 'followup', 'steer', 'inject') && hasAll(agent.inbox, 'nextTurn', 'nextStep', 'remove'),
+  },
+  // Without these, a subagent that an edit's turn forks would get the recalled turns. An early host, which has
+  // `session.events`, tells both in other ways.
+  {
+    row: 'recall', feature: 'recall-edit', need: 'session.inheritedEventCount and the source of agent/created',
+    isMet: ({ session }, source) => session.events ?? (source && hasAll(session, 'inheritedEventCount')),
   },
 ]
 
@@ -137,18 +153,18 @@ export async function checkFeatures(ctx, row) {
 
 /** @type {(ctx: Context, row: Row) => void} */
 function checkFirstAgent(ctx, row) {
-  /** @param {{agent: Agent}} created */
-  function check({ agent }) {
+  /** @param {{agent: Agent, source?: string}} created */
+  function check({ agent, source }) {
     stopListening()
     for (const { feature, need, isMet } of AGENT_NEEDS.filter((it) => it.row === row)) {
       // A throw from this listener would stop DSH from creating the agent.
-      (async () => isMet(agent))().catch(() => false).then((met) => met || reportMissing(ctx, feature, need))
+      (async () => isMet(agent, source))().catch(() => false).then((met) => met || reportMissing(ctx, feature, need))
     }
   }
   const stopListening = ctx.on('agent/created', check, { global: true })
   // The plugin may have been installed into a running DSH.
   const agent = ctx.get('agents')?.list?.()[0]
-  if (agent) check({ agent })
+  if (agent) check({ agent, source: 'resume' })
 }
 
 /**

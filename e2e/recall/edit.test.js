@@ -26,7 +26,6 @@ test('edit', async (t) => {
   await t.test('keeps the mentions that are still in the text, and tells apart two with one label', async () => {
     const [[apples], [pears]] = [await sessionWith(dsh, 'about apples'), await sessionWith(dsh, 'about pears')]
     const [id, , seq] = await sessionWith(dsh, 'one', `Compare ${mention('A (b) \\]', apples)} wiht ${mention('A (b) \\]', pears)} please`)
-    assert.deepEqual((await preview(dsh, id, seq)).references, ['A (b) ]', 'A (b) ]'])
 
     async function edited(from, text) {
       const { messageSeq } = await editFrom(dsh, id, from, text)
@@ -39,6 +38,16 @@ test('edit', async (t) => {
     const second = await edited(both.messageSeq, 'Start with @A (b) ] please')
     assert.deepEqual(second.fruit, ['pears'])
     assert.equal((await edited(second.messageSeq, 'Never mind')).fruit, null)
+  })
+
+  await t.test('does not take a file or an address that begins like a removed mention for it', async () => {
+    const [apples] = await sessionWith(dsh, 'about apples')
+    for (const [text, isMentioned] of [['Read @AppBar.js and mail me@App', false], ['看看@App的内容', true]]) {
+      const [id, seq] = await sessionWith(dsh, `Read @AppBar.js and ${mention('App', apples)}`)
+      await editFrom(dsh, id, seq, text)
+      await turnEnded(dsh, id)
+      assert.equal(heard(home).join().includes('apples'), isMentioned, text)
+    }
   })
 
   await t.test('refuses a mention that would make the turn fail', async () => {
@@ -112,7 +121,7 @@ test('edit', async (t) => {
     const [id, , seq] = await sessionWith(dsh, 'one', [imagePart('red.png', red), { type: 'text', text: 'two' }])
     const { attachmentId } = (await dsh.events(id))[seq].data.content[0].attachment
     const blocked = await editFrom(dsh, id, seq, 'FAIL', { keep: [attachmentId] })
-    assert.deepEqual([blocked.state, blocked.reason], ['unsent', 'The gate is closed.'])
+    assert.equal(blocked.state, 'unsent')
     assert.equal(await textOfUnsent(dsh, id), 'FAIL')
 
     assert.equal((await preview(dsh, id, blocked.seq)).turns, 0)
@@ -138,13 +147,11 @@ test('edit', async (t) => {
     assert.equal((await ask(dsh, request)).state, 'unsent')
   })
 
-  await t.test('leaves markers with their counts and times, and copies with titles of their own', async () => {
+  await t.test('leaves markers with their counts, and copies with titles of their own', async () => {
     const [id, , second, third] = await sessionWith(dsh, 'one', 'two', 'three', 'four')
-    const start = Date.now()
     const [first, last] = [await recallFrom(dsh, id, third), await recallFrom(dsh, id, second)]
     const { markers } = await overview(dsh, id)
-    assert.deepEqual(markers.map(({ seq, turns, latestTurns }) => [seq, turns, latestTurns]), [[first.seq, 2, 2], [last.seq, 3, 1]])
-    assert(markers.every(({ time }) => time >= start && time <= Date.now()))
+    assert.deepEqual(markers, [{ seq: first.seq, turns: 2 }, { seq: last.seq, turns: 3 }])
 
     const titles = []
     for (const title of ['Copy', 'Copy', ' Copy\n', '副'.repeat(40), '副'.repeat(40)]) {

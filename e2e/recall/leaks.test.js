@@ -207,7 +207,48 @@ test('recalled turns', async (t) => {
     assert.deepEqual(heard(home), ['user: one', 'assistant: OK', GAP, 'user: next'])
   })
 
-  await t.test('are followed by an empty turn if the last of them failed, so that DSH has nothing to continue', async () => {
+  await t.test('leave the to-do list that they only wrote again', async () => {
+    const [id] = await session()
+    kimi.reply(writing('same'))
+    await dsh.prompt(id, 'plan')
+    kimi.reply(writing('same'), { status: 400 })
+    await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'go on')))
+    assert.deepEqual((await shown(dsh, id)).todos, [{ content: 'same', status: 'pending' }])
+  })
+
+  await t.test('stay out of every request through recalls, an edit, a compaction, forks, copies and restarts', async () => {
+    const long = ' and so on'.repeat(400)
+    const [id, , , , first, second] = await session('keep', `more${long}`, `still more${long}`, `${SECRET} 1`, `${SECRET} 2`)
+    await recallFrom(dsh, id, second)
+    dsh = await home.restart(dsh)
+    const requests = await requestsOf(async () => {
+      kimi.reply(forking)
+      const edited = await editFrom(dsh, id, first, '<b>one</b>\r\ntwo')
+      await turnEnded(dsh, id)
+      assert(heard(home).includes('user: <b>one</b>\r\ntwo'))
+      const { seq } = await recallFrom(dsh, id, edited.messageSeq)
+
+      // The copy has the edit again, and the turns that the edit replaced are still recalled in it and in its forks.
+      const { sessionId: copy } = await ask(dsh, { action: 'openCopy', sessionId: id, seq })
+      dsh = await home.restart(dsh)
+      const { sessionId: branch } = await dsh.api('session.fork', { sessionId: copy, atSeq: first })
+      sessions.push(copy, branch)
+      for (const sessionId of [copy, branch, id]) {
+        kimi.reply(forking)
+        await dsh.prompt(sessionId, 'delegate')
+        assert.equal(heard(home).join().includes('<b>one</b>'), sessionId === copy)
+      }
+      assert.equal((await dsh.command(id, '/compact')).kind, 'success')
+    })
+    for (const request of requests) assert.doesNotMatch(request, /hunter2/)
+
+    const copy = sessions.at(-2)
+    const { markers } = await overview(dsh, copy)
+    await dsh.prompt((await ask(dsh, { action: 'openCopy', sessionId: copy, seq: markers.at(-1).seq })).sessionId, 'next')
+    assert.deepEqual(heard(home).slice(-4), [`user: ${SECRET} 1`, 'assistant: OK', GAP, 'user: next'])
+  })
+
+  await t.test('are followed by a turn that succeeds if the last of them failed, so that DSH has nothing to continue', async () => {
     const [id] = await session('one')
     kimi.reply({ status: 400 })
     const { seq } = await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'two')))
@@ -253,11 +294,15 @@ test('recalled turns', async (t) => {
     ])
   })
 
-  await t.test('leave logs that DSH opens without the plugin', async () => {
+  await t.test('leave logs that DSH opens without the plugin, and forks without them', async () => {
+    const [justRecalled, , secret] = await session('keep', SECRET)
+    await recallFrom(dsh, justRecalled, secret)
     assert.doesNotMatch(dsh.stderr, /channel-guard/)
     await dsh.stop()
     await home.plugin('remove', 'dsh-channel-guard')
     dsh = await home.boot()
+    kimi.reply(forking)
+    assertForkSawOnlyKept(await requestsOf(() => dsh.prompt(justRecalled, 'delegate')))
     for (const id of sessions) {
       const added = await dsh.prompt(id, 'still there?')
       assert.equal(added.find(({ type }) => type === 'turn/end').data.reason.kind, 'completed')

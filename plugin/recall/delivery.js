@@ -41,12 +41,9 @@ export function readOutcome(agent, events, requestId, from) {
   if (seq === undefined) return { state: 'none' }
   if (!queuing) return { state: 'recalled', seq }
 
-  const later = events.slice(queuing.seq)
-  const message = later.find(({ type, data }) => type === 'user/message' && data.id === id)
+  const message = events.slice(queuing.seq).find(({ type, data }) => type === 'user/message' && data.id === id)
   if (message) return { state: 'sent', seq, messageSeq: message.seq }
-  if (isOnItsWay(agent, events, id)) return { state: 'queued', seq }
-  const reason = later.find(({ type }) => type === 'turn/end')?.data.reason.error?.message
-  return { state: 'unsent', seq, ...(reason && { reason }) }
+  return { state: isOnItsWay(agent, events, id) ? 'queued' : 'unsent', seq }
 }
 
 /**
@@ -66,9 +63,9 @@ export function unsentEdit(agent, events, marker) {
 /** @type {(agent: Agent, events: readonly SessionEvent[], id: string) => boolean} */
 function isOnItsWay(agent, events, id) {
   const isWaiting = waitingMessages(agent).some((message) => message.id === id)
-  // A turn takes its message out of the inbox some time before it starts its first step.
-  const lastBoundary = events.findLast(({ type }) => type === 'turn/start' || type === 'step/start')
-  const turnIsStarting = agent.status === 'running' && lastBoundary?.type === 'turn/start'
+  // A turn takes its message out of the inbox at once, but a current host logs it only some way into the turn's first step.
+  const lastBoundary = events.findLast(({ type }) => type === 'turn/start' || type === 'step/end')
+  const isInFirstStep = agent.status === 'running' && lastBoundary?.type === 'turn/start'
   const logHasGrown = agent.session.seq > events.length
-  return isWaiting || turnIsStarting || logHasGrown
+  return isWaiting || isInFirstStep || logHasGrown
 }

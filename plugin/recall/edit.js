@@ -106,7 +106,8 @@ function keepImages(content, keep) {
 /** @type {(ctx: Context, agent: Agent, hasImages: boolean) => Promise<void>} */
 async function checkModel(ctx, agent, hasImages) {
   const selection = await nextModel(ctx, agent)
-  if (!selection) throw new Refusal({ code: 'noModel', reason: 'No model is selected.' })
+  // DSH takes a prompt for which no model is selected yet, since a plugin may pick one for each turn.
+  if (!selection?.model) return
   const { provider, model } = selection
   const { inputModalities } = await ctx.get('llm').resolveModelInfo(provider, model).catch((/** @type {Error} */ error) => {
     throw new Refusal({ code: 'noModel', reason: error.message })

@@ -29,12 +29,10 @@ function markersOf(events, recalls) {
   /** @type {Map<number, Set<number>>} The turns that each marker hides, by its `seq`. */
   const hidden = new Map()
   return recalls.map((recall) => {
-    const { seq, time } = recall
     const turns = turnsOf(events, shadowedBy(recall))
-    const latestTurns = turns.size
     // A recall that shadows the placeholder of an earlier one also hides that one's marker, and stands for its turns too.
     for (const node of shadowedBy(recall)) hidden.get(node)?.forEach((turn) => turns.add(turn))
-    hidden.set(seq, turns)
-    return { seq, time, turns: turns.size, latestTurns }
+    hidden.set(recall.seq, turns)
+    return { seq: recall.seq, turns: turns.size }
   })
 }

@@ -27,15 +27,15 @@ const keyOf = ({ sessionId, requestId }) => `${sessionId} ${requestId}`
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Outcome>} */
 export function recall(ctx, agent, request) {
   return atMostOnce(ctx, agent, request, async () => {
-    const { events, reverts, marker } = await whileIdle(agent, async (signal) => {
+    const { marker, todos } = await whileIdle(agent, async (signal) => {
       const plan = await confirmedPlan(ctx, agent, request)
       if (plan.nodes.length === 0) throw new Error(`event ${request.seq} is not a message that the user sent`)
       checkStillIdle(agent, plan, signal)
-      return { ...plan, marker: commit(ctx, agent, plan, request) }
+      return { marker: commit(ctx, agent, plan, request), todos: plan.reverts.todos }
     })
-    // Only a new turn can change the to-do list, or make DSH stop offering to continue a failed turn. An edit brings its own.
-    const lastTurnFailed = events.findLast(({ type }) => type === 'turn/end')?.data.reason.kind === 'error'
-    if (reverts.todos || lastTurnFailed) await runEmptyTurn(ctx, agent, reverts.todos)
+    // DSH forks a session at the end of its last turn, and offers to continue that turn if it failed. With a turn after the
+    // recall, neither reaches the recalled ones, even where this plugin is not running. An edit brings a turn of its own.
+    await runEmptyTurn(ctx, agent, todos)
     await saveToDisk(ctx, agent)
     return { state: 'recalled', seq: marker.seq }
   })
@@ -94,6 +94,11 @@ async function savedOutcome(ctx, agent, { requestId }, from) {
  */
 function atMostOnce(ctx, agent, request, act) {
   const attempt = earlierTry(request).then(async () => {
+    // A request that has taken effect has taken its prompt off the surface. Asking that first spares a search of the log.
+    const events = await readEvents(ctx, agent.session)
+    const isUntouched = isPrompt(events[request.seq]) && agent.session.surface.nodes.includes(request.seq)
+    if (isUntouched) return act()
+
     let result = await savedOutcome(ctx, agent, request, request.seq)
     if (result.state === 'none') return act()
     // After a crash, DSH has the edit in its queue again but does not start on it.

@@ -40,7 +40,7 @@ export async function makePlan(ctx, agent, seq) {
     // It has been sent since, perhaps from another tab.
     if (!unsent) throw new Refusal({ code: 'recalled' })
     const original = { ...readableMessage(unsent), mentions: mentionsIn(unsent) }
-    return { events, nodes: [], lastNode, reverts: { steps: [], leftovers: [] }, revision: String(lastNode), original }
+    return { events, nodes: [], lastNode, reverts: { steps: [], leftovers: [], todos: [] }, revision: String(lastNode), original }
   }
 
   const nodes = recallRange(events, surface, seq)
@@ -52,13 +52,12 @@ export async function makePlan(ctx, agent, seq) {
 
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Preview>} */
 export async function preview(ctx, agent, { seq }) {
-  const { events, nodes, reverts, revision, original } = await makePlan(ctx, agent, seq)
+  const { events, nodes, reverts, revision } = await makePlan(ctx, agent, seq)
   return {
     turns: turnsOf(events, nodes).size,
     revision,
     reverts: reverts.steps.map(({ shown }) => shown),
     outlasts: nodes.length > 0 ? [...await leftovers(ctx, agent, events, seq), ...reverts.leftovers] : [],
-    references: original.mentions.map(({ label }) => label),
     imageLimits: ctx.get('attachments')?.imageLimits,
   }
 }

@@ -40,7 +40,6 @@
  * @property {string} revision Changes whenever the user should confirm again.
  * @property {Revert[]} reverts
  * @property {Leftover[]} outlasts
- * @property {string[]} references The labels of the sessions that the message mentions.
  * @property {import('./image-limits.js').ImageLimits} imageLimits
  */
 
@@ -50,16 +49,13 @@
  * @property {'none' | 'recalled' | 'queued' | 'sent' | 'unsent'} state Only `sent` means that an edit is in the conversation.
  * @property {number} [seq] The marker's event.
  * @property {number} [messageSeq] The event of an edit that was sent.
- * @property {string} [reason] DSH's words for why an edit was not sent.
  * @property {boolean} [repeated] The request had been made before, and did nothing this time.
  */
 
 /**
  * @typedef {object} Marker
  * @property {number} seq
- * @property {number} time
  * @property {number} turns The turns of this recall, and of the earlier ones whose markers it hides.
- * @property {number} latestTurns The turns of this recall alone, which a copy has again.
  * @property {{content: ContentBlock[]}} [unsent] An edit that never became a message.
  */
 

@@ -57,12 +57,13 @@ export function turnsOf(events, nodes) {
   if (first === undefined) return turns
   const inRange = new Set(nodes)
   const last = nodes.reduce((latest, node) => Math.max(latest, node))
-  let start = first
-  while (start > 0 && events[start].type !== 'turn/start') start--
+  let firstTurnStart = first
+  while (firstTurnStart > 0 && events[firstTurnStart].type !== 'turn/start') firstTurnStart--
   let turn = 0
-  for (let seq = start; seq <= last; seq++) {
+  for (let seq = firstTurnStart; seq <= last; seq++) {
     const { type, data, surfaceOp } = events[seq]
     if (type === 'turn/start') turn = data.turn
+    // A node that replaces others, such as an earlier placeholder, was not said in the turn in which it was written.
     else if (surfaceOp === 'append' && inRange.has(seq)) turns.add(turn)
   }
   return turns

@@ -31,7 +31,7 @@ function start(options) {
 
 const notice = (kind) => ({ id: crypto.randomUUID(), role: 'user', content: [text(kind)], source: { kind } })
 
-test('a recall is one saved event, in the shape of format 4', async () => {
+test('a recall is one event in the shape of format 4, and is saved with an empty turn after it', async () => {
   const host = start()
   const { session } = host
   const first = session.turn('one')
@@ -41,12 +41,12 @@ test('a recall is one saved event, in the shape of format 4', async () => {
 
   assert.deepEqual(await host.ask('recall', first), { state: 'recalled', seq: length })
   const [{ data, surfaceOp, sourceEventSeqs }, ...more] = session.log.slice(length)
-  assert.deepEqual(more, [])
+  assert.deepEqual(more.map(({ type }) => type), ['agent/inbox/spliced', 'turn/start', 'turn/end'])
   assert.match(data.id, /^channel-guard-recall-1-[\da-f-]{36}$/)
   assert.deepEqual([data.source, data.content], [{ kind: 'plugin:dsh-channel-guard' }, [text('\u200b')]])
   assert.deepEqual([surfaceOp, sourceEventSeqs], [{ op: 'replace', startSeq: first, endSeq: shadowed.at(-1) }, shadowed])
   assert.deepEqual(host.surface(), ['system', 'placeholder'])
-  assert.deepEqual([host.flushedTo, host.openObservations], [length + 1, 0])
+  assert.deepEqual([host.flushedTo, host.openObservations], [session.log.length, 0])
 })
 
 test('the range goes by position, so a later summary of earlier turns stays', async () => {
@@ -102,6 +102,22 @@ test('a model that does not list its inputs may be sent images', async () => {
   assert.deepEqual(host.lastMessage().content, [image('a')])
 })
 
+test('an edit is sent when no model is selected yet, as a prompt would be', async () => {
+  for (const picked of [undefined, {}]) {
+    const { session, agent, ask } = start()
+    agent.picked = picked
+    assert.equal((await ask('edit', session.turn('one'))).state, 'sent')
+  }
+})
+
+test('an edit is not offered back while its first step prepares the request', async () => {
+  const { ctx, session, ask, post } = start()
+  let marker
+  ctx.on('agent/request', async () => ([marker] = (await post({ action: 'overview' })).markers))
+  assert.equal((await ask('edit', session.turn('one'))).state, 'sent')
+  assert.deepEqual([marker.turns, marker.unsent], [1, undefined])
+})
+
 /** Runs `act` while the edit is waiting for its images to be saved. */
 const meanwhile = (act) => (host) => {
   host.services.attachments.saveImages = async () => (act(host), [])
@@ -115,7 +131,6 @@ const refusals = [
   ['a prompt sent meanwhile', 'queued', meanwhile((host) => host.agent.inbox.nextStep.push({ source: { kind: 'user' } }))],
   ['an archived session', 'archived', (host) => host.services.workspaceRegistry.archivedSessionIds.push('s')],
   ['a provider that is gone', 'noModel', (host) => (host.agent.picked = { provider: 'gone', model: 'vision' })],
-  ['no model at all', 'noModel', (host) => (host.agent.picked = undefined)],
   ['a model without vision', 'noVision', (host) => (host.agent.picked = { provider: 'p', model: 'text' })],
   ['too many images with the kept one', 'tooManyImages', { uploads: ['b', 'c', 'd'].map(upload) }],
   ['too many bytes with the kept image', 'imagesTooLarge', { uploads: [upload('bc')] }],
@@ -291,6 +306,33 @@ test('a provider that titles from every prompt is not shown recalled ones, and a
   assert.equal(title(), 'one,two')
 })
 
+test('a provider is shown the title so far, unless that came from a recalled prompt', async () => {
+  const { session, ask, services: { sessionTitle } } = start()
+  const shown = []
+  function generate({ messages, currentTitle }) {
+    shown.push(currentTitle?.title)
+    return { title: messages.at(-1).text, messageSeqs: [messages.at(-1).seq] }
+  }
+  sessionTitle.registration = { provider: { generate } }
+  session.turn('one')
+  const secret = session.turn('secret')
+  await ask('recall', secret)
+  // The first release left the title as it was.
+  session.append('session/title', { title: 'secret', messageSeqs: [secret], source: { kind: 'provider' } })
+  await sessionTitle.refresh(session)
+  await sessionTitle.refresh(session)
+  assert.deepEqual([shown.includes('secret'), shown.at(-1)], [false, 'one'])
+})
+
+test('a service that has lost a method is reported, and what it would put back is named', async (t) => {
+  t.mock.method(console, 'error', () => {})
+  const { ctx, session, ask, services } = start()
+  services.planMode = { set() {} }
+  const seq = session.turn('one', { during: () => session.append('plan/mode', { active: true }) })
+  assert.deepEqual((await ask('preview', seq)).outlasts, [{ kind: 'planMode', label: '' }])
+  assert.deepEqual(missingFeatures(ctx), [{ feature: 'recall-reverts', need: 'planMode.get', half: 'host' }])
+})
+
 test('a host before 0.2.2 is asked for the picked model in its own way', async () => {
   const { session, agent, ask, services } = start()
   delete agent.model
@@ -303,6 +345,9 @@ for (const [lack, remove, expected, refusedAction] of [
   ['a reader of logs', (host) => delete host.services.sessionQuery.observeSession, ['recall'], 'ping'],
   ['maintenance', (host) => (host.agent.runMaintenance = undefined), ['recall'], 'ping'],
   ['a check of images', (host) => delete host.services.attachments.validateImage, ['recall-edit'], 'checkImages'],
+  ['a check of mentions', (host) => (host.services.sessionReferenceResolver = {}), ['recall-edit'], 'checkImages'],
+  ["the length of a fork's inheritance", (host) => delete host.session.inheritedEventCount, ['recall-edit'], 'checkImages'],
+  ['a way to renew a title', (host) => delete host.services.sessionTitle.refresh, ['recall-titles']],
   ['forks', (host) => delete host.services.sessionController.fork, ['recall-open-copy'], 'openCopy'],
 ]) {
   test(`a host that lacks ${lack} has exactly that reported and refused`, async (t) => {

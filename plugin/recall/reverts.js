@@ -1,11 +1,11 @@
 // Puts back what recalled turns changed beside the conversation: plan mode, the goal, the to-do list and the title.
 // DSH reads each of these from the whole log, and takes no notice of what is shadowed.
 import { isDeepStrictEqual } from 'node:util'
+import { reportMissing } from '../features.js'
 import { warn } from '../host/log.js'
 import { authorOf, serviceFor } from './compat.js'
-import { isPlaceholder } from './placeholder.js'
-import { shadowedBy } from './range.js'
 import { replaceTitle } from './titles.js'
+import { currentTodos, todosBefore } from './todos.js'
 import { waitingMessages } from './turns.js'
 
 /**
@@ -17,13 +17,15 @@ import { waitingMessages } from './turns.js'
  * @typedef {object} Reverts
  * @property {{shown: Revert, apply?: () => void}[]} steps
  * @property {Leftover[]} leftovers What has changed and cannot be put back, because DSH's service for it is out of reach.
- * @property {object[]} [todos] The to-do list to go back to. Its step has no `apply`, because writing a list takes a turn.
+ * @property {object[]} todos The to-do list as it was before the recalled turns. Its step has no `apply`, because writing a list takes a turn.
  */
 
 /**
- * A log, cut at the first prompt that is recalled. Most recalls take a short end of a long log, so `events` is searched only
- * when there is a change in `since`, which has the events after the cut that matter here.
- * @typedef {{events: readonly SessionEvent[], seq: number, since: SessionEvent[]}} Cut
+ * A log, cut at the first prompt that is recalled.
+ * @typedef {object} Cut
+ * @property {readonly SessionEvent[]} events The whole log. It may be long, so it is searched only when `since` has a change.
+ * @property {number} seq That prompt.
+ * @property {SessionEvent[]} since The events from the cut on that may have changed something that is put back.
  */
 
 /**
@@ -35,20 +37,46 @@ import { waitingMessages } from './turns.js'
  */
 export function findReverts(ctx, agent, events, seq) {
   /** @type {Reverts} */
-  const reverts = { steps: [], leftovers: [] }
-  const cut = { events, seq, since: events.slice(seq).filter(mayNeedReverting) }
-  if (cut.since.some(concernsPlanMode)) addPlanMode(reverts, cut, agent, serviceFor(ctx, agent, 'planMode'))
-  if (lastSince(cut, 'goal/change')) addGoal(reverts, cut, agent, serviceFor(ctx, agent, 'goals'))
+  const reverts = { steps: [], leftovers: [], todos: todosBefore(events, seq) }
+  const cut = cutAt(events, seq)
+  if (cut.since.some(concernsPlanMode)) addPlanMode(reverts, cut, agent, usableService(ctx, agent, 'planMode'))
+  if (lastSince(cut, 'goal/change')) addGoal(reverts, cut, agent, usableService(ctx, agent, 'goals'))
   addTodos(reverts, cut)
   addTitle(reverts, cut, agent)
   return reverts
+}
+
+/** @type {(events: readonly SessionEvent[], seq: number) => Cut} */
+function cutAt(events, seq) {
+  const since = []
+  // DSH freezes the log, and `slice` and `filter` are several times slower than a loop on a frozen array.
+  for (let at = seq; at < events.length; at++) {
+    if (mayNeedReverting(events[at])) since.push(events[at])
+  }
+  return { events, seq, since }
+}
+
+/** What is called here on each of DSH's services. An agent's preset may have its own, so they cannot be checked at start. */
+const METHODS = { planMode: ['get', 'set'], goals: ['get', 'clear', 'create', 'complete', 'block', 'pause'] }
+
+/**
+ * Undefined if the service is out of reach or has changed. The dialog then names what cannot be put back.
+ * @type {(ctx: Context, agent: Agent, name: keyof typeof METHODS) => any}
+ */
+function usableService(ctx, agent, name) {
+  const service = serviceFor(ctx, agent, name)
+  const lacking = METHODS[name].find((method) => typeof service?.[method] !== 'function')
+  if (service && lacking) reportMissing(ctx, 'recall-reverts', `${name}.${lacking}`)
+  return lacking ? undefined : service
 }
 
 /**
  * The mode itself, the command that asks for a change, or the tool that does.
  * @param {SessionEvent} event
  */
-const concernsPlanMode = ({ type, data }) => type === 'plan/mode' || data?.name === 'plan' || data?.name === 'exit_plan_mode'
+const concernsPlanMode = ({ type, data }) => type === 'plan/mode'
+  || (type === 'command/run' && data.name === 'plan')
+  || (type.startsWith('tool/') && data.name === 'exit_plan_mode')
 
 /** @param {SessionEvent} event */
 const mayNeedReverting = (event) => event.type === 'goal/change' || event.type === 'session/title' || concernsPlanMode(event)
@@ -63,9 +91,10 @@ const lastBefore = ({ events, seq }, type) => events.slice(0, seq).findLast((eve
 function addPlanMode(reverts, cut, agent, planMode) {
   const change = lastSince(cut, 'plan/mode')
   // A plan that was approved just before the turn stopped is not in the log yet, but the service knows it as pending.
-  const { active, pending = active } = planMode?.get(agent) ?? change ?? {}
-  const wasActive = change ? lastBefore(cut, 'plan/mode')?.active ?? false : active
-  if (pending === wasActive) return
+  const mode = planMode?.get(agent) ?? change
+  const willBeActive = mode?.pending ?? mode?.active
+  const wasActive = change ? Boolean(lastBefore(cut, 'plan/mode')?.active) : mode?.active
+  if (willBeActive === wasActive) return
   if (planMode) reverts.steps.push({ shown: { kind: 'planMode', active: wasActive }, apply: () => setPlanMode(planMode, agent, wasActive) })
   else reverts.leftovers.push({ kind: 'planMode', label: '' })
 }
@@ -80,12 +109,8 @@ function addGoal(reverts, cut, agent, goals) {
 }
 
 /** @type {(reverts: Reverts, cut: Cut) => void} */
-function addTodos(reverts, { events, seq }) {
-  const earlier = todosBefore(events, seq)
-  const current = events.findLast(changesTodos)?.data.todos ?? []
-  if (isDeepStrictEqual(earlier, current)) return
-  reverts.todos = earlier
-  reverts.steps.push({ shown: { kind: 'todos', count: earlier.length } })
+function addTodos({ steps, todos }, { events }) {
+  if (!isDeepStrictEqual(todos, currentTodos(events))) steps.push({ shown: { kind: 'todos', count: todos.length } })
 }
 
 /** @type {(reverts: Reverts, cut: Cut, agent: Agent) => void} */
@@ -142,36 +167,4 @@ function setGoal(goals, agent, goal) {
   if (goal.phase === 'complete') goals.complete(agent, { id, revision })
   else if (goal.phase === 'blocked') goals.block(agent, { id, revision }, goal.blockedReason)
   else goals.pause(agent, { id, revision })
-}
-
-/**
- * DSH shows the last list that was written, until the next turn starts.
- * @param {SessionEvent} event
- */
-const changesTodos = ({ type }) => type === 'todo/write' || type === 'turn/start'
-
-/**
- * The to-do list that the user saw when they sent the prompt at `seq`, had the turns that are already recalled never been.
- * @param {readonly SessionEvent[]} events
- * @param {number} seq
- * @returns {object[]}
- */
-function todosBefore(events, seq) {
-  // The turn that a prompt opened goes with it. A steering message arrived in a turn that was already under way.
-  let isInOwnTurn = true
-  for (let at = seq - 1; at >= 0; at--) {
-    const event = events[at]
-    if (isPlaceholder(event)) {
-      // Go on from the first node that the earlier recall took, which may be the placeholder of a still earlier one.
-      at = shadowedBy(event)[0] + 1
-      isInOwnTurn = true
-    } else if (isInOwnTurn && event.type === 'turn/start') {
-      isInOwnTurn = false
-    } else if (event.type === 'assistant/message') {
-      isInOwnTurn = false
-    } else if (changesTodos(event)) {
-      return event.data.todos ?? []
-    }
-  }
-  return []
 }

@@ -80,8 +80,8 @@ export async function renewTitle(ctx, session, canAskProvider) {
 /**
  * Asks DSH's provider for a title, without showing it what was recalled.
  * @param {Context} ctx
- * @param {{generate: (request: object) => Promise<{messageSeqs?: number[]}>}} provider
- * @param {{session: Session, messages: {seq: number}[]}} request
+ * @param {{generate: (request: object) => Promise<object>}} provider
+ * @param {{session: Session, messages: {seq: number}[], currentTitle?: {messageSeqs: number[]}}} request
  */
 export async function generateTitle(ctx, provider, request) {
   const readRecalled = async () => recalledNodes(await readEvents(ctx, request.session))
@@ -89,7 +89,10 @@ export async function generateTitle(ctx, provider, request) {
   const messages = request.messages.filter(({ seq }) => !recalledBefore.has(seq))
   if (messages.length === 0) throw new Error('every prompt that a title could be made from was recalled')
 
-  const result = await provider.generate({ ...request, messages })
+  // A current host also shows the provider the title so far.
+  const { currentTitle, ...others } = request
+  const titleIsRecalled = currentTitle?.messageSeqs.some((seq) => recalledBefore.has(seq))
+  const result = await provider.generate({ ...(titleIsRecalled ? others : request), messages })
   const recalledAfter = await readRecalled()
   if (messages.some(({ seq }) => recalledAfter.has(seq))) throw new Error('a prompt was recalled while a title was being made from it')
   return result

@@ -53,14 +53,14 @@ export function wakeForWaitingPrompt(agent) {
  * load a log with a turn that it did not count. Opening a turn clears the to-do list, and only inside one may a list be written.
  * @param {Context} ctx
  * @param {Agent} agent
- * @param {object[]} [todos] The to-do list that the turn leaves.
+ * @param {object[]} todos The to-do list that the turn leaves.
  */
-export async function runEmptyTurn(ctx, agent, todos = []) {
+export async function runEmptyTurn(ctx, agent, todos) {
   // A prompt has arrived meanwhile, and its turn does as well.
   if (agent.status !== 'idle') return
 
   const wakeUp = { id: crypto.randomUUID(), role: 'user', content: NO_TEXT, source: logDialect(agent.session).source }
-  /** @type {(step: {agent: Agent, messages: any[]}, next: () => unknown) => unknown} */
+  /** @type {(step: {messages: any[]}, next: () => unknown) => unknown} */
   function skipStep({ messages }, next) {
     if (!messages.some(({ id }) => id === wakeUp.id)) return next()
     // The turn also took any notices that were waiting. They go back for the next one.

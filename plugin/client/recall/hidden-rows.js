@@ -15,7 +15,7 @@ const TURN_FRAME = new Set(['turn-process', 'turn-tail'])
 const turnOf = (row) => row.location?.turn?.turn
 
 /**
- * A recall that puts the to-do list back, or that takes a failed turn, is followed by a turn in which nothing is said.
+ * A recall, unless it is part of an edit, is followed by a turn in which nothing is said.
  * @type {(rows: Row[], markerSeq: number) => number | undefined}
  */
 function emptyTurnAfter(rows, markerSeq) {

@@ -2,10 +2,7 @@
 import { useSyncExternalStore } from 'react'
 import { createStore } from '../store.js'
 
-/**
- * @typedef {{seq: number, turns: number, unsent?: {content: any[]}}} MarkerFacts
- * @typedef {{markers: MarkerFacts[], summarized: Set<number>}} Overview
- */
+/** @typedef {{markers: import('../../recall/protocol.js').Marker[], summarized: Set<number>}} Overview */
 
 /** @param {import('./service.js').Ask} ask */
 export function createOverviews(ask) {

@@ -158,8 +158,10 @@ class Agent {
     const { messages } = await this.ctx.waterfall('agent/pre-step', { agent: this, messages: claimed }, () => ({ kind: 'enter', messages: claimed }))
     if (messages.length > 0) {
       session.append('step/start', { turn })
+      await this.ctx.serial('agent/request', { agent: this })
       for (const message of messages) session.append('user/message', message, { surfaceOp: 'append' })
       this.modelCalls++
+      session.append('step/end', { turn })
     }
     session.append('turn/end', { turn, reason: { kind: 'completed' } })
   }
@@ -256,7 +258,7 @@ export function currentHost({ version = 4 } = {}) {
       async refresh(session) {
         const prompts = session.log.filter(({ type, data }) => type === 'user/message' && isFromUser(data))
         const messages = prompts.map(({ seq, data }) => ({ seq, text: data.content[0].text }))
-        const result = await this.registration.provider.generate({ session, messages })
+        const result = await this.registration.provider.generate({ session, messages, currentTitle: titleOf(session) })
         session.append('session/title', { ...result, source: { kind: 'provider' } })
       },
     },
