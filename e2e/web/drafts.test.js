@@ -4,7 +4,7 @@ import { until } from '../harness/index.js'
 import { editFrom, recallFrom } from '../harness/recall.js'
 import { gatedHome, sessionWith } from '../recall/helpers.js'
 import { hang, holdBack, intercept, loseAnswer, loseRequest } from './network.js'
-import { PLACEHOLDER, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press } from './page.js'
+import { PLACEHOLDER, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq } from './page.js'
 
 const TURN = ['user', 'assistant-step', 'turn-tail']
 const MARKER = 'channel-guard-recall'
@@ -34,26 +34,75 @@ test('drafts, and requests that fail', async (t) => {
   const prompts = async (id) => (await dsh.events(id))
     .filter(({ type, data }) => type === 'user/message' && data.source.kind === 'user').map(({ data }) => data.content.at(-1).text)
   const storedDrafts = (page, id) => page.evaluate((id) => Object.keys(localStorage).filter((key) => key.includes('.draft.') && key.endsWith(id)).length, id)
+  const storedFiles = (page) => page.evaluate(() => new Promise((resolve) => {
+    indexedDB.open('dsh-channel-guard.draft-files').onsuccess = ({ target: { result: database } }) => {
+      database.transaction('files').objectStore('files').count().onsuccess = ({ target }) => resolve(target.result)
+    }
+  }))
+  const addImage = (dialog) => dialog.locator('input').setInputFiles({ name: 'added.png', mimeType: 'image/png', buffer: png(() => [4, 5, 6]) })
+  const imageIsShown = (dialog) => until(() => dialog.getByRole('img', { name: 'added.png' }).evaluate((image) => image.naturalWidth), 'the thumbnail')
 
   await t.test('a draft outlives Escape, the Trajectory tab and a reload, and is offered on its message', async (t) => {
     const { id, page, dialog, field } = await edit(t, [imagePart('kept.png', png(() => [1, 2, 3])), { type: 'text', text: 'before' }])
-    await dialog.locator('input').setInputFiles({ name: 'added.png', mimeType: 'image/png', buffer: png(() => [4, 5, 6]) })
+    await addImage(dialog)
     await page.keyboard.press('Escape')
     await page.getByRole('tab', { name: 'Trajectory' }).click()
     await message(page, 'before').waitFor({ state: 'detached' })
     await page.getByRole('tab', { name: 'Chat' }).click()
     await button(message(page, 'before'), 'Open the draft').click()
     assert.equal(await field.inputValue(), 'my draft')
-    await until(() => dialog.getByRole('img', { name: 'added.png' }).evaluate((image) => image.naturalWidth))
+    await imageIsShown(dialog)
+    assert.equal(await storedFiles(page), 1)
 
     await page.reload()
     await button(message(page, 'before'), 'Open the draft').click()
     assert.equal(await field.inputValue(), 'my draft')
-    await dialog.getByRole('alert').getByText('added.png was not kept when the page was reloaded').waitFor()
-    await button(dialog, 'Remove added.png').click()
+    await imageIsShown(dialog)
     await confirm(dialog, 'Save and resend')
-    await until(() => /^user: my draft attachment:\S+$/.test(heard(home).at(-1)), 'the edit, with its kept image')
-    assert.equal(await storedDrafts(page, id), 0)
+    await until(() => /^user: my draft( attachment:\S+){2}$/.test(heard(home).at(-1)), 'the edit, with both images')
+    assert.deepEqual([await storedDrafts(page, id), await storedFiles(page)], [0, 0])
+  })
+
+  await t.test('an added image that the browser did not keep is named, and is not left out in silence', async (t) => {
+    const { page, dialog } = await edit(t)
+    await page.evaluate(() => (IDBObjectStore.prototype.put = () => {
+      throw new DOMException('The disk is full.', 'QuotaExceededError')
+    }))
+    await addImage(dialog)
+    await imageIsShown(dialog)
+    await page.reload()
+    await button(page, 'Open the draft').click()
+    await dialog.getByRole('alert').getByText('did not keep added.png').waitFor()
+    assert(await button(dialog, 'Save and resend').isDisabled())
+  })
+
+  await t.test('a tab that was open before a draft was begun offers it, and costs it nothing', async (t) => {
+    const { id, page, dialog, field } = await open(t, 'Edit and resend')
+    const other = await openPage(context, dsh, id)
+    t.after(() => other.close())
+    await field.fill('my draft')
+    await addImage(dialog)
+    await imageIsShown(dialog)
+    assert.equal(await storedFiles(page), 1)
+
+    await button(other, 'Open the draft').click()
+    await imageIsShown(other.getByRole('dialog'))
+    await other.keyboard.press('Escape')
+    assert.equal(await storedDrafts(other, id), 1)
+
+    // The other tab learns of the save too, and may be the first to find that it was sent.
+    const answer = Promise.withResolvers()
+    await intercept(page, 'edit', async (route) => {
+      const response = await route.fetch()
+      await answer.promise
+      await route.fulfill({ response })
+    })
+    await button(dialog, 'Save and resend').click()
+    await until(async () => await storedDrafts(page, id) === 0, 'the other tab to drop the draft')
+    assert.equal(await field.inputValue(), 'my draft')
+    answer.resolve()
+    await dialog.waitFor({ state: 'detached' })
+    assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
   })
 
   await t.test('text that is typed while a save is pending becomes a draft of the new message', async (t) => {
@@ -111,7 +160,10 @@ test('drafts, and requests that fail', async (t) => {
     const { id, seq, page, dialog, field } = await edit(t)
     await page.keyboard.press('Escape')
     await recallFrom(dsh, id, seq)
-    const offer = page.getByText('an unsent edit of a recalled message')
+    // The marker of this recall hides that of the first.
+    await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'another')))
+    await page.getByText(/^2 turns recalled/).waitFor()
+    const offer = page.getByText('an unsent edit of a recalled message').filter({ visible: true })
     await button(offer, 'Open the draft').click()
     await dialog.getByRole('alert').getByText('already been recalled').waitFor()
     assert.equal(await field.inputValue(), 'my draft')

@@ -22,6 +22,8 @@ test('the marker', async (t) => {
     await recallFrom(dsh, long.sessionId, long.prompts[4])
     const page = await openPage(await newContext(t, browser), dsh, long.sessionId)
     await expectRows(page, [...turns(4), MARKER])
+    const pagesLoaded = await page.evaluate(() => performance.getEntriesByName(new URL('/api/session.history', location).href).length)
+    assert.equal(pagesLoaded, 2, 'one request brings all that the first page lacks')
     await page.getByText(/^66 turns recalled on /).waitFor()
     await page.getByRole('button', { name: 'Load earlier' }).waitFor({ state: 'detached' })
     assert.equal(await page.getByText('Loading the earlier turns').count(), 0)

@@ -4,9 +4,11 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { until } from '../harness/index.js'
 import { ask, recallFrom } from '../harness/recall.js'
+import { turnEnded } from '../recall/helpers.js'
 import {
   PLACEHOLDER, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq, recallHome,
 } from './page.js'
+import { screenshot } from './screenshot.js'
 
 const TURN = ['user', 'assistant-step', 'turn-tail']
 const MARKER = 'channel-guard-recall'
@@ -44,8 +46,9 @@ test('recall', async (t) => {
     await page.locator('[data-composer-card] textarea:focus').waitFor()
 
     const after = await dsh.events(id)
-    assert.deepEqual(after.slice(0, -1), before, 'one event is added and none is changed')
-    assert.deepEqual(after.at(-1).data.source, { kind: 'plugin', plugin: 'dsh-channel-guard' })
+    assert.deepEqual(after.slice(0, before.length), before, 'no event is changed')
+    const messages = after.slice(before.length).filter(({ surfaceOp }) => surfaceOp)
+    assert.deepEqual(messages.map(({ data }) => data.source), [{ kind: 'plugin', plugin: 'dsh-channel-guard' }])
 
     // Killed outright: the recall must have been on disk when the dialog closed.
     await dsh.stop('SIGKILL')
@@ -157,6 +160,37 @@ test('recall', async (t) => {
     await confirm(dialog, 'Recall')
     await dsh.prompt(id, 'three')
     await expectRows(page, [...TURN, MARKER, ...TURN])
+  })
+
+  await t.test('says that plan mode and the goal go back, and the page then shows them as they were', async (t) => {
+    const id = await session('one', 'two')
+    const asked = home.kimi.requests.length
+    home.kimi.reply({ say: 'Hm', stall: true })
+    await dsh.command(id, '/goal ship <b>it</b>')
+    await until(() => home.kimi.requests.length > asked)
+    await dsh.api('session.cancel', { sessionId: id })
+    await turnEnded(dsh, id)
+    await dsh.command(id, '/plan')
+    await dsh.prompt(id, 'three')
+    await dsh.command(id, '/plan off')
+    await dsh.command(id, '/goal edit sink it')
+
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    const planMode = page.getByRole('button', { name: /^Plan mode on/ })
+    const goal = page.getByText('ship <b>it</b>', { exact: true }).filter({ visible: true })
+    async function recallSaying(text, lines) {
+      const dialog = await press(message(page, text), 'Recall')
+      await dialog.getByText('These will be put back').waitFor()
+      assert.deepEqual(await dialog.getByRole('listitem').allTextContents(), lines)
+      await screenshot(page, `recall-reverts-${text}`)
+      await confirm(dialog, 'Recall')
+    }
+
+    await recallSaying('three', ['Plan mode will be on again', 'The earlier goal comes back, and is not started: ship <b>it</b>'])
+    for (const shown of [planMode, goal]) await shown.waitFor()
+    await recallSaying('two', ['Plan mode will be off again', 'The goal is cleared'])
+    for (const gone of [planMode, goal]) await gone.waitFor({ state: 'detached' })
+    await expectRows(page, [...TURN, MARKER])
   })
 
   await t.test("is not offered in a subagent's session", async (t) => {

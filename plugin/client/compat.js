@@ -125,12 +125,21 @@ export function showSession(ctx, sessionId) {
 }
 
 /**
- * Loads earlier history of a session: back to `seq` on current hosts, and one page on early ones.
- * @type {(ctx: Context, sessionId: string, seq: number) => Promise<void>}
+ * Loads earlier history of a session: back to `seq` on current hosts, and one page with room for `messages` more on early ones.
+ * @type {(ctx: Context, sessionId: string, reach: {seq: number, messages: number}) => Promise<void>}
  */
-export async function loadEarlier(ctx, sessionId, seq) {
+export async function loadEarlier(ctx, sessionId, { seq, messages }) {
   const { session } = ctx.get('sessions').binding(sessionId)
-  await (session.loadThrough ? session.loadThrough(seq) : session.loadOlder())
+  if (session.loadThrough) return session.loadThrough(seq)
+
+  // An early host's pages have a fixed size, and it builds the whole chat anew for each. So this one request is enlarged.
+  const { history } = session
+  session.history = (/** @type {{maxMessages: number}} */ page) => history.call(session, { ...page, maxMessages: page.maxMessages + messages })
+  try {
+    return session.loadOlder()
+  } finally {
+    session.history = history
+  }
 }
 
 /**

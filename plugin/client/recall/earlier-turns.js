@@ -12,16 +12,17 @@ const MOST_FRUITLESS_LOADS = 3
  * @param {import('../../compat.js').Context} ctx
  * @param {any} props DSH's props for the marker's row.
  * @param {import('./hidden-rows.js').Row[]} rows
- * @param {number} from
+ * @param {{from: number, nodes: number}} recalled Its first event, and how many messages it took.
  */
-export function useEarlierTurns(ctx, props, rows, from) {
+export function useEarlierTurns(ctx, props, rows, { from, nodes }) {
   const hasMore = props.useSession((/** @type {any} */ session) => session.hasMore)
   const isLoading = props.useSession((/** @type {any} */ session) => session.loadingOlder)
   const firstSeq = rows[0]?.anchorSeq ?? from
-  const [done, setDone] = useState({ firstSeq, loads: 0 })
+  // How many loads have begun with the same first row. A load that brings rows changes that row, and the count starts again.
+  const [tried, setTried] = useState({ firstSeq, loads: 0 })
   const [isAsking, setAsking] = useState(false)
 
-  const fruitlessLoads = done.firstSeq === firstSeq ? done.loads : 0
+  const fruitlessLoads = tried.firstSeq === firstSeq ? tried.loads : 0
   const hasKeptTurn = rows.some(({ kind, anchorSeq }) => kind === 'user' && anchorSeq < from)
   const needsMore = Boolean(hasMore) && !hasKeptTurn && fruitlessLoads < MOST_FRUITLESS_LOADS && isSupported(ctx, 'recall-earlier-turns')
 
@@ -29,10 +30,12 @@ export function useEarlierTurns(ctx, props, rows, from) {
     if (!needsMore || isLoading || isAsking) return
     setAsking(true)
     const finish = () => {
-      setDone({ firstSeq, loads: fruitlessLoads + 1 })
+      setTried({ firstSeq, loads: fruitlessLoads + 1 })
       setAsking(false)
     }
-    loadEarlier(ctx, props.sessionId, Math.max(0, Math.min(from, Math.floor(firstSeq)) - 1)).then(finish, finish)
+    // Some rows are anchored between two events, at a fraction.
+    const seq = Math.max(0, Math.min(from, Math.floor(firstSeq)) - 1)
+    loadEarlier(ctx, props.sessionId, { seq, messages: nodes }).then(finish, finish)
   }, [needsMore, isLoading, isAsking])
 
   return needsMore

@@ -3,7 +3,7 @@ import { createElement as h, useEffect, useMemo, useRef, useState, useSyncExtern
 import { useConfirmation } from './confirmation.js'
 import { Consequences } from './consequences.js'
 import { Dialog } from './dialog.js'
-import { draftOf, versionOf } from './drafts.js'
+import { draftOf, isUnread, versionOf } from './drafts.js'
 import { usePictureProblems } from './picture-problems.js'
 import { Pictures } from './pictures.js'
 import { Status } from './status.js'
@@ -25,6 +25,10 @@ export function EditDialog({ recall, open, onClose }) {
   const place = useMemo(() => ({ sessionId, seq }), [sessionId, seq])
   const original = useMemo(() => draftOf(content), [content])
   const draft = useSyncExternalStore(drafts.subscribe, () => drafts.get(place)) ?? original
+  const isReadingFiles = draft.pictures.some(isUnread)
+  useEffect(() => {
+    if (isReadingFiles) drafts.readFiles(place)
+  }, [isReadingFiles, draft.pictures])
 
   const confirmation = useConfirmation(recall, place, {
     label: t('resend'),
@@ -51,8 +55,8 @@ export function EditDialog({ recall, open, onClose }) {
   }
 
   function keepAndClose() {
-    const holdsNothingNew = versionOf(draft) === versionOf(original) && draft.attempts.length === 0 && !draft.origin
-    if (holdsNothingNew) drafts.discard(place)
+    const hasNothingNew = versionOf(draft) === versionOf(original) && draft.attempts.length === 0 && !draft.origin
+    if (hasNothingNew) drafts.discard(place)
     onClose()
   }
   function discardAndClose() {
@@ -63,6 +67,8 @@ export function EditDialog({ recall, open, onClose }) {
   const field = useRef(/** @type {HTMLTextAreaElement | null} */ (null))
   useEffect(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), [])
 
+  // Without a preview the button only asks for one again, which no picture can stand in the way of.
+  const picturesForbidSaving = preview !== undefined && (isReadingFiles || pictureProblems.first !== undefined)
   const otherBlocks = content.filter(({ type }) => type !== 'text' && type !== 'image')
   const otherNames = otherBlocks.map(({ type, attachment }) => attachment?.name ?? type)
   return h(Dialog, {
@@ -71,7 +77,7 @@ export function EditDialog({ recall, open, onClose }) {
     hasFields: true,
     status: h(Status, { t, task, problem: pictureProblems.first }),
     cancel: mayTakeEffect || isQueued ? { label: t('closeAndKeep'), onPress: keepAndClose } : { label: t('cancel'), onPress: discardAndClose },
-    confirm: { ...confirm, disabled: confirm.disabled || isQueued || (preview !== undefined && pictureProblems.first !== undefined) },
+    confirm: { ...confirm, disabled: confirm.disabled || isQueued || picturesForbidSaving },
     onClose: keepAndClose,
   },
   draft.origin && h('p', { className: 'dcg-callout', role: 'status' }, t(`origin.${draft.origin}`)),

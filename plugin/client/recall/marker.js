@@ -17,12 +17,18 @@ import { NAMESPACE } from './strings.js'
 
 export const MARKER = 'channel-guard-recall'
 
+/**
+ * A marker hides the rows from the event `from` up to its own event, `to`. `nodes` counts the messages among them.
+ * @param {import('../../compat.js').SessionEvent} event
+ */
+const markerData = (event) => ({ from: firstShadowed(event), to: event.seq, time: event.time, nodes: event.sourceEventSeqs?.length ?? 0 })
+
 /** @type {import('../compat.js').RowKind} */
 export const markerRow = {
   kind: MARKER,
   on: 'user/message',
   id: (event) => isPlaceholder(event) && event.data.id,
-  view: (event) => ({ anchorSeq: event.seq, data: { from: firstShadowed(event), to: event.seq, time: event.time } }),
+  view: (event) => ({ anchorSeq: event.seq, data: markerData(event) }),
 }
 
 /** The markers that DSH has drawn, as `markerId` names them. */
@@ -45,9 +51,9 @@ export function addMarker(ctx, recall) {
 function Marker({ recall, row }) {
   const { ctx, t, overviews } = recall
   const { sessionId } = row
-  const { from, to: seq, time } = row.node.data
+  const { to: seq, time } = row.node.data
   const rows = useRows(row)
-  const isLoadingEarlier = useEarlierTurns(ctx, row, rows, from)
+  const isLoadingEarlier = useEarlierTurns(ctx, row, rows, row.node.data)
   const isAvailable = recall.useAvailable()
   const facts = overviews.use(sessionId, ({ markers }) => markers.find((marker) => marker.seq === seq))
 
@@ -68,7 +74,7 @@ function Marker({ recall, row }) {
       h('div', null,
         h('span', { title: t('markerHint') }, icon('recall'), wordMarker(t, facts?.turns, when)),
         isAvailable && isSupported(ctx, 'recall-open-copy') && h(OpenCopy, { recall, sessionId, seq, when }))),
-    isAvailable && h(UnsentEdit, { recall, row, content: facts?.unsent?.content }))
+    isAvailable && h(UnsentEdit, { recall, row, rows, content: facts?.unsent?.content }))
 }
 
 /**
@@ -88,13 +94,26 @@ function wordTime(ctx, time) {
 }
 
 /**
+ * The first event that a marker stands for. A recall may hide the marker of an earlier one, which may hide another.
+ * @type {(rows: import('./hidden-rows.js').Row[], range: {from: number, to: number}) => number}
+ */
+function earliestHidden(rows, { from, to }) {
+  let earliest = from
+  for (const { kind, data } of rows.toReversed()) {
+    if (kind === MARKER && data.to >= earliest && data.to < to) earliest = Math.min(earliest, data.from)
+  }
+  return earliest
+}
+
+/**
  * Offers back an edit that removed its turns and then never became a message. It comes from this page's draft, or from
  * the log when the draft is in another browser. A draft whose message was recalled is offered too, to copy from or discard.
- * @param {{recall: Recall, row: any, content: any[] | undefined}} props
+ * @param {{recall: Recall, row: any, rows: import('./hidden-rows.js').Row[], content: any[] | undefined}} props
  */
-function UnsentEdit({ recall: { t, drafts, dialog }, row, content }) {
+function UnsentEdit({ recall: { t, drafts, dialog }, row, rows, content }) {
   const { sessionId } = row
-  const { from, to } = row.node.data
+  const { to } = row.node.data
+  const from = earliestHidden(rows, row.node.data)
   /**
    * A draft with an attempt is being saved, and has yet to learn where it belongs.
    * @param {import('./drafts.js').Place} place

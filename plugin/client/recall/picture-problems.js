@@ -25,9 +25,9 @@ export function usePictureProblems({ ask }, sessionId, pictures, preview) {
 
   /** @type {(picture: Picture) => Problem | undefined} */
   function problemOf(picture) {
-    const { key, name, file, attachment } = picture
-    if (attachment) return undefined
-    if (!file) return { code: 'imageNotKept', name }
+    const { key, name, file } = picture
+    if (file === null) return { code: 'imageNotKept', name }
+    if (!file) return undefined
     return refusals[key] ?? (limits && imageRefusal([measure(picture)], limits))
   }
 

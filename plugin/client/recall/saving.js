@@ -26,11 +26,13 @@ export const uploadOf = (file) => new Promise((resolve, reject) => {
 })
 
 /**
- * @param {import('./service.js').Ask} ask
- * @param {Drafts} drafts
- * @param {{get: () => OpenDialog | null, set: (next: OpenDialog | null) => void}} dialog
+ * @param {object} parts
+ * @param {import('./service.js').Ask} parts.ask
+ * @param {Drafts} parts.drafts
+ * @param {{get: () => OpenDialog | null, set: (next: OpenDialog | null) => void}} parts.dialog
+ * @param {(place: Place) => boolean} parts.isBeingEdited
  */
-export function createSaver(ask, drafts, dialog) {
+export function createSaver({ ask, drafts, dialog, isBeingEdited }) {
   /** The requests that this page has sent and still waits for. */
   const awaited = new Set()
 
@@ -52,19 +54,19 @@ export function createSaver(ask, drafts, dialog) {
     if (outcome.state === 'queued') return { state: 'queued' }
     const draft = drafts.get(place)
     if (!draft?.attempts.some(({ requestId }) => requestId === attempt.requestId)) return { state: 'concluded' }
-    drafts.discard(place)
 
-    const open = dialog.get()
-    const isShown = open?.kind === 'edit' && open.sessionId === place.sessionId && open.seq === place.seq
+    const open = isBeingEdited(place) && dialog.get()
     const wasSent = outcome.state === 'sent'
     if (wasSent && versionOf(draft) === attempt.version) {
-      if (isShown) dialog.set({ ...open, kind: wasInDoubt ? 'editWorked' : 'done' })
+      drafts.discard(place)
+      if (open) dialog.set({ ...open, kind: wasInDoubt ? 'editWorked' : 'done' })
       return { state: 'concluded' }
     }
     // What was typed since becomes a draft of the new message, and an edit that was not sent waits at its marker.
     const seq = wasSent ? outcome.messageSeq : outcome.seq
     drafts.set({ ...place, seq }, { ...draft, attempts: [], origin: wasSent ? 'laterChanges' : 'unsent' })
-    if (isShown) dialog.set({ ...open, seq })
+    if (seq !== place.seq) drafts.discard(place)
+    if (open) dialog.set({ ...open, seq })
     return { state: 'concluded' }
   }
 

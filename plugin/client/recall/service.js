@@ -37,7 +37,12 @@ export function recallService(ctx) {
   }
 
   const dialog = createStore(/** @type {import('./dialogs.js').OpenDialog | null} */ (null))
-  const drafts = createDrafts()
+  /** @param {import('./drafts.js').Place} place */
+  function isBeingEdited({ sessionId, seq }) {
+    const open = dialog.get()
+    return open?.kind === 'edit' && open.sessionId === sessionId && open.seq === seq
+  }
+  const drafts = createDrafts(ctx, isBeingEdited)
   return {
     ctx,
     /** @type {import('./strings.js').Translate} */
@@ -45,7 +50,7 @@ export function recallService(ctx) {
     ask,
     dialog,
     drafts,
-    saver: createSaver(ask, drafts, dialog),
+    saver: createSaver({ ask, drafts, dialog, isBeingEdited }),
     overviews: createOverviews(ask),
     /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
     useAvailable() {

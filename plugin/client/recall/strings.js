@@ -42,9 +42,7 @@ export const en = {
   'outlasts.schedule': 'A scheduled task',
   'outlasts.goal': 'The goal',
   'outlasts.planMode': 'Plan mode',
-  'outlasts.todos': 'The to-do list',
   'outlasts.permissions': 'The permissions',
-  'outlasts.title': 'The session’s title',
   'outlasts.notice': 'A notice that the model has not read yet',
   'outlasts.other': 'Something that these turns changed',
   reverts: 'These will be put back:',
@@ -52,7 +50,7 @@ export const en = {
   'reverts.planModeOff': 'Plan mode will be off again',
   'reverts.todos': 'The earlier to-do list comes back (items: {count})',
   'reverts.noTodos': 'The to-do list is cleared',
-  'reverts.goal': 'The earlier goal comes back, paused: {objective}',
+  'reverts.goal': 'The earlier goal comes back, and is not started: {objective}',
   'reverts.noGoal': 'The goal is cleared',
   'reverts.title': 'The title, which came from these turns, is replaced',
 
@@ -105,7 +103,7 @@ export const en = {
   'problem.imageMismatch': '{name} is not the kind of image that its name says. Remove it, or correct its extension and add it again.',
   'problem.badImage': '{name} is damaged, or is not an image. Remove it.',
   'problem.unreadableImage': '{name} cannot be read. Remove it and add it again.',
-  'problem.imageNotKept': '{name} was not kept when the page was reloaded. Remove it and add it again.',
+  'problem.imageNotKept': 'The browser did not keep {name} with the draft. Remove it and add it again.',
 }
 
 /** @type {typeof en} */
@@ -149,9 +147,7 @@ export const zh = {
   'outlasts.schedule': '定时任务',
   'outlasts.goal': '目标',
   'outlasts.planMode': '计划模式',
-  'outlasts.todos': '任务清单',
   'outlasts.permissions': '权限设置',
-  'outlasts.title': '会话标题',
   'outlasts.notice': '一条模型尚未读到的通知',
   'outlasts.other': '这些对话改变的其他内容',
   reverts: '以下内容会一并回退：',
@@ -159,7 +155,7 @@ export const zh = {
   'reverts.planModeOff': '重新关闭计划模式',
   'reverts.todos': '任务清单回到之前的 {count} 项',
   'reverts.noTodos': '清空任务清单',
-  'reverts.goal': '回到之前的目标（暂停状态）：{objective}',
+  'reverts.goal': '之前的目标会还原，但不会自动开始：{objective}',
   'reverts.noGoal': '清除目标',
   'reverts.title': '更换由这些对话生成的会话标题',
 
@@ -212,7 +208,7 @@ export const zh = {
   'problem.imageMismatch': '{name} 的实际格式与扩展名不符。请移除它，或改正扩展名后重新添加。',
   'problem.badImage': '{name} 已损坏或不是图片，请移除它。',
   'problem.unreadableImage': '无法读取 {name}。请移除后重新添加。',
-  'problem.imageNotKept': '页面重新加载后没有保留 {name}。请移除后重新添加。',
+  'problem.imageNotKept': '浏览器没有随草稿保留 {name}。请移除后重新添加。',
 }
 
 /** @typedef {(key: keyof typeof en, params?: object) => string} Translate */
