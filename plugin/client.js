@@ -90,9 +90,16 @@ function showSession(ctx, sessionId) {
   if (workspace?.openSession) workspace.openSession(sessionId);
   else ctx.get("sessions").open(sessionId);
 }
-async function loadEarlier(ctx, sessionId, seq) {
+async function loadEarlier(ctx, sessionId, { seq, messages }) {
   const { session } = ctx.get("sessions").binding(sessionId);
-  await (session.loadThrough ? session.loadThrough(seq) : session.loadOlder());
+  if (session.loadThrough) return session.loadThrough(seq);
+  const { history } = session;
+  session.history = (page) => history.call(session, { ...page, maxMessages: page.maxMessages + messages });
+  try {
+    return session.loadOlder();
+  } finally {
+    session.history = history;
+  }
 }
 var composerField = (within) => within.querySelector("[data-composer-card] :is(textarea, [contenteditable=true])");
 
@@ -621,6 +628,7 @@ var en = {
   "feature.recall": "recalling and editing messages",
   "feature.recall-edit": "editing and resending a message",
   "feature.recall-titles": "keeping recalled messages out of automatic titles",
+  "feature.recall-reverts": "putting plan mode and the goal back after a recall",
   "feature.recall-marker": "hiding recalled turns in the chat",
   "feature.recall-updates": "updating recall’s markers and buttons without a reload",
   "feature.recall-earlier-turns": "loading the turns before a long recall by itself",
@@ -746,6 +754,7 @@ var zh = {
   "feature.recall": "撤回和编辑消息",
   "feature.recall-edit": "编辑并重发消息",
   "feature.recall-titles": "避免自动标题用到已撤回的消息",
+  "feature.recall-reverts": "撤回后还原计划模式和目标",
   "feature.recall-marker": "在对话中隐藏已撤回的内容",
   "feature.recall-updates": "自动更新撤回标记和按钮",
   "feature.recall-earlier-turns": "撤回较多轮次后自动加载更早的对话",
@@ -1428,23 +1437,24 @@ function isPlaceholder(event) {
 // plugin/client/recall/earlier-turns.js
 var import_react7 = require("react");
 var MOST_FRUITLESS_LOADS = 3;
-function useEarlierTurns(ctx, props, rows, from) {
+function useEarlierTurns(ctx, props, rows, { from, nodes }) {
   const hasMore = props.useSession((session) => session.hasMore);
   const isLoading = props.useSession((session) => session.loadingOlder);
   const firstSeq = rows[0]?.anchorSeq ?? from;
-  const [done, setDone] = (0, import_react7.useState)({ firstSeq, loads: 0 });
+  const [tried, setTried] = (0, import_react7.useState)({ firstSeq, loads: 0 });
   const [isAsking, setAsking] = (0, import_react7.useState)(false);
-  const fruitlessLoads = done.firstSeq === firstSeq ? done.loads : 0;
+  const fruitlessLoads = tried.firstSeq === firstSeq ? tried.loads : 0;
   const hasKeptTurn = rows.some(({ kind, anchorSeq }) => kind === "user" && anchorSeq < from);
   const needsMore = Boolean(hasMore) && !hasKeptTurn && fruitlessLoads < MOST_FRUITLESS_LOADS && isSupported(ctx, "recall-earlier-turns");
   (0, import_react7.useEffect)(() => {
     if (!needsMore || isLoading || isAsking) return;
     setAsking(true);
     const finish = () => {
-      setDone({ firstSeq, loads: fruitlessLoads + 1 });
+      setTried({ firstSeq, loads: fruitlessLoads + 1 });
       setAsking(false);
     };
-    loadEarlier(ctx, props.sessionId, Math.max(0, Math.min(from, Math.floor(firstSeq)) - 1)).then(finish, finish);
+    const seq = Math.max(0, Math.min(from, Math.floor(firstSeq)) - 1);
+    loadEarlier(ctx, props.sessionId, { seq, messages: nodes }).then(finish, finish);
   }, [needsMore, isLoading, isAsking]);
   return needsMore;
 }
@@ -1495,9 +1505,7 @@ var en2 = {
   "outlasts.schedule": "A scheduled task",
   "outlasts.goal": "The goal",
   "outlasts.planMode": "Plan mode",
-  "outlasts.todos": "The to-do list",
   "outlasts.permissions": "The permissions",
-  "outlasts.title": "The session’s title",
   "outlasts.notice": "A notice that the model has not read yet",
   "outlasts.other": "Something that these turns changed",
   reverts: "These will be put back:",
@@ -1505,7 +1513,7 @@ var en2 = {
   "reverts.planModeOff": "Plan mode will be off again",
   "reverts.todos": "The earlier to-do list comes back (items: {count})",
   "reverts.noTodos": "The to-do list is cleared",
-  "reverts.goal": "The earlier goal comes back, paused: {objective}",
+  "reverts.goal": "The earlier goal comes back, and is not started: {objective}",
   "reverts.noGoal": "The goal is cleared",
   "reverts.title": "The title, which came from these turns, is replaced",
   // The marker
@@ -1555,7 +1563,7 @@ var en2 = {
   "problem.imageMismatch": "{name} is not the kind of image that its name says. Remove it, or correct its extension and add it again.",
   "problem.badImage": "{name} is damaged, or is not an image. Remove it.",
   "problem.unreadableImage": "{name} cannot be read. Remove it and add it again.",
-  "problem.imageNotKept": "{name} was not kept when the page was reloaded. Remove it and add it again."
+  "problem.imageNotKept": "The browser did not keep {name} with the draft. Remove it and add it again."
 };
 var zh2 = {
   // The buttons on a message
@@ -1595,9 +1603,7 @@ var zh2 = {
   "outlasts.schedule": "定时任务",
   "outlasts.goal": "目标",
   "outlasts.planMode": "计划模式",
-  "outlasts.todos": "任务清单",
   "outlasts.permissions": "权限设置",
-  "outlasts.title": "会话标题",
   "outlasts.notice": "一条模型尚未读到的通知",
   "outlasts.other": "这些对话改变的其他内容",
   reverts: "以下内容会一并回退：",
@@ -1605,7 +1611,7 @@ var zh2 = {
   "reverts.planModeOff": "重新关闭计划模式",
   "reverts.todos": "任务清单回到之前的 {count} 项",
   "reverts.noTodos": "清空任务清单",
-  "reverts.goal": "回到之前的目标（暂停状态）：{objective}",
+  "reverts.goal": "之前的目标会还原，但不会自动开始：{objective}",
   "reverts.noGoal": "清除目标",
   "reverts.title": "更换由这些对话生成的会话标题",
   // The marker
@@ -1655,7 +1661,7 @@ var zh2 = {
   "problem.imageMismatch": "{name} 的实际格式与扩展名不符。请移除它，或改正扩展名后重新添加。",
   "problem.badImage": "{name} 已损坏或不是图片，请移除它。",
   "problem.unreadableImage": "无法读取 {name}。请移除后重新添加。",
-  "problem.imageNotKept": "页面重新加载后没有保留 {name}。请移除后重新添加。"
+  "problem.imageNotKept": "浏览器没有随草稿保留 {name}。请移除后重新添加。"
 };
 
 // plugin/client/recall/problems.js
@@ -1763,11 +1769,12 @@ function listed(list, sessionId) {
 
 // plugin/client/recall/marker.js
 var MARKER = "channel-guard-recall";
+var markerData = (event) => ({ from: firstShadowed(event), to: event.seq, time: event.time, nodes: event.sourceEventSeqs?.length ?? 0 });
 var markerRow = {
   kind: MARKER,
   on: "user/message",
   id: (event) => isPlaceholder(event) && event.data.id,
-  view: (event) => ({ anchorSeq: event.seq, data: { from: firstShadowed(event), to: event.seq, time: event.time } })
+  view: (event) => ({ anchorSeq: event.seq, data: markerData(event) })
 };
 var drawnMarkers = createStore(
   /** @type {string[]} */
@@ -1786,9 +1793,9 @@ function addMarker(ctx, recall) {
 function Marker({ recall, row }) {
   const { ctx, t, overviews } = recall;
   const { sessionId } = row;
-  const { from, to: seq, time } = row.node.data;
+  const { to: seq, time } = row.node.data;
   const rows = useRows(row);
-  const isLoadingEarlier = useEarlierTurns(ctx, row, rows, from);
+  const isLoadingEarlier = useEarlierTurns(ctx, row, rows, row.node.data);
   const isAvailable = recall.useAvailable();
   const facts = overviews.use(sessionId, ({ markers }) => markers.find((marker) => marker.seq === seq));
   (0, import_react11.useEffect)(() => {
@@ -1815,7 +1822,7 @@ function Marker({ recall, row }) {
         isAvailable && isSupported(ctx, "recall-open-copy") && (0, import_react11.createElement)(OpenCopy, { recall, sessionId, seq, when })
       )
     ),
-    isAvailable && (0, import_react11.createElement)(UnsentEdit, { recall, row, content: facts?.unsent?.content })
+    isAvailable && (0, import_react11.createElement)(UnsentEdit, { recall, row, rows, content: facts?.unsent?.content })
   );
 }
 function wordMarker(t, count, when) {
@@ -1827,9 +1834,17 @@ function wordTime(ctx, time) {
   const year = date.getFullYear() === (/* @__PURE__ */ new Date()).getFullYear() ? void 0 : "numeric";
   return date.toLocaleString(ctx.locale.getSnapshot?.().active, { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 }
-function UnsentEdit({ recall: { t, drafts, dialog }, row, content }) {
+function earliestHidden(rows, { from, to }) {
+  let earliest = from;
+  for (const { kind, data } of rows.toReversed()) {
+    if (kind === MARKER && data.to >= earliest && data.to < to) earliest = Math.min(earliest, data.from);
+  }
+  return earliest;
+}
+function UnsentEdit({ recall: { t, drafts, dialog }, row, rows, content }) {
   const { sessionId } = row;
-  const { from, to } = row.node.data;
+  const { to } = row.node.data;
+  const from = earliestHidden(rows, row.node.data);
   const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0;
   const seq = (0, import_react11.useSyncExternalStore)(drafts.subscribe, () => {
     const isOwn = content !== void 0 || drafts.get({ sessionId, seq: to }) !== void 0;
@@ -2045,6 +2060,31 @@ function wordRevert(t, { kind, active, count, objective }) {
 // plugin/recall/text.js
 var textOf = (content) => content.flatMap(({ type, text }) => type === "text" ? text : []).join("\n");
 
+// plugin/client/recall/draft-files.js
+var DATABASE = "dsh-channel-guard.draft-files";
+var FILES = "files";
+var resultOf = (request) => new Promise((resolve, reject) => {
+  request.onsuccess = () => resolve(request.result);
+  request.onerror = () => reject(request.error);
+});
+var database;
+function openDatabase() {
+  const request = indexedDB.open(DATABASE, 1);
+  request.onupgradeneeded = () => request.result.createObjectStore(FILES);
+  return resultOf(request);
+}
+async function withFiles(mode, makeRequest) {
+  try {
+    database ??= openDatabase();
+    return await resultOf(makeRequest((await database).transaction(FILES, mode).objectStore(FILES)));
+  } catch {
+    return void 0;
+  }
+}
+var storeFile = (key, file) => withFiles("readwrite", (files) => files.put(file, key));
+var readFile = (key) => withFiles("readonly", (files) => files.get(key));
+var deleteFile = (key) => withFiles("readwrite", (files) => files.delete(key));
+
 // plugin/client/recall/drafts.js
 var KEY_PREFIX = "dsh-channel-guard.draft.1:";
 var keyOf = ({ sessionId, seq }) => `${KEY_PREFIX}${seq}:${sessionId}`;
@@ -2055,50 +2095,91 @@ var draftOf = (content) => ({
   attempts: []
 });
 var versionOf = ({ text, pictures }) => JSON.stringify([text.trim(), pictures.map(({ key }) => key)]);
-function createDrafts() {
+var isUnread = ({ attachment, file }) => !attachment && file === void 0;
+function createDrafts(ctx, isBeingEdited) {
   const store = createStore(readStored());
-  function put(place, draft) {
+  const get = (place) => store.get().get(keyOf(place))?.draft;
+  function setInMemory(key, entry) {
     const entries = new Map(store.get());
-    const key = keyOf(place);
-    const entry = draft && { place: { sessionId: place.sessionId, seq: place.seq }, draft };
     if (entry) entries.set(key, entry);
     else entries.delete(key);
     store.set(entries);
-    try {
-      if (entry) localStorage.setItem(key, JSON.stringify(entry, (name, value) => name === "file" ? void 0 : value));
-      else localStorage.removeItem(key);
-    } catch {
+  }
+  function addedPictures() {
+    const pictures = [...store.get().values()].flatMap(({ draft }) => draft.pictures);
+    return new Map(pictures.filter(({ attachment }) => !attachment).map((picture) => [picture.key, picture]));
+  }
+  function put({ sessionId, seq }, draft) {
+    const place = { sessionId, seq };
+    const entry = draft && { place, draft };
+    const before = addedPictures();
+    setInMemory(keyOf(place), entry);
+    writeStored(keyOf(place), entry);
+    const after = addedPictures();
+    for (const [key, { file }] of after) if (file && !before.has(key)) storeFile(key, file);
+    for (const key of before.keys()) if (!after.has(key)) deleteFile(key);
+  }
+  async function readFiles(place) {
+    for (const { key } of get(place)?.pictures.filter(isUnread) ?? []) {
+      const file = await readFile(key) ?? null;
+      const draft = get(place);
+      if (!draft) return;
+      const pictures = draft.pictures.map((picture) => picture.key === key ? { ...picture, file } : picture);
+      setInMemory(keyOf(place), { place, draft: { ...draft, pictures } });
     }
   }
+  function followOtherTab({ key, newValue }) {
+    if (!key?.startsWith(KEY_PREFIX)) return;
+    const entry = parseEntry(key, newValue);
+    const known = store.get().get(key);
+    if (!entry && known && isBeingEdited(known.place)) return;
+    const added = addedPictures();
+    if (entry) entry.draft.pictures = entry.draft.pictures.map((picture) => added.get(picture.key) ?? picture);
+    setInMemory(key, entry);
+  }
+  ctx.effect(() => {
+    addEventListener("storage", followOtherTab);
+    return () => removeEventListener("storage", followOtherTab);
+  });
   return {
     subscribe: store.subscribe,
-    /** @param {Place} place */
-    get: (place) => store.get().get(keyOf(place))?.draft,
+    get,
     /** @type {(place: Place, draft: Draft) => void} */
     set: put,
     /** @param {Place} place */
     discard: (place) => put(place, void 0),
+    readFiles,
     /** @param {string} sessionId */
     placesIn: (sessionId) => [...store.get().values()].map(({ place }) => place).filter((place) => place.sessionId === sessionId)
   };
 }
+function writeStored(key, entry) {
+  try {
+    if (entry) localStorage.setItem(key, JSON.stringify(entry, (name, value) => name === "file" ? void 0 : value));
+    else localStorage.removeItem(key);
+  } catch {
+  }
+}
+function parseEntry(key, json) {
+  try {
+    const entry = JSON.parse(String(json));
+    const { text, pictures, attempts } = entry.draft;
+    const isWhole = keyOf(entry.place) === key && typeof text === "string" && Array.isArray(pictures) && Array.isArray(attempts);
+    return isWhole ? entry : void 0;
+  } catch {
+    return void 0;
+  }
+}
 function readStored() {
   const entries = /* @__PURE__ */ new Map();
-  for (const key of storedKeys()) {
-    try {
-      const entry = JSON.parse(String(localStorage.getItem(key)));
-      if (keyOf(entry.place) === key && typeof entry.draft.text === "string") entries.set(key, entry);
-    } catch {
+  try {
+    for (const key of Object.keys(localStorage).filter((name) => name.startsWith(KEY_PREFIX))) {
+      const entry = parseEntry(key, localStorage.getItem(key));
+      if (entry) entries.set(key, entry);
     }
+  } catch {
   }
   return entries;
-}
-function storedKeys() {
-  try {
-    return Object.keys(localStorage).filter((key) => key.startsWith(KEY_PREFIX));
-  } catch {
-    return [];
-  }
 }
 
 // plugin/client/recall/picture-problems.js
@@ -2123,7 +2204,7 @@ var uploadOf = (file) => new Promise((resolve, reject) => {
   reader.onerror = () => reject(new Error(file.name));
   reader.readAsDataURL(file);
 });
-function createSaver(ask, drafts, dialog) {
+function createSaver({ ask, drafts, dialog, isBeingEdited }) {
   const awaited = /* @__PURE__ */ new Set();
   function changeAttempts(place, change) {
     const draft = drafts.get(place);
@@ -2133,17 +2214,17 @@ function createSaver(ask, drafts, dialog) {
     if (outcome.state === "queued") return { state: "queued" };
     const draft = drafts.get(place);
     if (!draft?.attempts.some(({ requestId }) => requestId === attempt.requestId)) return { state: "concluded" };
-    drafts.discard(place);
-    const open = dialog.get();
-    const isShown = open?.kind === "edit" && open.sessionId === place.sessionId && open.seq === place.seq;
+    const open = isBeingEdited(place) && dialog.get();
     const wasSent = outcome.state === "sent";
     if (wasSent && versionOf(draft) === attempt.version) {
-      if (isShown) dialog.set({ ...open, kind: wasInDoubt ? "editWorked" : "done" });
+      drafts.discard(place);
+      if (open) dialog.set({ ...open, kind: wasInDoubt ? "editWorked" : "done" });
       return { state: "concluded" };
     }
     const seq = wasSent ? outcome.messageSeq : outcome.seq;
     drafts.set({ ...place, seq }, { ...draft, attempts: [], origin: wasSent ? "laterChanges" : "unsent" });
-    if (isShown) dialog.set({ ...open, seq });
+    if (seq !== place.seq) drafts.discard(place);
+    if (open) dialog.set({ ...open, seq });
     return { state: "concluded" };
   }
   async function settle(place, { wasInDoubt = true, signal } = {}) {
@@ -2201,9 +2282,9 @@ function usePictureProblems({ ask }, sessionId, pictures, preview) {
   );
   const limits = preview?.imageLimits;
   function problemOf(picture) {
-    const { key, name, file, attachment } = picture;
-    if (attachment) return void 0;
-    if (!file) return { code: "imageNotKept", name };
+    const { key, name, file } = picture;
+    if (file === null) return { code: "imageNotKept", name };
+    if (!file) return void 0;
     return refusals[key] ?? (limits && imageRefusal([measure(picture)], limits));
   }
   const noteRefusal = ({ key }, refusal) => setRefusals((known) => ({ ...known, [key]: refusal }));
@@ -2323,6 +2404,10 @@ function EditDialog({ recall, open, onClose }) {
   const place = (0, import_react18.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
   const original = (0, import_react18.useMemo)(() => draftOf(content), [content]);
   const draft = (0, import_react18.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
+  const isReadingFiles = draft.pictures.some(isUnread);
+  (0, import_react18.useEffect)(() => {
+    if (isReadingFiles) drafts.readFiles(place);
+  }, [isReadingFiles, draft.pictures]);
   const confirmation = useConfirmation(recall, place, {
     label: t("resend"),
     activity: "saving",
@@ -2344,8 +2429,8 @@ function EditDialog({ recall, open, onClose }) {
     if (task.problem && ABOUT_THE_DRAFT.has(task.problem.code)) task.setProblem(void 0);
   }
   function keepAndClose() {
-    const holdsNothingNew = versionOf(draft) === versionOf(original) && draft.attempts.length === 0 && !draft.origin;
-    if (holdsNothingNew) drafts.discard(place);
+    const hasNothingNew = versionOf(draft) === versionOf(original) && draft.attempts.length === 0 && !draft.origin;
+    if (hasNothingNew) drafts.discard(place);
     onClose();
   }
   function discardAndClose() {
@@ -2357,6 +2442,7 @@ function EditDialog({ recall, open, onClose }) {
     null
   );
   (0, import_react18.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
+  const picturesForbidSaving = preview !== void 0 && (isReadingFiles || pictureProblems.first !== void 0);
   const otherBlocks = content.filter(({ type }) => type !== "text" && type !== "image");
   const otherNames = otherBlocks.map(({ type, attachment }) => attachment?.name ?? type);
   return (0, import_react18.createElement)(
@@ -2367,7 +2453,7 @@ function EditDialog({ recall, open, onClose }) {
       hasFields: true,
       status: (0, import_react18.createElement)(Status, { t, task, problem: pictureProblems.first }),
       cancel: mayTakeEffect || isQueued ? { label: t("closeAndKeep"), onPress: keepAndClose } : { label: t("cancel"), onPress: discardAndClose },
-      confirm: { ...confirm, disabled: confirm.disabled || isQueued || preview !== void 0 && pictureProblems.first !== void 0 },
+      confirm: { ...confirm, disabled: confirm.disabled || isQueued || picturesForbidSaving },
       onClose: keepAndClose
     },
     draft.origin && (0, import_react18.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
@@ -2694,7 +2780,11 @@ function recallService(ctx) {
     /** @type {import('./dialogs.js').OpenDialog | null} */
     null
   );
-  const drafts = createDrafts();
+  function isBeingEdited({ sessionId, seq }) {
+    const open = dialog.get();
+    return open?.kind === "edit" && open.sessionId === sessionId && open.seq === seq;
+  }
+  const drafts = createDrafts(ctx, isBeingEdited);
   return {
     ctx,
     /** @type {import('./strings.js').Translate} */
@@ -2702,7 +2792,7 @@ function recallService(ctx) {
     ask,
     dialog,
     drafts,
-    saver: createSaver(ask, drafts, dialog),
+    saver: createSaver({ ask, drafts, dialog, isBeingEdited }),
     overviews: createOverviews(ask),
     /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
     useAvailable() {
