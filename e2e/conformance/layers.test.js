@@ -210,6 +210,13 @@ test('a custom vendor gets the field by its address, whatever it and its model a
   }
 })
 
+test("a vendor made for Kimi's address gets the field at another one only if it is the provider kimi", async () => {
+  for (const [id, field] of [['kimi', 'plan'], ['mine', undefined]]) {
+    const vendor = customVendor('https://api.kimi.com/coding/v1', id)
+    assert.deepEqual(fieldsIn(await request([fine], { vendor, config: { apiBase: 'http://proxy.example/v1' }, options: planned })), [field])
+  }
+})
+
 test('Kimi behind a proxy is known by its refusal, once, and for that model only', async () => {
   const vendor = customVendor('http://proxy.example/v1')
   const kimi = ({ messages }) => (messages[1].reasoning_content ? fine() : refusal(400, 'reasoning_content is missing in assistant tool call message at index 1')())
@@ -223,8 +230,10 @@ test('Kimi behind a proxy is known by its refusal, once, and for that model only
 })
 
 test('any other refusal is not answered with the field, even if it quotes its name', async () => {
-  for (const message of ['no such model', 'invalid input: "what is reasoning_content?"']) {
-    const result = await request([refusal(400, message)], { vendor: customVendor('http://proxy.example/v1'), options: planned })
+  const question = 'what is reasoning_content?'
+  const options = { ...planned, messages: [...planned.messages, user(question)] }
+  for (const message of ['no such model', `invalid input: "${question}"`]) {
+    const result = await request([refusal(400, message)], { vendor: customVendor('http://proxy.example/v1'), options })
     assert.deepEqual([fieldsIn(result), result.ending.status], [[undefined], 400])
   }
 })
@@ -232,6 +241,7 @@ test('any other refusal is not answered with the field, even if it quotes its na
 test('a demand for the field is understood in other words, with another status, and inside a stream', async () => {
   for (const demand of [
     refusal(400, 'assistant message with tool_calls must include reasoning_content'),
+    refusal(400, '请回传 reasoning_content'),
     refusal(502, 'The `reasoning_content` in the thinking mode must be passed back to the API.'),
     streaming({ events: [{ error: { message: 'reasoning_content is missing' } }] }),
   ]) {

@@ -53,42 +53,52 @@ function ruleOfHost(address) {
   return ['z.ai', 'bigmodel.cn'].some(isAt) ? 'reasoned' : 'none'
 }
 
-/** How vendors say that they want the field, as in Kimi's "reasoning_content is missing in assistant tool call message". */
-const DEMAND_WORDS = ['missing', 'requir', 'must be passed', 'must be provided', 'must include', 'must contain', 'must have', '缺少', '缺失', '必须']
+const FIELD_NAME = 'reasoning_content'
 
-/** An error may quote the user's own text, so only words this near to the field's name are taken to be about it. */
+/** How vendors say that they want the field, as in Kimi's "reasoning_content is missing in assistant tool call message". */
+const DEMAND_WORDS = ['missing', 'requir', 'must be passed', 'must include', 'no reasoning_content']
+
+/** Only words this near to the field's name are taken to be about it. */
 const DEMAND_DISTANCE = 80
 
 /**
  * @param {any} failure What a request failed with, if it did.
- * @returns {FieldRule | undefined} The rule that the vendor asks for, if it names the field. Unless it demands the
- *   field it refuses it, as Groq does with "property 'reasoning_content' is unsupported".
+ * @param {FieldRule} rule The rule by which it was sent.
+ * @param {any} request
+ * @returns {FieldRule} The rule that the vendor asks for, which is the same one unless it names the field.
  */
-function ruleAskedFor(failure) {
+function ruleAskedFor(failure, rule, request) {
   const message = String(failure?.message).toLowerCase()
-  const at = message.indexOf('reasoning_content')
-  if (at < 0) return undefined
+  const at = message.indexOf(FIELD_NAME)
+  if (at < 0) return rule
   const nearby = message.slice(Math.max(0, at - DEMAND_DISTANCE), at + DEMAND_DISTANCE)
-  return DEMAND_WORDS.some((words) => nearby.includes(words)) ? 'every' : 'none'
+  if (DEMAND_WORDS.some((words) => nearby.includes(words))) return 'every'
+
+  // In any other words, a vendor that got the field refuses it, as Groq does with "'reasoning_content' is unsupported".
+  if (rule !== 'none') return 'none'
+  // One that did not get it wants it, unless its error only quotes the conversation.
+  return JSON.stringify([request?.system, request?.messages]).includes(FIELD_NAME) ? 'none' : 'every'
 }
 
 /**
  * Makes a sender that learns each vendor's rule from its refusals. It sends a request by the rule that it knows, and once
  * more if the vendor asks for another. That is how Kimi is recognised behind a proxy, where its address tells nothing.
- * @returns {(vendorKey: string, usualRule: FieldRule, send: (rule: FieldRule) => AsyncIterable<Chunk>) => AsyncIterable<Chunk>}
+ * @returns {(vendorId: unknown, request: any, usualRule: FieldRule, send: (rule: FieldRule) => AsyncIterable<Chunk>) => AsyncIterable<Chunk>}
  */
 function learningSender() {
   /** @type {Map<string, FieldRule>} */
   const learned = new Map()
 
-  return async function* (vendorKey, usualRule, send) {
+  return async function* (vendorId, request, usualRule, send) {
+    // One gateway may lead to several vendors, which only the model tells apart.
+    const vendorKey = `${vendorId} ${request?.model}`
     const rule = learned.get(vendorKey) ?? usualRule
     let askedFor = rule
     let hasReplied = false
     try {
       for await (const chunk of send(rule)) {
         // A gateway may pass a refusal on inside a stream.
-        if (!hasReplied) askedFor = ruleAskedFor(chunk?.reason?.failure) ?? rule
+        if (!hasReplied) askedFor = ruleAskedFor(chunk?.reason?.failure, rule, request)
         if (askedFor !== rule) break
         hasReplied = true
         yield chunk
@@ -97,7 +107,7 @@ function learningSender() {
       if (hasReplied) throw error
       // The address may lead to another vendor by now, one that refuses the field without naming it.
       learned.delete(vendorKey)
-      askedFor = ruleAskedFor(error) ?? rule
+      askedFor = ruleAskedFor(error, rule, request)
       if (askedFor === rule) throw error
     }
     if (askedFor === rule) return
@@ -117,8 +127,7 @@ export function sendReasoning(streamOnce, withRule, usualRuleAt) {
   const sendByRule = learningSender()
   return (call, ...rest) => {
     const address = call.config?.apiBase
-    // One gateway may lead to several vendors, which only the model tells apart.
-    return sendByRule(`${address} ${call.options?.model}`, usualRuleAt(address), (rule) => withRule(streamOnce, rule)(call, ...rest))
+    return sendByRule(address, call.options, usualRuleAt(address), (rule) => withRule(streamOnce, rule)(call, ...rest))
   }
 }
 
@@ -131,8 +140,11 @@ export function sendReasoning(streamOnce, withRule, usualRuleAt) {
 export function reasoningByAddress(createVendor, withRule) {
   return (profile, ...rest) => {
     const vendor = createVendor(profile, ...rest)
-    const streamOnce = sendReasoning(vendor.streamOnce.bind(vendor), withRule, (address) => ruleOfHost(String(address || profile?.apiBase)))
-    return { ...vendor, streamOnce }
+    const ruleOfProfile = ruleOfHost(String(profile?.apiBase))
+    // Subscriptions may make its own Kimi or GLM here too, and those keep their rule behind a proxy.
+    const isOwnVendor = ruleOfProfile !== 'none' && ruleOfProfile === fieldRuleOf({ provider: profile.id })
+    const usualRuleAt = (/** @type {string | undefined} */ address) => (address && !isOwnVendor ? ruleOfHost(String(address)) : ruleOfProfile)
+    return { ...vendor, streamOnce: sendReasoning(vendor.streamOnce.bind(vendor), withRule, usualRuleAt) }
   }
 }
 
@@ -149,7 +161,7 @@ export function reasoningOnRequest(rotate) {
     function streamOnce(account, request, ...more) {
       const usualRule = fieldRuleOf(request)
       const send = (/** @type {FieldRule} */ rule) => plan.streamOnce(account, rule === usualRule ? request : { ...request, [FIELD_RULE]: rule }, ...more)
-      return sendByRule(`${request?.provider} ${request?.model}`, usualRule, send)
+      return sendByRule(request?.provider, request, usualRule, send)
     }
     return rotate({ ...plan, streamOnce }, ...rest)
   }
