@@ -3,7 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os/exec"
+	"path"
 	"runtime"
+	"slices"
+	"strings"
 )
 
 // test runs every test, or only the JavaScript test files that are named. It goes on after a step fails.
@@ -16,11 +20,27 @@ func test(files []string) error {
 	}
 	return errors.Join(
 		checkClient(),
-		// The race detector slows the JavaScript engine about tenfold, so Go's own limit of 10 minutes is too short for two cores.
-		run("go", "test", "-race", "-timeout=45m", "./..."),
+		goTest(),
 		installBrowser(),
 		// Node's test runner leaves node_modules out by itself.
 		nodeTest("**/*.test.js"),
+	)
+}
+
+// goTestLimit is for each package. Go's own 10 minutes leave too little to spare on a busy machine with two cores.
+const goTestLimit = "-timeout=30m"
+
+// goTest runs the Go tests under the race detector, except those of package patch. They make many proofs,
+// and the detector slows the JavaScript engine so much that it would change what fits in a proof's time limit.
+func goTest() error {
+	listed, err := exec.Command("go", "list", "./...").Output()
+	if err != nil {
+		return fmt.Errorf("FAILED: go list ./...: %w", err)
+	}
+	others := slices.DeleteFunc(strings.Fields(string(listed)), func(pkg string) bool { return path.Base(pkg) == "patch" })
+	return errors.Join(
+		run("go", "test", goTestLimit, "./patch"),
+		run("go", append([]string{"test", goTestLimit, "-race"}, others...)...),
 	)
 }
 
