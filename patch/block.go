@@ -104,8 +104,10 @@ func bundleWrappers(entries []string) (bundles []string, err error) {
 	const namespace = "guard"
 	options := api.BuildOptions{Bundle: true, Format: api.FormatESModule, Platform: api.PlatformNeutral, Target: api.ES2022, Outdir: "/"}
 	entryNamed := map[string]string{}
-	for i, entry := range entries {
-		name := fmt.Sprintf("entry%d.js", i)
+	for _, entry := range entries {
+		// The name ends up in a comment of the bundle, so it must not depend on which other files are patched.
+		sum := sha256.Sum256([]byte(entry))
+		name := fmt.Sprintf("entry-%x.js", sum[:6])
 		entryNamed[name], options.EntryPoints = entry, append(options.EntryPoints, name)
 	}
 	options.Plugins = []api.Plugin{{Name: namespace, Setup: func(build api.PluginBuild) {
