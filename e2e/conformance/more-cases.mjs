@@ -89,6 +89,8 @@ export default [
   { name: 'an unknown reason after a whole reply', ...then(googleCut([{ text: 'A' }]), finishesWith('OTHER')), blocks: ['text:A'] },
   { name: 'an error in a shape of its own', ...then(chatCut(), { choices: [{ finish_reason: 'error' }] }, { error: { detail: 'quota' } }), blocks: [], error: 'quota' },
   { name: 'cut before any content', ...chatCut({ role: 'assistant' }), blocks: [], error: 'INCOMPLETE' },
+  { name: 'a whole call, a token limit and then "tool_calls"', ...then(chatCut(call(0, 'a', 'read', '{}')), endsWith('length'), endsWith('tool_calls')), blocks: ['read:{}'], finish: ['tool-calls'] },
+  { name: 'half a call, a token limit and then "tool_calls"', ...then(chatCut(call(0, 'a', 'read', '{')), endsWith('length'), endsWith('tool_calls')), blocks: ['read:{'], finish: ['max-tokens'] },
   { name: 'ended by [DONE] alone', ...then(chatCut(think('r')), '[DONE]'), blocks: ['reasoning:r'] },
   { name: 'an error after text', ...then(chatCut(say('A')), { error: 'quota gone' }), blocks: ['text:A'], error: 'quota gone' },
   { name: 'an error, then [DONE]', ...then(chatCut(), { error: { code: 429 } }, '[DONE]'), blocks: [], error: '429' },

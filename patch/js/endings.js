@@ -111,6 +111,8 @@ export class Ending {
     const mustBeRetried = reported?.isBusy || reported?.code === 'SERVER'
     if (own.kind === 'error') return mustBeRetried || own.failure?.code === 'INCOMPLETE' ? reported : undefined
     if (reported) return reported
+    // The parser knows "length" itself, so a later reason has overruled it. Calls that are whole may run.
+    if (this.reason === 'length' && own.kind === 'tool-calls' && !reply.hasUnfinishedCall()) return undefined
     if (this.reason) return this.meaningOfReason(reply)
     if (!this.isDone && !this.hasBodyEnded) return undefined
 
