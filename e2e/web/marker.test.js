@@ -24,6 +24,7 @@ test('the marker', async (t) => {
     await expectRows(page, [...turns(4), MARKER])
     const pagesLoaded = await page.evaluate(() => performance.getEntriesByName(new URL('/api/session.history', location).href).length)
     assert.equal(pagesLoaded, 2, 'one request brings all that the first page lacks')
+    assert.equal(await page.getByText('Question 10', { exact: true }).count(), 0, 'a recalled message that it brings is not drawn')
     await page.getByText(/^66 turns recalled on /).waitFor()
     await page.getByRole('button', { name: 'Load earlier' }).waitFor({ state: 'detached' })
     assert.equal(await page.getByText('Loading the earlier turns').count(), 0)

@@ -3,7 +3,7 @@ import { createElement as h, memo, useEffect, useSyncExternalStore } from 'react
 import { COMPOSER_DOCK, canUseChat, useChat } from '../compat.js'
 import { Curtain, useRows } from './curtain.js'
 import { isCompaction } from './hidden-rows.js'
-import { MARKER, drawnMarkers, markerId } from './marker.js'
+import { MARKER, drawnMarkers } from './marker.js'
 
 /**
  * @import { Context } from '../../compat.js'
@@ -44,6 +44,6 @@ function ChatWatcher({ recall, chat }) {
 
   // A host that draws only the rows near the reader may draw recalled ones without their marker.
   const drawn = useSyncExternalStore(drawnMarkers.subscribe, drawnMarkers.get)
-  const undrawn = markers.filter(({ data }) => !drawn.includes(markerId(sessionId, data.to)))
+  const undrawn = markers.filter(({ data }) => !drawn.some((it) => it.sessionId === sessionId && it.to === data.to))
   return undrawn.map(({ key, data }) => h(Curtain, { key, rows, range: data }))
 }

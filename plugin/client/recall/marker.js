@@ -31,10 +31,11 @@ export const markerRow = {
   view: (event) => ({ anchorSeq: event.seq, data: markerData(event) }),
 }
 
-/** The markers that DSH has drawn, as `markerId` names them. */
-export const drawnMarkers = createStore(/** @type {string[]} */ ([]))
-/** @type {(sessionId: string, seq: number) => string} */
-export const markerId = (sessionId, seq) => `${sessionId}:${seq}`
+/** The markers that DSH has drawn. */
+export const drawnMarkers = createStore(/** @type {{sessionId: string, from: number, to: number}[]} */ ([]))
+
+/** @type {(sessionId: string, seq: number) => boolean} */
+export const isBehindMarker = (sessionId, seq) => drawnMarkers.get().some((it) => it.sessionId === sessionId && seq >= it.from && seq < it.to)
 
 /** @type {(ctx: Context, recall: Recall) => void} */
 export function addMarker(ctx, recall) {
@@ -51,7 +52,7 @@ export function addMarker(ctx, recall) {
 function Marker({ recall, row }) {
   const { ctx, t, overviews } = recall
   const { sessionId } = row
-  const { to: seq, time } = row.node.data
+  const { from, to: seq, time } = row.node.data
   const rows = useRows(row)
   const isLoadingEarlier = useEarlierTurns(ctx, row, rows, row.node.data)
   const isAvailable = recall.useAvailable()
@@ -61,10 +62,10 @@ function Marker({ recall, row }) {
     if (isAvailable) overviews.refresh(sessionId)
   }, [isAvailable, sessionId])
   useLayoutEffect(() => {
-    const id = markerId(sessionId, seq)
-    drawnMarkers.set([...drawnMarkers.get(), id])
-    return () => drawnMarkers.set(drawnMarkers.get().toSpliced(drawnMarkers.get().indexOf(id), 1))
-  }, [sessionId, seq])
+    const marker = { sessionId, from, to: seq }
+    drawnMarkers.set([...drawnMarkers.get(), marker])
+    return () => drawnMarkers.set(drawnMarkers.get().filter((other) => other !== marker))
+  }, [sessionId, from, seq])
 
   const when = wordTime(ctx, time)
   return h('div', { className: 'dcg-recalled' },

@@ -1,11 +1,12 @@
 // The buttons on a message that the user sent. DSH has no slot for them, so its renderer is wrapped.
 import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
-import { createElement as h, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react'
+import { createElement as h, useLayoutEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react'
 import { createPortal } from 'react-dom'
 import { canUseChat } from '../compat.js'
 import { isSupported, missingReporter } from '../features.js'
 import { icon } from '../icon.js'
 import { wrapRenderer } from '../wrap-renderer.js'
+import { isBehindMarker } from './marker.js'
 
 /**
  * @import { Context } from '../../compat.js'
@@ -17,8 +18,18 @@ const reportRow = missingReporter('recall')
 /** @type {(ctx: Context, recall: Recall) => void} */
 export function addMessageButtons(ctx, recall) {
   for (const key of ['user', 'steering']) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => h(Message, { recall, row }, h(Stock, row)), onProblem: missingReporter('recall') })
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => h(UnlessRecalled, { row }, h(Message, { recall, row }, h(Stock, row))), onProblem: missingReporter('recall') })
   }
+}
+
+/**
+ * A message that is loaded after its marker will never be seen, and there may be thousands, so it is not drawn at all.
+ * @param {{row: any, children?: import('react').ReactNode}} props
+ */
+function UnlessRecalled({ row, children }) {
+  const { sessionId, node: { data: { seq } } } = row
+  const isRecalled = useMemo(() => isBehindMarker(sessionId, seq), [sessionId, seq])
+  return isRecalled ? null : children
 }
 
 /** @param {{recall: Recall, row: any, children?: import('react').ReactNode}} props */
