@@ -1777,10 +1777,10 @@ var markerRow = {
   view: (event) => ({ anchorSeq: event.seq, data: markerData(event) })
 };
 var drawnMarkers = createStore(
-  /** @type {string[]} */
+  /** @type {{sessionId: string, from: number, to: number}[]} */
   []
 );
-var markerId = (sessionId, seq) => `${sessionId}:${seq}`;
+var isBehindMarker = (sessionId, seq) => drawnMarkers.get().some((it) => it.sessionId === sessionId && seq >= it.from && seq < it.to);
 function addMarker(ctx, recall) {
   const Row = (row) => (0, import_react11.createElement)(Marker, { recall, row });
   ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row));
@@ -1793,7 +1793,7 @@ function addMarker(ctx, recall) {
 function Marker({ recall, row }) {
   const { ctx, t, overviews } = recall;
   const { sessionId } = row;
-  const { to: seq, time } = row.node.data;
+  const { from, to: seq, time } = row.node.data;
   const rows = useRows(row);
   const isLoadingEarlier = useEarlierTurns(ctx, row, rows, row.node.data);
   const isAvailable = recall.useAvailable();
@@ -1802,10 +1802,10 @@ function Marker({ recall, row }) {
     if (isAvailable) overviews.refresh(sessionId);
   }, [isAvailable, sessionId]);
   (0, import_react11.useLayoutEffect)(() => {
-    const id = markerId(sessionId, seq);
-    drawnMarkers.set([...drawnMarkers.get(), id]);
-    return () => drawnMarkers.set(drawnMarkers.get().toSpliced(drawnMarkers.get().indexOf(id), 1));
-  }, [sessionId, seq]);
+    const marker = { sessionId, from, to: seq };
+    drawnMarkers.set([...drawnMarkers.get(), marker]);
+    return () => drawnMarkers.set(drawnMarkers.get().filter((other) => other !== marker));
+  }, [sessionId, from, seq]);
   const when = wordTime(ctx, time);
   return (0, import_react11.createElement)(
     "div",
@@ -1885,7 +1885,7 @@ function ChatWatcher({ recall, chat }) {
     recall.saver.settleSession(sessionId);
   }, [isAvailable, isOpen, isRunning, markers.length, compactionSeq, latestMessageKey]);
   const drawn = (0, import_react12.useSyncExternalStore)(drawnMarkers.subscribe, drawnMarkers.get);
-  const undrawn = markers.filter(({ data }) => !drawn.includes(markerId(sessionId, data.to)));
+  const undrawn = markers.filter(({ data }) => !drawn.some((it) => it.sessionId === sessionId && it.to === data.to));
   return undrawn.map(({ key, data }) => (0, import_react12.createElement)(Curtain, { key, rows, range: data }));
 }
 
@@ -2654,8 +2654,13 @@ function withoutLoops(Wrapper, shadowed) {
 var reportRow = missingReporter("recall");
 function addMessageButtons(ctx, recall) {
   for (const key of ["user", "steering"]) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react22.createElement)(Message, { recall, row }, (0, import_react22.createElement)(Stock, row)), onProblem: missingReporter("recall") });
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react22.createElement)(UnlessRecalled, { row }, (0, import_react22.createElement)(Message, { recall, row }, (0, import_react22.createElement)(Stock, row))), onProblem: missingReporter("recall") });
   }
+}
+function UnlessRecalled({ row, children }) {
+  const { sessionId, node: { data: { seq } } } = row;
+  const isRecalled = (0, import_react22.useMemo)(() => isBehindMarker(sessionId, seq), [sessionId, seq]);
+  return isRecalled ? null : children;
 }
 function Message({ recall, row, children }) {
   const { ctx, t, drafts, dialog, overviews } = recall;
