@@ -25,6 +25,8 @@ test('damaged replies in the page', async (t) => {
   ])
   const withCall = await recordSession(home, dsh, [['Look', { think: 'Look first.', say: 'Looking.', calls: [LIST_FILES] }]])
 
+  const onlyThought = await recordSession(home, dsh, [['Six times seven?', { think: 'That is 42.' }]])
+
   const cancelled = await dsh.newSession()
   home.kimi.reply({ think: 'Half a thought', stall: true })
   await dsh.send(cancelled, 'Think')
@@ -89,6 +91,13 @@ test('damaged replies in the page', async (t) => {
     const page = await openPage(await newContext(t, browser), dsh, cancelled)
     assert.deepEqual(await shown(page), ['Think Half a thought Stopped'])
     assert.equal(await notes(page).count(), 0)
+  })
+
+  await t.test('leave a finished reply that is only a thought under Think, and say where to look', async (t) => {
+    const page = await openPage(await newContext(t, browser), dsh, onlyThought)
+    assert.deepEqual(await shown(page), ['Think That is 42.'])
+    assert.deepEqual(await notes(page).allInnerTexts(), ['The model wrote no separate answer. All that it wrote is in its thought.'])
+    await screenshot(page, 'only-a-thought')
   })
 
   await t.test('in rows that load later', async (t) => {

@@ -46,9 +46,9 @@ function assembleProse(chunks) {
 
 /**
  * Whether a reply ran to its end and made no call, so that it is complete even if it is nothing but reasoning.
- * @param {Chunk[]} chunks
+ * @param {readonly Chunk[]} chunks
  */
-function isFinishedWithoutCalls(chunks) {
+export function isFinishedWithoutCalls(chunks) {
   const reason = chunks.find((chunk) => chunk.type === 'finish')?.reason
   // Subscriptions' runaway guard reports the replies that it cuts as a normal stop, with this message.
   const isFinished = reason?.kind === 'stop' && reason.message !== 'runaway_loop_detected'

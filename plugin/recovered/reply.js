@@ -1,6 +1,6 @@
 // Tells what Subscriptions' faulty parsers did to one stored reply. The host half and the web client both use it.
 import { kindOf } from '../../patch/js/channels.js'
-import { splitReply } from '../heal/split.js'
+import { isFinishedWithoutCalls, splitReply } from '../heal/split.js'
 
 /** @import { StoredChunk } from './chunks.js' */
 
@@ -11,6 +11,8 @@ import { splitReply } from '../heal/split.js'
  * @property {ContentBlock[]} [prose] The reply's text and reasoning as the model is given them. Absent if they were stored rightly.
  * @property {'answer' | 'thought'} [recovered] Which of the two had been stored inside something else. It comes with `prose`.
  * @property {string[]} lostCalls The tool's name for each call that was swallowed and never ran, or '' if the name is not known.
+ * @property {true} [hasNoAnswer] The model finished with nothing but a thought. The patch replays that as its answer, but
+ *   the page leaves it under Think, since only the reader can tell whether it is one.
  */
 
 /** @param {string | undefined} type The type of a content block. */
@@ -29,7 +31,10 @@ export function recoverReply(stored, chunks) {
   const split = splitReply(stored, () => chunks) ?? stored
   const answerDiffers = textOfType(split, 'text') !== textOfType(stored, 'text')
   const thoughtDiffers = textOfType(split, 'reasoning') !== textOfType(stored, 'reasoning')
-  if (!answerDiffers && !thoughtDiffers) return lostCalls.length > 0 ? { lostCalls } : undefined
+  if (!answerDiffers && !thoughtDiffers) {
+    if (lostCalls.length > 0) return { lostCalls }
+    return finishedWithOnlyAThought(stored, chunks) ? { lostCalls, hasNoAnswer: true } : undefined
+  }
 
   const answerWasHidden = answerDiffers && textOfType(stored, 'text') === ''
   return {
@@ -37,6 +42,13 @@ export function recoverReply(stored, chunks) {
     recovered: answerWasHidden ? 'answer' : 'thought',
     lostCalls,
   }
+}
+
+/** @type {(stored: readonly ContentBlock[], chunks: readonly (StoredChunk | undefined)[]) => boolean} */
+function finishedWithOnlyAThought(stored, chunks) {
+  const isOnlyAThought = stored.every((block) => isProseType(block.type)) && textOfType(stored, 'text') === '' && textOfType(stored, 'reasoning') !== ''
+  if (!isOnlyAThought || !chunks.every((chunk) => chunk !== undefined)) return false
+  return isFinishedWithoutCalls(chunks) && !chunks.some((chunk) => chunk.type === 'text-delta' && chunk.text?.trim())
 }
 
 /**

@@ -6,6 +6,7 @@ import { recoverReply } from './reply.js'
 const think = (text, index = 0) => ({ type: 'reasoning-delta', index, text })
 const say = (text, index = 0) => ({ type: 'text-delta', index, text })
 const call = (id, name, index = 0) => ({ type: 'tool-call-delta', index, id, name })
+const finish = { type: 'finish', reason: { kind: 'stop' } }
 const thought = (text) => ({ type: 'reasoning', text })
 const answer = (text) => ({ type: 'text', text })
 const storedCall = (id) => ({ type: 'tool-call', id })
@@ -13,6 +14,8 @@ const storedCall = (id) => ({ type: 'tool-call', id })
 const cases = {
   'a sound reply': [[thought('a'), answer('b')], [think('a'), say('b', 1)], undefined],
   'a thought that was cancelled': [[thought('a')], [think('a')], undefined],
+  'a finished reply that is only a thought': [[thought('a')], [think('a'), finish], { lostCalls: [], hasNoAnswer: true }],
+  'a finished reply whose answer another plugin took out': [[thought('a')], [think('a'), say('b', 1), finish], undefined],
   'a thought and a blank answer': [[thought('a\n')], [think('a'), say('\n')], undefined],
   'chunks that do not add up to the reply': [[thought('edited')], [think('a'), say('b')], undefined],
   'a hole among the chunks': [[thought('ab')], [think('a'), undefined, say('b'), call('1', 'read')], undefined],

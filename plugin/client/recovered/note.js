@@ -1,4 +1,4 @@
-// The small row under a damaged reply: a mark that it was recovered, and a note for each tool call that never ran.
+// The small row under a damaged reply: a mark that it was recovered, and a note for each tool call that never ran or for a missing answer.
 import { createElement as h } from 'react'
 import { icon } from '../icon.js'
 
@@ -24,20 +24,21 @@ export function noteRow(recoveries) {
     view(reply, location) {
       const recovery = recoveries.get(reply)
       if (!recovery) return undefined
-      const { recovered, lostCalls } = recovery
+      const { recovered, lostCalls, hasNoAnswer } = recovery
       // DSH 0.2.x folds away the steps that lead up to a turn's answer, and the mark of such a step should go with it.
       const turnGoesOn = reply.data.message.content.some((/** @type {{type: string}} */ block) => block.type === 'tool-call')
       const foldsWithReply = turnGoesOn && lostCalls.length === 0
-      return { anchorSeq: reply.seq + JUST_AFTER_REPLY, data: { recovered, lostCalls }, ...(foldsWithReply && { location }) }
+      return { anchorSeq: reply.seq + JUST_AFTER_REPLY, data: { recovered, lostCalls, hasNoAnswer }, ...(foldsWithReply && { location }) }
     },
   }
 }
 
 /** @param {{node: {data: Recovery}, t: import('./strings.js').Translate}} props */
 export function Note({ node, t }) {
-  const { recovered, lostCalls } = node.data
+  const { recovered, lostCalls, hasNoAnswer } = node.data
   return h('div', { className: 'dcg-recovered' },
     recovered && h('p', { title: t('why') }, icon('shield'), t(`recovered.${recovered}`)),
+    hasNoAnswer && h('p', null, icon('info'), t('noAnswer')),
     lostCalls.map((name, at) =>
       h('p', { key: at, className: 'dcg-lost-call' }, icon('warning'), name ? t('lostCall', { name }) : t('lostUnnamedCall'))))
 }
