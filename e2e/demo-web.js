@@ -30,7 +30,7 @@ try {
 DSH is running at ${dsh.url}
 
   1. Open the session "${TITLE}" under "workspace". Its answers were stored inside their thoughts.
-  2. Type /channel-guard and press Enter twice. On the card, press "Turn off".
+  2. Type /channel-guard and press Enter. On the card, press "Turn off".
   3. Send a message that asks about files: the tool call is lost. Press "Turn on" and ask again: it runs.
   4. Hover a message of yours to recall or edit it.
 

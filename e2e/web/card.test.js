@@ -78,6 +78,24 @@ test('the card of /channel-guard', async (t) => {
     assert.equal(await card(page).count(), 2)
   })
 
+  await t.test("needs one Enter, though DSH's menu is open, and still takes a word after a space", async (t) => {
+    const session = await dsh.newSession()
+    await dsh.prompt(session, 'Hello')
+    const page = await openPage(context, dsh, session)
+    t.after(() => page.close())
+    const composer = page.locator('textarea')
+    await composer.pressSequentially('/channel-guard')
+    await page.getByRole('option', { name: /channel-guard/ }).waitFor()
+    await composer.press('Enter')
+    await headline(page, 'Turned off')
+    await until(() => composer.evaluate((field) => field.value === '' && field === document.activeElement), 'an empty composer with the focus')
+
+    await composer.pressSequentially('/channel-guard on')
+    await composer.press('Enter')
+    await headline(page, 'Protected')
+    assert.deepEqual(await page.locator('.dcg-command-line').allInnerTexts(), ['/channel-guard', '/channel-guard on'])
+  })
+
   await t.test('answers in a session with no turns, and says so when DSH is gone', async () => {
     const empty = await dsh.newSession()
     await dsh.command(empty, '/channel-guard apply')

@@ -1,6 +1,6 @@
 // What the chat shows for `/channel-guard`: a row with the command as it was typed, and the card in place of DSH's one line of text.
 import { createElement as h, useLayoutEffect, useState, useSyncExternalStore } from 'react'
-import { CHAT_ROWS, COMMAND_VIEW, defineRow } from '../compat.js'
+import { CHAT_ROWS, COMMAND_VIEW, composerField, defineRow } from '../compat.js'
 import { createStore } from '../store.js'
 import { Card } from './card.js'
 import { NAMESPACE } from './strings.js'
@@ -27,6 +27,35 @@ export function addCommandLine(ctx) {
   }
   const Line = (/** @type {any} */ { node }) => h('div', { className: 'dcg-marker dcg-command-line' }, h('span', null, node.data.line))
   defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: LINE_KIND }, Line)))
+}
+
+/**
+ * Makes one press of Enter run `/channel-guard`. DSH would otherwise wait for words after it, as it does for every
+ * command that takes any. A space still leads to those words.
+ * @param {Context} ctx
+ */
+export function runCommandAtOnce(ctx) {
+  // A service's methods reach other services through their caller's context, and `runDetached` needs the last two.
+  ctx.inject(['commandUi', 'sessions', 'remote', 'remote.commands'], (/** @type {Context} */ scope) => {
+    const { commandUi, sessions } = scope
+    if (!commandUi.decorate || !commandUi.runDetached) return
+    /** @param {{sessionId: string}} session */
+    const run = (session) => commandUi.runDetached({ name: COMMAND }, session, `/${COMMAND}`)
+
+    // DSH 0.1.0-rc.8 knows no actions and opens a list of choices instead, so there the only choice is made at once.
+    const asList = {
+      /** @param {{sessionId: string}} session */
+      async options({ sessionId }) {
+        setTimeout(async () => {
+          await commandUi.popupFor(sessions.scope(sessionId)).select(0)
+          composerField(document)?.focus()
+        })
+        return [{ id: COMMAND, label: `/${COMMAND}` }]
+      },
+      onSelect: (/** @type {unknown} */ _choice, /** @type {{sessionId: string}} */ session) => run(session),
+    }
+    scope.effect(() => commandUi.decorate({ name: COMMAND, available: () => true, ui: { kind: 'action', run, ...asList } }))
+  })
 }
 
 /**

@@ -2,7 +2,7 @@
 import { Button, writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
 import { call } from '../compat.js'
 import { addStyles } from '../styles.js'
-import { addCommandCard, addCommandLine } from './command.js'
+import { addCommandCard, addCommandLine, runCommandAtOnce } from './command.js'
 import { addNotice } from './notice.js'
 import { followStatus } from './status.js'
 import { NAMESPACE, en, zh } from './strings.js'
@@ -23,4 +23,5 @@ export function addGuard(ctx) {
 
   addNotice(ctx, status)
   addCommandCard(ctx, status)
+  runCommandAtOnce(ctx)
 }
