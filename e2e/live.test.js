@@ -68,6 +68,15 @@ test('a provider that is not Subscriptions', async (t) => {
     assert.deepEqual(message.source.replayState, replayState)
   })
 
+  await t.test("has a call stopped that it mixed into Kimi's thought, with no word of patching Subscriptions as the cure", async () => {
+    const sessionId = await dsh.newSession()
+    await dsh.api('session.selectModel', { sessionId, provider: 'scripted', model: 'kimi-k3' })
+    const call = { type: 'tool-call-delta', index: 0, id: 'call_1', name: 'glob', argumentsDelta: '{}' }
+    const events = await dsh.prompt(sessionId, JSON.stringify([...block(0, thought).slice(0, 2), call, { type: 'finish', reason: { kind: 'tool-calls' } }]))
+    turns++
+    assert.match(replies(events)[0][1], /Kimi's tool call was not run\. The plugin that serves this model/)
+  })
+
   await t.test('has colliding blocks parted, with their ends, usage and replay state', async () => {
     const { seen, message } = await stream([...block(0, thought), ...block(0, answer), usage, finish({ response: { id: 'r2' } })])
     assert.deepEqual(seen.slice(0, 3).map(({ same }) => same), [true, true, true])

@@ -13,14 +13,14 @@ const original = await sources(standIn)
 const timesApplied = (...all) => all.flatMap((dsh) => dsh.stderr.match(new RegExp(APPLIED, 'g')) ?? []).length
 
 /** A tarball of the stand-in in which the exported functions of some files are constants, which cannot be wrapped. */
-function withConstants(home, files) {
+function withConstants(home, files, version) {
   async function edit(dir) {
     for (const file of files) {
       const source = await readFile(join(dir, file), 'utf8')
       await writeFile(join(dir, file), source.replace(/^export ((?:async )?function\*?) (\w+)/gm, 'export const $2 = $1 '))
     }
   }
-  return home.subscriptions({ edit })
+  return home.subscriptions({ edit, version })
 }
 
 async function isGuarded(home, dsh) {
@@ -41,7 +41,8 @@ test('an upgrade, a removal and a later install are each noticed while DSH runs'
   await conforms(home)
 
   await home.plugin('remove', '@goodandready/dsh-subscriptions')
-  assert.deepEqual((await stateWhere(dsh, ({ disk }) => disk === 'missing')).problems, [])
+  const removed = await stateWhere(dsh, ({ disk }) => disk === 'missing')
+  assert.deepEqual([removed.protection, removed.problems], ['protected', []], 'DSH goes on running what it loaded')
   await home.plugin('add', await release(home, '0.9.0'))
   await dsh.printed(APPLIED, { times: 2 })
   await conforms(home)
@@ -72,13 +73,30 @@ test('an unsupported Subscriptions is left alone and reported, and is no worse t
   assert.equal(dsh.stderr.trim().split('\n').length, 1)
 })
 
-test("a patch that leaves out Kimi's history does not let a tool call end the session", async (t) => {
-  const home = await createHome(t, { subscriptions: false })
-  await home.plugin('add', await withConstants(home, ['lib/messages.js', 'lib/vendors/kimi.js']))
-  const dsh = await home.boot()
+test("an upgrade on which only Kimi's fixes fail gives the way back, and does not let a tool call end the session", async (t) => {
+  const home = await createHome(t)
+  let dsh = await home.boot()
+  await dsh.printed(APPLIED)
+  const goBack = /dsh plugin --profile web add "?@goodandready\/dsh-subscriptions@1\.0\.0/
+
+  await home.plugin('add', await withConstants(home, ['lib/messages.js', 'lib/vendors/kimi.js'], '2.0.0'))
+  const [line] = await dsh.printed(/Kimi is not protected on Subscriptions 2\.0\.0.*/)
+  assert.match(line, goBack)
+  assert.doesNotMatch(line, /Restart DSH|active now/)
+  const beforeRestart = await poll(dsh)
+  assert.deepEqual([beforeRestart.protection, beforeRestart.problems.map(({ code, cause }) => [code, cause])], ['protected', [['kimi-left-out', 'after-restart']]])
+
+  dsh = await home.restart(dsh)
   assert.match((await toolTurn(home, dsh)).flat().at(-1), /tool call was not run/)
   assert.deepEqual(home.kimi.requests.map(({ status }) => status), [200])
-  assert.equal((await poll(dsh)).kimiCallsWork, false)
+
+  const session = await dsh.newSession()
+  await dsh.command(session, '/channel-guard off')
+  const { kind, text } = await dsh.command(session, '/channel-guard on')
+  assert.equal(kind, 'success')
+  assert.match(text, /^Partly protected\..*\n- Kimi: not protected [^]*refuses sessions in which it has already used a tool/)
+  assert.match(text, goBack)
+  assert.match(dsh.stderr, /Kimi is not protected.*The other fixes are active now\./)
 })
 
 test('a restore lasts across a running watcher, an upgrade and the next boot, until apply', async (t) => {

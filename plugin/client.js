@@ -221,13 +221,21 @@ function recoverReply(stored, chunks) {
   const split = splitReply(stored, () => chunks) ?? stored;
   const answerDiffers = textOfType(split, "text") !== textOfType(stored, "text");
   const thoughtDiffers = textOfType(split, "reasoning") !== textOfType(stored, "reasoning");
-  if (!answerDiffers && !thoughtDiffers) return lostCalls.length > 0 ? { lostCalls } : void 0;
+  if (!answerDiffers && !thoughtDiffers) {
+    if (lostCalls.length > 0) return { lostCalls };
+    return finishedWithOnlyAThought(stored, chunks) ? { lostCalls, hasNoAnswer: true } : void 0;
+  }
   const answerWasHidden = answerDiffers && textOfType(stored, "text") === "";
   return {
     prose: split.filter((block) => isProseType(block.type) && block.text?.trim()),
     recovered: answerWasHidden ? "answer" : "thought",
     lostCalls
   };
+}
+function finishedWithOnlyAThought(stored, chunks) {
+  const isOnlyAThought = stored.every((block) => isProseType(block.type)) && textOfType(stored, "text") === "" && textOfType(stored, "reasoning") !== "";
+  if (!isOnlyAThought || !chunks.every((chunk) => chunk !== void 0)) return false;
+  return isFinishedWithoutCalls(chunks) && !chunks.some((chunk) => chunk.type === "text-delta" && chunk.text?.trim());
 }
 function swallowedCalls(stored, chunks) {
   const firstKindAt = /* @__PURE__ */ new Map();
@@ -545,7 +553,7 @@ var en = {
   "summary.protected": "Thoughts, answers and tool calls are kept apart.",
   "summary.partial": "Some fixes are in force and others are not.",
   "summary.unprotected": "The patch is not in force. Answers are still kept apart from thoughts.",
-  "summary.off": "Until you turn it on, Subscriptions is not patched and can mix up thoughts, answers and tool calls.",
+  "summary.off": "Until you turn it on, Subscriptions is not patched and can mix up thoughts, answers and tool calls. Kimi can refuse sessions in which it has already used a tool.",
   "summary.not-needed": "This version of Subscriptions works without a patch. Each upgrade is checked again.",
   "summary.no-subscriptions": "DSH is not running Subscriptions, so there is nothing to patch. Recall and edit do not need it.",
   "summary.unknown": "Subscriptions could not be checked, and no patch is in force.",
@@ -576,6 +584,7 @@ var en = {
   "reason.other": "A fix was left out. The report has the details.",
   "problem.watcher-failed": "Channel Guard’s background program cannot run.",
   "problem.unsupported": "Channel Guard cannot patch {subscriptions}.",
+  "problem.kimi-left-out": "Channel Guard cannot protect Kimi on {subscriptions}.",
   "problem.patch-failed": "Channel Guard could not apply its patch.",
   "problem.restart": "Restart DSH to finish Channel Guard’s change.",
   "problem.left-out": "Channel Guard does not fully protect {subscriptions}.",
@@ -584,7 +593,8 @@ var en = {
   "problem.missing-features": "Some features of Channel Guard are off on {dsh}.",
   "problem.other": "Channel Guard has run into a problem.",
   thisDsh: "this DSH",
-  "effect.kimiCallsStop": "Kimi cannot use tools after thinking: such a turn stops with a message.",
+  "effect.kimiCallsStop": "Kimi cannot use tools after thinking, and refuses sessions in which it has already used one.",
+  "effect.kimiCallsAtRisk": "Kimi’s tool calls may be lost or fail.",
   "effect.thoughtsReplayed": "A model’s thoughts can be sent back to it as things that it said.",
   "effect.afterRestart": "DSH is still running the patched version. After a restart, Kimi may be unable to use tools.",
   "effect.upgradesUnpatched": "The current patch still works, but the next upgrade of Subscriptions will not be patched.",
@@ -671,7 +681,7 @@ var zh = {
   "summary.protected": "思考、回答和工具调用各归其位。",
   "summary.partial": "部分修复已生效，其余尚未生效。",
   "summary.unprotected": "补丁未生效，但回答仍会与思考分开。",
-  "summary.off": "重新开启之前不会修补 Subscriptions，思考、回答和工具调用可能混在一起。",
+  "summary.off": "重新开启之前不会修补 Subscriptions，思考、回答和工具调用可能混在一起，Kimi 还可能拒绝已经调用过工具的会话。",
   "summary.not-needed": "这个版本的 Subscriptions 不打补丁也能正常工作。每次升级后都会重新检查。",
   "summary.no-subscriptions": "DSH 没有运行 Subscriptions，无需打补丁。撤回和编辑功能不依赖它。",
   "summary.unknown": "未能检查 Subscriptions，目前没有补丁生效。",
@@ -702,6 +712,7 @@ var zh = {
   "reason.other": "有一项修复未能应用，详情见诊断报告。",
   "problem.watcher-failed": "Channel Guard 的后台程序无法运行。",
   "problem.unsupported": "Channel Guard 无法修补 {subscriptions}。",
+  "problem.kimi-left-out": "Channel Guard 无法在 {subscriptions} 上保护 Kimi。",
   "problem.patch-failed": "Channel Guard 未能应用补丁。",
   "problem.restart": "请重启 DSH，让 Channel Guard 的更改生效。",
   "problem.left-out": "Channel Guard 未能完整修补 {subscriptions}。",
@@ -710,7 +721,8 @@ var zh = {
   "problem.missing-features": "Channel Guard 的部分功能在 {dsh} 上不可用。",
   "problem.other": "Channel Guard 遇到了问题。",
   thisDsh: "DSH",
-  "effect.kimiCallsStop": "Kimi 思考后无法调用工具，遇到时本轮对话会停止并说明原因。",
+  "effect.kimiCallsStop": "Kimi 思考后无法调用工具，已经调用过工具的会话也无法继续。",
+  "effect.kimiCallsAtRisk": "Kimi 的工具调用可能丢失或失败。",
   "effect.thoughtsReplayed": "模型的思考可能被当作它说过的话再发给它。",
   "effect.afterRestart": "DSH 目前仍在运行打过补丁的版本，重启后 Kimi 可能无法调用工具。",
   "effect.upgradesUnpatched": "现有补丁仍然有效，但 Subscriptions 下次升级后不会自动修补。",
@@ -811,7 +823,9 @@ function advise(state, { code, cause }, t) {
       return { sentences: [effect, t(stepForCause ?? "step.report")], asksForReport: true };
     }
     case "unsupported":
-      return adviseOtherVersion(state, [effectOfUnsupported(state, t)], t);
+      return adviseOtherVersion(state, kimiEffect[0] ?? t(state.patchLoaded ? "effect.afterRestart" : "effect.thoughtsReplayed"), t);
+    case "kimi-left-out":
+      return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === "after-restart" ? "effect.afterRestart" : "effect.kimiCallsAtRisk"), t);
     case "patch-failed":
       return { sentences: [...kimiEffect, t(stepForCause ?? "step.tryAgain")], asksToTryAgain: true, asksForReport: true };
     case "restart":
@@ -835,22 +849,18 @@ function featureName(feature, t) {
   const key = keyFor("feature", feature);
   return key ? t(key) : feature;
 }
-function effectOfUnsupported(state, t) {
-  if (kimiCallsStop(state)) return t("effect.kimiCallsStop");
-  return t(state.patchLoaded ? "effect.afterRestart" : "effect.thoughtsReplayed");
-}
 function adviseOnLeftOut(state, kimiEffect, t) {
   const affected = state.families.filter((it) => it.state === "partial" || it.state === "unprotected");
   const names = affected.map(({ family }) => t(`family.${family}`)).join(t("listSeparator"));
   const effects = [...names ? [t("effect.families", { names })] : [], ...kimiEffect];
   const leftOut = state.fixes.filter(({ reason }) => reason);
   const mayPassLater = leftOut.some(({ reason }) => reason === "timed-out") && leftOut.every(({ reason }) => reason === "timed-out" || reason === "needs-other-fix");
-  return mayPassLater ? { sentences: [...effects, t("step.retriesItself")] } : adviseOtherVersion(state, effects, t);
+  return { sentences: [...effects, t(mayPassLater ? "step.retriesItself" : "step.update")], asksForReport: !mayPassLater };
 }
-function adviseOtherVersion({ goBack, versions: { lastPatched } }, effects, t) {
-  if (!goBack) return { sentences: [...effects, t("step.update")], asksForReport: true };
+function adviseOtherVersion({ goBack, versions: { lastPatched } }, effect, t) {
+  if (!goBack) return { sentences: [effect, t("step.update")], asksForReport: true };
   return {
-    sentences: [...effects, t("step.goBack", { version: lastPatched })],
+    sentences: [effect, t("step.goBack", { version: lastPatched })],
     wayBack: { command: goBack, inDesktop: t("step.goBackInDesktop", { spec: `${SUBSCRIPTIONS}@${lastPatched}` }) },
     asksForReport: true
   };
@@ -1014,6 +1024,25 @@ function addCommandLine(ctx) {
   };
   const Line = ({ node }) => (0, import_react4.createElement)("div", { className: "dcg-marker dcg-command-line" }, (0, import_react4.createElement)("span", null, node.data.line));
   defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: LINE_KIND }, Line)));
+}
+function runCommandAtOnce(ctx) {
+  ctx.inject(["commandUi", "sessions", "remote", "remote.commands"], (scope) => {
+    const { commandUi, sessions } = scope;
+    if (!commandUi.decorate || !commandUi.runDetached) return;
+    const run = (session) => commandUi.runDetached({ name: COMMAND }, session, `/${COMMAND}`);
+    const asList = {
+      /** @param {{sessionId: string}} session */
+      async options({ sessionId }) {
+        setTimeout(async () => {
+          await commandUi.popupFor(sessions.scope(sessionId)).select(0);
+          composerField(document)?.focus();
+        });
+        return [{ id: COMMAND, label: `/${COMMAND}` }];
+      },
+      onSelect: (_choice, session) => run(session)
+    };
+    scope.effect(() => commandUi.decorate({ name: COMMAND, available: () => true, ui: { kind: "action", run, ...asList } }));
+  });
 }
 function addCommandCard(ctx, status) {
   const runsInPage = createStore(
@@ -1352,6 +1381,7 @@ function addGuard(ctx) {
   const status = followStatus((endpoint, payload) => call(ctx, endpoint, payload), unloaded.signal, document);
   addNotice(ctx, status);
   addCommandCard(ctx, status);
+  runCommandAtOnce(ctx);
 }
 
 // plugin/client/recall/chat-watcher.js
@@ -2982,19 +3012,20 @@ function noteRow(recoveries) {
     view(reply, location) {
       const recovery = recoveries.get(reply);
       if (!recovery) return void 0;
-      const { recovered, lostCalls } = recovery;
+      const { recovered, lostCalls, hasNoAnswer } = recovery;
       const turnGoesOn = reply.data.message.content.some((block) => block.type === "tool-call");
       const foldsWithReply = turnGoesOn && lostCalls.length === 0;
-      return { anchorSeq: reply.seq + JUST_AFTER_REPLY, data: { recovered, lostCalls }, ...foldsWithReply && { location } };
+      return { anchorSeq: reply.seq + JUST_AFTER_REPLY, data: { recovered, lostCalls, hasNoAnswer }, ...foldsWithReply && { location } };
     }
   };
 }
 function Note({ node, t }) {
-  const { recovered, lostCalls } = node.data;
+  const { recovered, lostCalls, hasNoAnswer } = node.data;
   return (0, import_react25.createElement)(
     "div",
     { className: "dcg-recovered" },
     recovered && (0, import_react25.createElement)("p", { title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
+    hasNoAnswer && (0, import_react25.createElement)("p", null, icon("info"), t("noAnswer")),
     lostCalls.map((name, at) => (0, import_react25.createElement)("p", { key: at, className: "dcg-lost-call" }, icon("warning"), name ? t("lostCall", { name }) : t("lostUnnamedCall")))
   );
 }
@@ -3005,6 +3036,7 @@ var en3 = {
   "recovered.answer": "Answer recovered by Channel Guard",
   "recovered.thought": "Thought separated by Channel Guard",
   why: "Subscriptions stored parts of this reply as one. They are shown apart, and the stored session is unchanged.",
+  noAnswer: "The model wrote no separate answer. All that it wrote is in its thought.",
   lostCall: "The model called the tool {name} here, but the call was lost and never ran.",
   lostUnnamedCall: "The model called a tool here, but the call was lost and never ran."
 };
@@ -3012,6 +3044,7 @@ var zh3 = {
   "recovered.answer": "回答已由 Channel Guard 找回",
   "recovered.thought": "思考已由 Channel Guard 分离",
   why: "Subscriptions 把这条回复的几个部分混存在了一起。这里只是分开显示，会话记录没有改动。",
+  noAnswer: "模型没有单独给出回答，它写的全部内容都在思考里。",
   lostCall: "模型在这里调用了 {name} 工具，但调用丢失，没有执行。",
   lostUnnamedCall: "模型在这里调用了一个工具，但调用丢失，没有执行。"
 };

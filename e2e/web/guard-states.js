@@ -39,6 +39,12 @@ function leftOut(reasonsByFamily) {
   }
 }
 
+const kimiLeftOut = {
+  protection: 'partial',
+  ...problem('kimi-left-out'),
+  families: [{ family: 'kimi', state: 'unprotected', reasons: ['constant'] }, ...families('protected').slice(1)],
+}
+
 /** Each is a state's name, how it differs from PROTECTED, and words that the card must have in English and in Chinese. */
 export const STATES = [
   ['protected', {}, 'Protected', '已保护'],
@@ -52,6 +58,9 @@ export const STATES = [
   ['unsupported', { ...unsupported, goBack, versions: { ...newRelease, lastPatched: '0.9.5' } }, '@goodandready/dsh-subscriptions@0.9.5', '上一次成功修补的版本是 0.9.5'],
   ['unsupported-from-the-start', { ...unsupported, versions: newRelease }, 'Look for an update', '是否有更新'],
   ['unsupported-not-loaded', { ...problem('unsupported'), disk: 'unsupported', goBack, versions: { ...versions, subscriptions: '0.9.7', lastPatched: '0.9.5' } }, '0.9.5 (0.9.7 installed)', '重启后 Kimi 可能'],
+  ['kimi-left-out', { ...kimiLeftOut, kimiCallsWork: false, goBack, versions: { ...newRelease, lastPatched: '0.9.5' } }, 'refuses sessions in which', '已经调用过工具的会话'],
+  ['kimi-left-out-with-history', { ...kimiLeftOut, versions: newRelease }, 'may be lost or fail', '可能丢失或失败'],
+  ['kimi-left-out-not-loaded', { ...problem('kimi-left-out', 'after-restart'), goBack, versions: { ...versions, subscriptions: '0.9.7', lastPatched: '0.9.5' } }, 'cannot protect Kimi on Subscriptions 0.9.7', '重启后 Kimi 可能'],
   ['left-out', leftOut({ chat: ['not-found', 'constant', 'not-reached'], claude: ['bypassed', 'cannot-run'], gemini: ['probe-failed', 'needs-other-fix', 'brand-new'] }), 'Partly protected', '部分保护'],
   ['timed-out', leftOut({ claude: ['timed-out'] }), 'try again by itself', '稍后会自动重试'],
   ['permission', patchFailed('permission'), 'no permission', '没有修改文件的权限'],

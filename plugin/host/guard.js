@@ -1,9 +1,9 @@
 // The one place that knows what is on disk, what DSH is running and how the watcher is. It acts on each report.
 import { hostStarted } from '../features.js'
 import { followReport, refusal } from './activation/index.js'
-import { allLoadedBlocks, areSameModules, blocksIn, hasRightBlock, LoadedModules, newestInstances } from './activation/modules.js'
+import { allLoadedBlocks, areSameModules, blocksIn, exportClassOf, hasRightBlock, LoadedModules, newestInstances } from './activation/modules.js'
 import { note, warn } from './log.js'
-import { Sidecar } from './sidecar.js'
+import { leavesKimiOut, Sidecar } from './sidecar.js'
 
 /** @import { Running } from './activation/index.js' */
 /** @import { Report } from './sidecar.js' */
@@ -76,6 +76,29 @@ export class Guard {
     return this.#loaded.list()
   }
 
+  /**
+   * Whether a provider is known to be DSH's own or another plugin's, so that no patch reaches it. Its name does not tell,
+   * since another plugin may have taken `kimi` first.
+   * @param {string | undefined} provider
+   */
+  isOutsideSubscriptions(provider) {
+    const adapter = this.#adapters()?.get(provider)?.adapter
+    const modules = adapter && this.modules()
+    return modules !== undefined && !exportClassOf(modules, adapter)
+  }
+
+  /** Whether DSH is running a Subscriptions. One that has been uninstalled runs on for as long as DSH keeps its providers. */
+  get runsSubscriptions() {
+    if (this.modules()?.length === 0) return false
+    if (this.report?.state !== 'missing') return true
+    return [...this.#adapters()?.values() ?? []].some(({ adapter }) => exportClassOf(this.modules() ?? [], adapter))
+  }
+
+  /** @returns {Map<string | undefined, {adapter: object}> | undefined} DSH's own record of what serves each provider. */
+  #adapters() {
+    return this.#ctx.get('llm')?.adapters
+  }
+
   /** The names of the fixes that are in force in the modules that DSH uses, as those modules tell it. */
   loadedFixes() {
     const modules = this.modules()
@@ -115,12 +138,13 @@ export class Guard {
   }
 
   /**
-   * What a request should wait for, which is nothing unless a patch is on its way to a loaded Subscriptions.
+   * What a request should wait for, which is nothing unless a patch is on its way to the code that serves it.
+   * @param {string | undefined} provider
    * @returns {Promise<void> | undefined}
    */
-  patchOnItsWay() {
+  patchOnItsWay(provider) {
     this.noticeNewModules()
-    if (!this.isBusy || this.modules()?.length === 0) return undefined
+    if (!this.isBusy || this.modules()?.length === 0 || this.isOutsideSubscriptions(provider)) return undefined
     return (this.#sharedWait ??= within(PATCH_WAIT_MS, this.#untilIdle()).then(() => {}))
   }
 
@@ -147,17 +171,17 @@ export class Guard {
 
   /** @param {'apply' | 'restore'} action */
   async #runAndFollow(action) {
-    try {
-      await this.#sidecar.run(action)
-      // Turning off needs nothing from the watcher, so it does not depend on the watcher's health.
-      if (action === 'restore' && !this.isOff) {
-        this.#receive({ ...this.report, state: 'held', level: 'info', summary: 'Channel Guard was turned off.', blocks: [] })
-      }
-    } finally {
-      // Even an apply that fails turns the guard on again.
-      await within(PATCH_WAIT_MS, this.#sidecar.scan())
-      await within(PATCH_WAIT_MS, this.#following)
+    const failure = await this.#sidecar.run(action).catch((error) => error)
+    // Turning off needs nothing from the watcher, so it does not depend on the watcher's health.
+    if (action === 'restore' && !failure && !this.isOff) {
+      this.#receive({ state: 'held', level: 'info', summary: 'Channel Guard was turned off.', root: this.report?.root, version: this.report?.version })
     }
+    // Even an apply that fails turns the guard on again.
+    await within(PATCH_WAIT_MS, this.#sidecar.scan())
+    await within(PATCH_WAIT_MS, this.#following)
+    // The sidecar's apply also fails when it wrote every fix but Kimi's, which the state says better.
+    const wroteWhatItCould = action === 'apply' && leavesKimiOut(this.report)
+    if (failure && !wroteWhatItCould) throw failure
   }
 
   /**

@@ -30,7 +30,7 @@ const answer = (index) => ({ type: 'text-delta', index, text: 'Hi' })
 const call = (index) => [{ type: 'block-start', index, blockType: 'tool-call' }, { type: 'tool-call-delta', index, id: `call_${index}`, argumentsDelta: '{}' }]
 const finish = (kind) => ({ type: 'finish', reason: { kind } })
 
-const SOURCE = 'export function parse() {}\nexport function setParse(replacement) { parse = replacement }\n'
+const SOURCE = 'export class Adapter {}\nexport function parse() {}\nexport function setParse(replacement) { parse = replacement }\n'
 const finding = (fix, families, more) => ({ fix, file: 'wire.js', state: 'already-fixed', families, ...more })
 /** The report on a Subscriptions with this source that needs no patch. */
 const sound = (source, more) => status('ok', {
@@ -65,6 +65,7 @@ async function start(t, watch, { env, services } = {}) {
   t.mock.method(console, 'error', (...parts) => row.stderr.push(format(...parts)))
   const log = (...parts) => row.logged.push(format(...parts))
   const endpoints = new Map()
+  const adapters = new Map([['kimi', { adapter: new namespace.Adapter() }], ['kimi-plugin', { adapter: new class Adapter {}() }]])
   const ctx = {
     logger: { info: log, warn: log },
     get: (name) => ctx[name],
@@ -76,7 +77,7 @@ async function start(t, watch, { env, services } = {}) {
     },
     profileContext: { dir: join(dir, 'profile') },
     loader: { internal: { loadCache }, import: async () => ({ APP_IDENTITY: { version: '9.9.9' } }) },
-    llm: { stream() {} },
+    llm: { stream() {}, adapters },
     sessions: { get() {}, list: () => [] },
     commands: { register: ({ handler }) => (row.command = (rawInput) => handler({ rawInput })) },
     connection: { rpc: { handle: (path, handle) => endpoints.set(path, handle) } },
@@ -218,6 +219,32 @@ test('a request that waits for the patch can be cancelled, and the wait runs out
   assert.ok(await row.isGuarding())
 })
 
+test("another plugin's provider does not wait for the patch", async (t) => {
+  const row = await start(t, [hello, 'await never'])
+  t.mock.timers.enable({ apis: ['setTimeout'] })
+  assert.deepEqual(await row.stream([answer(0)], { provider: 'kimi-plugin' }), [answer(0)])
+})
+
+test("another plugin's Kimi gets no credit for the state of Subscriptions", async (t) => {
+  const row = await start(t, [hello, sound(SOURCE), 'stdin'])
+  await row.reaches('not-needed')
+  const swallowing = [thought, ...call(0), finish('tool-calls')]
+  assert.equal((await row.stream(swallowing)).at(-1).reason.kind, 'tool-calls')
+  const stopped = await row.stream(swallowing, { provider: 'kimi-plugin' })
+  assert.match(stopped.at(-2).text, /Kimi's tool call was not run\. The plugin that serves this model[^]*提供此模型的插件/)
+
+  const soundReply = [thought, ...call(1), finish('tool-calls')]
+  assert.deepEqual(await row.stream(soundReply, { provider: 'kimi-plugin' }), soundReply)
+})
+
+test("a user's own vendor that leads to Kimi has its call stopped if its fix is left out", async (t) => {
+  const leftOut = finding('custom vendor reasoning', ['chat'], { state: 'unsupported', reason: 'constant' })
+  const row = await start(t, [hello, sound(SOURCE, { fixes: [leftOut] }), 'stdin'])
+  await row.problem('left-out')
+  const finishOf = async (provider) => (await row.stream([thought, ...call(0), finish('tool-calls')], { provider, model: 'kimi-k3' })).at(-1).reason.kind
+  assert.deepEqual([await finishOf('my-proxy'), await finishOf('kimi'), await finishOf('subscriptions-kimi')], ['stop', 'tool-calls', 'tool-calls'])
+})
+
 test('a release that needs no patch is not said to be running while the faulty one is', async (t) => {
   const row = await start(t, [hello, sound(`${SOURCE}// fixed\n`, { version: '2.0.0' }), 'stdin'])
   assert.equal((await row.problem('restart')).cause, 'other-source')
@@ -258,7 +285,9 @@ test("while Kimi's history is not right", async (t) => {
   await t.test('a call that would have been swallowed is stopped, with the calls beside it', async () => {
     const reply = [thought, ...call(0), ...call(1), finish('tool-calls')]
     assert.deepEqual(await kinds(reply), ['reasoning-delta', 'text-delta', 'stop'])
-    assert.deepEqual(await kinds(reply, { provider: 'my-proxy', model: 'Kimi-K3' }), ['reasoning-delta', 'text-delta', 'stop'])
+    for (const model of ['Kimi-K3', 'k3', 'deepseek-reasoner']) {
+      assert.deepEqual(await kinds(reply, { provider: 'my-proxy', model }), ['reasoning-delta', 'text-delta', 'stop'], model)
+    }
   })
   await t.test('a reply that fails keeps its own error', async () => {
     assert.deepEqual(await kinds([thought, ...call(0), finish('error')]), ['reasoning-delta', 'error'])
@@ -272,6 +301,7 @@ test("while Kimi's history is not right", async (t) => {
     loadBlock(url, 'id', [{ fix: 'chat stream', get: () => namespace.parse, set: namespace.setParse, wrap: (original) => original }])
     assert.deepEqual(await kinds([thought, ...call(1), finish('tool-calls')]), ['reasoning-delta', 'text-delta', 'stop'])
     assert.deepEqual(await kinds([thought, answer(1), ...call(2), finish('tool-calls')]), ['reasoning-delta', 'text-delta', 'tool-call-delta', 'tool-calls'])
+    assert.deepEqual(await kinds([thought, ...call(1), finish('tool-calls')], { provider: 'kimi-plugin' }), ['reasoning-delta', 'tool-call-delta', 'tool-calls'])
   })
   await t.test("another provider's call is saved", async () => {
     assert.deepEqual(await kinds([thought, ...call(0), finish('tool-calls')], { provider: 'glm' }), ['reasoning-delta', 'tool-call-delta', 'tool-calls'])

@@ -1,6 +1,6 @@
 // The live guard: it stands between DSH and every provider, for whatever the patch does not cover or not yet.
 import { channelRouter } from '../../patch/js/channels.js'
-import { stopFatalCalls } from './fatal-calls.js'
+import { withoutFatalCalls } from './fatal-calls.js'
 
 /** @import { Chunk } from '../../patch/js/channels.js' */
 /** @import { Guard } from './guard.js' */
@@ -12,7 +12,7 @@ import { stopFatalCalls } from './fatal-calls.js'
  * @type {(guard: Guard, request: Request, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>}
  */
 export function guardStream(guard, request, next) {
-  const patchArrived = guard.patchOnItsWay()
+  const patchArrived = guard.patchOnItsWay(request.provider)
   return guard.isOff && !patchArrived ? next() : guardedReply(guard, request, next, patchArrived)
 }
 
@@ -28,11 +28,9 @@ async function* guardedReply(guard, request, next, patchArrived) {
   if (patchArrived) await unlessAborted(patchArrived, request.signal)
   if (guard.isOff) return yield* next()
 
-  const chunks = mayBeKimi(request) && !guard.kimiCallsWork ? stopFatalCalls(next(), guard, request) : next()
-
   const route = channelRouter()
   let wasParted = false
-  for await (const chunk of chunks) {
+  for await (const chunk of withoutFatalCalls(next(), guard, request)) {
     for (const routed of route(chunk)) {
       if (routed !== chunk && !wasParted) {
         wasParted = true
@@ -42,12 +40,6 @@ async function* guardedReply(guard, request, next, patchArrived) {
     }
   }
 }
-
-/**
- * A user's own provider may lead to Kimi too. A wrong guess stops only calls that would have been lost anyway.
- * @param {Request} request
- */
-const mayBeKimi = ({ provider, model }) => /kimi|moonshot/i.test(`${provider} ${model}`)
 
 /** @type {(work: Promise<void>, signal?: AbortSignal) => Promise<void>} */
 function unlessAborted(work, signal) {

@@ -17,7 +17,7 @@ import { dshHome, profileDir, stateDir } from './paths.js'
  * @property {string} [profile]
  * @property {boolean} [rival]
  * @property {string} [cause]
- * @property {string} [problem]
+ * @property {string} [problem] Why Kimi is not protected. Other fixes may have been written all the same.
  * @property {string} [lastPatchedVersion]
  * @property {string} [goBack] A command that installs `lastPatchedVersion`.
  * @property {Finding[]} [fixes]
@@ -37,6 +37,12 @@ import { dshHome, profileDir, stateDir } from './paths.js'
  * @property {(health: import('./state.js').WatcherHealth) => void} health
  * @property {(level: 'info' | 'warn', message: string) => void} log
  */
+
+/** @type {(report: Report | undefined) => boolean} Whether the files have every fix that could be proven, which may be none. */
+export const isWritten = (report) => report?.state === 'ok' || report?.state === 'applied'
+
+/** @type {(report: Report | undefined) => boolean} Whether other fixes were written, but not those that Kimi needs. */
+export const leavesKimiOut = (report) => isWritten(report) && report?.problem !== undefined
 
 /** The pauses before each new start of a watcher that keeps stopping. After the last, it is given up. */
 const BACKOFF_MS = [100, 500, 2000, 5000]

@@ -1,5 +1,6 @@
 // The guard's state, as codes and values. The page and the slash command each put it into words.
 import manifest from '../../manifest.json' with { type: 'json' }
+import { isWritten, leavesKimiOut } from './sidecar.js'
 
 /** @import { MissingFeature } from '../features.js' */
 /** @import { Guard } from './guard.js' */
@@ -41,15 +42,16 @@ import manifest from '../../manifest.json' with { type: 'json' }
  * | --- | --- | --- |
  * | `watcher-failed` | The sidecar cannot run, so upgrades are not patched | `no-binary` (the platform package is missing), `unreleased` and `other-platform` (there is none, and no Go), `build-failed`, `state-unwritable`, `cannot-start`, `wrong-version`, `keeps-stopping`, `no-profile`, `named-binary` (any fault of the one in DSH_CHANNEL_GUARD_BINARY) |
  * | `unsupported` | The installed Subscriptions cannot be patched; see `versions.lastPatched` | |
+ * | `kimi-left-out` | The installed Subscriptions has other fixes, but not Kimi's; see `versions.lastPatched` | `after-restart` while DSH still runs an earlier release |
  * | `patch-failed` | The patch could not be proven or written | the sidecar's: `permission`, `disk-full`, `prover` and others |
  * | `restart` | The files are right, and DSH must restart to run them | a `RestartCause` |
- * | `left-out` | Some fixes could not be proven; see `families` | |
+ * | `left-out` | Other fixes could not be proven; see `families` | |
  * | `rival` | dsh-kimi-channel-guard is installed too | |
  * | `building` | The sidecar is being built, which can take minutes | |
  * | `missing-features` | This DSH lacks something; see `missingFeatures` | |
  *
  * @typedef {object} Problem
- * @property {'watcher-failed' | 'unsupported' | 'patch-failed' | 'restart' | 'left-out' | 'rival' | 'building' | 'missing-features'} code
+ * @property {'watcher-failed' | 'unsupported' | 'kimi-left-out' | 'patch-failed' | 'restart' | 'left-out' | 'rival' | 'building' | 'missing-features'} code
  * @property {string} [cause]
  * @property {string} [detail]
  */
@@ -146,7 +148,7 @@ export function stateOf(guard, { dsh, missingFeatures = [] } = {}) {
     disk: diskOf(onDisk),
     patchLoaded: guard.loadedFixes().size > 0,
     kimiCallsWork: guard.kimiCallsWork,
-    families: familyStates(fixes),
+    families: familyStates(fixes, leavesKimiOut(guard.proof() ?? onDisk)),
     fixes,
     watcher,
     missingFeatures,
@@ -160,21 +162,15 @@ function diskOf(report) {
   return report.state === 'held' ? 'off' : report.state
 }
 
-/** @type {(guard: Guard) => boolean} */
-function runsNoSubscriptions(guard) {
-  return guard.report?.state === 'missing' || guard.modules()?.length === 0
-}
-
 /** @type {(guard: Guard) => FixState[]} */
 function fixStates(guard) {
-  if (runsNoSubscriptions(guard)) return []
+  if (!guard.runsSubscriptions) return []
   const proof = guard.proof()
   const loadedFixes = guard.loadedFixes()
   const loadedFiles = guard.modules()?.map(({ file }) => file)
-  const isWritten = guard.report?.state === 'ok' || guard.report?.state === 'applied'
 
   /** A file that DSH has yet to load will bring its patch block along. */
-  const comesWithItsFile = (/** @type {string} */ fix) => !guard.running.restart && isWritten && proof?.blocks?.some(
+  const comesWithItsFile = (/** @type {string} */ fix) => !guard.running.restart && isWritten(guard.report) && proof?.blocks?.some(
     ({ file, wraps }) => loadedFiles?.includes(file) === false && wraps.some((wrap) => wrap.fix === fix),
   )
 
@@ -185,7 +181,7 @@ function fixStates(guard) {
     if (state !== 'already-fixed') return fix.endsWith(' path') ? 'unconfirmed' : 'left-out'
     // Findings on other source than the running one say nothing of what the running one does right by itself.
     if (proof && !patched) return 'not-needed'
-    return isWritten ? 'needs-restart' : 'not-applied'
+    return isWritten(guard.report) ? 'needs-restart' : 'not-applied'
   }
 
   const isAwaitingProof = !proof && guard.isBusy
@@ -212,12 +208,15 @@ function coverOf(fixes) {
   return isAnyActive || lacking.every(({ state }) => state === 'unconfirmed') ? 'partial' : 'unprotected'
 }
 
-/** @type {(fixes: FixState[]) => FamilyState[]} */
-function familyStates(fixes) {
+/** @type {(fixes: FixState[], isKimiLeftOut: boolean) => FamilyState[]} */
+function familyStates(fixes, isKimiLeftOut) {
   return FAMILIES.flatMap((family) => {
     const own = fixes.filter(({ families }) => families.includes(family))
     const reasons = new Set(own.filter(isLacking).map(({ reason, state }) => reason ?? state))
-    return own.length > 0 ? { family, state: coverOf(own), reasons: [...reasons] } : []
+    const cover = coverOf(own)
+    // The fixes that every provider shares do not make up for those that Kimi cannot do without.
+    const state = family === 'kimi' && isKimiLeftOut && cover === 'partial' ? 'unprotected' : cover
+    return own.length > 0 ? { family, state, reasons: [...reasons] } : []
   })
 }
 
@@ -231,7 +230,7 @@ function protectionOf(guard, fixes) {
   }
   const isWatcherDown = guard.watcher.state === 'failed' || guard.watcher.state === 'unresponsive'
   if (!guard.report && !isWatcherDown) return 'checking'
-  if (runsNoSubscriptions(guard)) return 'no-subscriptions'
+  if (!guard.runsSubscriptions) return 'no-subscriptions'
   if (isWatcherDown) return 'unknown'
   if (guard.isBusy) return 'checking'
   const isKnownFaulty = guard.report?.state === 'unsupported' || guard.report?.cause === 'permission' || guard.report?.cause === 'disk-full'
@@ -240,16 +239,21 @@ function protectionOf(guard, fixes) {
 
 /** @type {(guard: Guard, onDisk: Report | undefined, protection: Protection, fixes: FixState[], missing: MissingFeature[]) => Problem[]} */
 function problemsOf({ watcher, running: { restart } }, onDisk, protection, fixes, missing) {
-  // An earlier release that runs with its whole patch needs no restart for the guard's sake.
-  const runsWholeEarlierRelease = restart?.cause === 'other-source' && (protection === 'protected' || protection === 'not-needed')
+  const runsEarlierRelease = restart?.cause === 'other-source'
+  // A test that ran out of time is tried again, so it is no reason to change Subscriptions.
+  const kimiTimedOut = onDisk?.fixes?.some(({ reason, families }) => reason === 'timed-out' && families?.includes('kimi'))
+  const isKimiLeftOut = leavesKimiOut(onDisk) && !kimiTimedOut
+  // A restart gains nothing while an earlier release runs with its whole patch, and would cost Kimi its own.
+  const isRestartNeedless = runsEarlierRelease && (protection === 'protected' || protection === 'not-needed' || isKimiLeftOut)
   const isAnyLeftOut = fixes.some(({ state }) => state === 'left-out' || state === 'unconfirmed')
   /** @type {Problem[]} */
   const problems = []
   if (watcher.state === 'failed') problems.push({ code: 'watcher-failed', cause: watcher.cause, detail: watcher.detail })
   if (onDisk?.state === 'unsupported') problems.push({ code: 'unsupported', detail: onDisk.problem ?? onDisk.summary })
+  if (isKimiLeftOut) problems.push({ code: 'kimi-left-out', cause: runsEarlierRelease ? 'after-restart' : undefined, detail: onDisk?.problem })
   if (onDisk?.state === 'failed') problems.push({ code: 'patch-failed', cause: onDisk.cause, detail: onDisk.summary })
-  if (restart && !runsWholeEarlierRelease) problems.push({ code: 'restart', ...restart })
-  if (isAnyLeftOut && onDisk?.state !== 'unsupported') problems.push({ code: 'left-out' })
+  if (restart && !isRestartNeedless) problems.push({ code: 'restart', ...restart })
+  if (isAnyLeftOut && !isKimiLeftOut && onDisk?.state !== 'unsupported') problems.push({ code: 'left-out' })
   if (onDisk?.rival) problems.push({ code: 'rival' })
   if (watcher.state === 'building') problems.push({ code: 'building', detail: watcher.detail })
   if (missing.length > 0) problems.push({ code: 'missing-features' })

@@ -53,14 +53,18 @@ const WATCHER_NOTES = {
   unresponsive: 'The background program is not answering, so the installed Subscriptions is not checked. If it stays so, it is replaced.',
 }
 
+const KIMI_CALLS_STOP = "A tool call that follows Kimi's thinking is not run, and Kimi refuses sessions in which it has already used a tool."
+
 /**
  * The line for the terminal and the logs after a patch was written or loaded, or could not be loaded.
  * @param {import('./sidecar.js').Report} report
  * @param {import('./activation/index.js').Running} running
  */
-export function outcomeLine({ summary, receipt }, { modules, restart }) {
-  let outcome = 'The patch is active now.'
-  if (restart) outcome = restartSentence(restart)
+export function outcomeLine({ summary, problem, receipt }, { modules, restart }) {
+  let outcome = problem ? 'The other fixes are active now.' : 'The patch is active now.'
+  // Restarting would load the release on which Kimi is not protected.
+  if (problem && restart?.cause === 'other-source') outcome = 'Until it restarts, DSH runs the Subscriptions that it loaded earlier.'
+  else if (restart) outcome = restartSentence(restart)
   else if (modules.length === 0) outcome = 'DSH has not loaded Subscriptions yet. Restart DSH if it does not appear.'
   return [summary, outcome, receipt && `Backup receipt: ${receipt}`].filter(Boolean).join(' ')
 }
@@ -78,6 +82,7 @@ export function describeState(state) {
   const lines = [
     headline(state),
     ...state.families.map(describeFamily),
+    state.protection === 'off' && 'Kimi can refuse sessions in which it has already used a tool.',
     state.protection === 'unknown' && state.patchLoaded && 'A patch from earlier is in force.',
     WATCHER_NOTES[state.watcher.state],
     describeSession(state),
@@ -121,7 +126,9 @@ function describeProblem(problem, state) {
     case 'watcher-failed':
       return [`The background program cannot run, so Subscriptions is not checked or patched. ${problem.detail}`]
     case 'unsupported':
-      return describeUnsupported(problem, state)
+      return describeKimiAtRisk(`Subscriptions ${state.versions.subscriptions} cannot be patched.`, state.patchLoaded, problem, state)
+    case 'kimi-left-out':
+      return describeKimiAtRisk(`Kimi's fixes cannot be applied to Subscriptions ${state.versions.subscriptions}.`, problem.cause === 'after-restart', problem, state)
     case 'patch-failed':
       return [`Subscriptions could not be patched: ${problem.detail}`, 'Channel Guard keeps trying. To try at once, run: /channel-guard apply']
     case 'restart':
@@ -129,7 +136,7 @@ function describeProblem(problem, state) {
     case 'left-out':
       return [
         ...state.fixes.map(({ fix, state, detail }) => detail && `${state === 'unconfirmed' ? 'Not confirmed' : 'Left out'}, ${fix}: ${detail}`),
-        state.kimiCallsWork ? undefined : "A tool call that follows Kimi's thinking is not run.",
+        state.kimiCallsWork ? undefined : KIMI_CALLS_STOP,
         'Update dsh-channel-guard, and report this answer if that does not help.',
       ]
     case 'rival':
@@ -141,11 +148,15 @@ function describeProblem(problem, state) {
   }
 }
 
-/** @type {(problem: Problem, state: GuardState) => (string | undefined)[]} */
-function describeUnsupported({ detail }, { versions: { subscriptions, lastPatched }, patchLoaded, goBack }) {
-  const effect = "answers are still kept apart from thoughts, but a tool call that follows Kimi's thinking is not run"
+/**
+ * Says what fails on an installed Subscriptions that leaves Kimi unprotected, and what to do.
+ * @type {(fault: string, beginsAtRestart: boolean, problem: Problem, state: GuardState) => string[]}
+ */
+function describeKimiAtRisk(fault, beginsAtRestart, { detail }, { versions: { lastPatched }, kimiCallsWork, goBack }) {
+  let effect = `Answers are still kept apart from thoughts. ${kimiCallsWork ? "Kimi's tool calls may be lost or fail." : KIMI_CALLS_STOP}`
+  if (beginsAtRestart) effect = 'DSH is still running the earlier version. After a restart, Kimi may be unable to use tools.'
   return [
-    `Subscriptions ${subscriptions} cannot be patched. ${patchLoaded ? 'Once DSH restarts' : 'Meanwhile'}, ${effect}.`,
+    `${fault} ${effect}`,
     goBack
       ? `Update dsh-channel-guard, or go back to Subscriptions ${lastPatched}, the last that was patched here, and restart DSH. To go back, run: ${goBack}`
       : 'Update dsh-channel-guard, and report this answer if that does not help.',
@@ -156,18 +167,4 @@ function describeUnsupported({ detail }, { versions: { subscriptions, lastPatche
 /** @type {(state: GuardState, pluginCommand: string) => string} The end of a sentence, with a command if it can run as printed. */
 function orRun({ versions: { profile } }, pluginCommand) {
   return profile && /^[\w.-]+$/.test(profile) ? `, or run: dsh plugin --profile ${profile} ${pluginCommand}` : '.'
-}
-
-/**
- * Ends a turn whose tool call was stopped. It is stored with the reply and read in any client, so it is in both languages.
- * @param {GuardState} state
- */
-export function stoppedCallMessage({ protection, problems }) {
-  let step = ['Use another model for tools, or type `/channel-guard` for the cause and the remedy.', '需要工具时请换用其他模型，或输入 `/channel-guard` 查看原因和解决办法。']
-  if (problems[0]?.code === 'restart') step = ['Restart DSH, then ask again.', '请重启 DSH 后再问一次。']
-  else if (protection === 'checking') step = ['The patch is on its way; ask again in a moment.', '补丁正在准备中，请稍后再问一次。']
-  return [
-    `**Channel Guard:** Kimi's tool call was not run. Subscriptions is running without the patch for Kimi, so Kimi would have refused every later message in this session. ${step[0]}`,
-    `**Channel Guard：** Kimi 的工具调用没有执行。Subscriptions 尚未加载 Kimi 的补丁，执行后 Kimi 会拒绝本会话此后的所有消息。${step[1]}`,
-  ].join('\n\n')
 }

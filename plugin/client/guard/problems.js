@@ -39,7 +39,9 @@ function advise(state, { code, cause }, t) {
       return { sentences: [effect, t(stepForCause ?? 'step.report')], asksForReport: true }
     }
     case 'unsupported':
-      return adviseOtherVersion(state, [effectOfUnsupported(state, t)], t)
+      return adviseOtherVersion(state, kimiEffect[0] ?? t(state.patchLoaded ? 'effect.afterRestart' : 'effect.thoughtsReplayed'), t)
+    case 'kimi-left-out':
+      return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === 'after-restart' ? 'effect.afterRestart' : 'effect.kimiCallsAtRisk'), t)
     case 'patch-failed':
       return { sentences: [...kimiEffect, t(stepForCause ?? 'step.tryAgain')], asksToTryAgain: true, asksForReport: true }
     case 'restart':
@@ -71,12 +73,6 @@ function featureName(feature, t) {
   return key ? t(key) : feature
 }
 
-/** @type {(state: GuardState, t: Translate) => string} */
-function effectOfUnsupported(state, t) {
-  if (kimiCallsStop(state)) return t('effect.kimiCallsStop')
-  return t(state.patchLoaded ? 'effect.afterRestart' : 'effect.thoughtsReplayed')
-}
-
 /** @type {(state: GuardState, kimiEffect: string[], t: Translate) => Advice} */
 function adviseOnLeftOut(state, kimiEffect, t) {
   const affected = state.families.filter((it) => it.state === 'partial' || it.state === 'unprotected')
@@ -86,17 +82,17 @@ function adviseOnLeftOut(state, kimiEffect, t) {
   const leftOut = state.fixes.filter(({ reason }) => reason)
   const mayPassLater = leftOut.some(({ reason }) => reason === 'timed-out')
     && leftOut.every(({ reason }) => reason === 'timed-out' || reason === 'needs-other-fix')
-  return mayPassLater ? { sentences: [...effects, t('step.retriesItself')] } : adviseOtherVersion(state, effects, t)
+  return { sentences: [...effects, t(mayPassLater ? 'step.retriesItself' : 'step.update')], asksForReport: !mayPassLater }
 }
 
 /**
  * What helps when this Subscriptions and this guard do not fit: an older one of the first, or a newer one of the second.
- * @type {(state: GuardState, effects: string[], t: Translate) => Advice}
+ * @type {(state: GuardState, effect: string, t: Translate) => Advice}
  */
-function adviseOtherVersion({ goBack, versions: { lastPatched } }, effects, t) {
-  if (!goBack) return { sentences: [...effects, t('step.update')], asksForReport: true }
+function adviseOtherVersion({ goBack, versions: { lastPatched } }, effect, t) {
+  if (!goBack) return { sentences: [effect, t('step.update')], asksForReport: true }
   return {
-    sentences: [...effects, t('step.goBack', { version: lastPatched })],
+    sentences: [effect, t('step.goBack', { version: lastPatched })],
     wayBack: { command: goBack, inDesktop: t('step.goBackInDesktop', { spec: `${SUBSCRIPTIONS}@${lastPatched}` }) },
     asksForReport: true,
   }

@@ -16,7 +16,7 @@ export const en = {
   'summary.protected': 'Thoughts, answers and tool calls are kept apart.',
   'summary.partial': 'Some fixes are in force and others are not.',
   'summary.unprotected': 'The patch is not in force. Answers are still kept apart from thoughts.',
-  'summary.off': 'Until you turn it on, Subscriptions is not patched and can mix up thoughts, answers and tool calls.',
+  'summary.off': 'Until you turn it on, Subscriptions is not patched and can mix up thoughts, answers and tool calls. Kimi can refuse sessions in which it has already used a tool.',
   'summary.not-needed': 'This version of Subscriptions works without a patch. Each upgrade is checked again.',
   'summary.no-subscriptions': 'DSH is not running Subscriptions, so there is nothing to patch. Recall and edit do not need it.',
   'summary.unknown': 'Subscriptions could not be checked, and no patch is in force.',
@@ -50,6 +50,7 @@ export const en = {
 
   'problem.watcher-failed': 'Channel Guard’s background program cannot run.',
   'problem.unsupported': 'Channel Guard cannot patch {subscriptions}.',
+  'problem.kimi-left-out': 'Channel Guard cannot protect Kimi on {subscriptions}.',
   'problem.patch-failed': 'Channel Guard could not apply its patch.',
   'problem.restart': 'Restart DSH to finish Channel Guard’s change.',
   'problem.left-out': 'Channel Guard does not fully protect {subscriptions}.',
@@ -59,7 +60,8 @@ export const en = {
   'problem.other': 'Channel Guard has run into a problem.',
   thisDsh: 'this DSH',
 
-  'effect.kimiCallsStop': 'Kimi cannot use tools after thinking: such a turn stops with a message.',
+  'effect.kimiCallsStop': 'Kimi cannot use tools after thinking, and refuses sessions in which it has already used one.',
+  'effect.kimiCallsAtRisk': 'Kimi’s tool calls may be lost or fail.',
   'effect.thoughtsReplayed': 'A model’s thoughts can be sent back to it as things that it said.',
   'effect.afterRestart': 'DSH is still running the patched version. After a restart, Kimi may be unable to use tools.',
   'effect.upgradesUnpatched': 'The current patch still works, but the next upgrade of Subscriptions will not be patched.',
@@ -154,7 +156,7 @@ export const zh = {
   'summary.protected': '思考、回答和工具调用各归其位。',
   'summary.partial': '部分修复已生效，其余尚未生效。',
   'summary.unprotected': '补丁未生效，但回答仍会与思考分开。',
-  'summary.off': '重新开启之前不会修补 Subscriptions，思考、回答和工具调用可能混在一起。',
+  'summary.off': '重新开启之前不会修补 Subscriptions，思考、回答和工具调用可能混在一起，Kimi 还可能拒绝已经调用过工具的会话。',
   'summary.not-needed': '这个版本的 Subscriptions 不打补丁也能正常工作。每次升级后都会重新检查。',
   'summary.no-subscriptions': 'DSH 没有运行 Subscriptions，无需打补丁。撤回和编辑功能不依赖它。',
   'summary.unknown': '未能检查 Subscriptions，目前没有补丁生效。',
@@ -188,6 +190,7 @@ export const zh = {
 
   'problem.watcher-failed': 'Channel Guard 的后台程序无法运行。',
   'problem.unsupported': 'Channel Guard 无法修补 {subscriptions}。',
+  'problem.kimi-left-out': 'Channel Guard 无法在 {subscriptions} 上保护 Kimi。',
   'problem.patch-failed': 'Channel Guard 未能应用补丁。',
   'problem.restart': '请重启 DSH，让 Channel Guard 的更改生效。',
   'problem.left-out': 'Channel Guard 未能完整修补 {subscriptions}。',
@@ -197,7 +200,8 @@ export const zh = {
   'problem.other': 'Channel Guard 遇到了问题。',
   thisDsh: 'DSH',
 
-  'effect.kimiCallsStop': 'Kimi 思考后无法调用工具，遇到时本轮对话会停止并说明原因。',
+  'effect.kimiCallsStop': 'Kimi 思考后无法调用工具，已经调用过工具的会话也无法继续。',
+  'effect.kimiCallsAtRisk': 'Kimi 的工具调用可能丢失或失败。',
   'effect.thoughtsReplayed': '模型的思考可能被当作它说过的话再发给它。',
   'effect.afterRestart': 'DSH 目前仍在运行打过补丁的版本，重启后 Kimi 可能无法调用工具。',
   'effect.upgradesUnpatched': '现有补丁仍然有效，但 Subscriptions 下次升级后不会自动修补。',

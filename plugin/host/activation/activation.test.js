@@ -161,6 +161,12 @@ test('a file that DSH has not loaded stays unloaded', async (t) => {
   assert.equal(globalThis.wasLoaded, undefined)
 })
 
+test('a module that was linked but never ran is not listed, since reading its exports throws', () => {
+  const namespace = new Proxy({ Adapter: 1 }, { getOwnPropertyDescriptor() { throw new ReferenceError('Adapter is not defined') } })
+  const loadCache = new Map([['file:///node_modules/@goodandready/dsh-subscriptions/a.js', { module: { getNamespace: () => namespace } }]])
+  assert.deepEqual(new LoadedModules({ get: () => ({ internal: { loadCache } }) }).list(), [])
+})
+
 test('the inspector is disconnected afterwards, and is not asked the same twice', async (t) => {
   const dsh = await host(t)
   await dsh.load('a.mjs', PLAIN)

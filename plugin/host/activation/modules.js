@@ -85,12 +85,21 @@ const relativePath = (relativeUrl) => decodeURIComponent(relativeUrl.replace(/[?
 /** @param {any} job An entry of Node's cache. */
 function namespaceOf(job) {
   try {
-    return job.module.getNamespace()
+    const namespace = job.module.getNamespace()
+    // Listing the exports throws for a module that was linked but has not run.
+    Object.keys(namespace)
+    return namespace
   } catch {
     // The module is still loading, or has failed to.
     return undefined
   }
 }
+
+/**
+ * Whether one of these modules exports the very class of which `object` is an instance.
+ * @type {(modules: Module[], object: object) => boolean}
+ */
+export const exportClassOf = (modules, { constructor }) => modules.some(({ namespace }) => Object.values(namespace).includes(constructor))
 
 /** @type {(some: Module[], others: Module[]) => boolean} */
 export const areSameModules = (some, others) => some.length === others.length && some.every((module, at) => module.namespace === others[at].namespace)
