@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch/sandbox"
@@ -66,8 +67,12 @@ func declarationIn(program *sandbox.Program, file string, f *fix) (declaration, 
 }
 
 // mayHaveMovedTo tells the providers apart, which all name their function alike: only a path that
-// has "kimi" in it can be the new place of lib/vendors/kimi.js.
+// has "kimi" or "moonshot" in it can be the new place of lib/vendors/kimi.js.
 func mayHaveMovedTo(f *fix, file string) bool {
 	provider := strings.TrimSuffix(path.Base(f.file), ".js")
-	return f.export != providerExport || strings.Contains(file, provider)
+	namesProvider := func(name string) bool { return strings.Contains(file, name) }
+	return f.export != providerExport || namesProvider(provider) || slices.ContainsFunc(makerNames[provider], namesProvider)
 }
+
+// makerNames are what a provider's file is called if it is named after the company and not the model.
+var makerNames = map[string][]string{"kimi": {"moonshot"}, "glm": {"zhipu", "zai"}, "claude": {"anthropic"}}

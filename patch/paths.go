@@ -19,30 +19,44 @@ func pathHistory(provider string) json.RawMessage {
 	]}`, provider)
 }
 
-// Each of these replies is the thought "r" and then the answer "A", which the unpatched parser does not keep apart.
-var (
-	chatPathReply = sse(`{"choices":[{"delta":{"reasoning_content":"r"}}]}`, `{"choices":[{"delta":{"content":"A"},"finish_reason":"stop"}]}`, "[DONE]")
+// A pathReply is a vendor's reply, and the content blocks that DSH must get from it.
+type pathReply struct {
+	events string
+	want   []string
+}
 
-	claudePathReply = sse(
+// Each of these replies is the thought "r" and then the answer "A", which the unpatched parser does not keep apart.
+// The chat reply goes on to a call, since losing that is what stops Kimi's turns.
+var (
+	chatPathReply = pathReply{want: []string{"reasoning:r", "text:A", "read:{}"}, events: sse(
+		`{"choices":[{"delta":{"reasoning_content":"r"}}]}`,
+		`{"choices":[{"delta":{"content":"A"}}]}`,
+		`{"choices":[{"delta":{"tool_calls":[{"index":0,"id":"b","function":{"name":"read","arguments":"{}"}}]},"finish_reason":"tool_calls"}]}`,
+		"[DONE]",
+	)}
+
+	claudePathReply = pathReply{want: []string{"reasoning:r", "text:A"}, events: sse(
 		`{"type":"content_block_start","index":0,"content_block":{"type":"thinking"}}`,
 		`{"type":"content_block_delta","index":0,"delta":{"type":"thinking_delta","thinking":"r"}}`,
 		`{"type":"content_block_start","index":1,"content_block":{"type":"text"}}`,
 		`{"type":"content_block_delta","index":1,"delta":{"type":"text_delta","text":"A"}}`,
 		`{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`, `{"type":"message_stop"}`,
-	)
+	)}
 
-	geminiPathReply = sse(`{"candidates":[{"content":{"parts":[{"thought":true,"text":"r"},{"text":"A"}]},"finishReason":"STOP"}]}`)
+	geminiPathReply = pathReply{want: []string{"reasoning:r", "text:A"}, events: sse(
+		`{"candidates":[{"content":{"parts":[{"thought":true,"text":"r"},{"text":"A"}]},"finishReason":"STOP"}]}`,
+	)}
 )
 
 // noReplyToCheck is for a provider whose parser has no fault.
-const noReplyToCheck = ""
+var noReplyToCheck = pathReply{}
 
-func pathSuite(provider, reply string) func() suite {
-	return pathProbe("a history and a reply pass through the fixes", provider, reply, func(got *outcome) error {
+func pathSuite(provider string, reply pathReply) func() suite {
+	return pathProbe("a history and a reply pass through the fixes", provider, reply.events, func(got *outcome) error {
 		if sent := channelsOf(got.Request); strings.Contains(sent.said+sent.other, "THOUGHT") {
 			return errReasoningLeaks
 		}
-		if reply == noReplyToCheck {
+		if reply.want == nil {
 			return nil
 		}
 		if err := got.failure(); err != nil {
@@ -55,11 +69,11 @@ func pathSuite(provider, reply string) func() suite {
 		if err != nil {
 			return err
 		}
-		return differs(blocks, []string{"reasoning:r", "text:A"})
+		return differs(blocks, reply.want)
 	})
 }
 
-var kimiReasoningPathSuite = pathProbe("a turn with a call has reasoning_content", "kimi", chatPathReply, func(got *outcome) error {
+var kimiReasoningPathSuite = pathProbe("a turn with a call has reasoning_content", "kimi", chatPathReply.events, func(got *outcome) error {
 	if !strings.Contains(channelsOf(got.Request).reasoning, "THOUGHT") {
 		return errors.New("the request lacks it")
 	}

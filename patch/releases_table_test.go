@@ -118,6 +118,14 @@ var nextReleases = []release{
 	{name: "the parsers' file is renamed", edit: func(p pkg) pkg { return moved(p, wireFile, "lib/streams.js") }},
 	{name: "the builders' file is renamed", edit: func(p pkg) pkg { return moved(p, messagesFile, "lib/history.mjs") }},
 	{name: "Kimi's file is renamed", edit: func(p pkg) pkg { return moved(p, kimiFile, "lib/vendors/kimi-code.js") }},
+	{name: "Kimi's file is named after its maker", edit: func(p pkg) pkg { return moved(withoutProvider(p), kimiFile, "lib/vendors/moonshot.js") }},
+	{name: "lib/ becomes src/", edit: func(p pkg) pkg {
+		next := pkg{}
+		for file, source := range p {
+			next[strings.Replace(file, "lib/", "src/", 1)] = source
+		}
+		return next.replace("index.js", "./lib/", "./src/")
+	}},
 	{name: "an unused copy stays behind", edit: func(p pkg) pkg { return moved(p, wireFile, "lib/streams.js").set(wireFile, p[wireFile]) }},
 	{name: "an old copy stays in a comment", edit: func(p pkg) pkg {
 		return p.set("lib/parsers.js", p[wireFile]).set(wireFile, "/*\n"+p.header(wireFile, parser)+"\n}\n*/\nexport * from './parsers.js'")
@@ -197,8 +205,12 @@ var nextReleases = []release{
 			return payload
 		}`)
 	}},
-	{name: "Kimi does not tell the builder its provider", edit: func(p pkg) pkg {
-		return p.replace(kimiFile, "openaiMessages(options)", "openaiMessages({ system: options.system, messages: options.messages })")
+	{name: "Kimi does not tell the builder its provider", edit: withoutProvider},
+	{name: "the builder freezes its messages", edit: func(p pkg) pkg {
+		return p.privatize(messagesFile, builder, "inner").append(messagesFile, "export function openaiMessages(options) { return inner(options).map(Object.freeze) }")
+	}},
+	{name: "the parser keeps a counter on itself", edit: func(p pkg) pkg {
+		return p.append(wireFile, "openaiChatStream.counts = { replies: 0 }").atStartOf(wireFile, parser, "openaiChatStream.counts.replies++")
 	}},
 	{name: "Kimi is a default export as well", edit: throughDefaultExport},
 	{name: "a table of parsers in another file", edit: func(p pkg) pkg { return withParserTable(p, "lib/table.js") }},
@@ -236,7 +248,27 @@ var nextReleases = []release{
 			return throughDefaultExport(p.replace(kimiFile, "openaiMessages(options)", "openaiMessages(options).map(({ reasoning_content, ...known }) => known)"))
 		},
 	},
+	{
+		name: "Kimi is registered from an exported object, and does not tell the builder its provider", kimiStaysWrong: true,
+		leftOut: []string{"chat stream: needs-other-fix", "Kimi reasoning path: bypassed"},
+		edit: func(p pkg) pkg {
+			return withoutProvider(p).append(kimiFile, "export const vendor = { streamOnce }").replace("index.js", "kimi.streamOnce", "kimi.vendor.streamOnce")
+		},
+	},
+	{name: "Kimi gives its calls an index of its own", kimiStaysWrong: true, leftOut: []string{"Kimi path: bypassed"}, edit: func(p pkg) pkg {
+		return p.replace(kimiFile, "yield* openaiChatStream(", "yield* renumbered(").append(kimiFile, `async function* renumbered(body) {
+			for await (const chunk of openaiChatStream(body)) yield chunk.type === 'tool-call-delta' ? { ...chunk, index: 0 } : chunk
+		}`)
+	}},
+	{name: "Kimi has its own copy of the parser", kimiStaysWrong: true, leftOut: []string{"Kimi path: bypassed"}, edit: func(p pkg) pkg {
+		return p.set("lib/kimi-wire.js", p[wireFile]).replace(kimiFile, "../wire.js", "../kimi-wire.js")
+	}},
 	{name: "main is a bundle, with lib/ beside it", kimiStaysWrong: true, leftOut: everyFixIs(NotReached), edit: withCopyAsMain},
+}
+
+// withoutProvider has Kimi give the builder a request that does not say which provider it is for.
+func withoutProvider(p pkg) pkg {
+	return p.replace(kimiFile, "openaiMessages(options)", "openaiMessages({ system: options.system, messages: options.messages })")
 }
 
 // withParserTable has Kimi take its parser from a table that is filled while a file loads.

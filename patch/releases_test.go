@@ -23,6 +23,9 @@ func TestNextReleases(t *testing.T) {
 			if got := leftOutOf(v); !slices.Equal(got, release.leftOut) || v.Failure != "" {
 				t.Errorf("left out %q, want %q; failure %q; %s", got, release.leftOut, v.Failure, whyLeftOut(v))
 			}
+			if fault := v.KimiFault(); (fault != nil) != release.kimiStaysWrong {
+				t.Errorf("Kimi's fault is given as %+v", fault)
+			}
 			if strings.Contains(release.name, "`using`") && !nodeHasUsing {
 				t.Skip("judging this release needs Node 24")
 			}

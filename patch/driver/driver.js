@@ -10,12 +10,12 @@ let subject
 let outcome
 
 /**
- * A package that registers `{streamOnce}` as a provider's default export calls that copy, so a path must too.
+ * A package that registers `{streamOnce}` from an object that a provider exports calls that copy, so a path must too.
  * @param {any} module
  * @param {string} name
  */
 function asTheProviderOffersIt(module, name) {
-  const owner = module.default?.[name] ? module.default : module
+  const owner = [module.default, ...Object.values(module)].find((exported) => exported?.[name]) ?? module
   return owner[name]?.bind(owner)
 }
 
