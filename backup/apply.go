@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
@@ -39,6 +40,10 @@ func (s *Store) Apply(edits []Edit, protectsKimi bool, stillProven func() error)
 			Mode: unixMode(edit.Old.Mode), Backup: name, Owner: edit.Old.Owner,
 		})
 		records = append(records, change{new: ownFile(filepath.Join(run, name), edit.Old.Data)})
+		// Someone may have edited inside the patch block that is replaced, and this backup will be pruned one day.
+		if s.HasBlock(edit.Old.Data) && !s.wasWrittenByAnApply(edit.Old.Data) {
+			records = append(records, s.keepCopy(edit.Relative, edit.Old))
+		}
 		files = append(files, change{old: edit.Old, new: withData(edit.Old, edit.Data)})
 	}
 	receipt.State = prepared
@@ -58,4 +63,12 @@ func (s *Store) Apply(edits []Edit, protectsKimi bool, stillProven func() error)
 	}
 	s.prune()
 	return finished.Path, nil
+}
+
+// wasWrittenByAnApply reports whether some receipt says that its apply left a file with exactly this content.
+func (s *Store) wasWrittenByAnApply(data []byte) bool {
+	hash := disk.Hash(data)
+	return slices.ContainsFunc(s.receipts(), func(r *Receipt) bool {
+		return slices.ContainsFunc(r.Files, func(e entry) bool { return e.AfterHash == hash })
+	})
 }

@@ -55,7 +55,7 @@ func (s *Store) rollBack(receipt *Receipt) error {
 		}
 		files, names = append(files, change{old: current, new: original}), append(names, e.Relative)
 	}
-	s.rolledBack = append(s.rolledBack, names...)
+	s.recovered = append(s.recovered, names...)
 	return transaction{files: files, done: []change{receipt.withState(rolledBack)}}.commit()
 }
 

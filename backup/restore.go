@@ -77,7 +77,7 @@ func (s *Store) Restore(request Request) (Restored, error) {
 		result.Receipts = append(result.Receipts, receipt.file.Path)
 	}
 	s.addHold(&t, request)
-	result.Files = slices.Compact(slices.Sorted(slices.Values(append(result.Files, s.rolledBack...))))
+	result.Files = slices.Compact(slices.Sorted(slices.Values(append(result.Files, s.recovered...))))
 	return result, t.commit()
 }
 
@@ -99,9 +99,10 @@ func (s *Store) readScripts() (scripts files, unreadable []error) {
 
 func (s *Store) cutDir() string { return filepath.Join(s.StateDirs[0], "cut", disk.Key(s.Root)) }
 
-// keepCopy is the change that saves a file as it is before patch blocks are cut from it.
+// keepCopy is the change that saves a file as it is before patch blocks are cut from it. The copy is named
+// after its content, so that it never replaces one that has someone's only record of an edit.
 func (s *Store) keepCopy(relative string, file *disk.File) change {
-	path := filepath.Join(s.cutDir(), relative+".patched")
+	path := filepath.Join(s.cutDir(), fmt.Sprintf("%s.%.12s.patched", relative, disk.Hash(file.Data)))
 	earlier, _ := disk.Read(path)
 	return change{old: earlier, new: ownFile(path, file.Data)}
 }

@@ -13,7 +13,8 @@ import (
 // dsh-kimi-channel-guard's, which we never remove.
 const runPrefix = "run-"
 
-// keptRuns is how many of a package's newest runs stay. A restore needs none of them.
+// keptRuns is how many of a package's newest runs stay. A restore needs none of them, and an edit that only
+// a backup would have is also saved by keepCopy.
 const keptRuns = 10
 
 func (s *Store) runsIn(backupDir string) (runs []string) {
@@ -66,7 +67,8 @@ func protecting(receipts []*Receipt) (found []*Receipt) {
 		if !r.isOurs() || r.State == rolledBack || seen[r.Version] {
 			continue
 		}
-		if seen[r.Version] = true; !r.KimiUnprotected {
+		seen[r.Version] = true
+		if !r.KimiUnprotected {
 			found = append(found, r)
 		}
 	}

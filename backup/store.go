@@ -34,8 +34,8 @@ type Store struct {
 	HasBlock func([]byte) bool
 	Cut      func([]byte) []byte
 
-	// rolledBack names the files that Recover gave back, which a restore reports as its own.
-	rolledBack []string
+	// recovered names the files that Recover gave back, which a restore reports as its own.
+	recovered []string
 }
 
 // Lock waits for a lock of the operating system, which is released even if its process is killed.

@@ -271,7 +271,9 @@ func TestAPatchBlockIsCutFromAnyScriptAndACopyIsKept(t *testing.T) {
 		t.Fatalf("restore gives %+v, %v", done, err)
 	}
 	for _, file := range own {
-		if got, copied := standin.Read(t, s.Root, file), standin.Read(t, s.cutDir(), file+".patched"); got != file || copied != file+blockMark+" edited by hand" {
+		edited := file + blockMark + " edited by hand"
+		got, copied := standin.Read(t, s.Root, file), standin.Read(t, s.cutDir(), file+"."+disk.Hash([]byte(edited))[:12]+".patched")
+		if got != file || copied != edited {
 			t.Errorf("%s is %q, and its copy %q", file, got, copied)
 		}
 	}

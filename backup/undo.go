@@ -33,7 +33,7 @@ func (s *Store) undoByReceipts(scripts files, request *Request) (undone []*Recei
 	receipts := s.receipts()
 	isPatched := s.anyHasBlock(scripts)
 	unfinished := s.unfinishedRestore()
-	oursWasBeingRemoved := len(s.rolledBack) > 0 || (unfinished != nil && unfinished.Receipt == "")
+	oursWasBeingRemoved := len(s.recovered) > 0 || (unfinished != nil && unfinished.Receipt == "")
 	if *request == (Request{}) && !isPatched && !oursWasBeingRemoved {
 		i := slices.IndexFunc(receipts, func(r *Receipt) bool { return !r.isOurs() && !r.isUndone() && len(r.filesInForce(scripts)) > 0 })
 		if i >= 0 {

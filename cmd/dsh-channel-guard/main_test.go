@@ -111,6 +111,14 @@ func TestScripts(t *testing.T) {
 				ts.Check(err)
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.ReadFile(args[0])+added), 0o644))
 			},
+			// cat TO FILE... joins files.
+			"cat": func(ts *testscript.TestScript, _ bool, args []string) {
+				var joined strings.Builder
+				for _, file := range args[1:] {
+					joined.WriteString(ts.ReadFile(file))
+				}
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(joined.String()), 0o644))
+			},
 			// hash NAME FILE sets $NAME to the file's SHA-256.
 			"hash": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Setenv(args[0], disk.Hash([]byte(ts.ReadFile(args[1]))))

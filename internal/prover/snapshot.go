@@ -25,9 +25,11 @@ type snapshot struct {
 
 // A reading is the outcome of reading one file.
 type reading struct {
-	data  []byte
-	err   error
-	input Input
+	// realName is the file's slash-separated path in the package, with links followed.
+	realName string
+	data     []byte
+	err      error
+	input    Input
 }
 
 func newSnapshot(root string) *snapshot {
@@ -55,7 +57,8 @@ func (s *snapshot) reading(relative string) reading {
 			if err != nil {
 				return reading{err: err, input: newInput(nil, err)}
 			}
-			return reading{data: file.Data, input: newInput(file, nil)}
+			realName, _ := filepath.Rel(s.root, file.Path) // ReadInside has seen that it is inside.
+			return reading{realName: filepath.ToSlash(realName), data: file.Data, input: newInput(file, nil)}
 		})
 		s.reads[relative] = read
 	}
@@ -139,17 +142,22 @@ func (s *snapshot) planEdits(proof *Proof, patchedFiles []string) error {
 			}
 		}
 	}
+	reachedAs := map[string]string{}
 	for _, relative := range files {
-		current, err := s.read(relative)
-		if err != nil {
-			return err
+		current := s.reading(relative)
+		if current.err != nil {
+			return current.err
 		}
-		switch wanted := patch.WithBlock(current, proof.BlockFor(relative)); {
-		case !disk.IsPackageScript(relative):
+		if other, isTaken := reachedAs[current.realName]; isTaken {
+			return fmt.Errorf("%s and %s are one file, which cannot have a patch for each name", other, relative)
+		}
+		reachedAs[current.realName] = relative
+		switch wanted := patch.WithBlock(current.data, proof.BlockFor(relative)); {
+		case !disk.IsPackageScript(relative) || !disk.IsPackageScript(current.realName):
 			return fmt.Errorf("%s needs the patch, but is not one of the package's own JavaScript files", relative)
 		case len(wanted) > disk.MaxSize:
 			return fmt.Errorf("%s would be %w with the patch", relative, disk.ErrTooLarge)
-		case !bytes.Equal(wanted, current):
+		case !bytes.Equal(wanted, current.data):
 			proof.Edits = append(proof.Edits, Edit{File: relative, AfterHash: disk.Hash(wanted)})
 		}
 	}

@@ -14,17 +14,12 @@ import (
 
 // An outcome is what one pass found.
 type outcome struct {
-	// result is nil if err is not.
+	// result has a meaning only if err is nil.
 	result *guard.Applied
 	err    error
 }
 
-func newOutcome(result *guard.Applied, err error) outcome {
-	if err != nil {
-		return outcome{err: err}
-	}
-	return outcome{result: result}
-}
+func newOutcome(result *guard.Applied, err error) outcome { return outcome{result, err} }
 
 func (o outcome) state() State {
 	switch {
