@@ -80,7 +80,7 @@ export const STATES = [
   ['keeps-stopping', { ...watcherFailed('keeps-stopping'), patchLoaded: true, kimiCallsWork: true }, 'current patch still works', '现有补丁仍然有效'],
   ['named-binary', watcherFailed('named-binary'), 'Correct or remove it', '请修正或删除该变量'],
   ['no-profile', watcherFailed('no-profile'), 'profile was not found', '找不到 DSH 的配置目录'],
-  ['other-source', restart('other-source'), 'still running another version', '不是同一个版本'],
+  ['other-source', restart('other-source'), 'has changed since DSH loaded it', '加载之后有了改动'],
   ['needs-fresh-load', restart('needs-fresh-load'), 'only be loaded when DSH starts', '只能在 DSH 启动时加载'],
   ['refused', restart('refused'), 'could not be made in the running DSH', '无法在运行中的 DSH'],
   ['rival', problem('rival'), 'Uninstall dsh-kimi-channel-guard', '请卸载 dsh-kimi-channel-guard'],

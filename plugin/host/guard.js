@@ -3,7 +3,7 @@ import { hostStarted } from '../features.js'
 import { followReport, refusal } from './activation/index.js'
 import { allLoadedBlocks, areSameModules, blocksIn, exportClassOf, hasRightBlock, LoadedModules, newestInstances } from './activation/modules.js'
 import { note, warn } from './log.js'
-import { leavesKimiOut, Sidecar } from './sidecar.js'
+import { isWritten, leavesKimiOut, Sidecar } from './sidecar.js'
 
 /** @import { Running } from './activation/index.js' */
 /** @import { Report } from './sidecar.js' */
@@ -230,7 +230,8 @@ export class Guard {
     const isNewPatch = report.state === 'applied' || wasActivated
     const isNews = isNewPatch || restart !== undefined
     const line = isNews ? (await import('./words.js')).outcomeLine(report, this.running) : report.summary
-    const identity = JSON.stringify([report.state === 'applied' ? 'ok' : report.state, report.version, report.cause, report.problem, report.rival, restart?.cause])
+    // The report after `applied` is `ok`, which tells nothing more.
+    const identity = JSON.stringify([isWritten(report) || report.state, report.version, report.cause, report.problem, report.rival, restart?.cause])
     if (identity === this.#lastAnnounced && !isNewPatch) return
     this.#lastAnnounced = identity
     if (isNews) this.#sidecar.addToLog(line)

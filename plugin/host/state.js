@@ -158,8 +158,15 @@ export function stateOf(guard, { dsh, missingFeatures = [] } = {}) {
 /** @type {(report: Report | undefined) => Disk} */
 function diskOf(report) {
   if (!report) return 'unknown'
-  if (report.state === 'applied' || report.state === 'ok') return report.blocks?.length ? 'patched' : 'sound'
-  return report.state === 'held' ? 'off' : report.state
+  switch (report.state) {
+    case 'applied':
+    case 'ok':
+      return report.blocks?.length ? 'patched' : 'sound'
+    case 'held':
+      return 'off'
+    default:
+      return report.state
+  }
 }
 
 /** @type {(guard: Guard) => FixState[]} */
@@ -226,7 +233,8 @@ function protectionOf(guard, fixes) {
   if (fixes.length > 0) {
     const cover = coverOf(fixes)
     // A release that is right for Kimi by itself is partly protected, though no fix is in force.
-    return cover === 'unprotected' && guard.kimiCallsWork && guard.proof()?.state !== 'unsupported' ? 'partial' : cover
+    const isRightForKimi = guard.kimiCallsWork && guard.proof()?.problem === undefined
+    return cover === 'unprotected' && isRightForKimi ? 'partial' : cover
   }
   const isWatcherDown = guard.watcher.state === 'failed' || guard.watcher.state === 'unresponsive'
   if (!guard.report && !isWatcherDown) return 'checking'

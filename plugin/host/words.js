@@ -19,7 +19,7 @@ const HEADLINES = {
 /** @type {Record<FamilyState['family'], string>} */
 const FAMILY_NAMES = {
   kimi: 'Kimi',
-  chat: 'GLM, Qwen, Copilot, Ollama and other chat providers',
+  chat: 'GLM, Qwen, Copilot and other chat providers',
   claude: 'Claude',
   gemini: 'Gemini (Antigravity)',
   codex: 'Codex and Grok',

@@ -87,7 +87,7 @@ export const en = {
   'patch-failed.incomplete': 'The installation of Subscriptions is incomplete. Uninstall Subscriptions and add it again.',
   'patch-failed.changed': 'The files of Subscriptions kept changing. Wait for any installation to finish, and try again.',
   'patch-failed.locked': 'Another copy of Channel Guard is working on the same files. Wait a moment, and try again.',
-  'restart.other-source': 'DSH is still running another version of Subscriptions than the one that is installed.',
+  'restart.other-source': 'Subscriptions has changed since DSH loaded it.',
   'restart.needs-fresh-load': 'This patch can only be loaded when DSH starts.',
   'restart.refused': 'The change could not be made in the running DSH.',
 
@@ -227,7 +227,7 @@ export const zh = {
   'patch-failed.incomplete': 'Subscriptions 安装不完整。请卸载 Subscriptions 后重新添加。',
   'patch-failed.changed': 'Subscriptions 的文件一直在变化。请等安装结束后重试。',
   'patch-failed.locked': '另一个 Channel Guard 正在处理同一批文件。请稍后重试。',
-  'restart.other-source': 'DSH 正在运行的 Subscriptions 与已安装的不是同一个版本。',
+  'restart.other-source': 'Subscriptions 在 DSH 加载之后有了改动。',
   'restart.needs-fresh-load': '这个补丁只能在 DSH 启动时加载。',
   'restart.refused': '这项更改无法在运行中的 DSH 里直接生效。',
 

@@ -32,8 +32,16 @@ export async function followReport(report, modules, before) {
       return turnOff(known)
     default:
       // The files give nothing to load, so the modules keep what they have.
-      return { modules, proof: known.proof ?? (report.state === 'unsupported' && isUnchangedSinceStart(report, modules) ? report : undefined) }
+      return { modules, proof: known.proof ?? asProofOfUnsupported(report, modules) }
   }
+}
+
+/**
+ * The report on an unsupported release, if that release is the one that these modules were loaded from.
+ * @type {(report: Report, modules: Module[]) => Report | undefined}
+ */
+function asProofOfUnsupported(report, modules) {
+  return report.state === 'unsupported' && isUnchangedSinceStart(report, modules) ? report : undefined
 }
 
 /** @type {(report: Report, known: Running) => Promise<Running>} */
