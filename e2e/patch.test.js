@@ -97,6 +97,10 @@ test("an upgrade on which only Kimi's fixes fail gives the way back, and does no
   assert.match(text, /^Partly protected\..*\n- Kimi: not protected [^]*refuses sessions in which it has already used a tool/)
   assert.match(text, goBack)
   assert.match(dsh.stderr, /Kimi is not protected.*The other fixes are active now\./)
+
+  await home.plugin('add', await home.subscriptions())
+  const goneBack = await stateWhere(dsh, ({ versions }) => versions.subscriptions === '1.0.0')
+  assert.deepEqual(goneBack.problems.map(({ code }) => code), ['restart'])
 })
 
 test('a restore lasts across a running watcher, an upgrade and the next boot, until apply', async (t) => {

@@ -83,8 +83,8 @@ export class Guard {
    */
   isOutsideSubscriptions(provider) {
     const adapter = this.#adapters()?.get(provider)?.adapter
-    const modules = adapter && this.modules()
-    return modules !== undefined && !exportClassOf(modules, adapter)
+    const modules = this.modules()
+    return adapter !== undefined && modules !== undefined && !exportClassOf(modules, adapter)
   }
 
   /** Whether DSH is running a Subscriptions. One that has been uninstalled runs on for as long as DSH keeps its providers. */

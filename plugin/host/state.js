@@ -253,7 +253,8 @@ function problemsOf({ watcher, running: { restart } }, onDisk, protection, fixes
   const isKimiLeftOut = leavesKimiOut(onDisk) && !kimiTimedOut
   // A restart gains nothing while an earlier release runs with its whole patch, and would cost Kimi its own.
   const isRestartNeedless = runsEarlierRelease && (protection === 'protected' || protection === 'not-needed' || isKimiLeftOut)
-  const isAnyLeftOut = fixes.some(({ state }) => state === 'left-out' || state === 'unconfirmed')
+  // What an earlier release lacks says nothing of the installed one, and the restart is its remedy.
+  const isAnyLeftOut = !runsEarlierRelease && fixes.some(({ state }) => state === 'left-out' || state === 'unconfirmed')
   /** @type {Problem[]} */
   const problems = []
   if (watcher.state === 'failed') problems.push({ code: 'watcher-failed', cause: watcher.cause, detail: watcher.detail })
