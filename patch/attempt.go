@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -48,6 +49,11 @@ func (a *attempt) examine(program *sandbox.Program, read Reader) {
 		a.leftOut = err
 		return
 	}
+	source, _ := read(a.function.File)
+	// Looking for copies compiles every export, so it is done only for a function that its file names again.
+	if bytes.Count(source, []byte(a.function.Local)) > 1 {
+		a.function.Copies = nameCopies(program, a.function.File, run.copies())
+	}
 	a.unpatched, a.fault = run.controls(), run.firstFault()
 	if a.leftOut = run.timedOut; a.leftOut != nil {
 		return
@@ -57,7 +63,6 @@ func (a *attempt) examine(program *sandbox.Program, read Reader) {
 	if a.fault != nil {
 		a.candidates = nil
 	}
-	source, _ := read(a.function.File)
 	a.candidates = append(a.candidates, a.wrappers(evidence{fault: a.fault, source: source})...)
 	if !a.function.Assignable {
 		a.candidates = slices.DeleteFunc(a.candidates, func(w wrapper) bool { return w != noWrapper })

@@ -71,7 +71,8 @@ func newBlocks(byFile [][]choice) ([]Block, error) {
 		var variables strings.Builder
 		for _, c := range choices {
 			block.Wraps = append(block.Wraps, Wrap{Fix: c.fix, Export: c.function.Export})
-			fmt.Fprintf(&variables, "  { get: () => %[1]s, set: ($replacement) => { %[1]s = $replacement } },\n", c.function.Local)
+			places := strings.Join(append([]string{c.function.Local}, c.function.Copies...), " = ")
+			fmt.Fprintf(&variables, "  { get: () => %s, set: ($replacement) => { %s = $replacement } },\n", c.function.Local, places)
 		}
 		// The module's variables are named outside the bundle, where none of the wrappers' names can hide them.
 		block.Code = fmt.Sprintf("function ($moduleUrl, $blockId) {\n(($variables) => {\n%s})([\n%s]);\n}", bundles[i], variables.String())

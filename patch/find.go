@@ -2,6 +2,7 @@ package patch
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -18,6 +19,23 @@ type declaration struct {
 	Local, Export string
 	// Assignable is false for a constant, which a block cannot replace.
 	Assignable bool
+	// Copies are expressions, such as parsers["chat"], for the other places where the file has put the function.
+	Copies []string
+}
+
+// A tableEntry is one property of an exported object.
+type tableEntry struct{ ExportName, Key string }
+
+// nameCopies returns an expression for each entry whose object has a name in the file. A default export has none.
+func nameCopies(program *sandbox.Program, file string, entries []tableEntry) (expressions []string) {
+	for _, entry := range entries {
+		table, err := program.Declaration(file, entry.ExportName)
+		if err == nil && table.File == file && table.Kind != "default" {
+			key, _ := json.Marshal(entry.Key) // A string always encodes.
+			expressions = append(expressions, fmt.Sprintf("%s[%s]", table.Local, key))
+		}
+	}
+	return expressions
 }
 
 // errNotInThisRelease is for a fix of a file that some releases of Subscriptions do not have.
@@ -28,6 +46,9 @@ var errNotInThisRelease = errors.New("not in this release")
 func findFunction(program *sandbox.Program, walk *importWalk, f *fix) (declaration, error) {
 	usual, usualErr := declarationIn(program, f.file, f)
 	if usualErr == nil && walk.reaches(f.file) {
+		if entry := walk.found[0]; entry != usual.File && hasOwnCopy(walk.read, entry, f) {
+			return declaration{}, leftOut(NotReached, fmt.Errorf("%s: the package's entry, %s, has its own %s", f.file, entry, f.export))
+		}
 		return usual, nil
 	}
 	for file := range walk.files {
@@ -50,6 +71,13 @@ func findFunction(program *sandbox.Program, walk *importWalk, f *fix) (declarati
 		return declaration{}, leftOut(NotFound, fmt.Errorf("%s: neither this file nor any other exports %s", f.file, f.export))
 	}
 	return declaration{}, leftOut(CannotRun, fmt.Errorf("%w: %w", errUnloadable, usualErr))
+}
+
+// hasOwnCopy reports whether a file declares a function of the fix's name, as a bundle of lib/ does.
+func hasOwnCopy(read Reader, file string, f *fix) bool {
+	source, _ := read(file)
+	declares := func(keyword string) bool { return bytes.Contains(source, []byte(keyword+" "+f.export+"(")) }
+	return f.export != providerExport && (declares("function") || declares("function*"))
 }
 
 // declarationIn follows the fix's export from one file, through renames and re-exports.

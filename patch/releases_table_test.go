@@ -2,6 +2,7 @@ package patch
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
@@ -83,6 +84,15 @@ func everyFixIs(reason Reason) (list []string) {
 	}
 	return list
 }
+
+// Kimi's and GLM's own files pass for reached, and are left out because the builder is.
+var leftOutOfBundleWithLib = func() []string {
+	list := everyFixIs(NotReached)
+	for _, name := range []string{"Kimi reasoning", "GLM reasoning"} {
+		list[slices.Index(list, name+": not-reached")] = name + ": needs-other-fix"
+	}
+	return list
+}()
 
 var nextReleases = []release{
 	{name: "no change", edit: func(p pkg) pkg { return p }},
@@ -213,6 +223,16 @@ var nextReleases = []release{
 		return p.append(wireFile, "openaiChatStream.counts = { replies: 0 }").atStartOf(wireFile, parser, "openaiChatStream.counts.replies++")
 	}},
 	{name: "Kimi is a default export as well", edit: throughDefaultExport},
+	{name: "Kimi is registered from an exported object, and does not tell the builder its provider", edit: func(p pkg) pkg {
+		return withoutProvider(p).append(kimiFile, "export const vendor = { streamOnce }").replace("index.js", "kimi.streamOnce", "kimi.vendor.streamOnce")
+	}},
+	{name: "a table of parsers in their own file", edit: func(p pkg) pkg { return withParserTable(p, wireFile) }},
+	{name: "the entry hands Kimi its parser from a table", edit: func(p pkg) pkg {
+		return p.append(wireFile, "export const parsers = { chat: openaiChatStream }").
+			replace(kimiFile, "yield* openaiChatStream(", "yield* (arguments[0].parse ?? openaiChatStream)(").
+			prepend("index.js", "import { parsers } from './lib/wire.js'").
+			replace("index.js", "() => kimi.streamOnce", "() => (call) => kimi.streamOnce({ ...call, parse: parsers.chat })")
+	}},
 	{name: "a table of parsers in another file", edit: func(p pkg) pkg { return withParserTable(p, "lib/table.js") }},
 
 	// One fix cannot be proven, and Kimi is right all the same.
@@ -240,19 +260,14 @@ var nextReleases = []release{
 		},
 		edit: func(p pkg) pkg { return asConstant(p, messagesFile, builder) },
 	},
-	{name: "a table of parsers in their own file", kimiStaysWrong: true, leftOut: []string{"Kimi path: bypassed"}, edit: func(p pkg) pkg { return withParserTable(p, wireFile) }},
+	{name: "a frozen table of parsers in their own file", kimiStaysWrong: true, leftOut: []string{"Kimi path: bypassed"}, edit: func(p pkg) pkg {
+		return withParserTable(p, wireFile).append(wireFile, "Object.freeze(parsers)")
+	}},
 	{
 		name: "Kimi strips unknown fields from the body it sends", kimiStaysWrong: true,
 		leftOut: []string{"chat stream: needs-other-fix", "Kimi reasoning path: bypassed"},
 		edit: func(p pkg) pkg {
 			return throughDefaultExport(p.replace(kimiFile, "openaiMessages(options)", "openaiMessages(options).map(({ reasoning_content, ...known }) => known)"))
-		},
-	},
-	{
-		name: "Kimi is registered from an exported object, and does not tell the builder its provider", kimiStaysWrong: true,
-		leftOut: []string{"chat stream: needs-other-fix", "Kimi reasoning path: bypassed"},
-		edit: func(p pkg) pkg {
-			return withoutProvider(p).append(kimiFile, "export const vendor = { streamOnce }").replace("index.js", "kimi.streamOnce", "kimi.vendor.streamOnce")
 		},
 	},
 	{name: "Kimi gives its calls an index of its own", kimiStaysWrong: true, leftOut: []string{"Kimi path: bypassed"}, edit: func(p pkg) pkg {
@@ -264,6 +279,9 @@ var nextReleases = []release{
 		return p.set("lib/kimi-wire.js", p[wireFile]).replace(kimiFile, "../wire.js", "../kimi-wire.js")
 	}},
 	{name: "main is a bundle, with lib/ beside it", kimiStaysWrong: true, leftOut: everyFixIs(NotReached), edit: withCopyAsMain},
+	{name: "main is a bundle that also imports lib/", kimiStaysWrong: true, leftOut: leftOutOfBundleWithLib, edit: func(p pkg) pkg {
+		return withCopyAsMain(p).prepend("dist/index.js", "import '../index.js'")
+	}},
 }
 
 // withoutProvider has Kimi give the builder a request that does not say which provider it is for.

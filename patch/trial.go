@@ -74,6 +74,12 @@ func (t *trial) load(program *sandbox.Program, blocks []Block, when blockTiming)
 	return loaded, err
 }
 
+// copies lists the properties of the file's exported objects that have the function too.
+func (t *trial) copies() (entries []tableEntry) {
+	_ = t.call("copies", nil, &entries) // Without them, a provider that uses such a copy is reported.
+	return entries
+}
+
 // call calls a function of driver/driver.js, which takes and gives JSON.
 func (t *trial) call(function string, argument, result any) error {
 	encoded, err := json.Marshal(argument)
