@@ -13,8 +13,8 @@ const pieces = (word) => [...Array.from({ length: 25 }, (_, at) => `${word}${at}
 // Runs inside DSH: it times the patched builder on each request, without the lookup and with it.
 const STOPWATCH = `
 import { openaiMessages } from './lib/messages.js'
-const stream = Kimi.prototype.stream
-Kimi.prototype.stream = function (options) {
+const stream = SubscriptionAdapter.prototype.stream
+SubscriptionAdapter.prototype.stream = function (options) {
   const key = Symbol.for('dsh-channel-guard.true-blocks.v1')
   const lookup = globalThis[key]
   if (lookup && !options.purpose) {

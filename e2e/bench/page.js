@@ -1,4 +1,4 @@
-// How long the page takes to open a session of 2,000 damaged turns, in a DSH without the guard and in one with it.
+// How long the page takes to open a session of 2,000 turns, in a DSH without the guard and in one with it.
 import { installGuard } from '../harness/damaged-session.js'
 import { poll } from '../harness/guard.js'
 import { createHome } from '../harness/index.js'
@@ -7,15 +7,23 @@ import { launch, openPage } from '../web/page.js'
 import { medians, ms, timed, times } from './measure.js'
 
 const TURNS = 2000
-const ROUNDS = 11
+const ROUNDS = 21
 const WORDS = 'Canberra lies between Sydney and Melbourne, and was built as a compromise. '.split(/(?<= )/)
-const REPLY = { think: ['Think of turn ', TURN, '. ', ...WORDS], say: ['Answer **', TURN, '**. ', ...WORDS] }
+const DAMAGED_REPLY = { think: ['Think of turn ', TURN, '. ', ...WORDS], say: ['Answer **', TURN, '**. ', ...WORDS] }
+
+/** Two DSHs with the same long session, one of them with the guard. */
+async function sessionPair(t, reply) {
+  const [plainHome, guardedHome] = await Promise.all([createHome(t, { guard: false }), createHome(t, { guard: false, sidecar: true })])
+  const plain = await longSession(plainHome, await plainHome.boot(), TURNS, { replies: [reply] })
+  const guarded = await longSession(guardedHome, await guardedHome.boot(), TURNS, { replies: [reply] })
+  guarded.dsh = await installGuard(guardedHome, guarded.dsh)
+  return { plain, guarded }
+}
 
 export default async function benchmark(t) {
-  const [plainHome, guardedHome] = await Promise.all([createHome(t, { guard: false }), createHome(t, { guard: false, sidecar: true })])
-  const plain = await longSession(plainHome, await plainHome.boot(), TURNS, { replies: [REPLY] })
-  const guarded = await longSession(guardedHome, await guardedHome.boot(), TURNS, { replies: [REPLY] })
-  guarded.dsh = await installGuard(guardedHome, guarded.dsh)
+  const damaged = await sessionPair(t, DAMAGED_REPLY)
+  // Without the guard a damaged turn has no answer to draw. Sound turns show what the guard itself costs.
+  const sound = await sessionPair(t, { say: DAMAGED_REPLY.say })
 
   const browser = await launch(t)
   const opener = async ({ dsh, sessionId }, lastReply) => {
@@ -24,16 +32,23 @@ export default async function benchmark(t) {
     return async () => {
       await page.reload()
       const time = await page.evaluate(() => globalThis.shownAt)
-      // Left open, this page would take processor time from the other one.
+      // Left open, this page would take processor time from the others.
       await page.waitForLoadState('networkidle')
       return time
     }
   }
-  const [without, withGuard] = await medians(ROUNDS, await opener(plain, `Think of turn ${TURNS}.`), await opener(guarded, `Answer ${TURNS}.`))
-  const askForCard = (sessionId) => () => timed(() => poll(guarded.dsh, { sessionId, fresh: true }))
-  const [emptyCard, fullCard] = await medians(ROUNDS, askForCard(await guarded.dsh.newSession()), askForCard(guarded.sessionId))
+  const lastAnswer = `Answer ${TURNS}.`
+  const [damagedPlain, damagedGuarded, soundPlain, soundGuarded] = await medians(
+    ROUNDS,
+    await opener(damaged.plain, `Think of turn ${TURNS}.`), await opener(damaged.guarded, lastAnswer),
+    await opener(sound.plain, lastAnswer), await opener(sound.guarded, lastAnswer),
+  )
+  const { dsh, sessionId } = damaged.guarded
+  const askForCard = (id) => () => timed(() => poll(dsh, { sessionId: id, fresh: true }))
+  const [emptyCard, fullCard] = await medians(ROUNDS, askForCard(await dsh.newSession()), askForCard(sessionId))
   return [
-    { what: `The page opens a session of ${TURNS} damaged turns`, baseline: `${ms(without)} (no guard)`, measured: times(withGuard, without) },
+    { what: `The page opens a session of ${TURNS} sound turns`, baseline: `${ms(soundPlain)} (no guard)`, measured: times(soundGuarded, soundPlain) },
+    { what: `The page opens a session of ${TURNS} damaged turns`, baseline: `${ms(damagedPlain)} (no guard)`, measured: times(damagedGuarded, damagedPlain) },
     { what: "The card's state and counts for that session", baseline: `${ms(emptyCard)} (an empty session)`, measured: ms(fullCard) },
   ]
 }
