@@ -86,7 +86,7 @@ func (r *Report) adviseOnKimi() string {
 	if version == "" {
 		return advice
 	}
-	advice += fmt.Sprintf(" The last version patched here for Kimi was %s. To go back to it, add %s@%[1]s on DSH's Plugins page", version, locate.Name)
+	advice += fmt.Sprintf(" The last version patched here for Kimi was %s. To go back to it, uninstall Subscriptions and add %s@%[1]s on DSH's Plugins page", version, locate.Name)
 	if command := r.GoBackCommand(); command != "" {
 		return advice + ", or run `" + command + "`."
 	}
