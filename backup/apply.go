@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
@@ -32,6 +33,7 @@ func (s *Store) Apply(edits []Edit, protectsKimi bool, stillProven func() error)
 		Format: 1, Root: s.Root, Package: s.Package, Version: s.Version, CreatedAt: now, Guard: buildinfo.Version,
 		KimiUnprotected: !protectsKimi,
 	}
+	earlierReceipts := sync.OnceValue(s.receipts)
 	var records, files []change
 	for i, edit := range edits {
 		name := fmt.Sprint(i, backupSuffix)
@@ -41,7 +43,7 @@ func (s *Store) Apply(edits []Edit, protectsKimi bool, stillProven func() error)
 		})
 		records = append(records, change{new: ownFile(filepath.Join(run, name), edit.Old.Data)})
 		// Someone may have edited inside the patch block that is replaced, and this backup will be pruned one day.
-		if s.HasBlock(edit.Old.Data) && !s.wasWrittenByAnApply(edit.Old.Data) {
+		if s.HasBlock(edit.Old.Data) && !wasWrittenByAnApply(earlierReceipts(), edit.Old.Data) {
 			records = append(records, s.keepCopy(edit.Relative, edit.Old))
 		}
 		files = append(files, change{old: edit.Old, new: withData(edit.Old, edit.Data)})
@@ -66,9 +68,9 @@ func (s *Store) Apply(edits []Edit, protectsKimi bool, stillProven func() error)
 }
 
 // wasWrittenByAnApply reports whether some receipt says that its apply left a file with exactly this content.
-func (s *Store) wasWrittenByAnApply(data []byte) bool {
+func wasWrittenByAnApply(receipts []*Receipt, data []byte) bool {
 	hash := disk.Hash(data)
-	return slices.ContainsFunc(s.receipts(), func(r *Receipt) bool {
+	return slices.ContainsFunc(receipts, func(r *Receipt) bool {
 		return slices.ContainsFunc(r.Files, func(e entry) bool { return e.AfterHash == hash })
 	})
 }
