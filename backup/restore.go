@@ -84,10 +84,7 @@ func (s *Store) Restore(request Request) (Restored, error) {
 // readScripts reads every JavaScript file of the package, since a patch block may be in any of them.
 func (s *Store) readScripts() (scripts files, unreadable []error) {
 	scripts = files{}
-	for _, relative := range disk.PackageFiles(s.Root) {
-		if !disk.IsPackageScript(relative) {
-			continue
-		}
+	for _, relative := range disk.PackageScripts(s.Root) {
 		if file, err := disk.Read(filepath.Join(s.Root, relative)); err == nil {
 			scripts[relative] = file
 		} else if neverPatched := errors.Is(err, disk.ErrTooLarge); !neverPatched {

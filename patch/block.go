@@ -1,9 +1,7 @@
 package patch
 
 import (
-	"crypto/sha256"
 	"embed"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 )
 
 // A Block is the code that is appended to one file of the package. It imports nothing, so it works
@@ -76,12 +76,13 @@ func newBlocks(byFile [][]choice) ([]Block, error) {
 		}
 		// The module's variables are named outside the bundle, where none of the wrappers' names can hide them.
 		block.Code = fmt.Sprintf("function ($moduleUrl, $blockId) {\n(($variables) => {\n%s})([\n%s]);\n}", bundles[i], variables.String())
-		sum := sha256.Sum256(codeLines([]byte(block.Code)))
-		block.ID = hex.EncodeToString(sum[:6])
+		block.ID = shortHash(codeLines([]byte(block.Code)))
 		blocks = append(blocks, block)
 	}
 	return blocks, nil
 }
+
+func shortHash(data []byte) string { return disk.Hash(data)[:12] }
 
 // entryFor returns the module that puts the chosen wrappers in place.
 func entryFor(choices []choice) string {
@@ -107,8 +108,7 @@ func bundleWrappers(entries []string) (bundles []string, err error) {
 	entryNamed := map[string]string{}
 	for _, entry := range entries {
 		// The name ends up in a comment of the bundle, so it must not depend on which other files are patched.
-		sum := sha256.Sum256([]byte(entry))
-		name := fmt.Sprintf("entry-%x.js", sum[:6])
+		name := "entry-" + shortHash([]byte(entry)) + ".js"
 		entryNamed[name], options.EntryPoints = entry, append(options.EntryPoints, name)
 	}
 	options.Plugins = []api.Plugin{{Name: namespace, Setup: func(build api.PluginBuild) {

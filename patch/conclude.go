@@ -12,7 +12,7 @@ func (p *proof) verdict(pkg *installed, blocks []Block) Verdict {
 	for _, a := range p.attempts {
 		// A path is a check of the fixes, and is worth a line only if it found something that they did not.
 		if !a.isPath() || (a.leftOut != nil && !slices.ContainsFunc(a.needs, p.isRefuted)) {
-			v.Findings = append(v.Findings, a.finding(pkg, blocks))
+			v.Findings = append(v.Findings, a.finding(pkg, v.BlockFor(a.function.File)))
 		}
 		if a.leftOut == nil {
 			v.LoadsLive = v.LoadsLive && !a.needsRestart
@@ -52,19 +52,16 @@ func (p *proof) hasWrapperOnDisk(pkg *installed) bool {
 	})
 }
 
-func (a *attempt) finding(pkg *installed, blocks []Block) Finding {
+// finding gives the fix's state on disk. block is the one that its file should have, or nil.
+func (a *attempt) finding(pkg *installed, block *Block) Finding {
 	finding := Finding{Fix: a.name, File: cmp.Or(a.function.File, a.file), State: AlreadyFixed, Families: a.families}
 	if a.leftOut != nil {
 		finding.State, finding.Reason, finding.Detail = Unsupported, reasonOf(a.leftOut), a.leftOut.Error()
-	} else if a.wraps() && !pkg.has(&blocks[indexOfBlock(blocks, a.function.File)]) {
+	} else if a.wraps() && !pkg.has(block) {
 		finding.State = NeedsPatch
 		if a.fault != nil {
 			finding.Detail = a.fault.Error()
 		}
 	}
 	return finding
-}
-
-func indexOfBlock(blocks []Block, file string) int {
-	return slices.IndexFunc(blocks, func(block Block) bool { return block.File == file })
 }

@@ -56,7 +56,7 @@ func entryOf(read Reader) string {
 }
 
 func isJavaScript(file string) bool {
-	return slices.Contains([]string{".js", ".mjs", ".cjs"}, path.Ext(file)) && !strings.HasPrefix(path.Base(file), ".")
+	return disk.HasScriptExtension(file) && !strings.HasPrefix(path.Base(file), ".")
 }
 
 func exists(read Reader, file string) bool {

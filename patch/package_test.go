@@ -64,11 +64,7 @@ func (p pkg) prove() Verdict { return Prove(context.Background(), p.read) }
 func (p pkg) with(v Verdict) pkg {
 	next := pkg{}
 	for file, source := range p {
-		var block *Block
-		if at := indexOfBlock(v.Blocks, file); at >= 0 {
-			block = &v.Blocks[at]
-		}
-		next[file] = string(WithBlock([]byte(source), block))
+		next[file] = string(WithBlock([]byte(source), v.BlockFor(file)))
 	}
 	return next
 }

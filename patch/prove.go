@@ -45,13 +45,15 @@ func proveInstalled(pkg *installed) Verdict {
 
 	// A newer guard's blocks stay unless this one can do better, so that two releases do not undo each other.
 	kept := prove(pkg, pkg.withNewerBlocksOnly)
-	needsMore := slices.ContainsFunc(newer, func(block Block) bool { return indexOfBlock(kept.Blocks, block.File) >= 0 })
+	needsMore := slices.ContainsFunc(newer, func(block Block) bool { return kept.BlockFor(block.File) != nil })
 	breaksPackage := kept.Problem != "" && verdict.Problem == ""
 	if needsMore || breaksPackage {
 		return verdict
 	}
-	kept.Blocks = slices.DeleteFunc(verdict.Blocks, func(block Block) bool { return indexOfBlock(newer, block.File) >= 0 })
-	kept.Blocks = append(kept.Blocks, newer...)
+	hasNewerBlock := func(ours Block) bool {
+		return slices.ContainsFunc(newer, func(block Block) bool { return block.File == ours.File })
+	}
+	kept.Blocks = append(slices.DeleteFunc(verdict.Blocks, hasNewerBlock), newer...)
 	return kept
 }
 

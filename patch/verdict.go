@@ -1,6 +1,9 @@
 package patch
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // A Verdict is the result of a proof.
 type Verdict struct {
@@ -21,6 +24,14 @@ type Verdict struct {
 	// LoadsLive is set if the blocks also work when they are loaded into a process that is already running.
 	// They do not if the package took a copy of a function while it loaded.
 	LoadsLive bool
+}
+
+// BlockFor returns the block that a file should have, or nil.
+func (v Verdict) BlockFor(file string) *Block {
+	if at := slices.IndexFunc(v.Blocks, func(block Block) bool { return block.File == file }); at >= 0 {
+		return &v.Blocks[at]
+	}
+	return nil
 }
 
 // A Finding is the state of one fix.

@@ -47,8 +47,17 @@ func isForeignDir(name string) bool { return name == "node_modules" || name == "
 // a package. These are the only files that the guard ever changes.
 func IsPackageScript(relative string) bool {
 	isInside := fs.ValidPath(relative) && filepath.IsLocal(relative) && !strings.Contains(relative, `\`)
-	isScript := slices.Contains([]string{".js", ".mjs", ".cjs"}, path.Ext(relative))
-	return isInside && isScript && !slices.ContainsFunc(strings.Split(relative, "/"), isForeignDir)
+	return isInside && HasScriptExtension(relative) && !slices.ContainsFunc(strings.Split(relative, "/"), isForeignDir)
+}
+
+// HasScriptExtension reports whether a slash-separated path ends as that of a JavaScript file does.
+func HasScriptExtension(relative string) bool {
+	return slices.Contains([]string{".js", ".mjs", ".cjs"}, path.Ext(relative))
+}
+
+// PackageScripts returns those of PackageFiles that may have a patch block.
+func PackageScripts(root string) []string {
+	return slices.DeleteFunc(PackageFiles(root), func(relative string) bool { return !IsPackageScript(relative) })
 }
 
 // AppendDistinct appends dir to dirs, unless it is among them under this or another name.

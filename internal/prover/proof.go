@@ -49,14 +49,6 @@ func (p *Proof) KimiProblem() string {
 	return p.Problem
 }
 
-// BlockFor returns the patch block that a file should have, or nil.
-func (p *Proof) BlockFor(file string) *patch.Block {
-	if i := slices.IndexFunc(p.Blocks, func(block patch.Block) bool { return block.File == file }); i >= 0 {
-		return &p.Blocks[i]
-	}
-	return nil
-}
-
 // ReadEdits returns the content of each file in Edits, as it is and as it should be.
 func (p *Proof) ReadEdits(root string) (edits []backup.Edit, err error) {
 	for _, edit := range p.Edits {

@@ -178,10 +178,7 @@ func refused(proven patch.Verdict, cause error) patch.Verdict {
 
 // findPatchedFiles looks at every JavaScript file, since a patch block may be in one that the proof no longer reaches.
 func findPatchedFiles(root string) (patched []string) {
-	for _, relative := range disk.PackageFiles(root) {
-		if !disk.IsPackageScript(relative) {
-			continue
-		}
+	for _, relative := range disk.PackageScripts(root) {
 		if file, err := disk.Read(filepath.Join(root, relative)); err == nil && patch.HasBlock(file.Data) {
 			patched = append(patched, relative)
 		}

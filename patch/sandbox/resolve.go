@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"path"
 	"strings"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 )
 
 const (
@@ -101,13 +103,9 @@ func (r *resolver) manifestFor(folder string) *manifest {
 			return r.manifestFor(path.Dir(folder))
 		}
 		found := &manifest{folder: folder}
-		_ = json.Unmarshal(withoutBOM(data), found) // A field of the wrong type counts as absent, as in Node.
+		_ = disk.ParseJSON(data, found) // A field of the wrong type counts as absent, as in Node.
 		return found
 	})
-}
-
-func withoutBOM(data []byte) []byte {
-	return bytes.TrimPrefix(data, []byte("\uFEFF"))
 }
 
 func (r *resolver) resolve(importer address, specifier string, kind loadKind) (address, error) {

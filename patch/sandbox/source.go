@@ -12,6 +12,8 @@ import (
 	"github.com/dop251/goja/file"
 	"github.com/dop251/goja/parser"
 	"github.com/evanw/esbuild/pkg/api"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 )
 
 type format int
@@ -55,7 +57,7 @@ func (p *Program) parseSource(at address) (*source, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", at.file, err)
 	}
-	data = withoutBOM(data)
+	data = disk.TrimBOM(data)
 
 	moduleType := "module"
 	switch extension := path.Ext(at.file); {
