@@ -3,7 +3,7 @@ package buildinfo
 
 const (
 	// Version is the guard's release.
-	Version = "0.2.0"
+	Version = "0.3.0"
 	// Protocol numbers the JSON lines that `watch` sends to the plugin.
 	Protocol = 1
 )
