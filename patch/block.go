@@ -30,6 +30,7 @@ type Block struct {
 
 // A Wrap names a fix that a block makes, and the export of the block's file that it wraps.
 type Wrap struct {
+	ID     string `json:"id"`
 	Fix    string `json:"fix"`
 	Export string `json:"export"`
 }
@@ -45,7 +46,7 @@ type wrapper string
 
 // A choice is the wrapper for one fix, and the function to put it around.
 type choice struct {
-	fix      string
+	fix      *fix
 	function declaration
 	wrapper  wrapper
 }
@@ -70,7 +71,7 @@ func newBlocks(byFile [][]choice) ([]Block, error) {
 		block := Block{File: choices[0].function.File}
 		var variables strings.Builder
 		for _, c := range choices {
-			block.Wraps = append(block.Wraps, Wrap{Fix: c.fix, Export: c.function.Export})
+			block.Wraps = append(block.Wraps, Wrap{ID: c.fix.id, Fix: c.fix.name, Export: c.function.Export})
 			places := strings.Join(append([]string{c.function.Local}, c.function.Copies...), " = ")
 			fmt.Fprintf(&variables, "  { get: () => %s, set: ($replacement) => { %s = $replacement } },\n", c.function.Local, places)
 		}
@@ -88,7 +89,7 @@ func shortHash(data []byte) string { return disk.Hash(data)[:12] }
 func entryFor(choices []choice) string {
 	code := "loaded.loadBlock($moduleUrl, $blockId, [\n"
 	for i, c := range choices {
-		code += fmt.Sprintf("{ fix: %q, ...$variables[%d], wrap: (original) => %s },\n", c.fix, i, c.wrapper)
+		code += fmt.Sprintf("{ fix: %q, ...$variables[%d], wrap: (original) => %s },\n", c.fix.name, i, c.wrapper)
 	}
 	code += "])\n"
 	files, _ := fs.ReadDir(wrapperSources, "js") // An embedded directory always reads.

@@ -54,7 +54,7 @@ func (p *proof) hasWrapperOnDisk(pkg *installed) bool {
 
 // finding gives the fix's state on disk. block is the one that its file should have, or nil.
 func (a *attempt) finding(pkg *installed, block *Block) Finding {
-	finding := Finding{Fix: a.name, File: cmp.Or(a.function.File, a.file), State: AlreadyFixed, Families: a.families}
+	finding := Finding{ID: a.id, Fix: a.name, File: cmp.Or(a.function.File, a.file), State: AlreadyFixed, Families: a.families}
 	if a.leftOut != nil {
 		finding.State, finding.Reason, finding.Detail = Unsupported, reasonOf(a.leftOut), a.leftOut.Error()
 	} else if a.wraps() && !pkg.has(block) {

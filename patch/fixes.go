@@ -6,7 +6,6 @@ package patch
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 )
 
@@ -14,7 +13,9 @@ import (
 //
 // A row with no wrappers is a path. It only checks that a provider's own request passes through the fixes before it.
 type fix struct {
-	// name is shown to users, and identifies the fix in the JSON.
+	// id is how programs and other rows know the fix. It is in kebab case, and never changes.
+	id string
+	// name is shown to users. Their scripts may match it in the JSON, so it does not change either.
 	name string
 	// families are the providers that the fix serves.
 	families []Family
@@ -45,9 +46,6 @@ type fallback struct {
 	function string
 }
 
-// A parser's wrapper parts the calls of two attempts that would otherwise merge, and then DSH would run both.
-var withoutRetries = &fallback{without: retries, function: "rotation.endBrokenCalls"}
-
 func (f *fix) isPath() bool { return f.wrappers == nil }
 
 // evidence is what is known of a function when its wrappers are chosen.
@@ -69,104 +67,40 @@ const (
 	kimiFile     = "lib/vendors/kimi.js"
 )
 
-const rotationFile = "lib/stream-rotate.js"
-
 var everyFamily = []Family{Kimi, Chat, Claude, Gemini, Codex}
 
 // providerExport is the function with which each provider makes a request and streams its reply.
 const providerExport = "streamOnce"
 
-// The rows that other rows need.
+// The ids of the rows that other rows need.
 const (
-	chatHistory       = "chat history"
-	chatStream        = "chat stream"
-	claudeHistory     = "Claude history"
-	claudeStream      = "Claude stream"
-	geminiHistory     = "Gemini history"
-	geminiStream      = "Gemini stream"
-	codexHistory      = "Codex history"
+	chatHistory       = "chat-history"
+	chatStream        = "chat-stream"
+	claudeHistory     = "claude-history"
+	claudeStream      = "claude-stream"
+	geminiHistory     = "gemini-history"
+	geminiStream      = "gemini-stream"
+	codexHistory      = "codex-history"
 	retries           = "retries"
-	kimiReasoningPath = "Kimi reasoning path"
+	kimiReasoningPath = "kimi-reasoning-path"
 )
 
 // fixes is the table. A function comes before those that call it, which is the order in which failures are blamed.
 // Files are written in this order too, so history is right before any tool call is let through.
-var fixes = []*fix{
-	{
-		name: chatHistory, families: []Family{Kimi, Chat}, file: messagesFile, export: "openaiMessages", essential: true,
-		suite: chatHistorySuite, wrappers: chatHistoryWrappers,
-	},
-	{name: claudeHistory, families: []Family{Claude}, file: messagesFile, export: "anthropicPayload", suite: historySuite, wrappers: historyWrappers},
-	{
-		name: "Claude call ids", families: []Family{Claude}, file: messagesFile, export: "anthropicPayload",
-		suite: callIDSuite, wrappers: inOrder("ids.validCallIds(original)"),
-	},
-	{name: geminiHistory, families: []Family{Gemini}, file: messagesFile, export: "googleContents", suite: historySuite, wrappers: historyWrappers},
-	{name: codexHistory, families: []Family{Codex}, file: messagesFile, export: "codexResponsesBody", suite: historySuite, wrappers: historyWrappers},
-	{
-		name: chatStream, families: []Family{Kimi, Chat}, file: wireFile, export: "openaiChatStream", essential: true,
-		// Once a call gets through, Kimi refuses the rest of the session unless its reasoning comes back with it.
-		needs: []string{kimiReasoningPath},
-		suite: chatSuite, wrappers: inOrder("streams.isolateStream(original, streams.chat)"), fallback: withoutRetries,
-	},
-	{
-		name: claudeStream, families: []Family{Claude}, file: wireFile, export: "anthropicStream",
-		suite: anthropicSuite, wrappers: inOrder("streams.isolateStream(original, streams.anthropic)"), fallback: withoutRetries,
-	},
-	{
-		name: geminiStream, families: []Family{Gemini}, file: wireFile, export: "googleStream",
-		suite: googleSuite, wrappers: inOrder("streams.isolateStream(original, streams.google)"), fallback: withoutRetries,
-	},
-	{
-		name: "Kimi reasoning", families: []Family{Kimi}, file: kimiFile, export: providerExport, needs: []string{chatHistory},
-		suite: kimiSuite, wrappers: kimiWrappers,
-	},
-	{
-		name: "GLM reasoning", families: []Family{Chat}, file: "lib/vendors/glm.js", export: providerExport, optional: true,
-		// The chat builder's wrapper knows GLM by its provider, so this one is needed only where that builder has none.
-		needs: []string{chatHistory},
-		suite: glmSuite, wrappers: inOrder(noWrapper, `vendors.sendReasoning(original, vendors.insertReasoning, () => "reasoned")`),
-	},
-	{
-		name: "custom vendor reasoning", families: []Family{Chat}, file: "lib/vendors/chat-vendor.js", export: "createChatVendor", optional: true,
-		needs: []string{chatHistory},
-		suite: customVendorSuite, wrappers: inOrder(
-			"vendors.reasoningByAddress(original, vendors.askForReasoning)",
-			"vendors.reasoningByAddress(original, vendors.insertReasoning)",
-		),
-	},
+var fixes = slices.Concat(builderFixes, parserFixes, vendorFixes, layerFixes, paths)
 
-	{
-		name: "runaway guard", families: everyFamily, file: "lib/runaway-guard.js", export: "withRunawayGuard", optional: true,
-		suite: runawaySuite, wrappers: inOrder("loops.stopOnlyLoops(original)"),
-	},
-	{
-		name: "sentinel", families: []Family{Kimi, Chat, Claude, Gemini}, file: "lib/sentinel.js", export: "withSoftFailureSentinel", optional: true,
-		makesUpFor: []string{chatStream, claudeStream, geminiStream},
-		suite:      sentinelSuite, wrappers: inOrder("sentinel.keepWindow(original)"),
-	},
-	{
-		name: retries, families: everyFamily, file: rotationFile, export: "streamWithRotation", optional: true,
-		// The inner wrapper reaches the custom vendors that were made before the blocks were loaded. A restart does
-		// that too, so it is no reason by itself to patch this file.
-		suite: retriesSuite, wrappers: inOrder("rotation.keepAttemptsApart(vendors.reasoningOnRequest(original))"),
-	},
-	{
-		name: "Stop", families: everyFamily, file: rotationFile, export: "streamWithRotation", optional: true,
-		suite: stopSuite, wrappers: inOrder("rotation.ignoreCancels(original)"),
-	},
-
-	pathOf(kimiReasoningPath, Kimi, "kimi", kimiReasoningPathSuite, chatHistory),
-	pathOf("Kimi path", Kimi, "kimi", pathSuite("kimi", chatPathReply), chatHistory, chatStream),
-	pathOf("GLM path", Chat, "glm", pathSuite("glm", chatPathReply), chatHistory, chatStream),
-	pathOf("Claude path", Claude, "claude", pathSuite("claude", claudePathReply), claudeHistory, claudeStream),
-	pathOf("Gemini path", Gemini, "antigravity", pathSuite("antigravity", geminiPathReply), geminiHistory, geminiStream),
-	pathOf("Codex path", Codex, "codex", pathSuite("codex", noReplyToCheck), codexHistory),
+var paths = []*fix{
+	pathOf(kimiReasoningPath, "Kimi reasoning path", Kimi, "kimi", kimiReasoningPathSuite, chatHistory),
+	pathOf("kimi-path", "Kimi path", Kimi, "kimi", pathSuite("kimi", chatPathReply), chatHistory, chatStream),
+	pathOf("glm-path", "GLM path", Chat, "glm", pathSuite("glm", chatPathReply), chatHistory, chatStream),
+	pathOf("claude-path", "Claude path", Claude, "claude", pathSuite("claude", claudePathReply), claudeHistory, claudeStream),
+	pathOf("gemini-path", "Gemini path", Gemini, "antigravity", pathSuite("antigravity", geminiPathReply), geminiHistory, geminiStream),
+	pathOf("codex-path", "Codex path", Codex, "codex", pathSuite("codex", noReplyToCheck), codexHistory),
 }
 
-func pathOf(name string, family Family, provider string, suite func() suite, along ...string) *fix {
+func pathOf(id, name string, family Family, provider string, suite func() suite, along ...string) *fix {
 	return &fix{
-		name: name, families: []Family{family}, file: "lib/vendors/" + provider + ".js", export: providerExport,
+		id: id, name: name, families: []Family{family}, file: "lib/vendors/" + provider + ".js", export: providerExport,
 		optional: true, needs: along, suite: suite,
 	}
 }
@@ -184,38 +118,4 @@ func usualFiles() (files []string) {
 // inOrder is for a fix whose wrappers do not depend on the evidence.
 func inOrder(wrappers ...wrapper) func(evidence) []wrapper {
 	return func(evidence) []wrapper { return wrappers }
-}
-
-// A builder's wrapper is told what the builder does with reasoning, as js/history.js explains:
-// it "joins" it into the answer, keeps it "apart", or does "both".
-
-func historyWrappers(seen evidence) []wrapper {
-	if !errors.Is(seen.fault, errReasoningLeaks) {
-		return []wrapper{`history.isolateHistory(original, "apart")`}
-	}
-	return []wrapper{`history.isolateHistory(original, "joins")`}
-}
-
-func chatHistoryWrappers(seen evidence) []wrapper {
-	// The builder may send such a field only for a flag or a model that no probe can guess, and "joins" would lose it.
-	namesReasoningField := seen.mentions("reasoning_content", "reasoning_details", "reasoning_text")
-	switch {
-	case !errors.Is(seen.fault, errReasoningLeaks):
-		return []wrapper{`history.isolateChatHistory(original, "apart")`}
-	case namesReasoningField:
-		return []wrapper{`history.isolateChatHistory(original, "both")`}
-	}
-	return []wrapper{`history.isolateChatHistory(original, "joins")`, `history.isolateChatHistory(original, "both")`}
-}
-
-func kimiWrappers(seen evidence) []wrapper {
-	wrappers := []wrapper{
-		`vendors.sendReasoning(original, vendors.askForReasoning, () => "every")`,
-		`vendors.sendReasoning(original, vendors.insertReasoning, () => "every")`,
-	}
-	// If someone has fixed this file, it may fail only because of the builder that it calls.
-	if seen.fault != nil && seen.mentions("reasoning_content", "includeReasoning") {
-		return slices.Insert(wrappers, 0, noWrapper)
-	}
-	return wrappers
 }

@@ -8,7 +8,7 @@ import (
 
 func isWrapped(v Verdict, fix string) bool {
 	return slices.ContainsFunc(v.Blocks, func(block Block) bool {
-		return slices.ContainsFunc(block.Wraps, func(wrap Wrap) bool { return wrap.Fix == fix })
+		return slices.ContainsFunc(block.Wraps, func(wrap Wrap) bool { return wrap.ID == fix })
 	})
 }
 
@@ -17,8 +17,8 @@ func expectStandingAside(t *testing.T, v Verdict, want ...string) {
 	t.Helper()
 	var got []string
 	for _, finding := range v.Findings {
-		if !isWrapped(v, finding.Fix) {
-			got = append(got, finding.Fix)
+		if !isWrapped(v, finding.ID) {
+			got = append(got, finding.ID)
 		}
 	}
 	if !slices.Equal(got, want) || len(leftOutOf(v)) > 0 {
@@ -37,21 +37,21 @@ func TestEachFixAroundTheParsersStandsAsideByItself(t *testing.T) {
 			replace(messagesFile, "type: 'tool_use', id,", "type: 'tool_use', id: `call${++serial}`,").
 			replace(messagesFile, "tool_use_id: id,", "tool_use_id: `call${serial}`,").
 			prove()
-		expectStandingAside(t, v, "Claude call ids", "GLM reasoning", "runaway guard", retries)
+		expectStandingAside(t, v, "claude-call-ids", "glm-reasoning", "runaway-guard", retries)
 	})
 	t.Run("Stop and the sentinel", func(t *testing.T) {
 		v := p.
 			replace(rotationFile, "      if (delivered) {", "      if (options.signal?.aborted) throw error\n      if (delivered) {").
 			replace("lib/sentinel.js", "waiting.length < WINDOW", "waiting.filter((each) => each.type !== 'block-start').length < WINDOW").
 			prove()
-		expectStandingAside(t, v, "GLM reasoning", "sentinel", "Stop")
+		expectStandingAside(t, v, "glm-reasoning", "sentinel", "stop")
 	})
 }
 
 func TestTheSentinelIsLeftAloneWhenNoParserIsWrapped(t *testing.T) {
 	p := faulty(t)
 	fixedParsers := strings.ReplaceAll(p.patched()[wireFile], "// dsh-channel-guard", "// upstream")
-	expectStandingAside(t, p.set(wireFile, fixedParsers).prove(), chatStream, claudeStream, geminiStream, "GLM reasoning", "sentinel")
+	expectStandingAside(t, p.set(wireFile, fixedParsers).prove(), chatStream, claudeStream, geminiStream, "glm-reasoning", "sentinel")
 }
 
 func TestVendorsGetTheirReasoningFromABuilderThatNeedsNoBlock(t *testing.T) {
@@ -75,7 +75,7 @@ func TestVendorsGetTheirReasoningFromABuilderThatNeedsNoBlock(t *testing.T) {
 func TestACallIsNotDoubledWhenTheRotationCannotBeWrapped(t *testing.T) {
 	p := faulty(t).replace(rotationFile, "export async function* streamWithRotation(", "export const streamWithRotation = async function* (")
 	v := p.prove()
-	if want := []string{"retries: constant", "Stop: constant"}; !slices.Equal(leftOutOf(v), want) {
+	if want := []string{"retries: constant", "stop: constant"}; !slices.Equal(leftOutOf(v), want) {
 		t.Fatalf("left out %q, want %q", leftOutOf(v), want)
 	}
 

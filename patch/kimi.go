@@ -9,7 +9,7 @@ func (v Verdict) KimiFault() (fault *Finding) {
 		if finding.State != Unsupported {
 			continue
 		}
-		isEssential := finding.Fix == chatHistory || finding.Fix == chatStream
+		isEssential := finding.ID == chatHistory || finding.ID == chatStream
 		// A finding about Kimi alone may mean only that it could not be tested, while the chat fixes serve it well.
 		showsKimiWrong := slices.Equal(finding.Families, []Family{Kimi}) && (finding.Reason == Bypassed || !v.KimiGetsReasoning)
 		if (isEssential || showsKimiWrong) && (fault == nil || fault.Reason == NeedsOtherFix) {

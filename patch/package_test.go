@@ -135,7 +135,7 @@ func (p pkg) node(t *testing.T, args ...string) string {
 func leftOutOf(v Verdict) (list []string) {
 	for _, finding := range v.Findings {
 		if finding.State == Unsupported {
-			list = append(list, fmt.Sprintf("%s: %s", finding.Fix, finding.Reason))
+			list = append(list, fmt.Sprintf("%s: %s", finding.ID, finding.Reason))
 		}
 	}
 	return list
@@ -152,7 +152,7 @@ func whyLeftOut(v Verdict) (details string) {
 
 func findingOf(t *testing.T, v Verdict, fix string) Finding {
 	t.Helper()
-	at := slices.IndexFunc(v.Findings, func(finding Finding) bool { return finding.Fix == fix })
+	at := slices.IndexFunc(v.Findings, func(finding Finding) bool { return finding.ID == fix })
 	if at < 0 {
 		t.Fatalf("no finding for %q in %+v; failure %q", fix, v.Findings, v.Failure)
 	}

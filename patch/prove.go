@@ -123,7 +123,7 @@ func (p *proof) buildBlocks() ([]Block, error) {
 		if at < 0 {
 			at, byFile = len(byFile), append(byFile, nil)
 		}
-		byFile[at] = append(byFile[at], choice{fix: a.name, function: a.function, wrapper: p.wrapperOf(a)})
+		byFile[at] = append(byFile[at], choice{fix: a.fix, function: a.function, wrapper: p.wrapperOf(a)})
 	}
 
 	return newBlocks(byFile)
@@ -158,7 +158,7 @@ func (p *proof) judge() (proven bool) {
 		if a.leftOut != nil || a.failure == nil || (!proven && reasonOf(a.failure) != TimedOut) {
 			continue
 		}
-		if a.name == kimiReasoningPath && reasonOf(a.failure) != TimedOut && p.wrapAnyway(chatHistory) {
+		if a.id == kimiReasoningPath && reasonOf(a.failure) != TimedOut && p.wrapAnyway(chatHistory) {
 			proven = false
 			continue
 		}
@@ -186,7 +186,7 @@ func (p *proof) wrapAnyway(name string) bool {
 // named returns the attempt at a row, or nil if this release has no use for that row.
 func (p *proof) named(name string) *attempt {
 	for _, a := range p.attempts {
-		if a.name == name {
+		if a.id == name {
 			return a
 		}
 	}
@@ -197,7 +197,7 @@ func (p *proof) named(name string) *attempt {
 func (p *proof) leaveOutUnmetNeeds() bool {
 	for _, a := range p.attempts {
 		if at := slices.IndexFunc(a.needs, p.isRefuted); a.wraps() && at >= 0 {
-			a.leftOut = leftOut(NeedsOtherFix, fmt.Errorf("%s: it needs %q, which could not be proven", a.function.File, a.needs[at]))
+			a.leftOut = leftOut(NeedsOtherFix, fmt.Errorf("%s: it needs %q, which could not be proven", a.function.File, p.named(a.needs[at]).name))
 			p.leaveOutUnmetNeeds() // Another fix may have needed this one.
 			return true
 		}

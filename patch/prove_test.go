@@ -38,7 +38,7 @@ func fixedUpstream(t *testing.T) pkg {
 
 func TestEveryCombinationOfFixedFiles(t *testing.T) {
 	original := faulty(t)
-	fixOfFile := []string{chatStream, chatHistory, "Kimi reasoning"}
+	fixOfFile := []string{chatStream, chatHistory, "kimi-reasoning"}
 	for name, fixed := range map[string]pkg{"by upstream": fixedUpstream(t), "by us": original.patched()} {
 		for mask := range 8 {
 			t.Run(fmt.Sprintf("%s %03b", name, mask), func(t *testing.T) {
@@ -146,7 +146,7 @@ func TestAFixThatWouldLoseSignedThinkingIsLeftOut(t *testing.T) {
 		replace(messagesFile, "map(({ role, text, calls, results }) => {\n    const content = [", `map(({ role, signed, text, calls, results }) => {
 			const content = [...signed.map(({ text, signature }) => ({ type: 'thinking', thinking: text, signature })),`).
 		prove()
-	if got := leftOutOf(v); !slices.Equal(got, []string{"Claude history: probe-failed"}) || !strings.HasSuffix(findingOf(t, v, claudeHistory).Detail, "the field is lost") {
+	if got := leftOutOf(v); !slices.Equal(got, []string{"claude-history: probe-failed"}) || !strings.HasSuffix(findingOf(t, v, claudeHistory).Detail, "the field is lost") {
 		t.Errorf("%+v", v.Findings)
 	}
 }
@@ -174,9 +174,9 @@ func TestAFixThatCannotBeProvenCostsOnlyItselfAndSaysWhy(t *testing.T) {
 		reason Reason
 		detail string
 	}{
-		"waits at load":    {p.prepend(kimiFile, "await new Promise(() => {})"), "Kimi reasoning", CannotRun, "lib/vendors/kimi.js: loading: "},
-		"throws at load":   {p.prepend(kimiFile, "throw new Error('boom')"), "Kimi reasoning", CannotRun, "boom"},
-		"a syntax error":   {p.prepend(kimiFile, "}"), "Kimi reasoning", CannotRun, "lib/vendors/kimi.js line 1"},
+		"waits at load":    {p.prepend(kimiFile, "await new Promise(() => {})"), "kimi-reasoning", CannotRun, "lib/vendors/kimi.js: loading: "},
+		"throws at load":   {p.prepend(kimiFile, "throw new Error('boom')"), "kimi-reasoning", CannotRun, "boom"},
+		"a syntax error":   {p.prepend(kimiFile, "}"), "kimi-reasoning", CannotRun, "lib/vendors/kimi.js line 1"},
 		"never settles":    {p.atStartOf(wireFile, parser, "await new Promise(() => {})"), chatStream, ProbeFailed, "never settles"},
 		"endless timers":   {p.atStartOf(wireFile, parser, "for (;;) await new Promise((go) => setTimeout(go, 1))"), chatStream, ProbeFailed, "never settles"},
 		"deep recursion":   {p.atStartOf(messagesFile, "googleContents", "const f = () => f() + 1; f()"), geminiHistory, ProbeFailed, `googleContents, probe "reasoning stays out of answers"`},
@@ -184,7 +184,7 @@ func TestAFixThatCannotBeProvenCostsOnlyItselfAndSaysWhy(t *testing.T) {
 		"unknown global":   {p.atStartOf(wireFile, parser, "Deno.exit()"), chatStream, ProbeFailed, "ReferenceError: Deno is not defined"},
 		"wrapping shows":   {p.atStartOf(wireFile, parser, "yield { type: 'usage', usage: openaiChatStream.name }"), chatStream, ProbeFailed, "as before"},
 		"changes requests": {p.atStartOf(messagesFile, "googleContents", "options.messages[0].seen = true"), geminiHistory, ProbeFailed, "it threw TypeError"},
-		"hides a global":   {p.append(kimiFile, "const Symbol = null"), "Kimi reasoning", CannotRun, "TypeError"},
+		"hides a global":   {p.append(kimiFile, "const Symbol = null"), "kimi-reasoning", CannotRun, "TypeError"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			v := c.pkg.prove()
@@ -224,7 +224,7 @@ func TestAnEndlessLoopCostsOnlyItsFix(t *testing.T) {
 	t.Parallel()
 	loops := func(p pkg) pkg { return p.atStartOf(wireFile, "anthropicStream", "for (;;);") }
 	v := loops(faulty(t)).prove()
-	if !slices.Equal(leftOutOf(v), []string{"Claude stream: timed-out"}) || !v.Unsettled || findingOf(t, v, chatStream).State != NeedsPatch {
+	if !slices.Equal(leftOutOf(v), []string{"claude-stream: timed-out"}) || !v.Unsettled || findingOf(t, v, chatStream).State != NeedsPatch {
 		t.Errorf("unsettled %v, failure %q, findings %+v", v.Unsettled, v.Failure, v.Findings)
 	}
 	// The cause may be a busy machine, which is no reason to take a wrapper away.

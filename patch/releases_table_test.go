@@ -79,7 +79,7 @@ func withCopyAsMain(p pkg) pkg {
 func everyFixIs(reason Reason) (list []string) {
 	for _, f := range fixes {
 		if !f.isPath() {
-			list = append(list, f.name+": "+string(reason))
+			list = append(list, f.id+": "+string(reason))
 		}
 	}
 	return list
@@ -88,7 +88,7 @@ func everyFixIs(reason Reason) (list []string) {
 // Kimi's and GLM's own files pass for reached, and are left out because the builder is.
 var leftOutOfBundleWithLib = func() []string {
 	list := everyFixIs(NotReached)
-	for _, name := range []string{"Kimi reasoning", "GLM reasoning"} {
+	for _, name := range []string{"kimi-reasoning", "glm-reasoning"} {
 		list[slices.Index(list, name+": not-reached")] = name + ": needs-other-fix"
 	}
 	return list
@@ -236,46 +236,46 @@ var nextReleases = []release{
 	{name: "a table of parsers in another file", edit: func(p pkg) pkg { return withParserTable(p, "lib/table.js") }},
 
 	// One fix cannot be proven, and Kimi is right all the same.
-	{name: "Kimi is only a default export", leftOut: []string{"Kimi reasoning: not-found"}, edit: func(p pkg) pkg {
+	{name: "Kimi is only a default export", leftOut: []string{"kimi-reasoning: not-found"}, edit: func(p pkg) pkg {
 		return p.privatize(kimiFile, "streamOnce", "send").append(kimiFile, "export default { streamOnce: send }").
 			replace("index.js", "kimi.streamOnce", "kimi.default.streamOnce")
 	}},
-	{name: "Kimi's function is a constant", leftOut: []string{"Kimi reasoning: constant"}, edit: func(p pkg) pkg { return asConstant(p, kimiFile, "streamOnce") }},
+	{name: "Kimi's function is a constant", leftOut: []string{"kimi-reasoning: constant"}, edit: func(p pkg) pkg { return asConstant(p, kimiFile, "streamOnce") }},
 	{
-		name: "Kimi's request needs what the sandbox lacks", leftOut: []string{"Kimi reasoning: probe-failed", "Kimi reasoning path: cannot-run", "Kimi path: cannot-run"},
+		name: "Kimi's request needs what the sandbox lacks", leftOut: []string{"kimi-reasoning: probe-failed", "kimi-reasoning-path: cannot-run", "kimi-path: cannot-run"},
 		edit: inKimi("", "import { Socket } from 'node:net'", "new Socket().destroy()").edit,
 	},
-	{name: "Claude's builder is a constant", leftOut: []string{"Claude history: constant", "Claude call ids: constant"}, edit: func(p pkg) pkg { return asConstant(p, messagesFile, "anthropicPayload") }},
-	{name: "Claude's parser is renamed everywhere", leftOut: []string{"Claude stream: not-found"}, edit: func(p pkg) pkg {
+	{name: "Claude's builder is a constant", leftOut: []string{"claude-history: constant", "claude-call-ids: constant"}, edit: func(p pkg) pkg { return asConstant(p, messagesFile, "anthropicPayload") }},
+	{name: "Claude's parser is renamed everywhere", leftOut: []string{"claude-stream: not-found"}, edit: func(p pkg) pkg {
 		return p.replace(wireFile, "anthropicStream", "claudeStream").replace("lib/vendors/claude.js", "anthropicStream", "claudeStream")
 	}},
 
 	// No block can put Kimi right.
-	{name: "the parser is a constant", kimiStaysWrong: true, leftOut: []string{"chat stream: constant"}, edit: func(p pkg) pkg { return asConstant(p, wireFile, parser) }},
+	{name: "the parser is a constant", kimiStaysWrong: true, leftOut: []string{"chat-stream: constant"}, edit: func(p pkg) pkg { return asConstant(p, wireFile, parser) }},
 	{
 		name: "the builder is a constant", kimiStaysWrong: true,
 		leftOut: []string{
-			"chat history: constant", "chat stream: needs-other-fix",
-			"Kimi reasoning: needs-other-fix", "GLM reasoning: needs-other-fix", "custom vendor reasoning: needs-other-fix",
+			"chat-history: constant", "chat-stream: needs-other-fix",
+			"kimi-reasoning: needs-other-fix", "glm-reasoning: needs-other-fix", "custom-vendor-reasoning: needs-other-fix",
 		},
 		edit: func(p pkg) pkg { return asConstant(p, messagesFile, builder) },
 	},
-	{name: "a frozen table of parsers in their own file", kimiStaysWrong: true, leftOut: []string{"Kimi path: bypassed"}, edit: func(p pkg) pkg {
+	{name: "a frozen table of parsers in their own file", kimiStaysWrong: true, leftOut: []string{"kimi-path: bypassed"}, edit: func(p pkg) pkg {
 		return withParserTable(p, wireFile).append(wireFile, "Object.freeze(parsers)")
 	}},
 	{
 		name: "Kimi strips unknown fields from the body it sends", kimiStaysWrong: true,
-		leftOut: []string{"chat stream: needs-other-fix", "Kimi reasoning path: bypassed"},
+		leftOut: []string{"chat-stream: needs-other-fix", "kimi-reasoning-path: bypassed"},
 		edit: func(p pkg) pkg {
 			return throughDefaultExport(p.replace(kimiFile, "openaiMessages(options)", "openaiMessages(options).map(({ reasoning_content, ...known }) => known)"))
 		},
 	},
-	{name: "Kimi gives its calls an index of its own", kimiStaysWrong: true, leftOut: []string{"Kimi path: bypassed"}, edit: func(p pkg) pkg {
+	{name: "Kimi gives its calls an index of its own", kimiStaysWrong: true, leftOut: []string{"kimi-path: bypassed"}, edit: func(p pkg) pkg {
 		return p.replace(kimiFile, "yield* openaiChatStream(", "yield* renumbered(").append(kimiFile, `async function* renumbered(body) {
 			for await (const chunk of openaiChatStream(body)) yield chunk.type === 'tool-call-delta' ? { ...chunk, index: 0 } : chunk
 		}`)
 	}},
-	{name: "Kimi has its own copy of the parser", kimiStaysWrong: true, leftOut: []string{"Kimi path: bypassed"}, edit: func(p pkg) pkg {
+	{name: "Kimi has its own copy of the parser", kimiStaysWrong: true, leftOut: []string{"kimi-path: bypassed"}, edit: func(p pkg) pkg {
 		return p.set("lib/kimi-wire.js", p[wireFile]).replace(kimiFile, "../wire.js", "../kimi-wire.js")
 	}},
 	{name: "main is a bundle, with lib/ beside it", kimiStaysWrong: true, leftOut: everyFixIs(NotReached), edit: withCopyAsMain},

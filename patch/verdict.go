@@ -36,6 +36,8 @@ func (v Verdict) BlockFor(file string) *Block {
 
 // A Finding is the state of one fix.
 type Finding struct {
+	// ID is for programs, and Fix is the name that users see.
+	ID  string `json:"id"`
 	Fix string `json:"fix"`
 	// File is where the fix's function is declared, or where it was looked for first.
 	File  string `json:"file"`
