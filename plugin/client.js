@@ -1384,8 +1384,11 @@ function addGuard(ctx) {
   runCommandAtOnce(ctx);
 }
 
+// plugin/client/edit/style.css
+var style_default2 = "/* Where a draft is offered */\n\n.dcg-draft { display: flex; justify-content: flex-end; gap: 8px; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }\n.dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; margin: 0; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n\n/* The dialog */\n\n.dcg-body textarea {\n  box-sizing: border-box;\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  outline: none;\n  background: none;\n  color: inherit;\n  font: inherit;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }\n.dcg-picture { position: relative; scroll-margin: 6px; }\n.dcg-picture > :first-child, .dcg-add {\n  display: grid;\n  place-items: center;\n  box-sizing: border-box;\n  width: 64px;\n  height: 64px;\n  overflow: hidden;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  font-size: 11px;\n  line-height: 14px;\n  object-fit: cover;\n  overflow-wrap: anywhere;\n}\n.dcg-picture.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }\n.dcg-picture span { padding: 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-picture button {\n  position: absolute;\n  top: -5px;\n  right: -5px;\n  display: grid;\n  place-items: center;\n  width: 20px;\n  height: 20px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-picture .dcg-icon { width: 12px; height: 12px; stroke-width: 1.8; }\n";
+
 // plugin/client/recall/chat-watcher.js
-var import_react12 = require("react");
+var import_react13 = require("react");
 
 // plugin/client/recall/curtain.js
 var import_react6 = require("react");
@@ -1456,7 +1459,7 @@ function Curtain({ rows, range: { from, to } }) {
 }
 
 // plugin/client/recall/marker.js
-var import_react11 = require("react");
+var import_react12 = require("react");
 
 // plugin/recall/placeholder.js
 var ID_PREFIX = "channel-guard-recall-1-";
@@ -1464,19 +1467,49 @@ function isPlaceholder(event) {
   return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
 }
 
-// plugin/client/recall/earlier-turns.js
+// plugin/client/edit/offers.js
 var import_react7 = require("react");
+function KeptDraft({ recall: { t, drafts }, row, onOpen }) {
+  const hasDraft = (0, import_react7.useSyncExternalStore)(drafts.subscribe, () => drafts.get({ sessionId: row.sessionId, seq: row.node.data.seq }) !== void 0);
+  return hasDraft && (0, import_react7.createElement)(
+    "p",
+    { className: "dcg-draft" },
+    t("draftKept"),
+    (0, import_react7.createElement)("button", { type: "button", className: "dcg-link", onClick: onOpen }, t("openDraft"))
+  );
+}
+function UnsentEdit({ recall: { t, drafts, dialog, overviews }, row, from }) {
+  const { sessionId } = row;
+  const { to } = row.node.data;
+  const content = overviews.use(sessionId, ({ markers }) => markers.find(({ seq: seq2 }) => seq2 === to)?.unsent?.content);
+  const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0;
+  const seq = (0, import_react7.useSyncExternalStore)(drafts.subscribe, () => {
+    const isOwn = content !== void 0 || drafts.get({ sessionId, seq: to }) !== void 0;
+    return isOwn ? to : drafts.placesIn(sessionId).find(isStranded)?.seq;
+  });
+  if (seq === void 0) return null;
+  const onClick = (event) => dialog.set({ kind: "edit", sessionId, seq, content: content ?? [], row, opener: event.currentTarget });
+  return (0, import_react7.createElement)(
+    "p",
+    { className: "dcg-callout dcg-unsent" },
+    t(seq === to ? "unsent" : "draftOfRecalled"),
+    (0, import_react7.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft"))
+  );
+}
+
+// plugin/client/recall/earlier-turns.js
+var import_react8 = require("react");
 var MOST_FRUITLESS_LOADS = 3;
 function useEarlierTurns(ctx, props, rows, { from, nodes }) {
   const hasMore = props.useSession((session) => session.hasMore);
   const isLoading = props.useSession((session) => session.loadingOlder);
   const firstSeq = rows[0]?.anchorSeq ?? from;
-  const [tried, setTried] = (0, import_react7.useState)({ firstSeq, loads: 0 });
-  const [isAsking, setAsking] = (0, import_react7.useState)(false);
+  const [tried, setTried] = (0, import_react8.useState)({ firstSeq, loads: 0 });
+  const [isAsking, setAsking] = (0, import_react8.useState)(false);
   const fruitlessLoads = tried.firstSeq === firstSeq ? tried.loads : 0;
   const hasKeptTurn = rows.some(({ kind, anchorSeq }) => kind === "user" && anchorSeq < from);
   const needsMore = Boolean(hasMore) && !hasKeptTurn && fruitlessLoads < MOST_FRUITLESS_LOADS && isSupported(ctx, "recall-earlier-turns");
-  (0, import_react7.useEffect)(() => {
+  (0, import_react8.useEffect)(() => {
     if (!needsMore || isLoading || isAsking) return;
     setAsking(true);
     const finish = () => {
@@ -1490,40 +1523,101 @@ function useEarlierTurns(ctx, props, rows, { from, nodes }) {
 }
 
 // plugin/client/recall/open-copy.js
-var import_react10 = require("react");
+var import_react11 = require("react");
 
 // plugin/client/recall/status.js
-var import_react8 = require("react");
+var import_react9 = require("react");
 
-// plugin/client/recall/strings.js
-var NAMESPACE2 = "channel-guard-recall";
+// plugin/client/edit/strings.js
 var en2 = {
-  // The buttons on a message
-  edit: "Edit and resend",
-  recall: "Recall",
-  summarized: "Why this cannot be edited or recalled",
   draftKept: "You have an unsent edit.",
   openDraft: "Open the draft",
-  // The dialogs
-  cancel: "Cancel",
-  close: "Close",
   closeAndKeep: "Keep the draft",
-  ok: "OK",
-  retry: "Try again",
   resend: "Save and resend",
-  recallTitle: "Recall this message?",
-  summarizedTitle: "This message is in a summary",
   text: "Message",
   image: "Image",
   addImages: "Add images",
   removeImage: "Remove {name}",
   alsoKept: "Also kept: {names}",
-  listSeparator: ", ",
-  labelled: "{what}: {label}",
   "origin.unsent": "The old turns were removed, but DSH did not send your edit. Here it is, to send again.",
   "origin.laterChanges": "Your edit was sent as it stood when you saved. What you changed after that was not. Save again to replace it.",
-  recallWorked: "The recall did go through. Only DSH’s answer was lost.",
   editWorked: "Your edit was sent, once. Only DSH’s answer was lost.",
+  unsent: "Your edited message was not sent.",
+  draftOfRecalled: "You had an unsent edit of a recalled message.",
+  saving: "Saving…",
+  "problem.notSaved": "Your edit did not reach DSH, and nothing was removed. Save it again.",
+  "problem.editQueued": "The old turns are removed, and your edit is waiting in DSH’s queue. The draft is kept until it is sent.",
+  "problem.archived": "This session is archived. Bring it back before you resend.",
+  "problem.empty": "Write something or add an image.",
+  "problem.command": "/{name} is a command, and an edit cannot run it. Recall this message, then type the command in the composer.",
+  "problem.badReference": "“{reference}” does not name a session that DSH can read. Remove or correct it.",
+  "problem.noModel": "The session’s model is not available. Pick another. DSH says: {reason}",
+  "problem.noVision": "{model} does not accept images. Remove them, or pick another model.",
+  "problem.tooManyImages": "A message can have at most {limit} images. Remove some.",
+  "problem.imagesTooLarge": "The images of a message can total at most {limit}. Remove some.",
+  "problem.imageType": "{name} is not a kind of image that DSH takes ({mediaTypes}). Remove it.",
+  "problem.imageTooLarge": "{name} is larger than {limit}. Remove it, or add a smaller one.",
+  "problem.imageTooWide": "{name} has a side of more than {limit} pixels. Remove it, or add a smaller one.",
+  "problem.imageTooManyPixels": "{name} has more than {limit} pixels. Remove it, or add a smaller one.",
+  "problem.imageMismatch": "{name} is not the kind of image that its name says. Remove it, or correct its extension and add it again.",
+  "problem.badImage": "{name} is damaged, or is not an image. Remove it.",
+  "problem.unreadableImage": "{name} cannot be read. Remove it and add it again.",
+  "problem.imageNotKept": "The browser did not keep {name} with the draft. Remove it and add it again."
+};
+var zh2 = {
+  draftKept: "有一份未发送的修改。",
+  openDraft: "打开草稿",
+  closeAndKeep: "保留草稿",
+  resend: "保存并重发",
+  text: "消息",
+  image: "图片",
+  addImages: "添加图片",
+  removeImage: "移除 {name}",
+  alsoKept: "一并保留：{names}",
+  "origin.unsent": "原来的对话已移除，但 DSH 没有发出你的修改。草稿如下，可以再次发送。",
+  "origin.laterChanges": "已发出的是你点击保存时的内容，之后的改动尚未发送。再次保存即可替换它。",
+  editWorked: "你的修改其实已经发出（仅一次），只是没有收到 DSH 的回应。",
+  unsent: "你编辑的消息没有发出。",
+  draftOfRecalled: "一条已撤回的消息还有未发送的修改。",
+  saving: "正在保存…",
+  "problem.notSaved": "你的修改没有送达 DSH，也没有移除任何内容。请再次保存。",
+  "problem.editQueued": "原来的对话已移除，你的修改正在 DSH 的队列中等待。发出之前草稿会一直保留。",
+  "problem.archived": "此会话已归档，请先取消归档再重发。",
+  "problem.empty": "请输入文字或添加图片。",
+  "problem.command": "/{name} 是一条命令，编辑时无法执行。请先撤回这条消息，再在输入框中输入该命令。",
+  "problem.badReference": "“{reference}”不是 DSH 能读取的会话，请删除或更正它。",
+  "problem.noModel": "此会话的模型不可用，请换一个模型。DSH 的说明：{reason}",
+  "problem.noVision": "{model} 不支持图片。请移除图片或换一个模型。",
+  "problem.tooManyImages": "一条消息最多包含 {limit} 张图片，请移除一些。",
+  "problem.imagesTooLarge": "一条消息的图片总大小不能超过 {limit}，请移除一些。",
+  "problem.imageType": "DSH 不支持 {name} 的格式（仅支持 {mediaTypes}），请移除它。",
+  "problem.imageTooLarge": "{name} 超过了 {limit}。请移除它，或换一张更小的图片。",
+  "problem.imageTooWide": "{name} 的边长超过了 {limit} 像素。请移除它，或换一张更小的图片。",
+  "problem.imageTooManyPixels": "{name} 的像素总数超过了 {limit}。请移除它，或换一张更小的图片。",
+  "problem.imageMismatch": "{name} 的实际格式与扩展名不符。请移除它，或改正扩展名后重新添加。",
+  "problem.badImage": "{name} 已损坏或不是图片，请移除它。",
+  "problem.unreadableImage": "无法读取 {name}。请移除后重新添加。",
+  "problem.imageNotKept": "浏览器没有随草稿保留 {name}。请移除后重新添加。"
+};
+
+// plugin/client/recall/strings.js
+var NAMESPACE2 = "channel-guard-recall";
+var en3 = {
+  ...en2,
+  // The buttons on a message
+  edit: "Edit and resend",
+  recall: "Recall",
+  summarized: "Why this cannot be edited or recalled",
+  // The dialogs
+  cancel: "Cancel",
+  close: "Close",
+  ok: "OK",
+  retry: "Try again",
+  recallTitle: "Recall this message?",
+  summarizedTitle: "This message is in a summary",
+  listSeparator: ", ",
+  labelled: "{what}: {label}",
+  recallWorked: "The recall did go through. Only DSH’s answer was lost.",
   // What a recall will do
   noTurnGoes: "No more turns will be removed.",
   oneTurnGoes: "1 turn, from this message on, will leave the page and the model’s context.",
@@ -1555,12 +1649,9 @@ var en2 = {
   openCopyHint: "Opens a copy of this session as it was just before this recall",
   copyTitle: "Copy ({when}): {title}",
   untitledCopy: "Copy ({when})",
-  unsent: "Your edited message was not sent.",
-  draftOfRecalled: "You had an unsent edit of a recalled message.",
   // While DSH is asked
   counting: "Counting the turns…",
   recalling: "Recalling…",
-  saving: "Saving…",
   copying: "Making the copy…",
   loadingEarlier: "Loading the earlier turns…",
   slow: "DSH has not answered yet. You can wait, or try again.",
@@ -1569,59 +1660,30 @@ var en2 = {
   "problem.unreachable": "DSH cannot be reached. Check that it is running, and try again.",
   "problem.absent": "Recall is turned off, or DSH is still starting.",
   "problem.answerLost": "DSH did not answer, so it is not known whether this worked. Check that it is running. Trying again cannot do it twice.",
-  "problem.notSaved": "Your edit did not reach DSH, and nothing was removed. Save it again.",
-  "problem.editQueued": "The old turns are removed, and your edit is waiting in DSH’s queue. The draft is kept until it is sent.",
   "problem.busy": "The session is busy. Wait for it, or stop it, and try again.",
   "problem.queued": "A message is waiting in the queue. Send or remove it first.",
   "problem.recalled": "This message has already been recalled.",
   "problem.compacted": "This message is part of a summary, so it cannot be edited or recalled here. To go on without it, use “Branch into a new conversation” under the reply before it, or start a new session if there is none.",
   "problem.changed": "The conversation has changed since this opened. Check what will be removed, and confirm again.",
   "problem.format": "This session is in format {version}, which Channel Guard does not know. Update the plugin.",
-  "problem.unsupported": "This version of DSH lacks something that recall needs. Type /channel-guard to see what.",
-  "problem.archived": "This session is archived. Bring it back before you resend.",
-  "problem.empty": "Write something or add an image.",
-  "problem.command": "/{name} is a command, and an edit cannot run it. Recall this message, then type the command in the composer.",
-  "problem.badReference": "“{reference}” does not name a session that DSH can read. Remove or correct it.",
-  "problem.noModel": "The session’s model is not available. Pick another. DSH says: {reason}",
-  "problem.noVision": "{model} does not accept images. Remove them, or pick another model.",
-  "problem.tooManyImages": "A message can have at most {limit} images. Remove some.",
-  "problem.imagesTooLarge": "The images of a message can total at most {limit}. Remove some.",
-  "problem.imageType": "{name} is not a kind of image that DSH takes ({mediaTypes}). Remove it.",
-  "problem.imageTooLarge": "{name} is larger than {limit}. Remove it, or add a smaller one.",
-  "problem.imageTooWide": "{name} has a side of more than {limit} pixels. Remove it, or add a smaller one.",
-  "problem.imageTooManyPixels": "{name} has more than {limit} pixels. Remove it, or add a smaller one.",
-  "problem.imageMismatch": "{name} is not the kind of image that its name says. Remove it, or correct its extension and add it again.",
-  "problem.badImage": "{name} is damaged, or is not an image. Remove it.",
-  "problem.unreadableImage": "{name} cannot be read. Remove it and add it again.",
-  "problem.imageNotKept": "The browser did not keep {name} with the draft. Remove it and add it again."
+  "problem.unsupported": "This version of DSH lacks something that recall needs. Type /channel-guard to see what."
 };
-var zh2 = {
+var zh3 = {
+  ...zh2,
   // The buttons on a message
   edit: "编辑并重发",
   recall: "撤回",
   summarized: "为什么无法编辑或撤回",
-  draftKept: "有一份未发送的修改。",
-  openDraft: "打开草稿",
   // The dialogs
   cancel: "取消",
   close: "关闭",
-  closeAndKeep: "保留草稿",
   ok: "知道了",
   retry: "重试",
-  resend: "保存并重发",
   recallTitle: "撤回这条消息？",
   summarizedTitle: "这条消息已压缩进摘要",
-  text: "消息",
-  image: "图片",
-  addImages: "添加图片",
-  removeImage: "移除 {name}",
-  alsoKept: "一并保留：{names}",
   listSeparator: "、",
   labelled: "{what}：{label}",
-  "origin.unsent": "原来的对话已移除，但 DSH 没有发出你的修改。草稿如下，可以再次发送。",
-  "origin.laterChanges": "已发出的是你点击保存时的内容，之后的改动尚未发送。再次保存即可替换它。",
   recallWorked: "撤回其实已经成功，只是没有收到 DSH 的回应。",
-  editWorked: "你的修改其实已经发出（仅一次），只是没有收到 DSH 的回应。",
   // What a recall will do
   noTurnGoes: "不会再移除任何对话。",
   oneTurnGoes: "从这条消息起的 1 轮对话将从页面和模型上下文中移除。",
@@ -1653,12 +1715,9 @@ var zh2 = {
   openCopyHint: "打开此会话在这次撤回之前的副本",
   copyTitle: "副本（{when}）：{title}",
   untitledCopy: "副本（{when}）",
-  unsent: "你编辑的消息没有发出。",
-  draftOfRecalled: "一条已撤回的消息还有未发送的修改。",
   // While DSH is asked
   counting: "正在统计轮数…",
   recalling: "正在撤回…",
-  saving: "正在保存…",
   copying: "正在创建副本…",
   loadingEarlier: "正在加载更早的对话…",
   slow: "DSH 还没有回应。可以继续等待，也可以重试。",
@@ -1667,35 +1726,17 @@ var zh2 = {
   "problem.unreachable": "无法连接 DSH。请确认它正在运行，然后重试。",
   "problem.absent": "撤回功能已关闭，或 DSH 仍在启动。",
   "problem.answerLost": "DSH 没有回应，暂时无法确定是否成功。请确认它正在运行；重试不会重复执行。",
-  "problem.notSaved": "你的修改没有送达 DSH，也没有移除任何内容。请再次保存。",
-  "problem.editQueued": "原来的对话已移除，你的修改正在 DSH 的队列中等待。发出之前草稿会一直保留。",
   "problem.busy": "会话正在运行。请等它结束或将其停止后重试。",
   "problem.queued": "队列中还有待发送的消息，请先发送或移除。",
   "problem.recalled": "这条消息已经撤回。",
   "problem.compacted": "这条消息已被压缩进摘要，无法在这里编辑或撤回。若要去掉它再继续，请在它之前的那条回复下点击“在新对话中分支”；如果之前没有回复，请新建会话。",
   "problem.changed": "打开此窗口后对话已有变化。请核对将被移除的内容后再次确认。",
   "problem.format": "Channel Guard 不认识此会话的格式（{version}），请更新插件。",
-  "problem.unsupported": "此版本的 DSH 缺少撤回所需的功能。输入 /channel-guard 可查看详情。",
-  "problem.archived": "此会话已归档，请先取消归档再重发。",
-  "problem.empty": "请输入文字或添加图片。",
-  "problem.command": "/{name} 是一条命令，编辑时无法执行。请先撤回这条消息，再在输入框中输入该命令。",
-  "problem.badReference": "“{reference}”不是 DSH 能读取的会话，请删除或更正它。",
-  "problem.noModel": "此会话的模型不可用，请换一个模型。DSH 的说明：{reason}",
-  "problem.noVision": "{model} 不支持图片。请移除图片或换一个模型。",
-  "problem.tooManyImages": "一条消息最多包含 {limit} 张图片，请移除一些。",
-  "problem.imagesTooLarge": "一条消息的图片总大小不能超过 {limit}，请移除一些。",
-  "problem.imageType": "DSH 不支持 {name} 的格式（仅支持 {mediaTypes}），请移除它。",
-  "problem.imageTooLarge": "{name} 超过了 {limit}。请移除它，或换一张更小的图片。",
-  "problem.imageTooWide": "{name} 的边长超过了 {limit} 像素。请移除它，或换一张更小的图片。",
-  "problem.imageTooManyPixels": "{name} 的像素总数超过了 {limit}。请移除它，或换一张更小的图片。",
-  "problem.imageMismatch": "{name} 的实际格式与扩展名不符。请移除它，或改正扩展名后重新添加。",
-  "problem.badImage": "{name} 已损坏或不是图片，请移除它。",
-  "problem.unreadableImage": "无法读取 {name}。请移除后重新添加。",
-  "problem.imageNotKept": "浏览器没有随草稿保留 {name}。请移除后重新添加。"
+  "problem.unsupported": "此版本的 DSH 缺少撤回所需的功能。输入 /channel-guard 可查看详情。"
 };
 
 // plugin/client/recall/problems.js
-var SENTENCES = en2;
+var SENTENCES = en3;
 var CALL_FAILURES = /* @__PURE__ */ new Set(["failed", "absent", "unreachable"]);
 var LIMITS_IN_BYTES = /* @__PURE__ */ new Set(["imagesTooLarge", "imageTooLarge"]);
 var isRefusal = ({ code }) => !CALL_FAILURES.has(code);
@@ -1718,25 +1759,25 @@ function wordProblem(t, problem) {
 // plugin/client/recall/status.js
 function Status({ t, task, problem: other }) {
   if (task.activity) {
-    return (0, import_react8.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t(task.isSlow ? "slow" : task.activity));
+    return (0, import_react9.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t(task.isSlow ? "slow" : task.activity));
   }
   const problem = task.problem ?? other;
-  return problem && (0, import_react8.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
+  return problem && (0, import_react9.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
 }
 
 // plugin/client/recall/task.js
-var import_react9 = require("react");
+var import_react10 = require("react");
 var SLOW_MS = 8e3;
 function useTask() {
-  const [state, setState] = (0, import_react9.useState)(
+  const [state, setState] = (0, import_react10.useState)(
     /** @type {{activity?: Activity, isSlow?: boolean, problem?: Problem}} */
     {}
   );
-  const latest = (0, import_react9.useRef)(
+  const latest = (0, import_react10.useRef)(
     /** @type {AbortController | undefined} */
     void 0
   );
-  (0, import_react9.useEffect)(() => {
+  (0, import_react10.useEffect)(() => {
     if (!state.activity || state.isSlow) return;
     const timer = setTimeout(() => setState({ ...state, isSlow: true }), SLOW_MS);
     return () => clearTimeout(timer);
@@ -1765,8 +1806,8 @@ function useTask() {
 // plugin/client/recall/open-copy.js
 function OpenCopy({ recall: { ctx, t, ask }, sessionId, seq, when }) {
   const task = useTask();
-  const isShown = (0, import_react10.useRef)(false);
-  (0, import_react10.useEffect)(() => {
+  const isShown = (0, import_react11.useRef)(false);
+  (0, import_react11.useEffect)(() => {
     isShown.current = true;
     return () => void (isShown.current = false);
   }, []);
@@ -1778,11 +1819,11 @@ function OpenCopy({ recall: { ctx, t, ask }, sessionId, seq, when }) {
     await listed(list, copy.sessionId);
     if (isShown.current) showSession(ctx, copy.sessionId);
   });
-  return (0, import_react10.createElement)(
-    import_react10.Fragment,
+  return (0, import_react11.createElement)(
+    import_react11.Fragment,
     null,
-    (0, import_react10.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: openCopy }, t("openCopy")),
-    (0, import_react10.createElement)(Status, { t, task })
+    (0, import_react11.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: openCopy }, t("openCopy")),
+    (0, import_react11.createElement)(Status, { t, task })
   );
 }
 function listed(list, sessionId) {
@@ -1812,7 +1853,7 @@ var drawnMarkers = createStore(
 );
 var isBehindMarker = (sessionId, seq) => drawnMarkers.get().some((it) => it.sessionId === sessionId && seq >= it.from && seq < it.to);
 function addMarker(ctx, recall) {
-  const Row = (row) => (0, import_react11.createElement)(Marker, { recall, row });
+  const Row = (row) => (0, import_react12.createElement)(Marker, { recall, row });
   ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row));
   const reportCrash = missingReporter("recall-marker");
   ctx.effect(() => ctx.slots.onEntryError?.((_slot, entry, error) => {
@@ -1828,31 +1869,31 @@ function Marker({ recall, row }) {
   const isLoadingEarlier = useEarlierTurns(ctx, row, rows, row.node.data);
   const isAvailable = recall.useAvailable();
   const facts = overviews.use(sessionId, ({ markers }) => markers.find((marker) => marker.seq === seq));
-  (0, import_react11.useEffect)(() => {
+  (0, import_react12.useEffect)(() => {
     if (isAvailable) overviews.refresh(sessionId);
   }, [isAvailable, sessionId]);
-  (0, import_react11.useLayoutEffect)(() => {
+  (0, import_react12.useLayoutEffect)(() => {
     const marker = { sessionId, from, to: seq };
     drawnMarkers.set([...drawnMarkers.get(), marker]);
     return () => drawnMarkers.set(drawnMarkers.get().filter((other) => other !== marker));
   }, [sessionId, from, seq]);
   const when = wordTime(ctx, time);
-  return (0, import_react11.createElement)(
+  return (0, import_react12.createElement)(
     "div",
     { className: "dcg-recalled" },
-    (0, import_react11.createElement)(Curtain, { rows, range: row.node.data }),
-    isLoadingEarlier && (0, import_react11.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t("loadingEarlier")),
-    (0, import_react11.createElement)(
+    (0, import_react12.createElement)(Curtain, { rows, range: row.node.data }),
+    isLoadingEarlier && (0, import_react12.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t("loadingEarlier")),
+    (0, import_react12.createElement)(
       "div",
       { className: "dcg-marker" },
-      (0, import_react11.createElement)(
+      (0, import_react12.createElement)(
         "div",
         null,
-        (0, import_react11.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, facts?.turns, when)),
-        isAvailable && isSupported(ctx, "recall-open-copy") && (0, import_react11.createElement)(OpenCopy, { recall, sessionId, seq, when })
+        (0, import_react12.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, facts?.turns, when)),
+        isAvailable && isSupported(ctx, "recall-open-copy") && (0, import_react12.createElement)(OpenCopy, { recall, sessionId, seq, when })
       )
     ),
-    isAvailable && (0, import_react11.createElement)(UnsentEdit, { recall, row, rows, content: facts?.unsent?.content })
+    isAvailable && (0, import_react12.createElement)(UnsentEdit, { recall, row, from: earliestHidden(rows, row.node.data) })
   );
 }
 function wordMarker(t, count, when) {
@@ -1871,29 +1912,11 @@ function earliestHidden(rows, { from, to }) {
   }
   return earliest;
 }
-function UnsentEdit({ recall: { t, drafts, dialog }, row, rows, content }) {
-  const { sessionId } = row;
-  const { to } = row.node.data;
-  const from = earliestHidden(rows, row.node.data);
-  const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0;
-  const seq = (0, import_react11.useSyncExternalStore)(drafts.subscribe, () => {
-    const isOwn = content !== void 0 || drafts.get({ sessionId, seq: to }) !== void 0;
-    return isOwn ? to : drafts.placesIn(sessionId).find(isStranded)?.seq;
-  });
-  if (seq === void 0) return null;
-  const onClick = (event) => dialog.set({ kind: "edit", sessionId, seq, content: content ?? [], row, opener: event.currentTarget });
-  return (0, import_react11.createElement)(
-    "p",
-    { className: "dcg-callout dcg-unsent" },
-    t(seq === to ? "unsent" : "draftOfRecalled"),
-    (0, import_react11.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft"))
-  );
-}
 
 // plugin/client/recall/chat-watcher.js
 function addChatWatcher(ctx, recall) {
-  const Entry = (0, import_react12.memo)(
-    (chat) => canUseChat(chat) && (0, import_react12.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat }),
+  const Entry = (0, import_react13.memo)(
+    (chat) => canUseChat(chat) && (0, import_react13.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat }),
     (before, after) => before.sessionId === after.sessionId && before.useSession === after.useSession
   );
   ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry));
@@ -1909,31 +1932,31 @@ function ChatWatcher({ recall, chat }) {
   const compactionSeq = useChat(chat, ({ nodes }) => compactionKey && nodes.get(compactionKey)?.anchorSeq);
   const latestMessageKey = rows.findLast(({ kind }) => kind === "user")?.key;
   const needsOverview = markers.length > 0 || compactionKey !== void 0;
-  (0, import_react12.useEffect)(() => {
+  (0, import_react13.useEffect)(() => {
     if (!isAvailable || !isOpen) return;
     if (needsOverview) recall.overviews.refresh(sessionId);
     recall.saver.settleSession(sessionId);
   }, [isAvailable, isOpen, isRunning, markers.length, compactionSeq, latestMessageKey]);
-  const drawn = (0, import_react12.useSyncExternalStore)(drawnMarkers.subscribe, drawnMarkers.get);
+  const drawn = (0, import_react13.useSyncExternalStore)(drawnMarkers.subscribe, drawnMarkers.get);
   const undrawn = markers.filter(({ data }) => !drawn.some((it) => it.sessionId === sessionId && it.to === data.to));
-  return undrawn.map(({ key, data }) => (0, import_react12.createElement)(Curtain, { key, rows, range: data }));
+  return undrawn.map(({ key, data }) => (0, import_react13.createElement)(Curtain, { key, rows, range: data }));
 }
 
 // plugin/client/recall/dialogs.js
-var import_react20 = require("react");
+var import_react21 = require("react");
 
 // plugin/client/recall/dialog.js
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react13 = require("react");
+var import_react14 = require("react");
 var INPUT_METHOD_KEY = 229;
 function useWindowEvent(type, listener) {
-  (0, import_react13.useEffect)(() => {
+  (0, import_react14.useEffect)(() => {
     addEventListener(type, listener, true);
     return () => removeEventListener(type, listener, true);
   });
 }
 function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
-  const body = (0, import_react13.useRef)(
+  const body = (0, import_react14.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
@@ -1942,7 +1965,7 @@ function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, childre
     /** @type {HTMLElement[]} */
     [...frame()?.querySelectorAll(selector) ?? []]
   );
-  (0, import_react13.useEffect)(() => {
+  (0, import_react14.useEffect)(() => {
     const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
     if (!hasFocus) controls("[data-modal-autofocus]")[0]?.focus();
   });
@@ -1971,32 +1994,32 @@ function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, childre
     if (event.detail > 1 && isOutside) event.stopPropagation();
   });
   const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
-  return (0, import_react13.createElement)(import_dsh_client_ui_primitives3.Modal, {
+  return (0, import_react14.createElement)(import_dsh_client_ui_primitives3.Modal, {
     open: true,
     title,
     closeLabel: t("close"),
     className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
     contentClassName: "dcg-scroll",
     onClose,
-    footer: (0, import_react13.createElement)(
+    footer: (0, import_react14.createElement)(
       "div",
       { className: "dcg-footer" },
       status,
-      (0, import_react13.createElement)(import_dsh_client_ui_primitives3.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
-      confirm && (0, import_react13.createElement)(import_dsh_client_ui_primitives3.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
+      (0, import_react14.createElement)(import_dsh_client_ui_primitives3.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
+      confirm && (0, import_react14.createElement)(import_dsh_client_ui_primitives3.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
     )
-  }, (0, import_react13.createElement)("div", { className: "dcg-body", ref: body }, children));
+  }, (0, import_react14.createElement)("div", { className: "dcg-body", ref: body }, children));
 }
 
-// plugin/client/recall/edit-dialog.js
-var import_react18 = require("react");
+// plugin/client/edit/edit-dialog.js
+var import_react19 = require("react");
 
 // plugin/client/recall/confirmation.js
-var import_react14 = require("react");
+var import_react15 = require("react");
 var FINAL = /* @__PURE__ */ new Set(["recalled", "compacted", "format", "unsupported"]);
 function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, activity, send }) {
   const task = useTask();
-  const [preview, setPreview] = (0, import_react14.useState)(
+  const [preview, setPreview] = (0, import_react15.useState)(
     /** @type {Preview | undefined} */
     void 0
   );
@@ -2009,7 +2032,7 @@ function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, act
     if (problem?.code === "compacted") overviews.refresh(sessionId);
     return problem;
   });
-  (0, import_react14.useEffect)(() => void loadPreview(), []);
+  (0, import_react15.useEffect)(() => void loadPreview(), []);
   const submit = ({ revision }) => task.run(activity, async (signal) => {
     const problem = await send(revision, signal);
     if (problem?.code === "changed") setPreview(problem.preview);
@@ -2034,22 +2057,22 @@ function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, act
 }
 
 // plugin/client/recall/consequences.js
-var import_react15 = require("react");
+var import_react16 = require("react");
 function Consequences({ t, preview }) {
-  const list = (heading, lines, className) => lines.length > 0 && (0, import_react15.createElement)(
+  const list = (heading, lines, className) => lines.length > 0 && (0, import_react16.createElement)(
     "div",
     { className },
-    (0, import_react15.createElement)("p", null, heading),
-    (0, import_react15.createElement)("ul", null, lines.map((line, at) => (0, import_react15.createElement)("li", { key: at }, line)))
+    (0, import_react16.createElement)("p", null, heading),
+    (0, import_react16.createElement)("ul", null, lines.map((line, at) => (0, import_react16.createElement)("li", { key: at }, line)))
   );
-  return (0, import_react15.createElement)(
+  return (0, import_react16.createElement)(
     "div",
     { className: "dcg-consequences", "aria-live": "polite" },
-    (0, import_react15.createElement)(
+    (0, import_react16.createElement)(
       "div",
       null,
-      preview && (0, import_react15.createElement)("p", null, wordExtent(t, preview.turns)),
-      (0, import_react15.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
+      preview && (0, import_react16.createElement)("p", null, wordExtent(t, preview.turns)),
+      (0, import_react16.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
     ),
     preview && list(t("outlasts"), preview.outlasts.map((it) => wordOutlasting(t, it)), "dcg-outlasts"),
     preview && list(t("reverts"), preview.reverts.map((it) => wordRevert(t, it)))
@@ -2069,7 +2092,7 @@ function wordOutlasting(t, { kind, label }) {
     /** @type {keyof typeof en} */
     `outlasts.${kind}`
   );
-  const what = t(key in en2 ? key : "outlasts.other");
+  const what = t(key in en3 ? key : "outlasts.other");
   return label ? t("labelled", { what, label: shorten(label) }) : what;
 }
 function wordRevert(t, { kind, active, count, objective }) {
@@ -2090,7 +2113,7 @@ function wordRevert(t, { kind, active, count, objective }) {
 // plugin/recall/text.js
 var textOf = (content) => content.flatMap(({ type, text }) => type === "text" ? text : []).join("\n");
 
-// plugin/client/recall/draft-files.js
+// plugin/client/edit/draft-files.js
 var DATABASE = "dsh-channel-guard.draft-files";
 var FILES = "files";
 var resultOf = (request) => new Promise((resolve, reject) => {
@@ -2115,7 +2138,7 @@ var storeFile = (key, file) => withFiles("readwrite", (files) => files.put(file,
 var readFile = (key) => withFiles("readonly", (files) => files.get(key));
 var deleteFile = (key) => withFiles("readwrite", (files) => files.delete(key));
 
-// plugin/client/recall/drafts.js
+// plugin/client/edit/drafts.js
 var KEY_PREFIX = "dsh-channel-guard.draft.1:";
 var keyOf = ({ sessionId, seq }) => `${KEY_PREFIX}${seq}:${sessionId}`;
 var randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16).padStart(8, "0")).join("-");
@@ -2212,8 +2235,8 @@ function readStored() {
   return entries;
 }
 
-// plugin/client/recall/picture-problems.js
-var import_react16 = require("react");
+// plugin/client/edit/picture-problems.js
+var import_react17 = require("react");
 
 // plugin/recall/image-limits.js
 function imageRefusal(images, { mediaTypes, maxImageBytes, maxImagesPerMessage, maxMessageImageBytes }) {
@@ -2227,7 +2250,7 @@ function imageRefusal(images, { mediaTypes, maxImageBytes, maxImagesPerMessage, 
   if (totalBytes > maxMessageImageBytes) return { code: "imagesTooLarge", limit: maxMessageImageBytes };
 }
 
-// plugin/client/recall/saving.js
+// plugin/client/edit/saving.js
 var uploadOf = (file) => new Promise((resolve, reject) => {
   const reader = new FileReader();
   reader.onload = () => resolve({ data: String(reader.result).replace(/^[^,]*,?/, ""), mediaType: file.type, name: file.name });
@@ -2303,10 +2326,10 @@ function createSaver({ ask, drafts, dialog, isBeingEdited }) {
   return { save, settle, settleSession };
 }
 
-// plugin/client/recall/picture-problems.js
+// plugin/client/edit/picture-problems.js
 var measure = ({ name, file, attachment }) => file ? { name, bytes: file.size, mediaType: file.type } : { name, bytes: attachment?.bytes ?? 0 };
 function usePictureProblems({ ask }, sessionId, pictures, preview) {
-  const [refusals, setRefusals] = (0, import_react16.useState)(
+  const [refusals, setRefusals] = (0, import_react17.useState)(
     /** @type {Record<string, Problem | undefined>} */
     {}
   );
@@ -2319,9 +2342,9 @@ function usePictureProblems({ ask }, sessionId, pictures, preview) {
   }
   const noteRefusal = ({ key }, refusal) => setRefusals((known) => ({ ...known, [key]: refusal }));
   const ofTheWhole = limits && imageRefusal(pictures.map(measure), limits);
-  const checked = (0, import_react16.useRef)(/* @__PURE__ */ new Set());
-  const queue = (0, import_react16.useRef)(Promise.resolve());
-  (0, import_react16.useEffect)(() => {
+  const checked = (0, import_react17.useRef)(/* @__PURE__ */ new Set());
+  const queue = (0, import_react17.useRef)(Promise.resolve());
+  (0, import_react17.useEffect)(() => {
     if (!limits || ofTheWhole) return;
     for (const picture of pictures) {
       const { key, file } = picture;
@@ -2345,11 +2368,11 @@ function usePictureProblems({ ask }, sessionId, pictures, preview) {
   };
 }
 
-// plugin/client/recall/pictures.js
-var import_react17 = require("react");
+// plugin/client/edit/pictures.js
+var import_react18 = require("react");
 function Pictures({ recall, row, pictures, isRefused, onChange }) {
   const { t } = recall;
-  const picker = (0, import_react17.useRef)(
+  const picker = (0, import_react18.useRef)(
     /** @type {HTMLInputElement | null} */
     null
   );
@@ -2370,10 +2393,10 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
     event.stopPropagation();
     if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
   });
-  return (0, import_react17.createElement)(
+  return (0, import_react18.createElement)(
     "div",
     { className: "dcg-pictures" },
-    pictures.map((picture) => (0, import_react17.createElement)(Thumbnail, {
+    pictures.map((picture) => (0, import_react18.createElement)(Thumbnail, {
       key: picture.key,
       recall,
       row,
@@ -2381,8 +2404,8 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
       isRefused: isRefused(picture),
       onRemove: () => onChange(pictures.filter((other) => other !== picture))
     })),
-    (0, import_react17.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
-    (0, import_react17.createElement)("input", {
+    (0, import_react18.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
+    (0, import_react18.createElement)("input", {
       ref: picker,
       type: "file",
       accept: "image/*",
@@ -2397,11 +2420,11 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
 }
 function Thumbnail({ recall: { ctx, t }, row, picture, isRefused, onRemove }) {
   const { attachment, file } = picture;
-  const [src, setSrc] = (0, import_react17.useState)(
+  const [src, setSrc] = (0, import_react18.useState)(
     /** @type {string | undefined} */
     void 0
   );
-  (0, import_react17.useEffect)(() => {
+  (0, import_react18.useEffect)(() => {
     if (attachment) imageUrl(ctx, row, attachment).then(setSrc, () => {
     });
     if (!file) return;
@@ -2409,33 +2432,33 @@ function Thumbnail({ recall: { ctx, t }, row, picture, isRefused, onRemove }) {
     setSrc(url);
     return () => URL.revokeObjectURL(url);
   }, [attachment, file]);
-  const frame = (0, import_react17.useRef)(
+  const frame = (0, import_react18.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  (0, import_react17.useEffect)(() => {
+  (0, import_react18.useEffect)(() => {
     if (isRefused) frame.current?.scrollIntoView({ block: "nearest" });
   }, [isRefused]);
   const name = picture.name || t("image");
-  return (0, import_react17.createElement)(
+  return (0, import_react18.createElement)(
     "div",
     { className: isRefused ? "dcg-picture dcg-refused" : "dcg-picture", ref: frame },
-    src ? (0, import_react17.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react17.createElement)("span", { role: "img", "aria-label": name }, name),
-    (0, import_react17.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
+    src ? (0, import_react18.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react18.createElement)("span", { role: "img", "aria-label": name }, name),
+    (0, import_react18.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
   );
 }
 
-// plugin/client/recall/edit-dialog.js
+// plugin/client/edit/edit-dialog.js
 var ABOUT_THE_DRAFT = /* @__PURE__ */ new Set(["empty", "command", "badReference", "noVision", "tooManyImages", "imagesTooLarge", "unreadableImage"]);
 var SETTLE_PAUSE_MS = 1e3;
 function EditDialog({ recall, open, onClose }) {
   const { ctx, t, drafts, saver } = recall;
   const { sessionId, seq, content, row } = open;
-  const place = (0, import_react18.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
-  const original = (0, import_react18.useMemo)(() => draftOf(content), [content]);
-  const draft = (0, import_react18.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
+  const place = (0, import_react19.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
+  const original = (0, import_react19.useMemo)(() => draftOf(content), [content]);
+  const draft = (0, import_react19.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
   const isReadingFiles = draft.pictures.some(isUnread);
-  (0, import_react18.useEffect)(() => {
+  (0, import_react19.useEffect)(() => {
     if (isReadingFiles) drafts.readFiles(place);
   }, [isReadingFiles, draft.pictures]);
   const confirmation = useConfirmation(recall, place, {
@@ -2467,43 +2490,43 @@ function EditDialog({ recall, open, onClose }) {
     drafts.discard(place);
     onClose();
   }
-  const field = (0, import_react18.useRef)(
+  const field = (0, import_react19.useRef)(
     /** @type {HTMLTextAreaElement | null} */
     null
   );
-  (0, import_react18.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
+  (0, import_react19.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
   const picturesForbidSaving = preview !== void 0 && (isReadingFiles || pictureProblems.first !== void 0);
   const otherBlocks = content.filter(({ type }) => type !== "text" && type !== "image");
   const otherNames = otherBlocks.map(({ type, attachment }) => attachment?.name ?? type);
-  return (0, import_react18.createElement)(
+  return (0, import_react19.createElement)(
     Dialog,
     {
       t,
       title: t("edit"),
       hasFields: true,
-      status: (0, import_react18.createElement)(Status, { t, task, problem: pictureProblems.first }),
+      status: (0, import_react19.createElement)(Status, { t, task, problem: pictureProblems.first }),
       cancel: mayTakeEffect || isQueued ? { label: t("closeAndKeep"), onPress: keepAndClose } : { label: t("cancel"), onPress: discardAndClose },
       confirm: { ...confirm, disabled: confirm.disabled || isQueued || picturesForbidSaving },
       onClose: keepAndClose
     },
-    draft.origin && (0, import_react18.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
-    (0, import_react18.createElement)(Consequences, { t, preview }),
-    (0, import_react18.createElement)("textarea", {
+    draft.origin && (0, import_react19.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
+    (0, import_react19.createElement)(Consequences, { t, preview }),
+    (0, import_react19.createElement)("textarea", {
       ref: field,
       value: draft.text,
       "aria-label": t("text"),
       "data-modal-autofocus": "",
       onChange: (event) => change({ text: event.target.value })
     }),
-    (0, import_react18.createElement)(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
-    otherNames.length > 0 && (0, import_react18.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: otherNames.join(t("listSeparator")) }))
+    (0, import_react19.createElement)(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
+    otherNames.length > 0 && (0, import_react19.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: otherNames.join(t("listSeparator")) }))
   );
 }
 function useSettling(saver, place, draft, { task, isInDoubt }) {
-  const [unanswered, setUnanswered] = (0, import_react18.useState)(0);
+  const [unanswered, setUnanswered] = (0, import_react19.useState)(0);
   const isQueued = task.problem?.code === "editQueued";
   const shouldAsk = draft.attempts.length > 0 && !task.activity;
-  (0, import_react18.useEffect)(() => {
+  (0, import_react19.useEffect)(() => {
     if (!shouldAsk) return;
     const stop = new AbortController();
     const timer = setTimeout(async () => {
@@ -2526,10 +2549,10 @@ function pageCommandIn(ctx, text) {
 }
 
 // plugin/client/recall/recall-dialog.js
-var import_react19 = require("react");
+var import_react20 = require("react");
 function RecallDialog({ recall, open, onClose }) {
   const { t, ask, dialog } = recall;
-  const [requestId] = (0, import_react19.useState)(randomId);
+  const [requestId] = (0, import_react20.useState)(randomId);
   const { task, preview, confirm, mayTakeEffect } = useConfirmation(recall, open, {
     label: t("recall"),
     activity: "recalling",
@@ -2540,7 +2563,7 @@ function RecallDialog({ recall, open, onClose }) {
     }
   });
   const cancel = { label: t(mayTakeEffect ? "close" : "cancel"), onPress: onClose };
-  return (0, import_react19.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react19.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react19.createElement)(Consequences, { t, preview }));
+  return (0, import_react20.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react20.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react20.createElement)(Consequences, { t, preview }));
 }
 
 // plugin/client/recall/dialogs.js
@@ -2552,9 +2575,9 @@ var reportComposer = missingReporter("recall-focus");
 function addDialogs(ctx, recall) {
   const { t, dialog } = recall;
   function Dialogs() {
-    const open = (0, import_react20.useSyncExternalStore)(dialog.subscribe, dialog.get);
+    const open = (0, import_react21.useSyncExternalStore)(dialog.subscribe, dialog.get);
     const isClosed = open?.kind === "done" || open?.kind === "dismissed";
-    (0, import_react20.useEffect)(() => {
+    (0, import_react21.useEffect)(() => {
       if (!isClosed) return;
       returnFocus(open);
       dialog.set(null);
@@ -2563,12 +2586,12 @@ function addDialogs(ctx, recall) {
     const followsSuccess = open.kind === "recallWorked" || open.kind === "editWorked";
     const onClose = () => dialog.set({ ...open, kind: followsSuccess ? "done" : "dismissed" });
     const props = { key: `${open.sessionId}:${open.seq}`, recall, open, onClose };
-    if (open.kind === "recall") return (0, import_react20.createElement)(RecallDialog, props);
-    if (open.kind === "edit") return (0, import_react20.createElement)(EditDialog, props);
-    return (0, import_react20.createElement)(
+    if (open.kind === "recall") return (0, import_react21.createElement)(RecallDialog, props);
+    if (open.kind === "edit") return (0, import_react21.createElement)(EditDialog, props);
+    return (0, import_react21.createElement)(
       Dialog,
       { t, title: t(NOTICE_TITLES[open.kind]), cancel: { label: t("ok"), onPress: onClose }, onClose },
-      (0, import_react20.createElement)("p", { role: "alert" }, t(open.kind === "summarized" ? "problem.compacted" : open.kind))
+      (0, import_react21.createElement)("p", { role: "alert" }, t(open.kind === "summarized" ? "problem.compacted" : open.kind))
     );
   }
   ctx.slots.inject(OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: "channel-guard.recall", locale: NAMESPACE2 }, Dialogs));
@@ -2585,11 +2608,11 @@ function returnFocus({ kind, opener }) {
 
 // plugin/client/recall/message.js
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react22 = require("react");
+var import_react23 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // plugin/client/wrap-renderer.js
-var import_react21 = require("react");
+var import_react22 = require("react");
 var PRIORITY = -7.31;
 function wrapRenderer(ctx, { key, wrap, onProblem }) {
   const { slots } = ctx;
@@ -2664,19 +2687,19 @@ function drawingCopies({ component: component2, children }, copyName) {
   });
   return function WithCopiedSlots(props) {
     const { renderSlot, renderSlotChain } = props;
-    const renderers = (0, import_react21.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
-    return (0, import_react21.createElement)(component2, { ...props, ...renderers });
+    const renderers = (0, import_react22.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
+    return (0, import_react22.createElement)(component2, { ...props, ...renderers });
   };
 }
 function withoutLoops(Wrapper, shadowed) {
-  const Visit = (0, import_react21.createContext)({ rowKey: void 0, returns: 0 });
+  const Visit = (0, import_react22.createContext)({ rowKey: void 0, returns: 0 });
   return function WrappedRow(props) {
     const rowKey = props.node.key;
-    const outer = (0, import_react21.useContext)(Visit);
+    const outer = (0, import_react22.useContext)(Visit);
     const returns = outer.rowKey === rowKey ? outer.returns + 1 : 0;
-    const visit = (0, import_react21.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
+    const visit = (0, import_react22.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
     const Next = returns === 0 ? Wrapper : shadowed()[returns]?.component;
-    return (0, import_react21.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react21.createElement)(Next, props));
+    return (0, import_react22.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react22.createElement)(Next, props));
   };
 }
 
@@ -2684,30 +2707,29 @@ function withoutLoops(Wrapper, shadowed) {
 var reportRow = missingReporter("recall");
 function addMessageButtons(ctx, recall) {
   for (const key of ["user", "steering"]) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react22.createElement)(UnlessRecalled, { row }, (0, import_react22.createElement)(Message, { recall, row }, (0, import_react22.createElement)(Stock, row))), onProblem: missingReporter("recall") });
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react23.createElement)(UnlessRecalled, { row }, (0, import_react23.createElement)(Message, { recall, row }, (0, import_react23.createElement)(Stock, row))), onProblem: missingReporter("recall") });
   }
 }
 function UnlessRecalled({ row, children }) {
   const { sessionId, node: { data: { seq } } } = row;
-  const isRecalled = (0, import_react22.useMemo)(() => isBehindMarker(sessionId, seq), [sessionId, seq]);
+  const isRecalled = (0, import_react23.useMemo)(() => isBehindMarker(sessionId, seq), [sessionId, seq]);
   return isRecalled ? null : children;
 }
 function Message({ recall, row, children }) {
-  const { ctx, t, drafts, dialog, overviews } = recall;
+  const { ctx, t, dialog, overviews } = recall;
   const { sessionId } = row;
   const { seq, content } = row.node.data;
   const isSummarized = overviews.use(sessionId, ({ summarized }) => summarized.has(seq));
-  const hasDraft = (0, import_react22.useSyncExternalStore)(drafts.subscribe, () => drafts.get({ sessionId, seq }) !== void 0);
-  const frame = (0, import_react22.useRef)(
+  const frame = (0, import_react23.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
   const isAvailable = recall.useAvailable();
-  const [seat, setSeat] = (0, import_react22.useState)(
+  const [seat, setSeat] = (0, import_react23.useState)(
     /** @type {HTMLElement | null} */
     null
   );
-  (0, import_react22.useLayoutEffect)(() => {
+  (0, import_react23.useLayoutEffect)(() => {
     if (!isAvailable || !frame.current || !canRecall(ctx, row, frame.current)) return;
     const element = Object.assign(document.createElement("span"), { className: "dcg-actions" });
     setSeat(element);
@@ -2716,24 +2738,19 @@ function Message({ recall, row, children }) {
       setSeat(null);
     };
   }, [isAvailable]);
-  (0, import_react22.useLayoutEffect)(() => {
+  (0, import_react23.useLayoutEffect)(() => {
     if (isAvailable && seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current);
   });
   const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, content, row, opener: event.currentTarget });
-  const button = (kind) => (0, import_react22.createElement)(
+  const button = (kind) => (0, import_react23.createElement)(
     import_dsh_client_ui_primitives4.Tooltip,
     { key: kind, label: t(kind), side: "bottom" },
-    (0, import_react22.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
+    (0, import_react23.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
   );
-  return (0, import_react22.createElement)(
+  return (0, import_react23.createElement)(
     "div",
     { className: "dcg-message", ref: frame },
-    seat && hasDraft && (0, import_react22.createElement)(
-      "p",
-      { className: "dcg-draft" },
-      t("draftKept"),
-      (0, import_react22.createElement)("button", { type: "button", className: "dcg-link", onClick: opens("edit") }, t("openDraft"))
-    ),
+    seat && (0, import_react23.createElement)(KeptDraft, { recall, row, onOpen: opens("edit") }),
     children,
     seat && (0, import_react_dom2.createPortal)(isSummarized ? button("summarized") : [button("edit"), button("recall")], seat)
   );
@@ -2757,10 +2774,10 @@ function placeSeat(seat, frame) {
 }
 
 // plugin/client/recall/service.js
-var import_react24 = require("react");
+var import_react25 = require("react");
 
 // plugin/client/recall/overview.js
-var import_react23 = require("react");
+var import_react24 = require("react");
 function createOverviews(ask) {
   const bySession = createStore(
     /** @type {Record<string, Overview | undefined>} */
@@ -2787,7 +2804,7 @@ function createOverviews(ask) {
      * @param {string} sessionId
      * @param {(overview: Overview) => T} select
      */
-    use: (sessionId, select) => (0, import_react23.useSyncExternalStore)(bySession.subscribe, () => {
+    use: (sessionId, select) => (0, import_react24.useSyncExternalStore)(bySession.subscribe, () => {
       const overview = bySession.get()[sessionId];
       return overview && select(overview);
     })
@@ -2831,8 +2848,8 @@ function recallService(ctx) {
     overviews: createOverviews(ask),
     /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
     useAvailable() {
-      (0, import_react24.useEffect)(availability.checkOnce, []);
-      return (0, import_react24.useSyncExternalStore)(availability.subscribe, availability.get);
+      (0, import_react25.useEffect)(availability.checkOnce, []);
+      return (0, import_react25.useSyncExternalStore)(availability.subscribe, availability.get);
     }
   };
 }
@@ -2870,7 +2887,7 @@ function followAvailability(ctx) {
 }
 
 // plugin/client/recall/style.css
-var style_default2 = `/* A message's buttons */
+var style_default3 = `/* A message's buttons */
 
 .dcg-message { display: contents; }
 .dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }
@@ -2880,9 +2897,8 @@ var style_default2 = `/* A message's buttons */
   .dcg-message:not(:hover, :focus-within) .dcg-button { width: 0; }
 }
 
-/* A kept draft, and a button that reads as part of a sentence */
+/* A button that reads as part of a sentence */
 
-.dcg-draft { display: flex; justify-content: flex-end; gap: 8px; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }
 .dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }
 .dcg-link:hover { color: var(--dsw-alias-label-primary); }
 .dcg-link:disabled { opacity: 0.5; cursor: progress; }
@@ -2915,7 +2931,6 @@ var style_default2 = `/* A message's buttons */
 .dcg-recalled > .dcg-marker { justify-self: stretch; }
 .dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }
 .dcg-recalled .dcg-icon { width: 12px; height: 12px; margin-right: 6px; vertical-align: -1px; }
-.dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; margin: 0; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }
 
 /* The dialogs */
 
@@ -2929,67 +2944,14 @@ var style_default2 = `/* A message's buttons */
 .dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }
 .dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }
 .dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }
-.dcg-body textarea {
-  box-sizing: border-box;
-  width: 100%;
-  min-height: 112px;
-  max-height: 40vh;
-  padding: 10px 14px;
-  border: 1px solid var(--dsw-alias-border-l2);
-  border-radius: 14px;
-  outline: none;
-  background: none;
-  color: inherit;
-  font: inherit;
-  field-sizing: content;
-  resize: none;
-}
-.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }
-
-.dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }
-.dcg-picture { position: relative; scroll-margin: 6px; }
-.dcg-picture > :first-child, .dcg-add {
-  display: grid;
-  place-items: center;
-  box-sizing: border-box;
-  width: 64px;
-  height: 64px;
-  overflow: hidden;
-  border: 1px solid var(--dsw-alias-border-l2);
-  border-radius: 14px;
-  font-size: 11px;
-  line-height: 14px;
-  object-fit: cover;
-  overflow-wrap: anywhere;
-}
-.dcg-picture.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }
-.dcg-picture span { padding: 4px; color: var(--dsw-alias-label-tertiary); }
-.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }
-.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }
-.dcg-picture button {
-  position: absolute;
-  top: -5px;
-  right: -5px;
-  display: grid;
-  place-items: center;
-  width: 20px;
-  height: 20px;
-  padding: 0;
-  border: none;
-  border-radius: 50%;
-  background: var(--dsw-alias-button-contrast-fill);
-  color: var(--dsw-alias-label-primary-inverted);
-  cursor: pointer;
-}
-.dcg-picture .dcg-icon { width: 12px; height: 12px; stroke-width: 1.8; }
 `;
 
 // plugin/client/recall/index.js
 function addRecall(ctx) {
   const reportSetUp = missingReporter("recall");
   reportSetUp("a way to add the marker, or the dialogs (see the browser's console)");
-  ctx.effect(() => ctx.locale.register(NAMESPACE2, { en: en2, zh: zh2 }));
-  addStyles(ctx, style_default2);
+  ctx.effect(() => ctx.locale.register(NAMESPACE2, { en: en3, zh: zh3 }));
+  addStyles(ctx, style_default3 + style_default2);
   defineRow(ctx, markerRow, (chat) => {
     const recall = recallService(chat);
     addMarker(chat, recall);
@@ -3001,7 +2963,7 @@ function addRecall(ctx) {
 }
 
 // plugin/client/recovered/note.js
-var import_react25 = require("react");
+var import_react26 = require("react");
 var NOTE_KIND = "channel-guard-recovered";
 var JUST_AFTER_REPLY = 0.01;
 function noteRow(recoveries) {
@@ -3021,18 +2983,18 @@ function noteRow(recoveries) {
 }
 function Note({ node, t }) {
   const { recovered, lostCalls, hasNoAnswer } = node.data;
-  return (0, import_react25.createElement)(
+  return (0, import_react26.createElement)(
     "div",
     { className: "dcg-recovered" },
-    recovered && (0, import_react25.createElement)("p", { title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
-    hasNoAnswer && (0, import_react25.createElement)("p", null, icon("info"), t("noAnswer")),
-    lostCalls.map((name, at) => (0, import_react25.createElement)("p", { key: at, className: "dcg-lost-call" }, icon("warning"), name ? t("lostCall", { name }) : t("lostUnnamedCall")))
+    recovered && (0, import_react26.createElement)("p", { title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
+    hasNoAnswer && (0, import_react26.createElement)("p", null, icon("info"), t("noAnswer")),
+    lostCalls.map((name, at) => (0, import_react26.createElement)("p", { key: at, className: "dcg-lost-call" }, icon("warning"), name ? t("lostCall", { name }) : t("lostUnnamedCall")))
   );
 }
 
 // plugin/client/recovered/strings.js
 var NAMESPACE3 = "channel-guard-recovered";
-var en3 = {
+var en4 = {
   "recovered.answer": "Answer recovered by Channel Guard",
   "recovered.thought": "Thought separated by Channel Guard",
   why: "Subscriptions stored parts of this reply as one. They are shown apart, and the stored session is unchanged.",
@@ -3040,7 +3002,7 @@ var en3 = {
   lostCall: "The model called the tool {name} here, but the call was lost and never ran.",
   lostUnnamedCall: "The model called a tool here, but the call was lost and never ran."
 };
-var zh3 = {
+var zh4 = {
   "recovered.answer": "回答已由 Channel Guard 找回",
   "recovered.thought": "思考已由 Channel Guard 分离",
   why: "Subscriptions 把这条回复的几个部分混存在了一起。这里只是分开显示，会话记录没有改动。",
@@ -3050,14 +3012,14 @@ var zh3 = {
 };
 
 // plugin/client/recovered/style.css
-var style_default3 = "/* It sits closer to its reply than DSH's rows do to each other. */\n.dcg-recovered { display: grid; gap: 2px; justify-items: start; margin: -10px 0 -6px; }\n.dcg-recovered p { display: flex; gap: 6px; margin: 0; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; overflow-wrap: anywhere; }\n.dcg-recovered .dcg-icon { width: 14px; height: 14px; margin-top: 3px; }\n.dcg-recovered .dcg-lost-call { color: var(--dsw-alias-label-secondary); font-size: 13px; }\n.dcg-lost-call .dcg-icon { color: var(--dsw-alias-state-warn-label); }\n";
+var style_default4 = "/* It sits closer to its reply than DSH's rows do to each other. */\n.dcg-recovered { display: grid; gap: 2px; justify-items: start; margin: -10px 0 -6px; }\n.dcg-recovered p { display: flex; gap: 6px; margin: 0; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; overflow-wrap: anywhere; }\n.dcg-recovered .dcg-icon { width: 14px; height: 14px; margin-top: 3px; }\n.dcg-recovered .dcg-lost-call { color: var(--dsw-alias-label-secondary); font-size: 13px; }\n.dcg-lost-call .dcg-icon { color: var(--dsw-alias-state-warn-label); }\n";
 
 // plugin/client/recovered/index.js
 function addRecovered(ctx) {
   const reportMissing = missingReporter("recovered");
   reportMissing("a way to add a row to the chat (see the browser's console)");
-  ctx.effect(() => ctx.locale.register(NAMESPACE3, { en: en3, zh: zh3 }));
-  addStyles(ctx, style_default3);
+  ctx.effect(() => ctx.locale.register(NAMESPACE3, { en: en4, zh: zh4 }));
+  addStyles(ctx, style_default4);
   const recoveries = /* @__PURE__ */ new WeakMap();
   const correct = (definition) => canCorrect(definition) ? correctReplies(definition, recoveries, reportMissing) : void 0;
   defineRow(ctx, noteRow(recoveries), (chat, definitions) => {
@@ -3085,13 +3047,13 @@ function followReplyDefinition(definitions, use) {
 }
 
 // plugin/client/style.css
-var style_default4 = '/* The styles that more than one feature uses. */\n\n.dcg-icon {\n  flex: none;\n  width: 16px;\n  height: 16px;\n  fill: none;\n  stroke: currentColor;\n  stroke-width: 1.3;\n  stroke-linecap: round;\n  stroke-linejoin: round;\n}\n\n.dcg-button {\n  display: inline-flex;\n  flex: none;\n  align-items: center;\n  justify-content: center;\n  width: 28px;\n  height: 28px;\n  padding: 0;\n  overflow: hidden;\n  border: none;\n  border-radius: var(--dsw-radius-sm, 28px);\n  background: none;\n  color: var(--dsw-alias-label-tertiary);\n  cursor: pointer;\n}\n.dcg-button:hover {\n  background: var(--dsw-alias-interactive-bg-hover);\n  color: var(--dsw-alias-label-secondary);\n}\n\n.dcg-problem { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere; }\n\n/* A line across the chat with a label in its middle. */\n.dcg-marker, .dcg-marker > span { display: flex; align-items: center; gap: 6px; }\n.dcg-marker { gap: 10px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }\n.dcg-marker::before, .dcg-marker::after { content: ""; flex: 1; border-top: 1px solid var(--dsw-alias-border-l2); }\n';
+var style_default5 = '/* The styles that more than one feature uses. */\n\n.dcg-icon {\n  flex: none;\n  width: 16px;\n  height: 16px;\n  fill: none;\n  stroke: currentColor;\n  stroke-width: 1.3;\n  stroke-linecap: round;\n  stroke-linejoin: round;\n}\n\n.dcg-button {\n  display: inline-flex;\n  flex: none;\n  align-items: center;\n  justify-content: center;\n  width: 28px;\n  height: 28px;\n  padding: 0;\n  overflow: hidden;\n  border: none;\n  border-radius: var(--dsw-radius-sm, 28px);\n  background: none;\n  color: var(--dsw-alias-label-tertiary);\n  cursor: pointer;\n}\n.dcg-button:hover {\n  background: var(--dsw-alias-interactive-bg-hover);\n  color: var(--dsw-alias-label-secondary);\n}\n\n.dcg-problem { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere; }\n\n/* A line across the chat with a label in its middle. */\n.dcg-marker, .dcg-marker > span { display: flex; align-items: center; gap: 6px; }\n.dcg-marker { gap: 10px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }\n.dcg-marker::before, .dcg-marker::after { content: ""; flex: 1; border-top: 1px solid var(--dsw-alias-border-l2); }\n';
 
 // plugin/client/index.js
 var SERVICES = ["slots", "locale", "connection"];
 function apply(root) {
   root.inject([], (ctx) => reportMissingFeatures(ctx));
-  root.inject(SERVICES, (ctx) => addStyles(ctx, style_default4));
+  root.inject(SERVICES, (ctx) => addStyles(ctx, style_default5));
   root.inject(SERVICES, (ctx) => addGuard(ctx));
   root.inject(SERVICES, (ctx) => addRecall(ctx));
   root.inject(SERVICES, (ctx) => addRecovered(ctx));

@@ -4,7 +4,7 @@ import { createElement as h, useEffect, useSyncExternalStore } from 'react'
 import { OVERLAY, composerField } from '../compat.js'
 import { missingReporter } from '../features.js'
 import { Dialog } from './dialog.js'
-import { EditDialog } from './edit-dialog.js'
+import { EditDialog } from '../edit/edit-dialog.js'
 import { RecallDialog } from './recall-dialog.js'
 import { NAMESPACE } from './strings.js'
 

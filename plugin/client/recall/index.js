@@ -1,5 +1,6 @@
 // Recall and edit in the page: the buttons on a message, their dialogs, and the marker that hides recalled turns.
 import { defineRow } from '../compat.js'
+import editCss from '../edit/style.css'
 import { missingReporter } from '../features.js'
 import { addStyles } from '../styles.js'
 import { addChatWatcher } from './chat-watcher.js'
@@ -17,7 +18,7 @@ export function addRecall(ctx) {
   reportSetUp("a way to add the marker, or the dialogs (see the browser's console)")
 
   ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }))
-  addStyles(ctx, css)
+  addStyles(ctx, css + editCss)
   // The buttons wait for the marker. Without it the page would go on showing turns that the model does not see.
   defineRow(ctx, markerRow, (chat) => {
     const recall = recallService(chat)

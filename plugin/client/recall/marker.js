@@ -1,7 +1,8 @@
 // The row that stands where recalled turns were. It comes from the log, so it is the same in every tab and after a restart.
-import { createElement as h, useEffect, useLayoutEffect, useSyncExternalStore } from 'react'
+import { createElement as h, useEffect, useLayoutEffect } from 'react'
 import { isPlaceholder } from '../../recall/placeholder.js'
 import { CHAT_ROWS, firstShadowed } from '../compat.js'
+import { UnsentEdit } from '../edit/offers.js'
 import { isSupported, missingReporter } from '../features.js'
 import { icon } from '../icon.js'
 import { createStore } from '../store.js'
@@ -75,7 +76,7 @@ function Marker({ recall, row }) {
       h('div', null,
         h('span', { title: t('markerHint') }, icon('recall'), wordMarker(t, facts?.turns, when)),
         isAvailable && isSupported(ctx, 'recall-open-copy') && h(OpenCopy, { recall, sessionId, seq, when }))),
-    isAvailable && h(UnsentEdit, { recall, row, rows, content: facts?.unsent?.content }))
+    isAvailable && h(UnsentEdit, { recall, row, from: earliestHidden(rows, row.node.data) }))
 }
 
 /**
@@ -104,31 +105,4 @@ function earliestHidden(rows, { from, to }) {
     if (kind === MARKER && data.to >= earliest && data.to < to) earliest = Math.min(earliest, data.from)
   }
   return earliest
-}
-
-/**
- * Offers back an edit that removed its turns and then never became a message. It comes from this page's draft, or from
- * the log when the draft is in another browser. A draft whose message was recalled is offered too, to copy from or discard.
- * @param {{recall: Recall, row: any, rows: import('./hidden-rows.js').Row[], content: any[] | undefined}} props
- */
-function UnsentEdit({ recall: { t, drafts, dialog }, row, rows, content }) {
-  const { sessionId } = row
-  const { to } = row.node.data
-  const from = earliestHidden(rows, row.node.data)
-  /**
-   * A draft with an attempt is being saved, and has yet to learn where it belongs.
-   * @param {import('./drafts.js').Place} place
-   */
-  const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0
-  const seq = useSyncExternalStore(drafts.subscribe, () => {
-    const isOwn = content !== undefined || drafts.get({ sessionId, seq: to }) !== undefined
-    return isOwn ? to : drafts.placesIn(sessionId).find(isStranded)?.seq
-  })
-  if (seq === undefined) return null
-
-  /** @param {import('react').MouseEvent<HTMLElement>} event */
-  const onClick = (event) => dialog.set({ kind: 'edit', sessionId, seq, content: content ?? [], row, opener: event.currentTarget })
-  return h('p', { className: 'dcg-callout dcg-unsent' },
-    t(seq === to ? 'unsent' : 'draftOfRecalled'),
-    h('button', { type: 'button', className: 'dcg-link', onClick }, t('openDraft')))
 }

@@ -1,8 +1,9 @@
 // The buttons on a message that the user sent. DSH has no slot for them, so its renderer is wrapped.
 import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
-import { createElement as h, useLayoutEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react'
+import { createElement as h, useLayoutEffect, useMemo, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
 import { canUseChat } from '../compat.js'
+import { KeptDraft } from '../edit/offers.js'
 import { isSupported, missingReporter } from '../features.js'
 import { icon } from '../icon.js'
 import { wrapRenderer } from '../wrap-renderer.js'
@@ -34,11 +35,10 @@ function UnlessRecalled({ row, children }) {
 
 /** @param {{recall: Recall, row: any, children?: import('react').ReactNode}} props */
 function Message({ recall, row, children }) {
-  const { ctx, t, drafts, dialog, overviews } = recall
+  const { ctx, t, dialog, overviews } = recall
   const { sessionId } = row
   const { seq, content } = row.node.data
   const isSummarized = overviews.use(sessionId, ({ summarized }) => summarized.has(seq))
-  const hasDraft = useSyncExternalStore(drafts.subscribe, () => drafts.get({ sessionId, seq }) !== undefined)
 
   const frame = useRef(/** @type {HTMLDivElement | null} */ (null))
   const isAvailable = recall.useAvailable()
@@ -64,9 +64,7 @@ function Message({ recall, row, children }) {
     h('button', { type: 'button', className: 'dcg-button', 'aria-label': t(kind), onClick: opens(kind) }, icon(kind === 'summarized' ? 'info' : kind)))
 
   return h('div', { className: 'dcg-message', ref: frame },
-    seat && hasDraft && h('p', { className: 'dcg-draft' },
-      t('draftKept'),
-      h('button', { type: 'button', className: 'dcg-link', onClick: opens('edit') }, t('openDraft'))),
+    seat && h(KeptDraft, { recall, row, onOpen: opens('edit') }),
     children,
     seat && createPortal(isSummarized ? button('summarized') : [button('edit'), button('recall')], seat))
 }

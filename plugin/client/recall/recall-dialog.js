@@ -3,7 +3,7 @@ import { createElement as h, useState } from 'react'
 import { useConfirmation } from './confirmation.js'
 import { Consequences } from './consequences.js'
 import { Dialog } from './dialog.js'
-import { randomId } from './drafts.js'
+import { randomId } from '../edit/drafts.js'
 import { Status } from './status.js'
 
 /** @param {import('./dialogs.js').DialogProps} props */

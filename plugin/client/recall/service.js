@@ -2,9 +2,9 @@
 import { useEffect, useSyncExternalStore } from 'react'
 import { call, whyCallFailed } from '../compat.js'
 import { createStore } from '../store.js'
-import { createDrafts } from './drafts.js'
+import { createDrafts } from '../edit/drafts.js'
 import { createOverviews } from './overview.js'
-import { createSaver } from './saving.js'
+import { createSaver } from '../edit/saving.js'
 import { NAMESPACE } from './strings.js'
 
 /**
@@ -37,7 +37,7 @@ export function recallService(ctx) {
   }
 
   const dialog = createStore(/** @type {import('./dialogs.js').OpenDialog | null} */ (null))
-  /** @param {import('./drafts.js').Place} place */
+  /** @param {import('../edit/drafts.js').Place} place */
   function isBeingEdited({ sessionId, seq }) {
     const open = dialog.get()
     return open?.kind === 'edit' && open.sessionId === sessionId && open.seq === seq

@@ -1,35 +1,26 @@
-// Every string that recall and edit show.
+// Every string that recall and edit show. Those of editing alone are in ../edit/strings.js.
+import * as edit from '../edit/strings.js'
 
 export const NAMESPACE = 'channel-guard-recall'
 
 export const en = {
+  ...edit.en,
+
   // The buttons on a message
   edit: 'Edit and resend',
   recall: 'Recall',
   summarized: 'Why this cannot be edited or recalled',
-  draftKept: 'You have an unsent edit.',
-  openDraft: 'Open the draft',
 
   // The dialogs
   cancel: 'Cancel',
   close: 'Close',
-  closeAndKeep: 'Keep the draft',
   ok: 'OK',
   retry: 'Try again',
-  resend: 'Save and resend',
   recallTitle: 'Recall this message?',
   summarizedTitle: 'This message is in a summary',
-  text: 'Message',
-  image: 'Image',
-  addImages: 'Add images',
-  removeImage: 'Remove {name}',
-  alsoKept: 'Also kept: {names}',
   listSeparator: ', ',
   labelled: '{what}: {label}',
-  'origin.unsent': 'The old turns were removed, but DSH did not send your edit. Here it is, to send again.',
-  'origin.laterChanges': 'Your edit was sent as it stood when you saved. What you changed after that was not. Save again to replace it.',
   recallWorked: 'The recall did go through. Only DSH’s answer was lost.',
-  editWorked: 'Your edit was sent, once. Only DSH’s answer was lost.',
 
   // What a recall will do
   noTurnGoes: 'No more turns will be removed.',
@@ -63,13 +54,10 @@ export const en = {
   openCopyHint: 'Opens a copy of this session as it was just before this recall',
   copyTitle: 'Copy ({when}): {title}',
   untitledCopy: 'Copy ({when})',
-  unsent: 'Your edited message was not sent.',
-  draftOfRecalled: 'You had an unsent edit of a recalled message.',
 
   // While DSH is asked
   counting: 'Counting the turns…',
   recalling: 'Recalling…',
-  saving: 'Saving…',
   copying: 'Making the copy…',
   loadingEarlier: 'Loading the earlier turns…',
   slow: 'DSH has not answered yet. You can wait, or try again.',
@@ -79,8 +67,6 @@ export const en = {
   'problem.unreachable': 'DSH cannot be reached. Check that it is running, and try again.',
   'problem.absent': 'Recall is turned off, or DSH is still starting.',
   'problem.answerLost': 'DSH did not answer, so it is not known whether this worked. Check that it is running. Trying again cannot do it twice.',
-  'problem.notSaved': 'Your edit did not reach DSH, and nothing was removed. Save it again.',
-  'problem.editQueued': 'The old turns are removed, and your edit is waiting in DSH’s queue. The draft is kept until it is sent.',
   'problem.busy': 'The session is busy. Wait for it, or stop it, and try again.',
   'problem.queued': 'A message is waiting in the queue. Send or remove it first.',
   'problem.recalled': 'This message has already been recalled.',
@@ -88,53 +74,27 @@ export const en = {
   'problem.changed': 'The conversation has changed since this opened. Check what will be removed, and confirm again.',
   'problem.format': 'This session is in format {version}, which Channel Guard does not know. Update the plugin.',
   'problem.unsupported': 'This version of DSH lacks something that recall needs. Type /channel-guard to see what.',
-  'problem.archived': 'This session is archived. Bring it back before you resend.',
-  'problem.empty': 'Write something or add an image.',
-  'problem.command': '/{name} is a command, and an edit cannot run it. Recall this message, then type the command in the composer.',
-  'problem.badReference': '“{reference}” does not name a session that DSH can read. Remove or correct it.',
-  'problem.noModel': 'The session’s model is not available. Pick another. DSH says: {reason}',
-  'problem.noVision': '{model} does not accept images. Remove them, or pick another model.',
-  'problem.tooManyImages': 'A message can have at most {limit} images. Remove some.',
-  'problem.imagesTooLarge': 'The images of a message can total at most {limit}. Remove some.',
-  'problem.imageType': '{name} is not a kind of image that DSH takes ({mediaTypes}). Remove it.',
-  'problem.imageTooLarge': '{name} is larger than {limit}. Remove it, or add a smaller one.',
-  'problem.imageTooWide': '{name} has a side of more than {limit} pixels. Remove it, or add a smaller one.',
-  'problem.imageTooManyPixels': '{name} has more than {limit} pixels. Remove it, or add a smaller one.',
-  'problem.imageMismatch': '{name} is not the kind of image that its name says. Remove it, or correct its extension and add it again.',
-  'problem.badImage': '{name} is damaged, or is not an image. Remove it.',
-  'problem.unreadableImage': '{name} cannot be read. Remove it and add it again.',
-  'problem.imageNotKept': 'The browser did not keep {name} with the draft. Remove it and add it again.',
 }
 
 /** @type {typeof en} */
 export const zh = {
+  ...edit.zh,
+
   // The buttons on a message
   edit: '编辑并重发',
   recall: '撤回',
   summarized: '为什么无法编辑或撤回',
-  draftKept: '有一份未发送的修改。',
-  openDraft: '打开草稿',
 
   // The dialogs
   cancel: '取消',
   close: '关闭',
-  closeAndKeep: '保留草稿',
   ok: '知道了',
   retry: '重试',
-  resend: '保存并重发',
   recallTitle: '撤回这条消息？',
   summarizedTitle: '这条消息已压缩进摘要',
-  text: '消息',
-  image: '图片',
-  addImages: '添加图片',
-  removeImage: '移除 {name}',
-  alsoKept: '一并保留：{names}',
   listSeparator: '、',
   labelled: '{what}：{label}',
-  'origin.unsent': '原来的对话已移除，但 DSH 没有发出你的修改。草稿如下，可以再次发送。',
-  'origin.laterChanges': '已发出的是你点击保存时的内容，之后的改动尚未发送。再次保存即可替换它。',
   recallWorked: '撤回其实已经成功，只是没有收到 DSH 的回应。',
-  editWorked: '你的修改其实已经发出（仅一次），只是没有收到 DSH 的回应。',
 
   // What a recall will do
   noTurnGoes: '不会再移除任何对话。',
@@ -168,13 +128,10 @@ export const zh = {
   openCopyHint: '打开此会话在这次撤回之前的副本',
   copyTitle: '副本（{when}）：{title}',
   untitledCopy: '副本（{when}）',
-  unsent: '你编辑的消息没有发出。',
-  draftOfRecalled: '一条已撤回的消息还有未发送的修改。',
 
   // While DSH is asked
   counting: '正在统计轮数…',
   recalling: '正在撤回…',
-  saving: '正在保存…',
   copying: '正在创建副本…',
   loadingEarlier: '正在加载更早的对话…',
   slow: 'DSH 还没有回应。可以继续等待，也可以重试。',
@@ -184,8 +141,6 @@ export const zh = {
   'problem.unreachable': '无法连接 DSH。请确认它正在运行，然后重试。',
   'problem.absent': '撤回功能已关闭，或 DSH 仍在启动。',
   'problem.answerLost': 'DSH 没有回应，暂时无法确定是否成功。请确认它正在运行；重试不会重复执行。',
-  'problem.notSaved': '你的修改没有送达 DSH，也没有移除任何内容。请再次保存。',
-  'problem.editQueued': '原来的对话已移除，你的修改正在 DSH 的队列中等待。发出之前草稿会一直保留。',
   'problem.busy': '会话正在运行。请等它结束或将其停止后重试。',
   'problem.queued': '队列中还有待发送的消息，请先发送或移除。',
   'problem.recalled': '这条消息已经撤回。',
@@ -193,22 +148,6 @@ export const zh = {
   'problem.changed': '打开此窗口后对话已有变化。请核对将被移除的内容后再次确认。',
   'problem.format': 'Channel Guard 不认识此会话的格式（{version}），请更新插件。',
   'problem.unsupported': '此版本的 DSH 缺少撤回所需的功能。输入 /channel-guard 可查看详情。',
-  'problem.archived': '此会话已归档，请先取消归档再重发。',
-  'problem.empty': '请输入文字或添加图片。',
-  'problem.command': '/{name} 是一条命令，编辑时无法执行。请先撤回这条消息，再在输入框中输入该命令。',
-  'problem.badReference': '“{reference}”不是 DSH 能读取的会话，请删除或更正它。',
-  'problem.noModel': '此会话的模型不可用，请换一个模型。DSH 的说明：{reason}',
-  'problem.noVision': '{model} 不支持图片。请移除图片或换一个模型。',
-  'problem.tooManyImages': '一条消息最多包含 {limit} 张图片，请移除一些。',
-  'problem.imagesTooLarge': '一条消息的图片总大小不能超过 {limit}，请移除一些。',
-  'problem.imageType': 'DSH 不支持 {name} 的格式（仅支持 {mediaTypes}），请移除它。',
-  'problem.imageTooLarge': '{name} 超过了 {limit}。请移除它，或换一张更小的图片。',
-  'problem.imageTooWide': '{name} 的边长超过了 {limit} 像素。请移除它，或换一张更小的图片。',
-  'problem.imageTooManyPixels': '{name} 的像素总数超过了 {limit}。请移除它，或换一张更小的图片。',
-  'problem.imageMismatch': '{name} 的实际格式与扩展名不符。请移除它，或改正扩展名后重新添加。',
-  'problem.badImage': '{name} 已损坏或不是图片，请移除它。',
-  'problem.unreadableImage': '无法读取 {name}。请移除后重新添加。',
-  'problem.imageNotKept': '浏览器没有随草稿保留 {name}。请移除后重新添加。',
 }
 
 /** @typedef {(key: keyof typeof en, params?: object) => string} Translate */

@@ -6,7 +6,7 @@ import { uploadOf } from './saving.js'
 /**
  * @import { Preview } from '../../recall/protocol.js'
  * @import { Picture } from './drafts.js'
- * @import { Problem } from './problems.js'
+ * @import { Problem } from '../recall/problems.js'
  */
 
 /** @param {Picture} picture */
@@ -14,7 +14,7 @@ const measure = ({ name, file, attachment }) => (file ? { name, bytes: file.size
 
 /**
  * A hook.
- * @param {import('./service.js').Recall} recall
+ * @param {import('../recall/service.js').Recall} recall
  * @param {string} sessionId
  * @param {Picture[]} pictures
  * @param {Preview | undefined} preview

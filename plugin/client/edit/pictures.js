@@ -2,12 +2,12 @@
 import { createElement as h, useEffect, useRef, useState } from 'react'
 import { imageUrl } from '../compat.js'
 import { icon } from '../icon.js'
-import { useWindowEvent } from './dialog.js'
+import { useWindowEvent } from '../recall/dialog.js'
 import { randomId } from './drafts.js'
 
 /**
  * @import { Picture } from './drafts.js'
- * @import { Recall } from './service.js'
+ * @import { Recall } from '../recall/service.js'
  */
 
 /**

@@ -1,16 +1,16 @@
 // The dialog in which a message is edited and sent again.
 import { createElement as h, useEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react'
-import { useConfirmation } from './confirmation.js'
-import { Consequences } from './consequences.js'
-import { Dialog } from './dialog.js'
+import { useConfirmation } from '../recall/confirmation.js'
+import { Consequences } from '../recall/consequences.js'
+import { Dialog } from '../recall/dialog.js'
 import { draftOf, isUnread, versionOf } from './drafts.js'
 import { usePictureProblems } from './picture-problems.js'
 import { Pictures } from './pictures.js'
-import { Status } from './status.js'
+import { Status } from '../recall/status.js'
 
 /**
  * @import { Draft, Place } from './drafts.js'
- * @import { Problem } from './problems.js'
+ * @import { Problem } from '../recall/problems.js'
  */
 
 /** The refusals that are about the draft itself, and so go once it changes. */
@@ -18,7 +18,7 @@ const ABOUT_THE_DRAFT = new Set(['empty', 'command', 'badReference', 'noVision',
 
 const SETTLE_PAUSE_MS = 1000
 
-/** @param {import('./dialogs.js').DialogProps} props */
+/** @param {import('../recall/dialogs.js').DialogProps} props */
 export function EditDialog({ recall, open, onClose }) {
   const { ctx, t, drafts, saver } = recall
   const { sessionId, seq, content, row } = open
@@ -96,7 +96,7 @@ export function EditDialog({ recall, open, onClose }) {
 /**
  * A hook that keeps asking what became of a save whose outcome is not known, and says so in the dialog. It gives
  * whether the edit is waiting in DSH's queue.
- * @param {import('./service.js').Recall['saver']} saver
+ * @param {import('../recall/service.js').Recall['saver']} saver
  * @param {Place} place
  * @param {Draft} draft
  * @param {ReturnType<typeof useConfirmation>} confirmation

@@ -1,12 +1,12 @@
 // Sends an edit, and finds out what became of one whose answer was lost. A draft is dropped only once DSH says that
 // the very same message is in its log.
 import { randomId, versionOf } from './drafts.js'
-import { isRefusal } from './problems.js'
+import { isRefusal } from '../recall/problems.js'
 
 /**
- * @import { OpenDialog } from './dialogs.js'
+ * @import { OpenDialog } from '../recall/dialogs.js'
  * @import { Attempt, Draft, Drafts, Place } from './drafts.js'
- * @import { Problem } from './problems.js'
+ * @import { Problem } from '../recall/problems.js'
  *
  * `concluded` means that the edit took effect, and that its draft and dialog have been dealt with. With `queued` the old
  * turns are gone, but the edit is not a message yet.
@@ -27,7 +27,7 @@ export const uploadOf = (file) => new Promise((resolve, reject) => {
 
 /**
  * @param {object} parts
- * @param {import('./service.js').Ask} parts.ask
+ * @param {import('../recall/service.js').Ask} parts.ask
  * @param {Drafts} parts.drafts
  * @param {{get: () => OpenDialog | null, set: (next: OpenDialog | null) => void}} parts.dialog
  * @param {(place: Place) => boolean} parts.isBeingEdited
