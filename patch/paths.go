@@ -15,7 +15,7 @@ func pathHistory(provider string) json.RawMessage {
 	return fmt.Appendf(nil, `{"provider":%q,"model":"m","sessionId":"s","messages":[
 		{"role":"user","content":[{"type":"text","text":"question"}]},
 		{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT"},{"type":"text","text":"ANSWER"},{"type":"tool-call","id":"a","name":"read","arguments":"{}"}]},
-		{"role":"user","content":[{"type":"tool-result","toolCallId":"a","content":[{"type":"text","text":"done"}]}]}
+		{"role":"tool","toolCallId":"a","content":[{"type":"text","text":"done"}]}
 	]}`, provider)
 }
 

@@ -13,7 +13,7 @@ const (
 	userTurn     = `{"role":"user","content":[{"type":"text","text":"question"}]}`
 	answeredTurn = `{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT1"},{"type":"text","text":"ANSWER"}]}`
 	callBlock    = `{"type":"tool-call","id":"a","name":"TOOL","arguments":"{}"}`
-	resultTurn   = `{"role":"user","content":[{"type":"tool-result","toolCallId":"a","content":[{"type":"text","text":"done"}]}]}`
+	resultTurn   = `{"role":"tool","toolCallId":"a","content":[{"type":"text","text":"done"}]}`
 	calledTurns  = `{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT2"},` + callBlock + `]},` + resultTurn
 	bareCalls    = `{"role":"assistant","content":[` + callBlock + `]},` + resultTurn
 	signedTurn   = `{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT3","signature":"s","thoughtSignature":"s"},{"type":"text","text":"ANSWER"}]}`

@@ -16,7 +16,7 @@ const messages = [
     content: [{ type: 'reasoning', text: 'my plan' }, text('Looking.'), { type: 'tool-call', id: 'c1', name: 'read', arguments: '{}' }],
     source: { kind: 'model', replayState: { blocks: [{ type: 'reasoning', signature: 'sig' }, { type: 'text' }, { type: 'tool-call' }] } },
   },
-  { role: 'user', content: [{ type: 'tool-result', toolCallId: 'c1', content: [text('done')] }] },
+  { role: 'tool', toolCallId: 'c1', content: [text('done')] },
 ]
 
 async function ask(provider, events) {
