@@ -27,11 +27,11 @@ test('one DSH, from its first boot', async (t) => {
 
   await t.test('so does one with Kimi as a custom vendor, which Subscriptions made before the patch was loaded', async () => {
     const sessionId = await dsh.newSession()
-    await dsh.api('session.selectModel', { sessionId, provider: 'my-proxy', model: 'my-proxy-model' })
+    await dsh.call('session/selectModel', { sessionId, provider: 'my-proxy', model: 'my-proxy-model' })
     scriptToolTurn(home)
     assert.deepEqual(replies(await dsh.prompt(sessionId, 'Any text files?')), TOOL_TURN)
     // DSH makes the last choice the default for new sessions.
-    await dsh.api('session.selectModel', { sessionId, provider: 'kimi', model: 'kimi-vision' })
+    await dsh.call('session/selectModel', { sessionId, provider: 'kimi', model: 'kimi-vision' })
   })
 
   await t.test('the terminal, the log and the state say that the patch is active', async () => {

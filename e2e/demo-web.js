@@ -7,7 +7,7 @@ const TITLE = 'Recorded without the guard'
 /** Kimi's part once the script has run out: it thinks and answers, and calls a tool first if it is asked about files. */
 function improvise({ messages }) {
   if (messages.at(-1).role === 'tool') return { think: 'The tool has answered.', say: 'I looked, and this time the tool call **did** run.' }
-  const isInjected = ({ content }) => /^(Current runtime context|<system-reminder>)/.test(content)
+  const isInjected = ({ content }) => /^(Current runtime context|Time sampled while|<system-reminder>)/.test(content)
   const prompt = messages.findLast((message) => message.role === 'user' && !isInjected(message))
   if (/file|文件/i.test(JSON.stringify(prompt?.content))) return DAMAGED_TURNS.lostCall[1]
   return { think: ['This is a thought.\n', 'It stays under Think.'], say: ['This is the **answer**. ', 'Ask about files to see a tool call.'] }
@@ -24,7 +24,7 @@ try {
 
   console.log('Installing the guard')
   const dsh = await installGuard(home, unguarded)
-  await dsh.api('session.rename', { sessionId, title: TITLE })
+  await dsh.call('session/rename', { sessionId, title: TITLE })
   home.kimi.fallback = improvise
   console.log(`
 DSH is running at ${dsh.url}

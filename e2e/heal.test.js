@@ -24,7 +24,7 @@ test('damaged turns are healed after a restart and in a fork, and nothing is wri
   home.kimi.reply({ think: 'Half a thought', stall: true })
   await dsh.send(session, 'Go on')
   await until(async () => (await dsh.events(session)).some(({ data }) => data.chunk?.text === 'Half a thought'), 'the thought')
-  await dsh.api('session.cancel', { sessionId: session })
+  await dsh.call('session/cancel', { sessionId: session })
   await until(async () => (await dsh.events(session)).at(-1).type === 'turn/end', 'the cancel')
   assert.ok((await dsh.events(session)).some(({ data }) => data.interrupted))
   // Last, because Kimi refuses every unpatched request that follows a call.
@@ -49,7 +49,7 @@ test('damaged turns are healed after a restart and in a fork, and nothing is wri
   assert.deepEqual(events.slice(0, recorded.length), recorded)
   assert.doesNotMatch(JSON.stringify(events.slice(recorded.length)), /channel-guard|Six\./)
 
-  const { sessionId: fork } = await dsh.api('session.fork', { sessionId: session })
+  const { sessionId: fork } = await dsh.call('session/fork', { sessionId: session })
   await dsh.prompt(fork, 'And here?')
   assert.deepEqual(history(home).slice(0, 3), healed)
 

@@ -70,7 +70,7 @@ test('a provider that is not Subscriptions', async (t) => {
 
   await t.test("has a call stopped that it mixed into Kimi's thought, with no word of patching Subscriptions as the cure", async () => {
     const sessionId = await dsh.newSession()
-    await dsh.api('session.selectModel', { sessionId, provider: 'scripted', model: 'kimi-k3' })
+    await dsh.call('session/selectModel', { sessionId, provider: 'scripted', model: 'kimi-k3' })
     const call = { type: 'tool-call-delta', index: 0, id: 'call_1', name: 'glob', argumentsDelta: '{}' }
     const events = await dsh.prompt(sessionId, JSON.stringify([...block(0, thought).slice(0, 2), call, { type: 'finish', reason: { kind: 'tool-calls' } }]))
     turns++

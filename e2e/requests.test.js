@@ -20,7 +20,7 @@ test('the request path, on the first boot with the guard', async (t) => {
     kimi.requests.length = 0
   })
 
-  const use = (sessionId, provider) => dsh.api('session.selectModel', { sessionId, provider, model: provider === 'kimi' ? 'kimi-text' : `${provider}-model` })
+  const use = (sessionId, provider) => dsh.call('session/selectModel', { sessionId, provider, model: provider === 'kimi' ? 'kimi-text' : `${provider}-model` })
   async function sessionWith(provider) {
     const session = await dsh.newSession()
     await use(session, provider)
@@ -67,7 +67,7 @@ test('the request path, on the first boot with the guard', async (t) => {
     kimi.reply({ think: 'Half a thought', stall: true })
     await dsh.send(session, 'Go on')
     await logged(session, (chunk) => chunk.text === 'Half a thought')
-    await dsh.api('session.cancel', { sessionId: session })
+    await dsh.call('session/cancel', { sessionId: session })
     await until(async () => (await dsh.events(session)).some(({ type }) => type === 'turn/end'), 'the cancel')
     assert.deepEqual(replies(await turn(session, { say: 'Here.' })), [['text: Here.']])
   })

@@ -8,17 +8,17 @@ import (
 	"path/filepath"
 )
 
-// install runs a package manager in dir, unless node_modules there was installed from this very lockfile.
-func install(dir, lockfile, name string, args ...string) error {
+// install runs a package manager in dir, unless the folder `into` there was installed from this very lockfile.
+func install(dir, lockfile, into string, command ...string) error {
 	locked, err := os.ReadFile(filepath.Join(dir, lockfile))
 	if err != nil {
 		return err
 	}
-	stamp := filepath.Join(dir, "node_modules", ".installed")
+	stamp := filepath.Join(dir, into, ".installed")
 	if installed, _ := os.ReadFile(stamp); bytes.Equal(installed, locked) {
 		return nil
 	}
-	cmd := exec.Command(name, args...)
+	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Dir = dir
 	if err := show(cmd, "in "+dir); err != nil {
 		return err
@@ -26,9 +26,13 @@ func install(dir, lockfile, name string, args ...string) error {
 	return os.WriteFile(stamp, locked, 0o644)
 }
 
-// installNode installs e2e's packages and puts their Node 24, which DSH needs, first on PATH.
+func installPackages(dir string) error {
+	return install(dir, "package-lock.json", "node_modules", "npm", "ci")
+}
+
+// installNode installs e2e's packages and puts their Node 24, which the harness needs, first on PATH.
 func installNode() error {
-	if err := install("e2e", "package-lock.json", "npm", "ci"); err != nil {
+	if err := installPackages("e2e"); err != nil {
 		return err
 	}
 	bin, err := filepath.Abs("e2e/node_modules/node/bin")
@@ -38,13 +42,30 @@ func installNode() error {
 	return os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
 
-// installHost installs DSH, with pnpm because npm's resolver never finishes on it.
+// installHost installs DSH, which DeepSeek ships as one executable in a Python wheel.
 func installHost() error {
+	python, err := findPython()
+	if err != nil {
+		return err
+	}
 	if err := installNode(); err != nil {
 		return err
 	}
-	return install("e2e/host", "pnpm-lock.yaml",
-		"node", "../node_modules/pnpm/bin/pnpm.mjs", "install", "--frozen-lockfile", "--config.confirm-modules-purge=false")
+	return install("e2e/host", "requirements.txt", "installed", python, "-m", "pip", "install", "--quiet", "--upgrade",
+		"--no-deps", "--only-binary=:all:", "--require-hashes", "--requirement=requirements.txt", "--target=installed")
+}
+
+var errNoPython = errors.New("FAILED: DSH comes in a Python wheel, and no Python with pip is on PATH; " +
+	"install Python 3.10 or later (on Debian or Ubuntu, the package python3-pip) and run this again")
+
+// findPython tries each usual name, since Windows has a python3 that only opens its store.
+func findPython() (string, error) {
+	for _, name := range []string{"python3", "python", "py"} {
+		if exec.Command(name, "-c", "import pip").Run() == nil {
+			return name, nil
+		}
+	}
+	return "", errNoPython
 }
 
 // installBrowser gets what the web tests need from apt, unless it is there: Chromium, and a Chinese font,

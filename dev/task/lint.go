@@ -8,7 +8,7 @@ import (
 
 // lint runs every check of the source. It goes on after one fails.
 func lint([]string) error {
-	if err := errors.Join(installNode(), install("tools", "package-lock.json", "npm", "ci")); err != nil {
+	if err := errors.Join(installNode(), installPackages("tools")); err != nil {
 		return err
 	}
 	failures := []error{

@@ -1,5 +1,5 @@
-// Task is behind the npm scripts. Each task installs what it needs, so a machine with only Go and Node 20 can run any
-// of them, on any system, from the module's root.
+// Task is behind the npm scripts. Each task installs what it needs, so a machine with only Go, Node 20 and Python can
+// run any of them, on any system, from the module's root.
 package main
 
 import (

@@ -30,7 +30,7 @@ export default async function benchmark(t) {
     const [renames, recalls] = [[], []]
     for (let run = 1; run <= RUNS; run++) {
       recalls.push(await recall(turns - run))
-      renames.push(await timed(() => dsh.api('session.rename', { sessionId, title: `Run ${run}` })))
+      renames.push(await timed(() => dsh.call('session/rename', { sessionId, title: `Run ${run}` })))
     }
     const baseline = `${ms(median(renames))} (DSH renames the session)`
     rows.push(

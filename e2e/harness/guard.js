@@ -31,7 +31,7 @@ export function scriptToolTurn(home) {
 export const TOOL_TURN = [['reasoning: I should look.', 'tool-call: glob'], ['reasoning: Nothing there.', 'text: No text files.']]
 
 /** Asks for the guard's state as the page does. */
-export const poll = (dsh, payload = {}) => dsh.api('channel-guard.status', payload, '/channel-guard.status')
+export const poll = (dsh, payload = {}) => dsh.api('channel-guard.status', payload)
 
 /** Waits until the guard's state satisfies `isReached`, and returns it. */
 export async function stateWhere(dsh, isReached) {

@@ -1,12 +1,12 @@
 // A throwaway DSH home with a real DSH, the stand-in for Subscriptions and a loopback Kimi. Run it under Node 24.
 import { execFile } from 'node:child_process'
-import { rmSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { cp, mkdir, mkdtemp, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { delimiter, dirname, join, relative } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
-import { Dsh } from './dsh.js'
+import { Dsh, hostDir } from './dsh.js'
 import { startKimi } from './kimi.js'
 
 export { until } from './until.js'
@@ -40,7 +40,7 @@ class Home {
     this.profileDir = join(dir, 'dsh/profiles', profile)
     this.stateDir = join(dir, 'dsh/state/kimi-channel-guard')
     this.subscriptionsDir = join(this.profileDir, 'node_modules/@goodandready/dsh-subscriptions')
-    const inherited = Object.entries(process.env).filter(([name]) => !/^(DSH_|npm_|pnpm_|NODE_TEST_|PATH$)/i.test(name))
+    const inherited = Object.entries(process.env).filter(([name]) => !/^(DSH_|DEEPSEEK_|npm_|pnpm_|NODE_TEST_|PATH$|(HTTPS?|ALL)_PROXY$)/i.test(name))
     /** The environment of every later process. Tests may change it. */
     this.env = {
       ...Object.fromEntries(inherited),
@@ -48,6 +48,10 @@ class Home {
       DSH_HOME: join(dir, 'dsh'),
       DSH_AGENTS_HOME: join(dir, 'agents'),
       DSH_TELEMETRY_DISABLED: '1',
+      DEEPSEEK_BASE_URL: `${kimi.url}/deepseek`,
+      DEEPSEEK_SEARCH_BASE_URL: `${kimi.url}/deepseek-search`,
+      NODE_OPTIONS: ['wheel.cjs', 'only-loopback.cjs'].map((file) => `--require ${JSON.stringify(join(hostDir, file))}`).join(' '),
+      E2E_REFUSED_HOSTS: join(dir, 'refused-hosts'),
       KIMI_URL: kimi.url,
       // Without the patch, a cancel rests the only account. A test of that sets a real duration.
       SUBSCRIPTIONS_COOLDOWN_MS: '0',
@@ -105,8 +109,9 @@ class Home {
 
   /** Boots a web DSH and resolves once it serves at its `url`. */
   async boot({ port = 0, env } = {}) {
-    const dsh = this.start(['--profile', this.profile, '--host', '127.0.0.1', '--port', String(port), '--no-open'], env)
-    dsh.url = (await dsh.printed(/(http:\/\/127\.0\.0\.1:\d+)\s/, { on: 'stdout' }))[1]
+    const address = ['--host', '127.0.0.1', '--port', String(port), '--no-open']
+    const dsh = this.start(['--profile', this.profile, '--patch', join(hostDir, 'wheel.yml'), ...address], env)
+    await dsh.logIn()
     return dsh
   }
 
@@ -119,7 +124,9 @@ class Home {
   async close() {
     await Promise.all(this.#started.map((dsh) => dsh.stop()))
     this.kimi.close()
+    const refused = existsSync(this.env.E2E_REFUSED_HOSTS) && readFileSync(this.env.E2E_REFUSED_HOSTS, 'utf8')
     await rm(this.dir, { recursive: true, force: true, maxRetries: 10 })
+    if (refused) throw new Error(`DSH tried to connect to:\n${refused}`)
   }
 }
 

@@ -26,7 +26,7 @@ export async function longSession(home, dsh, turns, { prompt = `Question ${TURN}
   for (let turn = 3; turn <= turns; turn++) events.push(...repeat(template, turn, events.length))
 
   const lines = events.slice(stored).map((event) => `${JSON.stringify(event)}\n`)
-  const [log] = await Array.fromAsync(glob(join(home.env.DSH_HOME, '**', sessionId, 'session.jsonl.zstd')))
+  const [log] = await Array.fromAsync(glob(join(home.env.DSH_HOME, '**', sessionId, 'session.v4.jsonl.zstd')))
   await appendFile(log, zstdCompressSync(lines.join(''), { params: { [constants.ZSTD_c_checksumFlag]: 1 } }))
 
   const prompts = events.filter(({ type, data }) => type === 'user/message' && data.source.kind === 'user').map(({ seq }) => seq)

@@ -1,7 +1,7 @@
 // Calls recall's endpoint as the page does.
 import { randomUUID } from 'node:crypto'
 
-export const ask = (dsh, request) => dsh.api('channel-guard.recall', request, '/channel-guard.recall')
+export const ask = (dsh, request) => dsh.api('channel-guard.recall', request)
 
 /** The fields that confirm a preview of the message at `seq`. Throws if the preview is refused. */
 export async function confirmation(dsh, sessionId, seq) {

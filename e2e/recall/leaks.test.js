@@ -67,7 +67,7 @@ test('recalled turns', async (t) => {
     kimi.reply(calling('create_goal', { objective: SECRET }), { say: 'Hm', stall: true })
     await dsh.send(id, 'set a goal')
     await until(() => JSON.stringify(kimi.requests.at(-1).messages).includes('hunter2'), 'the goal')
-    await dsh.api('session.cancel', { sessionId: id })
+    await dsh.call('session/cancel', { sessionId: id })
     await turnEnded(dsh, id)
     const secret = (await dsh.events(id)).findLast(({ data }) => data.source?.kind === 'user').seq
 
@@ -91,7 +91,7 @@ test('recalled turns', async (t) => {
     const [id, , secret] = await session('keep', SECRET, 'later')
     await recallFrom(dsh, id, secret)
     dsh = await home.restart(dsh)
-    const { sessionId: branch } = await dsh.api('session.fork', { sessionId: id, atSeq: secret })
+    const { sessionId: branch } = await dsh.call('session/fork', { sessionId: id, atSeq: secret })
     sessions.push(branch)
     await dsh.prompt(branch, 'go on')
     assert.deepEqual(heard(home), ['user: keep', 'assistant: OK', GAP, 'user: go on'])
@@ -99,7 +99,7 @@ test('recalled turns', async (t) => {
 
   await t.test('stay in a branch that was made before the recall', async () => {
     const [id, , second] = await session('keep', 'second')
-    const { sessionId: branch } = await dsh.api('session.fork', { sessionId: id })
+    const { sessionId: branch } = await dsh.call('session/fork', { sessionId: id })
     await recallFrom(dsh, id, second)
     await dsh.prompt(branch, 'go on')
     assert.deepEqual(heard(home), ['user: keep', 'assistant: OK', 'user: second', 'assistant: OK', 'user: go on'])
@@ -137,7 +137,7 @@ test('recalled turns', async (t) => {
   await t.test('leave a title that the user typed, or that a kept turn gave', async () => {
     const [id, first, second] = await session('one', 'two')
     assert.deepEqual((await preview(dsh, id, second)).reverts, [])
-    await dsh.api('session.rename', { sessionId: id, title: 'Mine' })
+    await dsh.call('session/rename', { sessionId: id, title: 'Mine' })
     await editFrom(dsh, id, first, 'new')
     await turnEnded(dsh, id)
     assert.equal((await shown(dsh, id)).title, 'Mine')
@@ -231,7 +231,7 @@ test('recalled turns', async (t) => {
       // The copy has the edit again, and the turns that the edit replaced are still recalled in it and in its forks.
       const { sessionId: copy } = await ask(dsh, { action: 'openCopy', sessionId: id, seq })
       dsh = await home.restart(dsh)
-      const { sessionId: branch } = await dsh.api('session.fork', { sessionId: copy, atSeq: first })
+      const { sessionId: branch } = await dsh.call('session/fork', { sessionId: copy, atSeq: first })
       sessions.push(copy, branch)
       for (const sessionId of [copy, branch, id]) {
         kimi.reply(forking)
@@ -263,7 +263,7 @@ test('recalled turns', async (t) => {
     const asked = kimi.requests.length
     await dsh.command(id, '/goal ship it')
     await until(() => kimi.requests.length > asked)
-    await dsh.api('session.cancel', { sessionId: id })
+    await dsh.call('session/cancel', { sessionId: id })
     await until(async () => (await goal()).phase === 'paused')
     const third = promptSeq(await dsh.prompt(id, 'three'))
     await dsh.command(id, `/goal edit ${SECRET}`)

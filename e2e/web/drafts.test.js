@@ -142,7 +142,7 @@ test('drafts, and requests that fail', async (t) => {
     await field.fill('STALL at the gate')
     await button(dialog, 'Save and resend').click()
     await dialog.getByRole('alert').getByText('waiting in DSH’s queue').waitFor()
-    await dsh.api('session.cancel', { sessionId: id })
+    await dsh.call('session/cancel', { sessionId: id })
     await dialog.getByText('DSH did not send your edit').waitFor()
     assert.equal(await field.inputValue(), 'STALL at the gate')
   })

@@ -157,7 +157,7 @@ test('edit and resend', async (t) => {
     await refuse(session, 'busy')
 
     await dsh.send(session.id, 'waiting')
-    await dsh.api('session.cancel', { sessionId: session.id })
+    await dsh.call('session/cancel', { sessionId: session.id })
     await until(async () => (await dsh.events(session.id)).at(-1).type === 'turn/end')
     await refuse(session, 'has changed')
     await refuse(session, 'waiting in the queue')
@@ -205,7 +205,7 @@ test('edit and resend', async (t) => {
   // Last, because picking a model also makes it the default.
   await t.test('refuses images for a model without vision that was picked since', async (t) => {
     const session = await edit(t, 'before')
-    await dsh.api('session.selectModel', { sessionId: session.id, provider: 'kimi', model: 'kimi-text' })
+    await dsh.call('session/selectModel', { sessionId: session.id, provider: 'kimi', model: 'kimi-text' })
     await hand(session.dialog, 'drop', 'new.png', shade(1))
     await session.dialog.getByRole('alert').getByText('kimi-text does not accept images').waitFor()
     await session.dialog.getByRole('button', { name: 'Remove new.png' }).click()

@@ -29,7 +29,8 @@ export async function launch(t) {
   const candidates = process.env.PATH.split(delimiter).flatMap((dir) => ['chromium', 'chromium-browser'].map((name) => join(dir, name)))
   const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync)
   assert(executablePath, 'Install chromium, or name it in CHROMIUM')
-  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] })
+  const onlyLoopback = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'
+  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', onlyLoopback] })
   t.after(() => browser.close())
   return browser
 }
@@ -59,10 +60,12 @@ export async function openPage(context, dsh, sessionId) {
       if (!sessionStorage.opened) localStorage['dsh.sessions.current'] = sessionStorage.opened = selection
     }, JSON.stringify({ sessionId }))
   }
-  await page.goto(dsh.url)
-  await page.locator(sessionId ? '[data-chat-flow-key]:visible' : 'textarea').first().waitFor()
+  await page.goto(dsh.loginUrl)
+  await page.locator(sessionId ? '[data-chat-flow-key]:visible' : '[data-composer-input]').first().waitFor()
   return page
 }
+
+export const composer = (page) => page.locator('[data-composer-input]')
 
 export const message = (page, text) => page.locator('[data-chat-flow-kind=user], [data-chat-flow-kind=steering]').filter({ hasText: text, visible: true })
 
@@ -98,7 +101,7 @@ export function heard(home) {
   const words = (part) => part.text ?? part.image_url.url
   return messages
     .map(({ role, content, tool_calls: calls }) => `${role}: ${calls ? 'call' : Array.isArray(content) ? content.map(words).join(' ') : content}`)
-    .filter((line) => !/^system: |^user: (Current runtime context|<system-reminder>)/.test(line))
+    .filter((line) => !/^system: |^user: (Current runtime context|Time sampled while|<system-reminder>)/.test(line))
 }
 
 /** A PNG whose pixel at (x, y) is `paint(x, y)`, as `[red, green, blue]`. */

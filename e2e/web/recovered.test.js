@@ -31,7 +31,7 @@ test('damaged replies in the page', async (t) => {
   home.kimi.reply({ think: 'Half a thought', stall: true })
   await dsh.send(cancelled, 'Think')
   await until(async () => (await dsh.events(cancelled)).some(({ data }) => data.chunk?.text === 'Half a thought'), 'the thought')
-  await dsh.api('session.cancel', { sessionId: cancelled })
+  await dsh.call('session/cancel', { sessionId: cancelled })
   await until(async () => (await dsh.events(cancelled)).some(({ type }) => type === 'turn/end'), 'the cancel')
 
   const long = await longSession(home, dsh, 40, { replies: [{ think: 'Hm.', say: ['Answer **', TURN, '**.'] }] })
@@ -71,7 +71,7 @@ test('damaged replies in the page', async (t) => {
   })
 
   await t.test('show the split that the model gets', async (t) => {
-    const { sessionId: fork } = await dsh.api('session.fork', { sessionId: withCall })
+    const { sessionId: fork } = await dsh.call('session/fork', { sessionId: withCall })
     home.kimi.reply({ think: 'A sound thought.', say: 'A sound answer.' })
     await dsh.prompt(fork, 'Go on')
     const heard = home.kimi.requests.at(-1).messages.find(({ role }) => role === 'assistant')
