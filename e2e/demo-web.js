@@ -27,10 +27,10 @@ try {
   await dsh.call('session/rename', { sessionId, title: TITLE })
   home.kimi.fallback = improvise
   console.log(`
-DSH is running at ${dsh.url}
+DSH is running at ${dsh.loginUrl}
 
   1. Open the session "${TITLE}" under "workspace". Its answers were stored inside their thoughts.
-  2. Type /channel-guard and press Enter. On the card, press "Turn off".
+  2. Open Plugins, then Channel Guard, or type /channel-guard. On the card, press "Turn off".
   3. Send a message that asks about files: the tool call is lost. Press "Turn on" and ask again: it runs.
   4. Hover a message of yours to recall or edit it.
 

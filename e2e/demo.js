@@ -16,8 +16,8 @@ async function show(heading, home, dsh) {
 async function showBeforeAndAfter() {
   const cleanups = []
   try {
-    console.log('A real DSH, a stand-in for Subscriptions, and a loopback Kimi that thinks, calls a tool and then answers.')
     const home = await createHome({ after: (cleanup) => cleanups.push(cleanup) }, { guard: false, sidecar: true })
+    console.log(`DSH ${await home.dshVersion()}, a stand-in for Subscriptions, and a loopback Kimi that thinks, calls a tool and then answers.`)
     const unguarded = await home.boot()
     await show('Without the guard', home, unguarded)
     await unguarded.stop()

@@ -2,13 +2,18 @@
 import assert from 'node:assert/strict'
 import { appendFile, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { test } from 'node:test'
+import { after, test } from 'node:test'
 import { sources } from '../harness/guard.js'
 import { createHome, run, sidecarBinary } from '../harness/index.js'
+import { startKimi } from '../harness/kimi.js'
 import { standIn } from '../harness/patched.js'
 
+// The canary would ask the user's registry. Kimi answers 404 to pnpm, which makes it an empty one.
+const registry = await startKimi()
+after(() => registry.close())
+
 async function canary(...args) {
-  const env = { ...process.env, E2E_SIDECAR: await sidecarBinary() }
+  const env = { ...process.env, E2E_SIDECAR: await sidecarBinary(), npm_config_registry: registry.url }
   const { code = 0, stdout } = await run(process.execPath, [join(import.meta.dirname, 'index.js'), ...args], { env }).catch((error) => error)
   return { code, stdout, outcomes: stdout.match(/^(ok|FAILED) +[^:]+/gm).map((line) => line.replace(/ +/, ' ')) }
 }

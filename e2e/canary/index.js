@@ -4,7 +4,7 @@ import { cp, readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { checkout, createHome, run, sidecarBinary } from '../harness/index.js'
-import { installDsh, pathOrVersion, PINNED_DSH, readPackageJson, registrySettings, subscriptionsSpec } from './install.js'
+import { installDsh, pathOrVersion, readPackageJson, registrySettings, subscriptionsSpec } from './install.js'
 
 const USAGE = `Usage: npm run canary -- [SUBSCRIPTIONS] [--dsh DSH]
 
@@ -32,20 +32,23 @@ function readArguments() {
   if (values.help) return console.log(USAGE)
   if (positionals.length > 1) throw new Error(USAGE)
   const subscriptions = pathOrVersion(positionals[0] ?? 'latest')
-  return { subscriptions, dsh: pathOrVersion(values.dsh ?? (subscriptions.path ? PINNED_DSH : 'latest')) }
+  const usesPinnedDsh = subscriptions.path && !values.dsh
+  return { subscriptions, dsh: usesPinnedDsh ? undefined : pathOrVersion(values.dsh ?? 'latest') }
 }
 
-/** @param {Record<'subscriptions' | 'dsh', {path?: string, version?: string}>} wanted */
+/**
+ * @typedef {{path?: string, version?: string}} Release
+ * @param {{subscriptions: Release, dsh?: Release}} wanted With no `dsh`, the tests' own is used.
+ */
 async function tryReleases(wanted) {
   const options = { subscriptions: false, guard: false, sidecar: true, env: await registrySettings() }
   const web = await createHome(lifetime, options)
   const headless = await createHome(lifetime, { ...options, profile: 'headless' })
-  const dsh = await installDsh(wanted.dsh, join(web.dir, 'host'), web.env)
-  web.env.E2E_DSH = headless.env.E2E_DSH = dsh.script
+  if (wanted.dsh) web.env.E2E_DSH = headless.env.E2E_DSH = await installDsh(wanted.dsh, join(web.dir, 'host'), web.env)
 
   const guardAndProbe = [await web.pack(checkout), await web.pack(join(import.meta.dirname, 'probe'))]
   await web.plugin('add', await subscriptionsSpec(wanted.subscriptions, web), ...guardAndProbe)
-  console.log(`Subscriptions ${(await readPackageJson(web.subscriptionsDir)).version}, DSH ${dsh.version}`)
+  console.log(`Subscriptions ${(await readPackageJson(web.subscriptionsDir)).version}, DSH ${await web.dshVersion()}`)
 
   // The boot patches the installed package, so the command gets a copy beside it, which finds the same dependencies.
   const copy = `${web.subscriptionsDir}-copy`

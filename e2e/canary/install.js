@@ -2,9 +2,8 @@
 import { existsSync, statSync } from 'node:fs'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
+import { hostDir } from '../harness/dsh.js'
 import { checkout, run } from '../harness/index.js'
-
-export const PINNED_DSH = join(checkout, 'e2e/host')
 
 const pnpm = join(checkout, 'e2e/node_modules/pnpm/bin/pnpm.mjs')
 
@@ -28,6 +27,8 @@ export function pathOrVersion(argument) {
 export async function registrySettings() {
   const { stdout } = await run(process.execPath, [pnpm, 'config', 'get', 'registry'])
   return {
+    // Without only-loopback.cjs, which would refuse the registry.
+    NODE_OPTIONS: `--require ${JSON.stringify(join(hostDir, 'wheel.cjs'))}`,
     pnpm_config_registry: process.env.npm_config_registry ?? stdout.trim(),
     pnpm_config_minimum_release_age: '0',
     pnpm_config_strict_dep_builds: 'false',
@@ -48,7 +49,7 @@ export async function subscriptionsSpec({ path, version }, home) {
  * @param {{path?: string, version?: string}} wanted A tarball, a directory in which DSH is installed, or a version.
  * @param {string} scratchDir Where to install it.
  * @param {NodeJS.ProcessEnv} env
- * @returns {Promise<{script: string, version: string}>}
+ * @returns {Promise<string>} The path of its script.
  */
 export async function installDsh({ path, version }, scratchDir, env) {
   const isInstalled = path && statSync(path).isDirectory()
@@ -59,5 +60,5 @@ export async function installDsh({ path, version }, scratchDir, env) {
   }
   const dir = join(isInstalled ? path : scratchDir, 'node_modules/@deepseek-ai/dsh')
   const installed = await readPackageJson(dir)
-  return { script: join(dir, installed.bin.dsh ?? installed.bin), version: installed.version }
+  return join(dir, installed.bin.dsh ?? installed.bin)
 }

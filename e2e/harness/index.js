@@ -71,6 +71,12 @@ class Home {
     return dsh
   }
 
+  async dshVersion() {
+    const dsh = this.start(['--version'])
+    await dsh.exited
+    return dsh.stdout.trim()
+  }
+
   /** Runs `dsh plugin ARGS` on the profile. */
   async plugin(...args) {
     const dsh = this.start(['plugin', '--profile', this.profile, ...args])
