@@ -40,9 +40,7 @@ var primitives = __toESM(require("@deepseek-ai/dsh-client-ui-primitives"), 1);
 
 // plugin/client/compat.js
 async function call(ctx, name, payload, signal) {
-  const { api: early, rpc } = ctx.connection;
-  const endpoint = `channel-guard.${name}`;
-  const result = await rpc.call(early ? `/${endpoint}` : "/api", endpoint, payload, signal);
+  const result = await ctx.connection.rpc.call("/api", `channel-guard.${name}`, payload, signal);
   if (!result.ok) throw new HostError(result.error.message);
   return result.value;
 }
@@ -71,37 +69,25 @@ function defineRow(ctx, { kind, on, id: idOf, view }, then) {
       return row ? { key, id, kind, target: "chat", location: { kind: "session" }, visibility: "visible", ...row } : null;
     }
   };
-  for (const service2 of ["conversationEvents", "uiConversation"]) {
-    ctx.inject([service2], (chat) => {
-      const registry = chat[service2].events ?? chat[service2];
-      registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match });
-      then(chat, registry);
-    });
-  }
+  ctx.inject(["uiConversation"], (chat) => {
+    const registry = chat.uiConversation.events;
+    registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match });
+    then(chat, registry);
+  });
 }
-var firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq ?? surfaceOp.start;
-var useChat = (props, select) => props.useChat ? props.useChat(select) : props.useSession((it) => select(it.chat));
-var canUseChat = (props) => Boolean(props.useChat ?? props.useSession);
-async function imageUrl(ctx, props, attachment) {
-  return props.loadImage ? props.loadImage(attachment) : ctx.get("conversation").resolveImage(props.sessionId, attachment);
+var firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq;
+var useChat = (props, select) => props.useChat(select);
+var canUseChat = (props) => Boolean(props.useChat);
+async function imageUrl(_ctx, props, attachment) {
+  return props.loadImage(attachment);
 }
 function showSession(ctx, sessionId) {
-  const workspace = ctx.get("uiWorkspace");
-  if (workspace?.openSession) workspace.openSession(sessionId);
-  else ctx.get("sessions").open(sessionId);
+  ctx.get("uiWorkspace").openSession(sessionId);
 }
-async function loadEarlier(ctx, sessionId, { seq, messages }) {
-  const { session } = ctx.get("sessions").binding(sessionId);
-  if (session.loadThrough) return session.loadThrough(seq);
-  const { history } = session;
-  session.history = (page) => history.call(session, { ...page, maxMessages: page.maxMessages + messages });
-  try {
-    return session.loadOlder();
-  } finally {
-    session.history = history;
-  }
+async function loadEarlier(ctx, sessionId, { seq }) {
+  return ctx.get("sessions").binding(sessionId).session.loadThrough(seq);
 }
-var composerField = (within) => within.querySelector("[data-composer-card] :is(textarea, [contenteditable=true])");
+var composerField = (within) => within.querySelector("[data-composer-card] [contenteditable=true]");
 
 // plugin/recovered/chunks.js
 function chunksOfEvents(seqs, eventAt) {
@@ -344,7 +330,7 @@ var slot = (name, features) => ({ name: `the slot ${name}`, features, isMet: (ct
 var component = (name, features) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] });
 var RECALL = ["recall", "recall-marker"];
 var EVERYTHING = [...RECALL, "status", "recovered"];
-var chatDefinitions = (ctx) => ctx.get("conversationEvents") ?? ctx.get("uiConversation")?.events;
+var chatDefinitions = (ctx) => ctx.get("uiConversation")?.events;
 var NEEDS = [
   ...service("connection", ["rpc"], [...RECALL, "status"]),
   ...service("locale", ["register", "bind"], EVERYTHING),
@@ -368,11 +354,7 @@ var NEEDS = [
   slot(COMPOSER_DOCK, ["recall-updates"]),
   ...service("sessions", ["binding"], ["recall-earlier-turns"]),
   ...service("sessions", ["list"], ["recall-open-copy"]),
-  {
-    name: "uiWorkspace.openSession",
-    features: ["recall-open-copy"],
-    isMet: (ctx) => ctx.get("uiWorkspace")?.openSession ?? ctx.get("sessions")?.open
-  },
+  ...service("uiWorkspace", ["openSession"], ["recall-open-copy"]),
   { name: "commandUi.live", features: ["recall-command-check"], isMet: (ctx) => ctx.get("commandUi")?.live?.contributions }
 ];
 function isMet(ctx, need) {
@@ -538,7 +520,7 @@ function SwitchButton({ label, pending, primary, onClick, t }) {
   return (0, import_react2.createElement)(import_dsh_client_ui_primitives.Button, { variant: primary ? "primary" : "outline", size: "sm", "aria-disabled": pending, onClick }, pending ? t("working") : label);
 }
 
-// plugin/client/guard/strings.js
+// plugin/wording/strings.js
 var NAMESPACE = "channel-guard";
 var en = {
   "protection.checking": "Checking…",
@@ -804,7 +786,7 @@ function keyFor(group, code) {
   ) : void 0;
 }
 
-// plugin/client/guard/problems.js
+// plugin/wording/problems.js
 var SUBSCRIPTIONS = "@goodandready/dsh-subscriptions";
 function describeProblem(state, problem, t) {
   const { subscriptions, dsh } = state.versions;

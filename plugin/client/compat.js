@@ -1,5 +1,4 @@
-// Everything in which the web client depends on DSH's version. "Early" is 0.1.0-rc.8; "current" is 0.1.7 and 0.2.x.
-// Each difference is told by a feature, never by a version number.
+// How the page reaches DSH: its endpoints, its slots and the rows of its chat.
 
 /** @import { Context, SessionEvent } from '../compat.js' */
 
@@ -12,9 +11,7 @@
  * @returns {Promise<any>}
  */
 export async function call(ctx, name, payload, signal) {
-  const { api: early, rpc } = ctx.connection
-  const endpoint = `channel-guard.${name}`
-  const result = await rpc.call(early ? `/${endpoint}` : '/api', endpoint, payload, signal)
+  const result = await ctx.connection.rpc.call('/api', `channel-guard.${name}`, payload, signal)
   if (!result.ok) throw new HostError(result.error.message)
   return result.value
 }
@@ -74,14 +71,12 @@ export function defineRow(ctx, { kind, on, id: idOf, view }, then) {
       return row ? { key, id, kind, target: 'chat', location: { kind: 'session' }, visibility: 'visible', ...row } : null
     },
   }
-  for (const service of ['conversationEvents', 'uiConversation']) {
-    ctx.inject([service], (/** @type {Context} */ chat) => {
-      const registry = chat[service].events ?? chat[service]
-      // A host that routes by event type then never shows us a streamed token.
-      registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match })
-      then(chat, registry)
-    })
-  }
+  ctx.inject(['uiConversation'], (/** @type {Context} */ chat) => {
+    const registry = chat.uiConversation.events
+    // A host that routes by event type, as 0.2 does, then never shows us a streamed token.
+    registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match })
+    then(chat, registry)
+  })
 }
 
 /**
@@ -89,7 +84,7 @@ export function defineRow(ctx, { kind, on, id: idOf, view }, then) {
  * @param {SessionEvent} event
  * @returns {number}
  */
-export const firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq ?? surfaceOp.start
+export const firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq
 
 /**
  * A hook that selects from the chat's `{order, nodes}`, given the props of a row.
@@ -98,20 +93,20 @@ export const firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq ?? surfaceOp.
  * @param {(chat: any) => T} select
  * @returns {T}
  */
-export const useChat = (props, select) => (props.useChat ? props.useChat(select) : props.useSession((/** @type {any} */ it) => select(it.chat)))
+export const useChat = (props, select) => props.useChat(select)
 
 /**
  * Whether the props of a row let `useChat` work.
  * @param {any} props
  */
-export const canUseChat = (props) => Boolean(props.useChat ?? props.useSession)
+export const canUseChat = (props) => Boolean(props.useChat)
 
 /**
  * A URL for a stored image, given the props of a row.
  * @type {(ctx: Context, props: any, attachment: object) => Promise<string>}
  */
-export async function imageUrl(ctx, props, attachment) {
-  return props.loadImage ? props.loadImage(attachment) : ctx.get('conversation').resolveImage(props.sessionId, attachment)
+export async function imageUrl(_ctx, props, attachment) {
+  return props.loadImage(attachment)
 }
 
 /**
@@ -119,31 +114,19 @@ export async function imageUrl(ctx, props, attachment) {
  * @type {(ctx: Context, sessionId: string) => void}
  */
 export function showSession(ctx, sessionId) {
-  const workspace = ctx.get('uiWorkspace')
-  if (workspace?.openSession) workspace.openSession(sessionId)
-  else ctx.get('sessions').open(sessionId)
+  ctx.get('uiWorkspace').openSession(sessionId)
 }
 
 /**
- * Loads earlier history of a session: back to `seq` on current hosts, and one page with room for `messages` more on early ones.
+ * Loads earlier history of a session: back to `seq`.
  * @type {(ctx: Context, sessionId: string, reach: {seq: number, messages: number}) => Promise<void>}
  */
-export async function loadEarlier(ctx, sessionId, { seq, messages }) {
-  const { session } = ctx.get('sessions').binding(sessionId)
-  if (session.loadThrough) return session.loadThrough(seq)
-
-  // An early host's pages have a fixed size, and it builds the whole chat anew for each. So this one request is enlarged.
-  const { history } = session
-  session.history = (/** @type {{maxMessages: number}} */ page) => history.call(session, { ...page, maxMessages: page.maxMessages + messages })
-  try {
-    return session.loadOlder()
-  } finally {
-    session.history = history
-  }
+export async function loadEarlier(ctx, sessionId, { seq }) {
+  return ctx.get('sessions').binding(sessionId).session.loadThrough(seq)
 }
 
 /**
- * The field in which the user types, within a part of the page. It is a text area on early hosts, and rich text on current ones.
+ * The field in which the user types, within a part of the page.
  * @type {(within: ParentNode) => HTMLElement | null}
  */
-export const composerField = (within) => within.querySelector('[data-composer-card] :is(textarea, [contenteditable=true])')
+export const composerField = (within) => within.querySelector('[data-composer-card] [contenteditable=true]')

@@ -26,12 +26,12 @@ const slot = (name, features) => ({ name: `the slot ${name}`, features, isMet: (
 /** @type {(name: keyof typeof primitives, features: string[]) => Need} */
 const component = (name, features) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] })
 
-// plugin/features.js names each feature in English. Those that start with "recall" belong to the plugin's recall row.
+// plugin/wording/strings.js names each feature. Those that start with "recall" belong to the plugin's recall row.
 const RECALL = ['recall', 'recall-marker']
 const EVERYTHING = [...RECALL, 'status', 'recovered']
 
 /** @param {Context} ctx */
-const chatDefinitions = (ctx) => ctx.get('conversationEvents') ?? ctx.get('uiConversation')?.events
+const chatDefinitions = (ctx) => ctx.get('uiConversation')?.events
 
 /** @type {Need[]} */
 const NEEDS = [
@@ -59,11 +59,7 @@ const NEEDS = [
   slot(COMPOSER_DOCK, ['recall-updates']),
   ...service('sessions', ['binding'], ['recall-earlier-turns']),
   ...service('sessions', ['list'], ['recall-open-copy']),
-  {
-    name: 'uiWorkspace.openSession',
-    features: ['recall-open-copy'],
-    isMet: (ctx) => ctx.get('uiWorkspace')?.openSession ?? ctx.get('sessions')?.open,
-  },
+  ...service('uiWorkspace', ['openSession'], ['recall-open-copy']),
   { name: 'commandUi.live', features: ['recall-command-check'], isMet: (ctx) => ctx.get('commandUi')?.live?.contributions },
 ]
 

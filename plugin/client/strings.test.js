@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { test } from 'node:test'
 
 const fileIn = (folder) => new URL(`${folder}/strings.js`, import.meta.url)
-const folders = readdirSync(import.meta.dirname).filter((name) => existsSync(fileIn(name)))
+const folders = [...readdirSync(import.meta.dirname), '../wording'].filter((name) => existsSync(fileIn(name)))
 const blanks = (strings) => Object.entries(strings).map(([key, text]) => [key, text.match(/\{\w+\}/g)?.sort()])
 
 test('each feature has the same strings in both languages, with the same blanks to fill', async () => {

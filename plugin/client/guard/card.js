@@ -3,13 +3,13 @@ import { createElement as h, useEffect, useRef, useState, useSyncExternalStore }
 import { useChat } from '../compat.js'
 import { icon } from '../icon.js'
 import { Advice, CopyButton, ReportButton, SwitchButton, useSwitch } from './controls.js'
-import { describeProblem } from './problems.js'
-import { keyFor } from './strings.js'
+import { describeProblem } from '../../wording/problems.js'
+import { keyFor } from '../../wording/strings.js'
 
 /**
  * @import { GuardState, Protection, SessionActivity } from '../../host/state.js'
  * @import { Status } from './status.js'
- * @import { Translate } from './strings.js'
+ * @import { Translate } from '../../wording/strings.js'
  */
 
 /**

@@ -3,7 +3,7 @@ import { createElement as h, useLayoutEffect, useState, useSyncExternalStore } f
 import { CHAT_ROWS, COMMAND_VIEW, composerField, defineRow } from '../compat.js'
 import { createStore } from '../store.js'
 import { Card } from './card.js'
-import { NAMESPACE } from './strings.js'
+import { NAMESPACE } from '../../wording/strings.js'
 
 /**
  * @import { Context, SessionEvent } from '../../compat.js'
@@ -66,7 +66,7 @@ export function runCommandAtOnce(ctx) {
 export function addCommandCard(ctx, status) {
   const runsInPage = createStore(/** @type {{sessionId: string, seq: number}[]} */ ([]))
 
-  /** @param {{node: CommandRun, sessionId: string, t: import('./strings.js').Translate}} row */
+  /** @param {{node: CommandRun, sessionId: string, t: import('../../wording/strings.js').Translate}} row */
   function Answer(row) {
     const { node: { seq }, sessionId, t } = row
     useLayoutEffect(() => {

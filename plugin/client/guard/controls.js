@@ -5,14 +5,14 @@ import { Fragment, createElement as h, useEffect, useState } from 'react'
 /**
  * @import { GuardState } from '../../host/state.js'
  * @import { Status } from './status.js'
- * @import { Translate } from './strings.js'
+ * @import { Translate } from '../../wording/strings.js'
  */
 
 const COPIED_FOR_MS = 2000
 
 /**
  * What follows a problem's title.
- * @param {{words: import('./problems.js').ProblemWords, t: Translate}} props
+ * @param {{words: import('../../wording/problems.js').ProblemWords, t: Translate}} props
  */
 export function Advice({ words: { sentences, wayBack }, t }) {
   return h('div', { className: 'dcg-advice' },

@@ -5,7 +5,7 @@ import { addStyles } from '../styles.js'
 import { addCommandCard, addCommandLine, runCommandAtOnce } from './command.js'
 import { addNotice } from './notice.js'
 import { followStatus } from './status.js'
-import { NAMESPACE, en, zh } from './strings.js'
+import { NAMESPACE, en, zh } from '../../wording/strings.js'
 import css from './style.css'
 
 /** @param {import('../../compat.js').Context} ctx */

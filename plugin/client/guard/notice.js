@@ -7,14 +7,14 @@ import { icon } from '../icon.js'
 import { createStore } from '../store.js'
 import { Advice, CopyButton, ReportButton, SwitchButton, useSwitch } from './controls.js'
 import { STORAGE_KEY, createDismissals } from './dismissals.js'
-import { describeProblem } from './problems.js'
-import { NAMESPACE } from './strings.js'
+import { describeProblem } from '../../wording/problems.js'
+import { NAMESPACE } from '../../wording/strings.js'
 
 /**
  * @import { Context } from '../../compat.js'
  * @import { GuardState, Problem } from '../../host/state.js'
  * @import { Status } from './status.js'
- * @import { Translate } from './strings.js'
+ * @import { Translate } from '../../wording/strings.js'
  */
 
 const ID = 'channel-guard.notice'

@@ -1,4 +1,5 @@
-// Every string that the guard's card and notice show. The part of a key after its first dot is a code of plugin/host/state.js.
+// Every string that tells of the guard's state, in the page and in the text of `/channel-guard`.
+// The part of a key after its first dot is a code of plugin/host/state.js.
 
 export const NAMESPACE = 'channel-guard'
 
@@ -292,3 +293,6 @@ export function keyFor(group, code) {
   const key = `${group}.${code}`
   return Object.hasOwn(en, key) ? /** @type {keyof typeof en} */ (key) : undefined
 }
+
+/** @type {Translate} For the host half, which does not know the user's language. */
+export const english = (key, params) => en[key].replace(/\{(\w+)\}/g, (_, name) => /** @type {any} */ (params)[name])

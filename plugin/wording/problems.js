@@ -2,7 +2,7 @@
 import { keyFor } from './strings.js'
 
 /**
- * @import { GuardState, Problem } from '../../host/state.js'
+ * @import { GuardState, Problem } from '../host/state.js'
  * @import { Translate } from './strings.js'
  */
 
@@ -68,7 +68,7 @@ function advise(state, { code, cause }, t) {
 const kimiCallsStop = ({ kimiCallsWork, protection }) => !kimiCallsWork && protection !== 'off' && protection !== 'no-subscriptions'
 
 /** @type {(feature: string, t: Translate) => string} */
-function featureName(feature, t) {
+export function featureName(feature, t) {
   const key = keyFor('feature', feature)
   return key ? t(key) : feature
 }
