@@ -83,7 +83,9 @@ export class Dsh {
   }
 
   async events(sessionId) {
-    const { asOfSeq } = await this.call('session/projections', { sessionId })
+    const { kind, asOfSeq } = await this.call('session/projections', { sessionId })
+    // An old log has no numbers until DSH has migrated it, which it does when it opens the session's agent.
+    if (kind === 'migration-required') return this.api('commands/list', { args: { agentId: sessionId } }).then(() => this.events(sessionId))
     const { records } = await this.call('session/page', { address: { kind: 'session', sessionId }, throughSeq: asOfSeq, maxMessages: 100_000 })
     return records.map((record) => record.event)
   }
