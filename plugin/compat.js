@@ -1,6 +1,6 @@
-// Where the host half depends on DSH's version: endpoints, agents and session logs. recall/compat.js has what only recall needs.
-// "Early" is 0.1.0-rc.8, and "current" is 0.1.7 and 0.2.x. Each difference is told by a feature, never by a version number.
-import { chunksOfEvents, chunksOfStream } from './recovered/chunks.js'
+// How the host half reaches DSH's endpoints, agents and session logs. recall/compat.js has what only recall needs.
+import { safely } from './host/log.js'
+import { chunksOfStream } from './recovered/chunks.js'
 
 /**
  * A plugin's Cordis context. DSH publishes no types that hold for every supported version.
@@ -17,22 +17,11 @@ import { chunksOfEvents, chunksOfStream } from './recovered/chunks.js'
  * @param {Record<string, Handler>} handlers
  */
 export function serve(ctx, handlers) {
-  const endpoints = Object.entries(handlers).map(([name, handler]) => ({ endpoint: `channel-guard.${name}`, handler }))
   ctx.inject(['connection'], (/** @type {Context} */ web) => {
-    if (!web.connection.fetch) {
-      web.inject(['webServer'], (/** @type {Context} */ early) => {
-        for (const { endpoint, handler } of endpoints) {
-          /** @type {(method: string, payload: unknown, signal: AbortSignal) => Promise<object>} */
-          const handle = (_method, payload, signal) => resultOf(handler, payload, signal)
-          early.connection.rpc.handle(`/${endpoint}`, handle, { authority: 'trusted-host' })
-        }
-      })
-      return
-    }
-    // Current hosts give plugins plain routes only. Speaking the RPC envelope lets the client use the host's transport.
-    for (const { endpoint, handler } of endpoints) {
+    // DSH gives plugins plain routes only. Speaking the RPC envelope lets the client use the host's transport.
+    for (const [name, handler] of Object.entries(handlers)) {
       web.connection.fetch.register({
-        path: `/api/${endpoint}`,
+        path: `/api/channel-guard.${name}`,
         methods: ['POST'],
         requestBody: 'buffered',
         async fetch(/** @type {Request} */ request) {
@@ -69,17 +58,9 @@ async function resultOf(handler, payload, signal) {
  * @returns {Promise<Agent>}
  */
 export async function openAgent(ctx, sessionId) {
-  const controller = ctx.get('sessionController')
-  if (controller) {
-    const { agent, error } = await controller.resolveAgent(sessionId)
-    if (error) throw new Error(error.message)
-    return agent
-  }
-  try {
-    return await ctx.get('typert').lookups.get('agent').resolve(sessionId)
-  } catch (/** @type {any} */ error) {
-    throw new Error((error.failure ?? error).message, { cause: error })
-  }
+  const { agent, error } = await ctx.get('sessionController').resolveAgent(sessionId)
+  if (error) throw new Error(error.message)
+  return agent
 }
 
 /**
@@ -87,17 +68,13 @@ export async function openAgent(ctx, sessionId) {
  * An agent that only resumes a stored session is left alone.
  * @param {Context} ctx
  * @param {(agent: Agent) => boolean} isWanted
- * @param {(agent: Agent) => Promise<void>} prepare Must not reject.
+ * @param {(agent: Agent) => Promise<void>} prepare
  */
 export function onNewAgent(ctx, isWanted, prepare) {
-  /** @typedef {{agent: Agent, source?: string}} Start */
-  const applies = (/** @type {Start} */ { agent, source }) => source === 'startup' && isWanted(agent)
-  // A current host gives the source with this event, and waits for its listeners.
-  ctx.on('agent/created', (/** @type {Start} */ start) => (applies(start) ? prepare(start.agent) : undefined), { global: true })
-  // An early host waits for nobody, but starts no turn during maintenance. Only one listener can have that, so this one goes first.
-  ctx.on('agent/session-start', (/** @type {Start} */ start) => {
-    if (applies(start)) start.agent.runMaintenance(() => prepare(start.agent))
-  }, { global: true, prepend: true })
+  /** @param {{agent: Agent, source?: string}} created */
+  const listener = ({ agent, source }) => safely(ctx, `Session ${agent.id} was not prepared`, () => source === 'startup' && isWanted(agent) && prepare(agent))
+  // DSH waits for the listeners of this event.
+  ctx.on('agent/created', listener, { global: true })
 }
 
 /**
@@ -106,9 +83,7 @@ export function onNewAgent(ctx, isWanted, prepare) {
  * @param {Session} session
  * @returns {Promise<readonly SessionEvent[]>}
  */
-export async function readEvents(ctx, session) {
-  return session.events ?? readEventsById(ctx, session.id)
-}
+export const readEvents = (ctx, session) => readEventsById(ctx, session.id)
 
 /**
  * The whole log of a session, which is read from disk if the session is not open.
@@ -117,10 +92,8 @@ export async function readEvents(ctx, session) {
  * @returns {Promise<readonly SessionEvent[]>}
  */
 export async function readEventsById(ctx, sessionId) {
-  const query = ctx.get('sessionQuery')
-  // `readSession` validates and clones every event, so it is the last resort.
-  if (!query?.observeSession) return ctx.get('sessions').get(sessionId)?.events ?? (await query.readSession(sessionId)).events
-  const observation = await query.observeSession(sessionId, { projectionMode: 'none' })
+  // Unlike `readSession`, this neither validates nor clones each event.
+  const observation = await ctx.get('sessionQuery').observeSession(sessionId, { projectionMode: 'none' })
   try {
     return observation.events
   } finally {
@@ -136,7 +109,7 @@ export async function readEventsById(ctx, sessionId) {
  * @returns {SessionEvent | undefined}
  */
 export function eventAt(session, seq) {
-  return session.eventAt ? session.eventAt(seq) : session.events?.[seq]
+  return session.eventAt(seq)
 }
 
 /**
@@ -147,6 +120,5 @@ export function eventAt(session, seq) {
  * @returns {(import('../patch/js/channels.js').Chunk | undefined)[]}
  */
 export function rawChunks(session, reply) {
-  if (session.header.version === 0 && reply.sourceEventSeqs) return chunksOfEvents(reply.sourceEventSeqs, (seq) => eventAt(session, seq))
   return session.header.version === 4 && Array.isArray(reply.data.stream) ? chunksOfStream(reply.data.stream) : [undefined]
 }

@@ -1,5 +1,5 @@
 // What the host half needs of DSH. Each row of the plugin checks its needs at start, so that no feature goes off in silence.
-import { warn } from './host/log.js'
+import { safely, warn } from './host/log.js'
 
 /** @import { Agent, Context } from './compat.js' */
 
@@ -10,7 +10,7 @@ import { warn } from './host/log.js'
  * @property {Row} row
  * @property {string} feature What is off without it: a key of FEATURE_NAMES.
  * @property {string} need What DSH must have, as its source names it.
- * @property {(ctx: Context) => unknown} isMet Asked once DSH has started all its plugins. It may be async, and a throw means no.
+ * @property {(ctx: Context) => unknown} isMet Asked once DSH has started all its plugins. A throw means no.
  * @property {boolean} [webOnly] A profile that serves no page does not need it.
  */
 
@@ -44,13 +44,13 @@ export const FEATURE_NAMES = {
 }
 
 /** @type {(ctx: Context) => boolean} */
-const canServe = (ctx) => Boolean(ctx.get('connection').fetch?.register ?? ctx.get('connection').rpc.handle)
+const canServe = (ctx) => Boolean(ctx.get('connection').fetch.register)
 
 /** @type {(ctx: Context) => boolean} */
-const canReadLogs = (ctx) => Boolean(ctx.get('sessionQuery').observeSession ?? ctx.get('sessionQuery').readSession)
+const canReadLogs = (ctx) => Boolean(ctx.get('sessionQuery').observeSession)
 
 /** @type {(agent: Agent) => boolean} */
-const hasKnownFormat = ({ session }) => [0, 4].includes(session.header.version)
+const hasKnownFormat = ({ session }) => session.header.version === 4
 
 /** @type {(object: any, ...names: string[]) => boolean} */
 const hasAll = (object, ...names) => names.every((name) => object?.[name] !== undefined)
@@ -66,13 +66,10 @@ const NEEDS = [
   { row: 'guard', feature: 'live-guard', need: 'llm.stream', isMet: (ctx) => ctx.get('llm').stream },
   { row: 'guard', feature: 'healing', need: 'sessions.get and sessions.list', isMet: (ctx) => ctx.get('sessions').get && ctx.get('sessions').list },
   { row: 'guard', feature: 'command', need: 'commands.register', webOnly: true, isMet: (ctx) => ctx.get('commands').register },
-  { row: 'guard', feature: 'status', need: 'connection.fetch or connection.rpc', webOnly: true, isMet: canServe },
-  { row: 'recall', feature: 'recall', need: 'connection.fetch or connection.rpc', webOnly: true, isMet: canServe },
-  {
-    row: 'recall', feature: 'recall', need: 'sessionController.resolveAgent', webOnly: true,
-    isMet: (ctx) => (ctx.get('sessionController') ? ctx.get('sessionController').resolveAgent : ctx.get('typert').lookups.get('agent').resolve),
-  },
-  { row: 'recall', feature: 'recall', need: 'sessionQuery.observeSession or readSession', webOnly: true, isMet: canReadLogs },
+  { row: 'guard', feature: 'status', need: 'connection.fetch', webOnly: true, isMet: canServe },
+  { row: 'recall', feature: 'recall', need: 'connection.fetch', webOnly: true, isMet: canServe },
+  { row: 'recall', feature: 'recall', need: 'sessionController.resolveAgent', webOnly: true, isMet: (ctx) => ctx.get('sessionController').resolveAgent },
+  { row: 'recall', feature: 'recall', need: 'sessionQuery.observeSession', webOnly: true, isMet: canReadLogs },
   { row: 'recall', feature: 'recall', need: 'sessions.flush', webOnly: true, isMet: (ctx) => ctx.get('sessions').flush },
   {
     row: 'recall', feature: 'recall-edit', need: 'attachments.saveImages, validateImage and imageLimits', webOnly: true,
@@ -83,10 +80,7 @@ const NEEDS = [
   { row: 'recall', feature: 'recall-edit', need: 'sessionReferenceResolver.prepare', webOnly: true, isMet: ifPresentHas('sessionReferenceResolver', 'prepare') },
   { row: 'recall', feature: 'recall-titles', need: 'sessionTitle.get and refresh', isMet: ifPresentHas('sessionTitle', 'get', 'refresh') },
   { row: 'recall', feature: 'recall-open-copy', need: 'sessionTitle.rename', webOnly: true, isMet: ifPresentHas('sessionTitle', 'rename') },
-  {
-    row: 'recall', feature: 'recall-open-copy', need: 'sessionController.fork', webOnly: true,
-    isMet: (ctx) => ctx.get('sessionController')?.fork ?? (ctx.get('apiProxy').sessions.create && ctx.get('sessionPersistence').append),
-  },
+  { row: 'recall', feature: 'recall-open-copy', need: 'sessionController.fork', webOnly: true, isMet: (ctx) => ctx.get('sessionController').fork },
   {
     row: 'recall', feature: 'recall-open-copy', need: 'sessionQuery.listSessions and readTitleSnapshots', webOnly: true,
     isMet: (ctx) => hasAll(ctx.get('sessionQuery'), 'listSessions', 'readTitleSnapshots'),
@@ -98,19 +92,18 @@ const NEEDS = [
  * @type {(Omit<Need, 'isMet' | 'webOnly'> & {isMet: (agent: Agent, source?: string) => unknown})[]}
  */
 const AGENT_NEEDS = [
-  { row: 'guard', feature: 'healing', need: 'session.eventAt', isMet: ({ session }) => session.eventAt ?? session.events },
-  { row: 'guard', feature: 'healing', need: 'session format 0 or 4', isMet: hasKnownFormat },
-  { row: 'recall', feature: 'recall', need: 'session format 0 or 4', isMet: hasKnownFormat },
+  { row: 'guard', feature: 'healing', need: 'session.eventAt', isMet: ({ session }) => session.eventAt },
+  { row: 'guard', feature: 'healing', need: 'session format 4', isMet: hasKnownFormat },
+  { row: 'recall', feature: 'recall', need: 'session format 4', isMet: hasKnownFormat },
   { row: 'recall', feature: 'recall', need: 'session.surface and session.append', isMet: ({ session }) => session.surface?.nodes && session.append },
   {
     row: 'recall', feature: 'recall', need: 'agent.runMaintenance, whenIdle, followup, steer, inject and inbox',
     isMet: (agent) => hasAll(agent, 'runMaintenance', 'whenIdle', 'followup', 'steer', 'inject') && hasAll(agent.inbox, 'nextTurn', 'nextStep', 'remove'),
   },
-  // Without these, a subagent that an edit's turn forks would get the recalled turns. An early host, which has
-  // `session.events`, tells both in other ways.
+  // Without these, a subagent that an edit's turn forks would get the recalled turns.
   {
     row: 'recall', feature: 'recall-edit', need: 'session.inheritedEventCount and the source of agent/created',
-    isMet: ({ session }, source) => session.events ?? (source && hasAll(session, 'inheritedEventCount')),
+    isMet: ({ session }, source) => source && hasAll(session, 'inheritedEventCount'),
   },
 ]
 
@@ -126,7 +119,8 @@ const missingByHost = new WeakMap()
 
 /** @type {(ctx: Context) => MissingFeature[]} */
 export function missingFeatures(ctx) {
-  const host = ctx.root ?? ctx
+  // From DSH 0.2.3, reading `ctx.root` throws.
+  const host = ctx[Symbol.for('cordis.root')] ?? ctx.root ?? ctx
   const missing = missingByHost.get(host) ?? []
   missingByHost.set(host, missing)
   return missing
@@ -142,13 +136,21 @@ export async function checkFeatures(ctx, row) {
   let disposed = false
   ctx.effect(() => () => (disposed = true))
   await hostStarted(ctx)
-  if (disposed) return
   const servesPage = Boolean(ctx.get('connection') ?? ctx.get('webServer'))
   for (const { feature, need, isMet } of NEEDS.filter((it) => it.row === row && (servesPage || !it.webOnly))) {
-    const met = await (async () => isMet(ctx))().catch(() => false)
     // A DSH that is shutting down has lost its services, and lacks nothing.
-    if (!met && !disposed) await reportMissing(ctx, feature, need)
+    if (!disposed) await checkNeed(ctx, feature, need, () => isMet(ctx))
   }
+}
+
+/** @type {(ctx: Context, feature: string, need: string, isMet: () => unknown) => Promise<void> | undefined} */
+function checkNeed(ctx, feature, need, isMet) {
+  try {
+    if (isMet()) return undefined
+  } catch {
+    // Whatever was asked of is not there.
+  }
+  return reportMissing(ctx, feature, need)
 }
 
 /** @type {(ctx: Context, row: Row) => void} */
@@ -157,8 +159,7 @@ function checkFirstAgent(ctx, row) {
   function check({ agent, source }) {
     stopListening()
     for (const { feature, need, isMet } of AGENT_NEEDS.filter((it) => it.row === row)) {
-      // A throw from this listener would stop DSH from creating the agent.
-      (async () => isMet(agent, source))().catch(() => false).then((met) => met || reportMissing(ctx, feature, need))
+      checkNeed(ctx, feature, need, () => isMet(agent, source))
     }
   }
   const stopListening = ctx.on('agent/created', check, { global: true })
@@ -169,16 +170,19 @@ function checkFirstAgent(ctx, row) {
 
 /**
  * Says once that a feature is off. Call it directly for a need that shows only in use, such as a method of a session.
+ * It never rejects, so it need not be awaited.
  * @param {Context} ctx
  * @param {string} feature
  * @param {string} need
  * @param {'host' | 'page'} [half]
  */
-export async function reportMissing(ctx, feature, need, half = 'host') {
-  const missing = missingFeatures(ctx)
-  if (missing.length >= MOST_MISSING || missing.some((it) => it.feature === feature && it.need === need)) return
-  missing.push({ feature, need, half })
-  warn(ctx, `${describeMissing({ feature, need, half }, await dshVersion(ctx))} Update dsh-channel-guard, and report it if that does not help.`)
+export function reportMissing(ctx, feature, need, half = 'host') {
+  return safely(ctx, `DSH lacks ${need}, which could not be reported`, async () => {
+    const missing = missingFeatures(ctx)
+    if (missing.length >= MOST_MISSING || missing.some((it) => it.feature === feature && it.need === need)) return
+    missing.push({ feature, need, half })
+    warn(ctx, `${describeMissing({ feature, need, half }, await dshVersion(ctx))} Update dsh-channel-guard, and report it if that does not help.`)
+  })
 }
 
 /** @type {(missing: MissingFeature, dsh: string | undefined) => string} */

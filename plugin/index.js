@@ -2,6 +2,7 @@
 // so the rows share that name and differ in their config: either can then be disabled without the other losing its page.
 import { checkFeatures } from './features.js'
 import * as guard from './host/index.js'
+import { safely } from './host/log.js'
 import * as recall from './recall/index.js'
 
 export const { name } = guard
@@ -13,7 +14,7 @@ export const { name } = guard
 export function apply(ctx, config) {
   const row = config?.part === 'recall' ? 'recall' : 'guard'
   // Not awaited: the check waits for every row to start, this one included.
-  checkFeatures(ctx, row).catch((error) => ctx.logger.warn('%s', `DSH's features could not be checked: ${error}`))
+  safely(ctx, "DSH's features could not be checked", () => checkFeatures(ctx, row))
   if (row === 'recall') recall.apply(ctx)
   else guard.apply(ctx)
 }

@@ -19,8 +19,8 @@ export const printWarning = (message) => console.error('%s', `[channel-guard] ${
  * @param {string} message
  */
 export function warn(ctx, message) {
-  ctx.logger.warn('%s', oneLine(message))
   printWarning(message)
+  log(ctx, 'warn', message)
 }
 
 /**
@@ -28,4 +28,29 @@ export function warn(ctx, message) {
  * @param {import('../compat.js').Context} ctx
  * @param {string} message
  */
-export const note = (ctx, message) => ctx.logger.info('%s', oneLine(message))
+export const note = (ctx, message) => log(ctx, 'info', message)
+
+/** @type {(ctx: import('../compat.js').Context, level: 'info' | 'warn', message: string) => void} */
+function log(ctx, level, message) {
+  try {
+    ctx.logger[level]('%s', oneLine(message))
+  } catch {
+    // Failures end up here, so this must not fail in its turn, whatever has become of the context.
+  }
+}
+
+/**
+ * Runs work that nobody waits for, or that one of DSH's events starts. An unhandled rejection would end DSH, and a throw
+ * from a listener would fail whatever DSH was doing, so a failure becomes a warning. The work begins at once.
+ * @param {import('../compat.js').Context} ctx
+ * @param {string} consequence What a failure costs the user, as a sentence with no full stop.
+ * @param {() => unknown} work
+ * @returns {Promise<void>} Never rejects.
+ */
+export async function safely(ctx, consequence, work) {
+  try {
+    await work()
+  } catch (error) {
+    warn(ctx, `${consequence}: ${error}`)
+  }
+}
