@@ -11,7 +11,8 @@
  * @property {string} [text]
  * @property {string} [id] A tool call's.
  * @property {string} [argumentsDelta]
- * @property {{kind: string, message?: string, failure?: {code: string, message: string}}} [reason] A `finish` chunk's.
+ * @property {{kind: string, failure?: {code: string, message: string}, channelGuard?: any}} [reason] A `finish` chunk's.
+ *   causes.js says what is under `channelGuard`.
  */
 
 /**
