@@ -1,5 +1,4 @@
-// The package's entry, for both of its rows. DSH serves a web client only while a row bears the package's bare name,
-// so the rows share that name and differ in their config: either can then be disabled without the other losing its page.
+// The package's entry, for each of the rows in cordis.patch.yml. They differ in their config.
 import { checkFeatures } from './features.js'
 import * as guard from './host/index.js'
 import { safely } from './host/log.js'
@@ -12,6 +11,7 @@ export const { name } = guard
  * @param {{part?: string}} [config]
  */
 export function apply(ctx, config) {
+  if (config?.part === 'page') return
   const row = config?.part === 'recall' ? 'recall' : 'guard'
   // Not awaited: the check waits for every row to start, this one included.
   safely(ctx, "DSH's features could not be checked", () => checkFeatures(ctx, row))
