@@ -11,7 +11,7 @@ const glob = { name: 'glob', arguments: { pattern: '*.txt' } }
 const endingOf = (events) => events.findLast(({ type }) => type === 'turn/end').data.reason
 
 test('the request path, on the first boot with the guard', async (t) => {
-  const home = await createHome(t, { env: { SUBSCRIPTIONS_COOLDOWN_MS: String(30 * 60_000) } })
+  const home = await createHome(t)
   const dsh = await home.boot()
   await dsh.printed(APPLIED)
   const { kimi } = home

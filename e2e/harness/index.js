@@ -53,8 +53,6 @@ class Home {
       NODE_OPTIONS: ['wheel.cjs', 'only-loopback.cjs'].map((file) => `--require ${JSON.stringify(join(hostDir, file))}`).join(' '),
       E2E_REFUSED_HOSTS: join(dir, 'refused-hosts'),
       KIMI_URL: kimi.url,
-      // Without the patch, a cancel rests the only account. A test of that sets a real duration.
-      SUBSCRIPTIONS_COOLDOWN_MS: '0',
       // Kimi answers 404 to pnpm, which makes it an empty registry: no test asks the public one for anything.
       pnpm_config_registry: kimi.url,
       pnpm_config_store_dir: join(dir, 'store'),

@@ -1,4 +1,6 @@
 // The stand-in's plugin entry. Every provider is served by the loopback server at KIMI_URL.
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { SubscriptionAdapter } from './lib/adapter.js'
 import { registerCustomVendor } from './lib/vendors/index.js'
 
@@ -8,16 +10,25 @@ const paths = { kimi: '', glm: '/glm', claude: '/claude', antigravity: '/antigra
 export const inject = ['llm']
 
 export function apply(ctx) {
-  const { KIMI_URL, SUBSCRIPTIONS_ACCOUNTS = 1, SUBSCRIPTIONS_COOLDOWN_MS = 30 * 60_000 } = process.env
+  const { KIMI_URL, DSH_HOME, SUBSCRIPTIONS_ACCOUNTS = 1 } = process.env
   const vendorConfig = (provider) => ({ apiBase: KIMI_URL + paths[provider] })
   for (const id of ['my-proxy', 'my-strict']) registerCustomVendor({ id, ...vendorConfig(id) })
 
-  const cooldowns = new Map()
+  // As in Subscriptions, a rest outlives a restart. The file has the time until which each account rests.
+  const restsFile = join(DSH_HOME, 'subscriptions-rests.json')
+  const rests = () => (existsSync(restsFile) ? JSON.parse(readFileSync(restsFile, 'utf8')) : {})
+  const restUntil = (ref, until) => writeFileSync(restsFile, JSON.stringify({ ...rests(), [ref]: until }))
+
   const refsOf = (provider) => Array.from({ length: Number(SUBSCRIPTIONS_ACCOUNTS) }, (_, at) => `${provider}-${at + 1}`)
   ctx.llm.registerAdapter(Object.keys(paths), new SubscriptionAdapter({
     vendorConfig,
-    listAccounts: (provider) => refsOf(provider).map((ref) => ({ ref, hasToken: true, cooldownUntil: cooldowns.get(ref) })),
-    cooldownMs: () => Number(SUBSCRIPTIONS_COOLDOWN_MS),
-    rememberCooldown: (ref, until) => cooldowns.set(ref, until),
+    listAccounts: (provider) => refsOf(provider).map((ref) => ({ ref, hasToken: true, cooldownUntil: rests()[ref] })),
+    cooldownMs: () => 30 * 60_000,
+    rememberCooldown: restUntil,
+    recordSuccess: (ref) => rests()[ref] && restUntil(ref, undefined),
+    // Subscriptions looks for a local Ollama here, and most users have none.
+    ollamaFallback({ err }) {
+      throw err
+    },
   }))
 }

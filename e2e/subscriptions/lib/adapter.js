@@ -24,23 +24,43 @@ export class SubscriptionAdapter extends LlmAdapter {
   async *stream(options) {
     const { deps } = this
     const { provider } = options
+    let hasYielded = false
     try {
-      yield* streamWithRotation({
-        accounts: deps.listAccounts(provider),
+      for await (const chunk of streamWithRotation({
+        accounts: await deps.listAccounts(provider),
         nowMs: () => Date.now(),
         cooldownMs: deps.cooldownMs(),
         options: { ...options },
         onCooldown: (account) => deps.rememberCooldown(account.ref, account.cooldownUntil),
-        streamOnce: (account, request) => getVendor(provider).streamOnce({
-          blob: { accessToken: account.ref },
-          options: { ...request },
-          headers: { 'x-purpose': request.purpose ?? 'turn' },
-          config: deps.vendorConfig(provider),
-          signal: request.signal,
-        }),
-      })
-    } catch (error) {
-      throw new LlmError(String(error?.message || error), typeof error?.code === 'string' ? error.code : 'VENDOR')
+        streamOnce: (account, request) => this.attempt(account, request),
+      })) {
+        hasYielded = true
+        yield chunk
+      }
+    } catch (err) {
+      // FAULT: the fallback throws the bare error, whose code DSH takes for UNKNOWN.
+      if (!hasYielded && !options.signal?.aborted && deps.ollamaFallback) return yield* deps.ollamaFallback({ options, provider, err })
+      throw new LlmError(String(err?.message || err), typeof err?.code === 'string' ? err.code : 'VENDOR')
     }
+  }
+
+  async *attempt({ ref }, request) {
+    const { deps } = this
+    const { provider, model } = request
+    let hasFailed = false
+    for await (const chunk of getVendor(provider).streamOnce({
+      blob: { accessToken: ref },
+      options: { ...request },
+      fetchImpl: deps.fetchImpl,
+      headers: { 'x-purpose': request.purpose ?? 'turn' },
+      config: deps.vendorConfig(provider),
+      signal: request.signal,
+    })) {
+      if (chunk.replayState) chunk.replayState = { kind: 'dsh-subscriptions.replay', version: 1, key: `${provider}|${ref}|${model}`, state: chunk.replayState }
+      hasFailed ||= chunk.reason?.kind === 'error'
+      yield chunk
+    }
+    // This lifts a rest that began while the request was under way.
+    if (!hasFailed) deps.recordSuccess?.(ref)
   }
 }

@@ -1,10 +1,9 @@
 // Retries a request and moves it from account to account, with the faults of Subscriptions.
-import { isSwitchableError, isTransportFailure, pickAccount } from './rotate.js'
+import { isSwitchableError, isTransportFailure, pickAccount, quarantineFor, restAfterDelivery } from './rotate.js'
 import { withRunawayGuard } from './runaway-guard.js'
 import { withSoftFailureSentinel } from './sentinel.js'
 
 const TRANSPORT_RETRIES = 2
-const MID_REPLY_REST_MS = 5 * 60_000
 
 export async function* streamWithRotation({ accounts, nowMs = () => Date.now(), cooldownMs, streamOnce, options, onCooldown }) {
   let untried = accounts
@@ -24,16 +23,17 @@ export async function* streamWithRotation({ accounts, nowMs = () => Date.now(), 
     } catch (error) {
       if (delivered) {
         // FAULT: a cancel rests the account too.
-        rest(Math.min(cooldownMs, MID_REPLY_REST_MS))
+        rest(restAfterDelivery(cooldownMs))
         throw error
       }
       if (isTransportFailure(error)) {
-        if (++retries > TRANSPORT_RETRIES) throw Object.assign(new Error(`upstream unreachable: ${error.message}`), { code: 'NETWORK' })
+        const message = `upstream unreachable: ${error.message}. Check the network path, proxy or DNS.`
+        if (++retries > TRANSPORT_RETRIES) throw Object.assign(new Error(message), { code: 'NETWORK' })
         await new Promise((resolve) => setTimeout(resolve, 30 * retries))
         continue
       }
       if (!isSwitchableError(error)) throw error
-      rest(cooldownMs)
+      rest(quarantineFor(error, options?.provider))
       lastError = error
       untried = untried.filter((other) => other !== account)
       retries = 0

@@ -6,7 +6,8 @@ const failed = (code, message) => ({ kind: 'error', failure: { code, message } }
 const httpCodes = { 402: 'QUOTA', 429: 'RATE_LIMIT', 502: 'NETWORK', 503: 'NETWORK', 504: 'NETWORK' }
 
 export function httpError(status, bodyText) {
-  return Object.assign(new Error(`vendor http ${status}: ${bodyText}`), { status, code: httpCodes[status] ?? 'VENDOR' })
+  const namesLimit = status !== 401 && status !== 403 && /quota|rate.?limit|usage.?limit|billing/i.test(bodyText)
+  return Object.assign(new Error(`vendor http ${status}: ${bodyText}`), { status, code: httpCodes[status] ?? (namesLimit ? 'QUOTA' : 'VENDOR') })
 }
 
 function finish({ reason, answered, called }) {
@@ -86,6 +87,8 @@ export async function* anthropicStream(body) {
   yield finish(seen)
 }
 
+const googleFilters = ['SAFETY', 'RECITATION', 'BLOCKLIST', 'PROHIBITED_CONTENT', 'SPII']
+
 export async function* googleStream(body, { signal, idleTimeoutMs } = {}) {
   const seen = { called: 0 }
   for await (const data of iterateSse(body, { signal, idleTimeoutMs })) {
@@ -107,7 +110,7 @@ export async function* googleStream(body, { signal, idleTimeoutMs } = {}) {
     if (usageMetadata) yield { type: 'usage', usage: usageMetadata }
     const why = candidates?.[0]?.finishReason
     // FAULT: a malformed call, a blocked prompt and an error all end as a success.
-    if (why) seen.reason = { MAX_TOKENS: { kind: 'max-tokens' }, SAFETY: failed(why, why) }[why] ?? { kind: 'stop' }
+    if (why) seen.reason = googleFilters.includes(why) ? failed(why, why) : { kind: why === 'MAX_TOKENS' ? 'max-tokens' : 'stop' }
   }
   yield finish(seen)
 }
