@@ -9,45 +9,33 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch/sandbox"
 )
 
-// noWrapper is the candidate that leaves a function as it is. A row lists it first if the blocks of the
-// functions that it calls may be all that it needs.
-const noWrapper wrapper = ""
-
-// An attempt is the search for one fix's wrapper.
+// An attempt is one row of the table, with its function and what that does as upstream wrote it.
 type attempt struct {
 	*fix
 	function declaration
 	probes   suite
-	// unpatched has what the function did with each control before it was wrapped.
+	// unpatched has what the function did with each control.
 	unpatched []*outcome
-	// fault is the first probe that the unpatched function failed, or nil.
+	// fault is the first probe that it failed, or nil.
 	fault error
+}
 
-	// candidates are the wrappers that have not been ruled out. The first is the one being tried.
-	candidates []wrapper
-	// failure is what went wrong in the latest round, or nil. firstFailure ruled out the best candidate.
-	failure, firstFailure error
-	// leftOut is why the fix is unsupported. It is nil while the attempt goes on, and after it has succeeded.
-	leftOut error
+// A result is how one row did in one round.
+type result struct {
+	failure error
 	// needsRestart is set for a path that is right only if the blocks ran while the package loaded.
 	needsRestart bool
 }
 
-// wraps reports whether the fix is part of a block, as things stand.
-func (a *attempt) wraps() bool {
-	return a.leftOut == nil && a.candidates[0] != noWrapper
-}
-
 // examine probes the function as upstream wrote it, and lists the wrappers that may put it right.
-func (a *attempt) examine(program *sandbox.Program, read Reader) {
-	a.probes, a.candidates = a.suite(), []wrapper{noWrapper}
+func (a *attempt) examine(program *sandbox.Program, read Reader) standing {
+	a.probes = a.suite()
 	if a.isPath() {
-		return
+		return standing{fix: a.fix, candidates: []wrapper{noWrapper}}
 	}
 	run, err := startTrial(program, a, nil, whileLoading)
 	if err != nil {
-		a.leftOut = err
-		return
+		return standing{fix: a.fix, refusal: err}
 	}
 	source, _ := read(a.function.File)
 	// Looking for copies compiles every export, so it is done only for a function that its file names again.
@@ -55,42 +43,40 @@ func (a *attempt) examine(program *sandbox.Program, read Reader) {
 		a.function.Copies = nameCopies(program, a.function.File, run.copies())
 	}
 	a.unpatched, a.fault = run.controls(), run.firstFault()
-	if a.leftOut = run.timedOut; a.leftOut != nil {
-		return
+	if run.timedOut != nil {
+		return standing{fix: a.fix, refusal: run.timedOut}
 	}
 
+	first := standing{fix: a.fix, candidates: a.wrappers(evidence{fault: a.fault, source: source})}
 	// A function that passes alone may still need its wrapper once the functions that it calls have theirs.
-	if a.fault != nil {
-		a.candidates = nil
+	if a.fault == nil {
+		first.candidates = slices.Concat([]wrapper{noWrapper}, first.candidates)
 	}
-	a.candidates = append(a.candidates, a.wrappers(evidence{fault: a.fault, source: source})...)
 	if !a.function.Assignable {
-		a.candidates = slices.DeleteFunc(a.candidates, func(w wrapper) bool { return w != noWrapper })
-		a.firstFailure = leftOut(Constant, fmt.Errorf("%s: %s cannot be wrapped, since it is a constant", a.function.File, a.export))
+		first.candidates = slices.DeleteFunc(slices.Clone(first.candidates), func(w wrapper) bool { return w != noWrapper })
+		first.refusal = leftOut(Constant, fmt.Errorf("%s: %s cannot be wrapped, since it is a constant", a.function.File, a.export))
 	}
-	if len(a.candidates) == 0 {
-		a.leftOut = a.firstFailure
-	}
+	return first
 }
 
-// try probes the function in a package that has the blocks, and sets a.failure.
-func (a *attempt) try(program *sandbox.Program, blocks []Block) {
+// try probes the function in a package that has the blocks.
+func (a *attempt) try(program *sandbox.Program, blocks []Block, isWrapped bool) result {
 	switch {
 	case a.isPath():
 		// What is right with late blocks is right with early ones, so most paths are followed only once.
-		a.failure, a.needsRestart = a.probeWith(program, blocks, afterLoading), false
-		if a.failure != nil && reasonOf(a.failure) == Bypassed && len(blocks) > 0 {
-			a.failure = a.probeWith(program, blocks, whileLoading)
-			a.needsRestart = a.failure == nil
+		late := a.probeWith(program, blocks, afterLoading, false)
+		if late == nil || reasonOf(late) != Bypassed || len(blocks) == 0 {
+			return result{failure: late}
 		}
+		early := a.probeWith(program, blocks, whileLoading, false)
+		return result{failure: early, needsRestart: early == nil}
 	case len(blocks) == 0:
-		a.failure = a.fault
-	default:
-		a.failure = a.probeWith(program, blocks, whileLoading)
+		return result{failure: a.fault}
 	}
+	return result{failure: a.probeWith(program, blocks, whileLoading, isWrapped)}
 }
 
-func (a *attempt) probeWith(program *sandbox.Program, blocks []Block, when blockTiming) error {
+func (a *attempt) probeWith(program *sandbox.Program, blocks []Block, when blockTiming, isWrapped bool) error {
 	run, err := startTrial(program, a, blocks, when)
 	if err != nil {
 		return err
@@ -99,7 +85,7 @@ func (a *attempt) probeWith(program *sandbox.Program, blocks []Block, when block
 	if err := run.firstFault(); err != nil || run.timedOut != nil {
 		return cmp.Or(run.timedOut, err)
 	}
-	if !a.wraps() {
+	if !isWrapped {
 		return nil
 	}
 	for i, control := range a.probes.controls {
@@ -108,17 +94,4 @@ func (a *attempt) probeWith(program *sandbox.Program, blocks []Block, when block
 		}
 	}
 	return nil
-}
-
-// reject rules out the candidate that has just failed, and leaves the fix out if it was the last.
-func (a *attempt) reject() {
-	if a.wraps() || len(a.candidates) == 1 {
-		a.firstFailure = cmp.Or(a.firstFailure, a.failure)
-	}
-	a.candidates = slices.Delete(a.candidates, 0, 1)
-	if reasonOf(a.failure) == TimedOut {
-		a.leftOut = a.failure
-	} else if len(a.candidates) == 0 {
-		a.leftOut = a.firstFailure
-	}
 }

@@ -44,8 +44,8 @@ func (b *Block) statement() string {
 // names the modules of js/ by their files: `streams.chat` is the export chat of js/streams.js.
 type wrapper string
 
-// A choice is the wrapper for one fix, and the function to put it around.
-type choice struct {
+// A wrapping is the wrapper for one fix, and the function to put it around.
+type wrapping struct {
 	fix      *fix
 	function declaration
 	wrapper  wrapper
@@ -54,12 +54,12 @@ type choice struct {
 //go:embed js/*.js
 var wrapperSources embed.FS
 
-// newBlocks makes one block from each list of choices, whose functions must all be declared in one file.
+// newBlocks makes one block from each list of wrappings, whose functions must all be declared in one file.
 // A function declaration is a variable that importers see live, so no line of the file has to be matched.
-func newBlocks(byFile [][]choice) ([]Block, error) {
+func newBlocks(byFile [][]wrapping) ([]Block, error) {
 	var entries []string
-	for _, choices := range byFile {
-		entries = append(entries, entryFor(choices))
+	for _, wrappings := range byFile {
+		entries = append(entries, entryFor(wrappings))
 	}
 	bundles, err := bundleWrappers(entries)
 	if err != nil {
@@ -67,10 +67,10 @@ func newBlocks(byFile [][]choice) ([]Block, error) {
 	}
 
 	var blocks []Block
-	for i, choices := range byFile {
-		block := Block{File: choices[0].function.File}
+	for i, wrappings := range byFile {
+		block := Block{File: wrappings[0].function.File}
 		var variables strings.Builder
-		for _, c := range choices {
+		for _, c := range wrappings {
 			block.Wraps = append(block.Wraps, Wrap{ID: c.fix.id, Fix: c.fix.name, Export: c.function.Export})
 			places := strings.Join(append([]string{c.function.Local}, c.function.Copies...), " = ")
 			fmt.Fprintf(&variables, "  { get: () => %s, set: ($replacement) => { %s = $replacement } },\n", c.function.Local, places)
@@ -86,9 +86,9 @@ func newBlocks(byFile [][]choice) ([]Block, error) {
 func shortHash(data []byte) string { return disk.Hash(data)[:12] }
 
 // entryFor returns the module that puts the chosen wrappers in place.
-func entryFor(choices []choice) string {
+func entryFor(wrappings []wrapping) string {
 	code := "loaded.loadBlock($moduleUrl, $blockId, [\n"
-	for i, c := range choices {
+	for i, c := range wrappings {
 		code += fmt.Sprintf("{ fix: %q, ...$variables[%d], wrap: (original) => %s },\n", c.fix.name, i, c.wrapper)
 	}
 	code += "])\n"

@@ -29,9 +29,12 @@ type fix struct {
 	essential bool
 	// needs names the rows without which this wrapper would do harm or nothing. For a path, it names the fixes along it.
 	needs []string
-	// makesUpFor names the rows whose wrappers are the only cause of this fault. While none of them wraps, it stands aside.
-	makesUpFor []string
-	// fallback, if set, goes around this row's wrapper when another row is left out.
+	// wrapsWith names the rows whose wrappers this one keeps harmless. While any of them wraps, so does this row if it
+	// can, even though its function passes its probes.
+	wrapsWith []string
+	// mendedBy, for a path, names a row whose wrapper may put the path right though that row has no fault of its own.
+	mendedBy string
+	// fallback, if set, goes around this row's wrapper while another row has none.
 	fallback *fallback
 	// suite builds the probes. It is called on demand, since most runs remember their verdict.
 	suite func() suite
@@ -90,7 +93,11 @@ const (
 var fixes = slices.Concat(builderFixes, parserFixes, vendorFixes, layerFixes, paths)
 
 var paths = []*fix{
-	pathOf(kimiReasoningPath, "Kimi reasoning path", Kimi, "kimi", kimiReasoningPathSuite, chatHistory),
+	{
+		id: kimiReasoningPath, name: "Kimi reasoning path", families: []Family{Kimi}, file: kimiFile, export: providerExport, optional: true,
+		// Upstream may have fixed the builder's leak, and still not send Kimi its reasoning.
+		needs: []string{chatHistory}, mendedBy: chatHistory, suite: kimiReasoningPathSuite,
+	},
 	pathOf("kimi-path", "Kimi path", Kimi, "kimi", pathSuite("kimi", chatPathReply), chatHistory, chatStream),
 	pathOf("glm-path", "GLM path", Chat, "glm", pathSuite("glm", chatPathReply), chatHistory, chatStream),
 	pathOf("claude-path", "Claude path", Claude, "claude", pathSuite("claude", claudePathReply), claudeHistory, claudeStream),

@@ -31,8 +31,8 @@ var layerFixes = []*fix{
 	},
 	{
 		id: "sentinel", name: "sentinel", families: []Family{Kimi, Chat, Claude, Gemini}, file: "lib/sentinel.js", export: "withSoftFailureSentinel", optional: true,
-		makesUpFor: []string{chatStream, claudeStream, geminiStream},
-		suite:      sentinelSuite, wrappers: inOrder("sentinel.keepWindow(original)"),
+		wrapsWith: []string{chatStream, claudeStream, geminiStream},
+		suite:     sentinelSuite, wrappers: inOrder("sentinel.keepWindow(original)"),
 	},
 	{
 		id: retries, name: "retries", families: everyFamily, file: rotationFile, export: "streamWithRotation", optional: true,

@@ -48,6 +48,8 @@ type Finding struct {
 	Reason Reason `json:"reason,omitempty"`
 	// Families are the providers that the fix serves.
 	Families []Family `json:"families"`
+	// IsPath is set for a row that wraps nothing, and only checks that a provider's request passes through the fixes.
+	IsPath bool `json:"isPath,omitempty"`
 }
 
 // A State says what a file or a fix needs. It comes from behaviour alone.
