@@ -39,12 +39,11 @@ func TestEachFixAroundTheParsersStandsAsideByItself(t *testing.T) {
 			prove()
 		expectStandingAside(t, v, "claude-call-ids", "glm-reasoning", "runaway-guard", retries)
 	})
-	t.Run("Stop and the sentinel", func(t *testing.T) {
+	t.Run("Stop", func(t *testing.T) {
 		v := p.
 			replace(rotationFile, "      if (delivered) {", "      if (options.signal?.aborted) throw error\n      if (delivered) {").
-			replace("lib/sentinel.js", "waiting.length < WINDOW", "waiting.filter((each) => each.type !== 'block-start').length < WINDOW").
 			prove()
-		expectStandingAside(t, v, "glm-reasoning", "sentinel", "stop")
+		expectStandingAside(t, v, "glm-reasoning", "stop")
 	})
 }
 

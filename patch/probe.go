@@ -42,7 +42,6 @@ type outcome struct {
 	Via       any              `json:"via,omitempty"`
 	Cancelled bool             `json:"cancelled,omitempty"`
 	Rested    bool             `json:"rested,omitempty"`
-	Threw     []bool           `json:"threw,omitempty"`
 	Waited    float64          `json:"waited,omitempty"`
 }
 
@@ -60,13 +59,26 @@ func (o *outcome) failure() error {
 
 // unchanged allows one difference: the block-start chunks that a wrapper supplies.
 func unchanged(before, after *outcome) error {
-	return differs(after.withoutBlockStarts(), before.withoutBlockStarts())
+	return differs(after.without("block-start"), before.without("block-start"))
 }
 
-func (o *outcome) withoutBlockStarts() outcome {
+// unchangedOrEndsAs also lets a wrapper give a reply its right ending, where the parser does not.
+func unchangedOrEndsAs(kind string) func(before, after *outcome) error {
+	return func(before, after *outcome) error {
+		if len(after.Chunks) > 0 {
+			if ending, _ := after.Chunks[len(after.Chunks)-1]["reason"].(map[string]any); ending["kind"] == kind {
+				return unchanged(before.without("finish"), after.without("finish"))
+			}
+		}
+		return unchanged(before, after)
+	}
+}
+
+// without returns the outcome with no chunk of one type.
+func (o *outcome) without(chunkType string) *outcome {
 	rest := *o
-	rest.Chunks = slices.DeleteFunc(slices.Clone(o.Chunks), func(chunk map[string]any) bool { return chunk["type"] == "block-start" })
-	return rest
+	rest.Chunks = slices.DeleteFunc(slices.Clone(o.Chunks), func(chunk map[string]any) bool { return chunk["type"] == chunkType })
+	return &rest
 }
 
 // differs compares two values as JSON, and quotes them from just before the first difference.

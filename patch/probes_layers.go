@@ -79,22 +79,9 @@ func deliversOnly(contentBlocks ...string) func(*outcome) error {
 	}
 }
 
+// The sentinel has no fault of its own. It is wrapped because a wrapped parser adds a chunk to its window.
 func sentinelSuite() suite {
-	// Today's sentinel reads four chunks, and needs all four of these to see the notice.
-	notice := thoughts("Our systems", " are", " experiencing", " heavy load")
-	return suite{
-		faults: []*probe{{
-			name:  "the start of a thought takes no place in the window",
-			input: scripted("screen", script(notice), script(thoughtStart, notice)),
-			want: func(got *outcome) error {
-				if slices.Equal(got.Threw, []bool{true, false}) {
-					return errors.New("a notice that the vendor is overloaded gets through")
-				}
-				return got.failure()
-			},
-		}},
-		controls: []*probe{plainReplyControl("filter")},
-	}
+	return suite{controls: []*probe{plainReplyControl("filter")}}
 }
 
 func retriesSuite() suite {

@@ -84,15 +84,15 @@ func assemble(chunks []map[string]any) (blocks []string, failure string, err err
 
 // streamControls take a short reply's first event, its last events, and a fuller reply.
 func streamControls(opening, ending, full string) []*probe {
-	control := func(name, body, events string) *probe {
-		return &probe{name: name, input: input{Call: "parse", SSE: events, Body: body}, same: unchanged}
+	control := func(name, body, events string, same func(before, after *outcome) error) *probe {
+		return &probe{name: name, input: input{Call: "parse", SSE: events, Body: body}, same: same}
 	}
 	return []*probe{
-		control("text, calls, usage and finish reason are as before", "iterable", full),
-		control("a token limit is as before", "string", opening+ending),
-		control("the idle timeout is as before", "stalls", opening),
-		control("an abort is as before", "aborts", opening),
-		control("an early exit cancels the body as before", "abandoned", opening+ending),
+		control("text, calls, usage and finish reason are as before", "iterable", full, unchangedOrEndsAs("tool-calls")),
+		control("a token limit is as before", "string", opening+ending, unchangedOrEndsAs("max-tokens")),
+		control("the idle timeout is as before", "stalls", opening, unchanged),
+		control("an abort is as before", "aborts", opening, unchanged),
+		control("an early exit cancels the body as before", "abandoned", opening+ending, unchanged),
 	}
 }
 

@@ -215,6 +215,11 @@ var nextReleases = []release{
 			return payload
 		}`)
 	}},
+	{name: "the parser ignores a token limit", edit: func(p pkg) pkg {
+		return p.privatize(wireFile, parser, "inner").append(wireFile, `export async function* openaiChatStream(body) {
+			for await (const chunk of inner(body)) yield chunk.reason?.kind === 'max-tokens' ? { ...chunk, reason: { kind: 'stop' } } : chunk
+		}`)
+	}},
 	{name: "Kimi does not tell the builder its provider", edit: withoutProvider},
 	{name: "the builder freezes its messages", edit: func(p pkg) pkg {
 		return p.privatize(messagesFile, builder, "inner").append(messagesFile, "export function openaiMessages(options) { return inner(options).map(Object.freeze) }")
