@@ -66,8 +66,8 @@ func readRequests() <-chan watch.Request {
 	requests := make(chan watch.Request)
 	go func() {
 		defer close(requests)
-		for lines := bufio.NewReaderSize(os.Stdin, 64<<10); ; {
-			line, _, err := lines.ReadLine() // An overlong line comes in pieces, none of which is a request.
+		for lines := bufio.NewReader(os.Stdin); ; {
+			line, err := lines.ReadBytes('\n')
 			if err != nil {
 				return
 			}

@@ -107,8 +107,8 @@ func (r *Report) GoBackCommand() string {
 
 func unsupportedFixWarning(finding patch.Finding) string {
 	// Such a finding is about a provider's whole request, whose fixes are written all the same.
-	if provider, isPath := strings.CutSuffix(finding.Fix, " path"); isPath {
-		return fmt.Sprintf("It could not be confirmed that the patch works for %s: %s.", provider, finding.Detail)
+	if finding.IsPath {
+		return fmt.Sprintf("It could not be confirmed that the patch works on the %s: %s.", finding.Fix, finding.Detail)
 	}
 	return fmt.Sprintf("The %s fix is left out, since it could not be proven: %s.", finding.Fix, finding.Detail)
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch"
 )
@@ -85,7 +87,7 @@ func (s *snapshot) complete(proof *Proof, patchedFiles []string) {
 		switch {
 		case !disk.IsPackageScript(relative):
 		case file.err == nil:
-			proof.Sources[relative] = sourceHash(file)
+			proof.Sources[relative] = SourceHash(file.data)
 		case isBlamed(proof.Verdict, relative):
 			proof.Damaged, proof.Incomplete = true, proof.Incomplete || file.input.Missing
 		}
@@ -102,11 +104,10 @@ func (s *snapshot) complete(proof *Proof, patchedFiles []string) {
 	}
 }
 
-func sourceHash(file reading) string {
-	if source := disk.TrimBOM(patch.Cut(file.data)); len(source) != len(file.data) {
-		return disk.Hash(source)
-	}
-	return file.input.Hash
+// SourceHash identifies a module's own code: the SHA-256 of its text as Node decodes it, without patch blocks.
+func SourceHash(data []byte) string {
+	text, _ := unicode.UTF8BOM.NewDecoder().Bytes(patch.Cut(data)) // What is not UTF-8 is replaced, so this never fails.
+	return disk.Hash(text)
 }
 
 // isBlamed reports whether a verdict names a file as the reason that code could not run. The proof

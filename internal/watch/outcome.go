@@ -84,7 +84,7 @@ func (o outcome) status(query locate.Query) Status {
 	if o.err != nil {
 		s := newStatus(o.state(), text.Line(o.err.Error()))
 		if s.State == StateFailed {
-			s.Cause = guard.CauseOf(o.err)
+			s.Cause, s.Trouble = guard.CauseOf(o.err), PatchFailed
 		}
 		if pkg, err := query.Find(); err == nil {
 			s.Root, s.Version, s.Profile = pkg.Root, text.Line(pkg.Version), pkg.Profile()
@@ -102,6 +102,10 @@ func (o outcome) status(query locate.Query) Status {
 	s.PatchedAt, s.Rival, s.Partial = r.PatchedAt(), r.Rival, r.Partial
 	s.Fixes, s.Blocks, s.Sources = r.FixesNow(), append(s.Blocks, r.Proof.Blocks...), r.Proof.Sources
 	s.KimiGetsReasoning, s.LoadsLive = r.Proof.KimiGetsReasoning, r.Proof.LoadsLive
+	if !r.Held {
+		s.Trouble = troubleOf(r.Report)
+		s.Protection, s.Families = coverOf(s.Fixes, r.Compatible)
+	}
 	s.LastPatchedVersion, s.GoBack = r.LastPatchedVersion(), r.GoBackCommand()
 	return s
 }

@@ -3,6 +3,7 @@ package watch
 import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/guard"
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/prover"
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch"
 )
 
@@ -28,6 +29,8 @@ type Request struct {
 	Type RequestType `json:"type"`
 	// Message is the line that a LogLine request adds.
 	Message string `json:"message"`
+	// Texts are the loaded modules that an Identify request asks about.
+	Texts []string `json:"texts"`
 }
 
 // A RequestType says what the plugin wants.
@@ -40,7 +43,15 @@ const (
 	Scan RequestType = "scan"
 	// LogLine adds a line to guard.log, such as whether the patch is active. It has no answer.
 	LogLine RequestType = "log"
+	// Identify is answered by an Identified. With it the plugin need not know how a patch block is cut.
+	Identify RequestType = "identify"
 )
+
+// Identified answers Identify with what Status.Sources would have for each text.
+type Identified struct {
+	Type    string   `json:"type"`
+	Sources []string `json:"sources"`
+}
 
 // Pong answers Ping.
 type Pong struct {
@@ -75,6 +86,8 @@ type Status struct {
 	// in the state unsupported, and in applied and ok if Kimi's fixes are among those left out.
 	Cause   guard.Cause `json:"cause,omitempty"`
 	Problem string      `json:"problem,omitempty"`
+	// Trouble is what the user should be told is wrong with the package, if anything.
+	Trouble Trouble `json:"trouble,omitempty"`
 
 	// Root is the real path of the package, if it was found, and Profile the name of its profile, if that is known.
 	Root    string `json:"root,omitempty"`
@@ -92,8 +105,11 @@ type Status struct {
 	// Both are empty if no proof was made: in the states held, missing and failed.
 	Fixes  []guard.FixReport `json:"fixes"`
 	Blocks []patch.Block     `json:"blocks"`
-	// Sources has the SHA-256 of each JavaScript file that was proven, without patch blocks or a
-	// byte order mark. A patch block is proven only for a module that was loaded from that source.
+	// Protection and Families say how a DSH stands that runs this package with Blocks loaded, as a whole and by provider.
+	Protection Cover         `json:"protection,omitempty"`
+	Families   []FamilyCover `json:"families,omitempty"`
+	// Sources has the SHA-256 of each JavaScript file that was proven, as Node decodes it and without patch
+	// blocks. A patch block is proven only for a module that was loaded from that source.
 	Sources map[string]string `json:"sources,omitempty"`
 	// KimiGetsReasoning is set if, with Blocks loaded, Kimi's history carries its reasoning.
 	KimiGetsReasoning bool `json:"kimiGetsReasoning"`
@@ -111,6 +127,14 @@ func newHello() Hello {
 }
 
 func newPong() Pong { return Pong{Type: "pong"} }
+
+func newIdentified(texts []string) Identified {
+	answer := Identified{Type: "identified", Sources: []string{}}
+	for _, text := range texts {
+		answer.Sources = append(answer.Sources, prover.SourceHash([]byte(text)))
+	}
+	return answer
+}
 
 func newStatus(state State, message string) Status {
 	return Status{

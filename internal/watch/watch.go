@@ -90,6 +90,8 @@ func (w *Watcher) Run(ctx context.Context) error {
 				w.Send(newPong())
 			case request.Type == Scan:
 				err = pass(true)
+			case request.Type == Identify:
+				w.Send(newIdentified(request.Texts))
 			case request.Type == LogLine:
 				w.Log.addPluginLine(request.Message)
 			}
