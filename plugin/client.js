@@ -54,6 +54,21 @@ var CHAT_ROWS = "conversation.chat.node";
 var COMPOSER_DOCK = "conversation.input.dock";
 var COMMAND_VIEW = "conversation.chat.commandview";
 var OVERLAY = "shell.overlay";
+var TURN_FOOTER = "conversation.chat.turnTail";
+var PLUGIN_BADGE = "plugins.detail.badge";
+var PLUGIN_SETTINGS = "plugins.bundle.config";
+var PLUGIN_ENABLED = "plugins.bundle.activation";
+function fillSlot(ctx, entry, component2) {
+  ctx.slots.inject(entry.name, () => ctx.slots.register(entry, component2));
+}
+function define(ctx, definition, matchers, then) {
+  ctx.inject(["uiConversation"], (chat) => {
+    const registry = chat.uiConversation.events;
+    const match = registry.forEvent ? matchers : (event) => matchers[event.type]?.(event) ?? null;
+    registry.register({ ...definition, match });
+    then(chat, registry);
+  });
+}
 function defineRow(ctx, { kind, on, id: idOf, view }, then) {
   function match(event) {
     const id = event.type === on && idOf(event);
@@ -69,11 +84,7 @@ function defineRow(ctx, { kind, on, id: idOf, view }, then) {
       return row ? { key, id, kind, target: "chat", location: { kind: "session" }, visibility: "visible", ...row } : null;
     }
   };
-  ctx.inject(["uiConversation"], (chat) => {
-    const registry = chat.uiConversation.events;
-    registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match });
-    then(chat, registry);
-  });
+  define(ctx, definition, { [on]: match }, then);
 }
 var firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq;
 var useChat = (props, select) => props.useChat(select);
@@ -88,29 +99,6 @@ async function loadEarlier(ctx, sessionId, { seq }) {
   return ctx.get("sessions").binding(sessionId).session.loadThrough(seq);
 }
 var composerField = (within) => within.querySelector("[data-composer-card] [contenteditable=true]");
-
-// plugin/recovered/chunks.js
-function chunksOfEvents(seqs, eventAt) {
-  return seqs.map((seq) => {
-    const event = eventAt(seq);
-    return event?.type === "assistant/chunk" ? event.data.chunk : void 0;
-  });
-}
-var chunksOfStream = (stream) => stream.map(unpack);
-function unpack({ type, index, texts, id, name, chunk }) {
-  switch (type) {
-    case "chunk":
-      return chunk;
-    case "text-chunks":
-      return { type: "text-delta", index, text: texts.join("") };
-    case "reasoning-chunks":
-      return { type: "reasoning-delta", index, text: texts.join("") };
-    case "tool-call-chunks":
-      return { type: "tool-call-delta", index, id, name };
-    default:
-      return void 0;
-  }
-}
 
 // patch/js/channels.js
 function kindOf(chunk) {
@@ -140,8 +128,8 @@ function channelRouter(openAll = false) {
     const kind = kindOf(chunk);
     const isStart = chunk.type === "block-start";
     const channels = channelsByIndex.get(from) ?? [];
-    const known = kind ? channels.find((channel2) => channel2.kind === kind) : channels[0];
-    if (known) return isStart && known.isOpenedByUs ? [] : [moved(chunk, known)];
+    const known2 = kind ? channels.find((channel2) => channel2.kind === kind) : channels[0];
+    if (known2) return isStart && known2.isOpenedByUs ? [] : [moved(chunk, known2)];
     if (!kind) return [chunk];
     const index = usedIndexes.has(from) ? nextFreeIndex : from;
     const channel = { kind, index, isOpenedByUs: !isStart && (openAll || index !== from) };
@@ -199,9 +187,31 @@ function splitReply(stored, readChunks) {
   return Object.freeze([...prose, ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })));
 }
 
+// plugin/recovered/chunks.js
+var chunksOfStream = (stream) => stream.map(unpack);
+function unpack({ type, index, texts, id, name, chunk }) {
+  switch (type) {
+    case "chunk":
+      return chunk;
+    case "text-chunks":
+      return { type: "text-delta", index, text: texts.join("") };
+    case "reasoning-chunks":
+      return { type: "reasoning-delta", index, text: texts.join("") };
+    case "tool-call-chunks":
+      return { type: "tool-call-delta", index, id, name };
+    default:
+      return void 0;
+  }
+}
+
 // plugin/recovered/reply.js
 var isProseType = (type) => type === "text" || type === "reasoning";
 var textOfType = (blocks, type) => blocks.filter((block) => block.type === type).map((block) => block.text).join("").trim();
+var known = /* @__PURE__ */ new WeakMap();
+function recoveryOf(reply) {
+  if (!known.has(reply)) known.set(reply, recoverReply(reply.data.message.content, chunksOfStream(reply.data.stream)));
+  return known.get(reply);
+}
 function recoverReply(stored, chunks) {
   const lostCalls = swallowedCalls(stored, chunks);
   const split = splitReply(stored, () => chunks) ?? stored;
@@ -232,74 +242,45 @@ function swallowedCalls(stored, chunks) {
     if (!kind) continue;
     if (!firstKindAt.has(chunk.index)) firstKindAt.set(chunk.index, kind);
     if (kind !== "tool-call" || !isProseType(firstKindAt.get(chunk.index))) continue;
-    const known = dropped.get(chunk.index);
+    const known2 = dropped.get(chunk.index);
     const { id, name } = chunk.block ?? chunk;
-    dropped.set(chunk.index, { id: known?.id || id, name: known?.name || name });
+    dropped.set(chunk.index, { id: known2?.id || id, name: known2?.name || name });
   }
   const wasStored = (id) => stored.some((block) => block.type === "tool-call" && block.id === id);
   return [...dropped.values()].filter(({ id }) => !wasStored(id)).map(({ name }) => name ?? "");
 }
 
-// plugin/client/recovered/replies.js
+// plugin/client/replies/correct.js
 var findReplyDefinition = (definitions) => definitions.entries().find(({ kind }) => kind === "assistant-step");
 function canCorrect(definition) {
-  const isReplaceable = (name) => {
-    const property = Object.getOwnPropertyDescriptor(definition, name);
-    return typeof property?.value === "function" && property.writable === true;
-  };
-  return isReplaceable("buildLocationData") && isReplaceable("buildViewNode");
+  const property = Object.getOwnPropertyDescriptor(definition, "buildLocationData");
+  return typeof property?.value === "function" && property.writable === true;
 }
-function correctReplies(definition, recoveries, reportMissing) {
-  const { buildLocationData, buildViewNode } = definition;
-  const corrected = /* @__PURE__ */ new WeakSet();
+function correctReplies(definition, corrected, reportMissing) {
+  const { buildLocationData } = definition;
   let inForce = true;
-  function correct(context, data) {
-    if (!inForce || corrected.has(data)) return data;
-    try {
-      const reply = context.matches.findLast(({ event }) => event.seq === data.finalNode.seq)?.event;
-      if (reply?.type !== "assistant/message") return data;
-      if (!recoveries.has(reply)) recoveries.set(reply, examine(reply, context));
-      const prose = recoveries.get(reply)?.prose;
-      if (!prose) return data;
-      const otherBlocks = data.blocks.filter((block) => !isProseType(block.kind));
-      const blocks = [...prose.map(({ type, text }) => ({ kind: type, text })), ...otherBlocks];
-      const result = { ...data, blocks, finalNode: { ...data.finalNode, blocks } };
-      corrected.add(result);
-      return result;
-    } catch {
-      reportMissing("stored replies and their chunks in a known form");
-      return data;
-    }
-  }
   const buildStepData = (context, ...rest) => {
     const built = buildLocationData.call(definition, context, ...rest);
-    if (!built?.value?.finalNode) return built;
-    const value = correct(context, built.value);
-    return value === built.value ? built : { ...built, value };
+    if (!inForce || !built?.value?.finalNode) return built;
+    try {
+      const { value } = built;
+      const reply = context.matches.findLast(({ event }) => event.seq === value.finalNode.seq)?.event;
+      const prose = reply?.type === "assistant/message" && recoveryOf(reply)?.prose;
+      if (!prose) return built;
+      const otherBlocks = value.blocks.filter((block) => !isProseType(block.kind));
+      const blocks = [...prose.map(({ type, text }) => ({ kind: type, text })), ...otherBlocks];
+      corrected.add(reply);
+      return { ...built, value: { ...value, blocks, finalNode: { ...value.finalNode, blocks } } };
+    } catch {
+      reportMissing("stored replies and their chunks in a known form");
+      return built;
+    }
   };
-  const buildRow = (context, ...rest) => {
-    const row = buildViewNode.call(definition, context, ...rest);
-    if (!row?.data?.finalNode) return row;
-    const data = correct(context, row.data);
-    return data === row.data ? row : { ...row, data, visibility: "visible" };
-  };
-  Object.assign(definition, { buildLocationData: buildStepData, buildViewNode: buildRow });
+  definition.buildLocationData = buildStepData;
   return () => {
     inForce = false;
     if (definition.buildLocationData === buildStepData) definition.buildLocationData = buildLocationData;
-    if (definition.buildViewNode === buildRow) definition.buildViewNode = buildViewNode;
   };
-}
-function examine(reply, context) {
-  const stored = reply.data.message.content;
-  if (Array.isArray(reply.data.stream)) return recoverReply(stored, chunksOfStream(reply.data.stream));
-  if (reply.sourceEventSeqs) {
-    const bySeq = new Map(context.matches.map(({ event }) => [event.seq, event]));
-    return recoverReply(stored, chunksOfEvents(reply.sourceEventSeqs, (seq) => bySeq.get(seq)));
-  }
-  const looksDamaged = stored.length === 1 && stored[0].type === "reasoning";
-  if (looksDamaged) throw new Error("The reply does not say where its chunks are.");
-  return void 0;
 }
 
 // plugin/client/store.js
@@ -329,7 +310,12 @@ var service = (name, methods, features) => methods.map((method) => ({
 var slot = (name, features) => ({ name: `the slot ${name}`, features, isMet: (ctx) => ctx.get("slots")?.spec(name) });
 var component = (name, features) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] });
 var RECALL = ["recall", "recall-marker"];
-var EVERYTHING = [...RECALL, "status", "recovered"];
+var EVERYTHING = [...RECALL, "status", "recovered", "notes"];
+var CONTROLS = (
+  /** @type {const} */
+  ["Button", "StateDot", "writeClipboard"]
+);
+var hasControls = CONTROLS.every((name) => primitives[name]);
 var chatDefinitions = (ctx) => ctx.get("uiConversation")?.events;
 var NEEDS = [
   ...service("connection", ["rpc"], [...RECALL, "status"]),
@@ -342,10 +328,19 @@ var NEEDS = [
     features: ["recovered"],
     isMet: (ctx) => chatDefinitions(ctx).subscribe && canCorrect(findReplyDefinition(chatDefinitions(ctx)))
   },
+  slot(TURN_FOOTER, ["notes"]),
+  component("MarkdownText", ["notes"]),
+  { name: "remote.$on", features: ["status"], isMet: (ctx) => ctx.get("remote").$on },
+  ...service("connection", ["generation"], ["status"]),
+  // A profile need not have the Plugins page.
+  ...[PLUGIN_BADGE, PLUGIN_SETTINGS].map((name) => ({
+    ...slot(name, ["plugins-page"]),
+    isMet: (ctx) => !ctx.get("pluginNavigation") || ctx.get("slots").spec(name)
+  })),
+  component("Tag", ["plugins-page"]),
   slot(COMMAND_VIEW, ["status"]),
   slot(COMPOSER_DOCK, ["status"]),
-  component("Button", ["status"]),
-  component("writeClipboard", ["status"]),
+  ...CONTROLS.map((name) => component(name, ["status", "notes"])),
   ...service("slots", ["entries", "subscribe"], ["recall"]),
   slot(OVERLAY, ["recall"]),
   component("Button", ["recall"]),
@@ -392,7 +387,7 @@ async function tellHost(ctx, missing) {
 var QUIET_MS = 1e3;
 function reportMissingFeatures(root) {
   let reported;
-  async function report() {
+  async function report2() {
     await Promise.allSettled([root.get("loader")?.await?.()]);
     const missing = missingFeatures(root);
     if (JSON.stringify(missing) === reported) return;
@@ -402,7 +397,7 @@ function reportMissingFeatures(root) {
   let timer;
   function reportSoon() {
     clearTimeout(timer);
-    timer = setTimeout(report, QUIET_MS);
+    timer = setTimeout(report2, QUIET_MS);
   }
   root.on("internal/service", reportSoon);
   root.on("slots/changed", reportSoon);
@@ -420,106 +415,6 @@ function reportMissingFeatures(root) {
   });
 }
 
-// plugin/client/guard/index.js
-var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
-
-// plugin/client/styles.js
-function addStyles(ctx, css) {
-  ctx.effect(() => {
-    const style = Object.assign(document.createElement("style"), { textContent: css });
-    document.head.append(style);
-    return () => style.remove();
-  });
-}
-
-// plugin/client/guard/command.js
-var import_react4 = require("react");
-
-// plugin/client/guard/card.js
-var import_react3 = require("react");
-
-// plugin/client/icon.js
-var import_react = require("react");
-var paths = {
-  edit: "M2.2 13.8l.7-3.2 8-8a1.4 1.4 0 0 1 2 0l.5.5a1.4 1.4 0 0 1 0 2l-8 8zM9.7 3.8l2.5 2.5",
-  recall: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6",
-  add: "M8 2.5v11M2.5 8h11",
-  close: "M4 4l8 8M12 4l-8 8",
-  check: "M3.2 8.4l3.2 3.2 6.4-7",
-  dash: "M4 8h8",
-  shield: "M8 1.6l5.3 1.9v4.2c0 3-2.1 5.4-5.3 6.7-3.2-1.3-5.3-3.7-5.3-6.7V3.5zM5.7 7.9l1.7 1.7 3-3.3",
-  shieldOff: "M8 1.6l5.3 1.9v4.2c0 3-2.1 5.4-5.3 6.7-3.2-1.3-5.3-3.7-5.3-6.7V3.5zM5.8 7.7h4.4",
-  clock: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.6V8l2.3 1.5",
-  info: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 7.4v3.8M8 4.8v.1",
-  warning: "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.8M8 11.1v.1"
-};
-function icon(name) {
-  return (0, import_react.createElement)("svg", { className: "dcg-icon", viewBox: "0 0 16 16", "aria-hidden": true }, (0, import_react.createElement)("path", { d: paths[name] }));
-}
-
-// plugin/client/guard/controls.js
-var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react2 = require("react");
-var COPIED_FOR_MS = 2e3;
-function Advice({ words: { sentences, wayBack }, t }) {
-  return (0, import_react2.createElement)(
-    "div",
-    { className: "dcg-advice" },
-    (0, import_react2.createElement)("p", null, sentences.join(t("sentenceSeparator"))),
-    wayBack && (0, import_react2.createElement)("code", { className: "dcg-code" }, wayBack.command),
-    wayBack && (0, import_react2.createElement)("p", { className: "dcg-in-desktop" }, wayBack.inDesktop)
-  );
-}
-function CopyButton({ label, text, hint, t }) {
-  const [result, setResult] = (0, import_react2.useState)(
-    /** @type {'copied' | 'refused' | null} */
-    null
-  );
-  (0, import_react2.useEffect)(() => {
-    if (result !== "copied") return void 0;
-    const timer = setTimeout(() => setResult(null), COPIED_FOR_MS);
-    return () => clearTimeout(timer);
-  }, [result]);
-  const copy = async () => setResult(await (0, import_dsh_client_ui_primitives.writeClipboard)(text) ? "copied" : "refused");
-  return (0, import_react2.createElement)(
-    import_react2.Fragment,
-    null,
-    (0, import_react2.createElement)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", title: hint, onClick: copy, "aria-live": "polite" }, result === "copied" ? t("copied") : label),
-    result === "refused" && (0, import_react2.createElement)("div", { className: "dcg-by-hand" }, (0, import_react2.createElement)("p", null, t("copyByHand")), (0, import_react2.createElement)("code", { className: "dcg-code" }, text))
-  );
-}
-function ReportButton({ state, failure, t }) {
-  const report = JSON.stringify({ ...state, failure, browser: navigator.userAgent }, null, 2);
-  return (0, import_react2.createElement)(CopyButton, { label: t("copyReport"), hint: t("reportHint"), text: `Channel Guard report
-\`\`\`json
-${report}
-\`\`\`
-`, t });
-}
-function useSwitch(status) {
-  const [{ pending, failure }, setProgress] = (0, import_react2.useState)(
-    /** @type {{pending?: boolean, failure?: string}} */
-    {}
-  );
-  async function run(endpoint) {
-    if (pending) return;
-    setProgress({ pending: true });
-    try {
-      await status.request(endpoint, {});
-      setProgress({});
-    } catch (error) {
-      setProgress({ failure: (
-        /** @type {Error} */
-        error.message
-      ) });
-    }
-  }
-  return { pending, failure, run };
-}
-function SwitchButton({ label, pending, primary, onClick, t }) {
-  return (0, import_react2.createElement)(import_dsh_client_ui_primitives.Button, { variant: primary ? "primary" : "outline", size: "sm", "aria-disabled": pending, onClick }, pending ? t("working") : label);
-}
-
 // plugin/wording/strings.js
 var NAMESPACE = "channel-guard";
 var en = {
@@ -529,15 +424,24 @@ var en = {
   "protection.unprotected": "Not protected",
   "protection.off": "Turned off",
   "protection.not-needed": "Not needed",
-  "protection.no-subscriptions": "Not needed",
+  "protection.no-subscriptions": "No Subscriptions",
+  "protection.subscriptions-off": "Subscriptions is off",
   "protection.unknown": "State unknown",
+  "protection.waiting": "Checking…",
+  "protection.switched-off": "Protection is switched off",
+  "protection.unreachable": "Not answering",
+  needsAttention: "Needs attention",
   "summary.checking": "Channel Guard is getting ready to protect Subscriptions.",
   "summary.protected": "Thoughts, answers and tool calls are kept apart.",
   "summary.partial": "Some fixes are in force and others are not.",
   "summary.unprotected": "The patch is not in force. Answers are still kept apart from thoughts.",
   "summary.off": "Until you turn it on, Subscriptions is not patched and can mix up thoughts, answers and tool calls. Kimi can refuse sessions in which it has already used a tool.",
   "summary.not-needed": "This version of Subscriptions works without a patch. Each upgrade is checked again.",
-  "summary.no-subscriptions": "DSH is not running Subscriptions, so there is nothing to patch. Recall and edit do not need it.",
+  "summary.no-subscriptions": "Subscriptions is not installed, so there is nothing to patch. Recall and edit do not need it.",
+  "summary.subscriptions-off": "Subscriptions is installed, but DSH is not running it. Switch it on under Plugins to use its models.",
+  "summary.waiting": "Asking DSH for the state.",
+  "summary.switched-off": "A patch that was already applied stays, but the next upgrade of Subscriptions will not be patched. Switch the component on under Plugins → Channel Guard.",
+  "summary.unreachable": "Check that DSH is running. If you have just updated Channel Guard, restart DSH.",
   "summary.unknown": "Subscriptions could not be checked, and no patch is in force.",
   unknownButPatched: "Subscriptions could not be checked. An earlier patch is still in force.",
   "watcher.unresponsive": "The background program is not answering and is being replaced.",
@@ -576,6 +480,7 @@ var en = {
   "problem.other": "Channel Guard has run into a problem.",
   thisDsh: "this DSH",
   "effect.kimiCallsStop": "Kimi cannot use tools after thinking, and refuses sessions in which it has already used one.",
+  "effect.kimiCallsWait": "Until then Kimi cannot use tools after thinking.",
   "effect.kimiCallsAtRisk": "Kimi’s tool calls may be lost or fail.",
   "effect.thoughtsReplayed": "A model’s thoughts can be sent back to it as things that it said.",
   "effect.afterRestart": "DSH is still running the patched version. After a restart, Kimi may be unable to use tools.",
@@ -586,13 +491,13 @@ var en = {
   listSeparator: "; ",
   sentenceSeparator: " ",
   "watcher-failed.no-binary": "The program was not installed with the plugin. Uninstall Channel Guard, add it again, and restart DSH. If it is still missing, your download mirror does not have it yet, so try again later.",
-  "watcher-failed.unreleased": "This copy of Channel Guard is not a released version, so it comes without the program. Install a released version, or install Go and restart DSH.",
-  "watcher-failed.other-platform": "There is no ready-made program for this kind of computer. Install Go and restart DSH to have it built.",
-  "watcher-failed.build-failed": "The program could not be built with Go. The report gives the reason. Fix that, and restart DSH.",
-  "watcher-failed.state-unwritable": "The program could not be saved in DSH’s data folder. Check that the disk has free space and the folder can be written, and restart DSH.",
-  "watcher-failed.cannot-start": "Check that no security software blocks the program, and restart DSH. If that does not help, uninstall Channel Guard and add it again.",
+  "watcher-failed.unreleased": "This copy of Channel Guard is not a released version, so it comes without the program. Install a released version, or install Go and try again.",
+  "watcher-failed.other-platform": "There is no ready-made program for this kind of computer. Install Go and try again to have it built.",
+  "watcher-failed.build-failed": "The program could not be built with Go. The report gives the reason. Fix that, and try again.",
+  "watcher-failed.state-unwritable": "The program could not be saved in DSH’s data folder. Check that the disk has free space and the folder can be written, and try again.",
+  "watcher-failed.cannot-start": "Check that no security software blocks the program, and try again. If that does not help, uninstall Channel Guard and add it again.",
   "watcher-failed.wrong-version": "The program belongs to another version of the plugin. Uninstall Channel Guard, add it again, and restart DSH.",
-  "watcher-failed.keeps-stopping": "The program keeps stopping. Restart DSH, and file a bug with the report if it happens again.",
+  "watcher-failed.keeps-stopping": "The program keeps stopping. Try again, and file a bug with the report if it happens again.",
   "watcher-failed.named-binary": "The environment variable DSH_CHANNEL_GUARD_BINARY names a program that does not work. Correct or remove it, and restart DSH.",
   "watcher-failed.no-profile": "The folder of DSH’s profile was not found. Please file a bug with the report.",
   "patch-failed.permission": "There is no permission to change the files. Give your user write access to DSH’s folder, and try again.",
@@ -609,7 +514,7 @@ var en = {
   "step.update": "Look for an update of Channel Guard. If there is none, please file a bug with the report.",
   "step.goBack": "Version {version} was the last one patched here. To go back to it, run this and restart DSH:",
   "step.goBackInDesktop": "In Desktop, uninstall Subscriptions under Plugins and add {spec}.",
-  "step.wait": "This can take a few minutes. You can keep working, and the patch follows by itself.",
+  "step.wait": "This can take a few minutes. The patch then follows by itself.",
   "step.retriesItself": "Channel Guard will try again by itself.",
   "step.removeRival": "Uninstall dsh-kimi-channel-guard, so that the two do not change the same files. Its backups still work.",
   "feature.live-guard": "keeping replies apart while the patch is not loaded",
@@ -617,6 +522,8 @@ var en = {
   "feature.command": "the /channel-guard command",
   "feature.status": "the card and the notice",
   "feature.recovered": "showing recovered answers",
+  "feature.notes": "the notes under a reply",
+  "feature.plugins-page": "the state on the Plugins page",
   "feature.recall": "recalling and editing messages",
   "feature.recall-edit": "editing and resending a message",
   "feature.recall-titles": "keeping recalled messages out of automatic titles",
@@ -646,9 +553,8 @@ var en = {
   dismiss: "Dismiss",
   showState: "Show the current state",
   actionFailed: "That did not work. The report has the reason.",
-  usage: "That is not one of the command’s words. Use /channel-guard to see the state, /channel-guard apply to turn the guard on, or /channel-guard restore to turn it off.",
-  noAnswer: "Channel Guard is not answering",
-  noAnswerStep: "Check that DSH is running and that the plugin is enabled. If you have just updated it, restart DSH."
+  commandFailed: "The command failed when it was run.",
+  usage: "That is not one of the command’s words. Use /channel-guard to see the state, /channel-guard apply to turn the guard on, or /channel-guard restore to turn it off."
 };
 var zh = {
   "protection.checking": "正在检查…",
@@ -657,15 +563,24 @@ var zh = {
   "protection.unprotected": "未保护",
   "protection.off": "已关闭",
   "protection.not-needed": "无需保护",
-  "protection.no-subscriptions": "无需保护",
+  "protection.no-subscriptions": "未安装 Subscriptions",
+  "protection.subscriptions-off": "Subscriptions 未运行",
   "protection.unknown": "状态未知",
+  "protection.waiting": "正在检查…",
+  "protection.switched-off": "“保护”组件已停用",
+  "protection.unreachable": "没有响应",
+  needsAttention: "需要处理",
   "summary.checking": "Channel Guard 正在为保护 Subscriptions 做准备。",
   "summary.protected": "思考、回答和工具调用各归其位。",
   "summary.partial": "部分修复已生效，其余尚未生效。",
   "summary.unprotected": "补丁未生效，但回答仍会与思考分开。",
   "summary.off": "重新开启之前不会修补 Subscriptions，思考、回答和工具调用可能混在一起，Kimi 还可能拒绝已经调用过工具的会话。",
   "summary.not-needed": "这个版本的 Subscriptions 不打补丁也能正常工作。每次升级后都会重新检查。",
-  "summary.no-subscriptions": "DSH 没有运行 Subscriptions，无需打补丁。撤回和编辑功能不依赖它。",
+  "summary.no-subscriptions": "没有安装 Subscriptions，无需打补丁。撤回和编辑功能不依赖它。",
+  "summary.subscriptions-off": "Subscriptions 已安装，但 DSH 没有运行它。要使用它的模型，请在“插件”页启用。",
+  "summary.waiting": "正在向 DSH 查询状态。",
+  "summary.switched-off": "已打的补丁仍会保留，但 Subscriptions 下次升级后不会自动修补。可在“插件”→ Channel Guard 中启用该组件。",
+  "summary.unreachable": "请确认 DSH 正在运行。如果刚更新过 Channel Guard，请重启 DSH。",
   "summary.unknown": "未能检查 Subscriptions，目前没有补丁生效。",
   unknownButPatched: "未能检查 Subscriptions，但之前的补丁仍然有效。",
   "watcher.unresponsive": "后台程序没有响应，正在重新启动。",
@@ -704,6 +619,7 @@ var zh = {
   "problem.other": "Channel Guard 遇到了问题。",
   thisDsh: "DSH",
   "effect.kimiCallsStop": "Kimi 思考后无法调用工具，已经调用过工具的会话也无法继续。",
+  "effect.kimiCallsWait": "在此之前，Kimi 思考后无法调用工具。",
   "effect.kimiCallsAtRisk": "Kimi 的工具调用可能丢失或失败。",
   "effect.thoughtsReplayed": "模型的思考可能被当作它说过的话再发给它。",
   "effect.afterRestart": "DSH 目前仍在运行打过补丁的版本，重启后 Kimi 可能无法调用工具。",
@@ -714,13 +630,13 @@ var zh = {
   listSeparator: "；",
   sentenceSeparator: "",
   "watcher-failed.no-binary": "后台程序没有随插件一起装上。请卸载 Channel Guard 后重新添加，再重启 DSH。如果仍然缺失，说明下载镜像还没有同步，请稍后再试。",
-  "watcher-failed.unreleased": "当前的 Channel Guard 不是正式发布的版本，因此不带后台程序。请改装正式版本，或安装 Go 后重启 DSH。",
-  "watcher-failed.other-platform": "没有适用于这类电脑的现成后台程序。请安装 Go 后重启 DSH，届时会自动构建。",
-  "watcher-failed.build-failed": "用 Go 构建后台程序失败，原因见诊断报告。请解决后重启 DSH。",
-  "watcher-failed.state-unwritable": "无法把后台程序保存到 DSH 的数据目录。请确认磁盘有剩余空间且该目录可写，然后重启 DSH。",
-  "watcher-failed.cannot-start": "请确认后台程序没有被安全软件拦截，然后重启 DSH。如果仍然不行，请卸载 Channel Guard 后重新添加。",
+  "watcher-failed.unreleased": "当前的 Channel Guard 不是正式发布的版本，因此不带后台程序。请改装正式版本，或安装 Go 后重试。",
+  "watcher-failed.other-platform": "没有适用于这类电脑的现成后台程序。请安装 Go 后重试，届时会自动构建。",
+  "watcher-failed.build-failed": "用 Go 构建后台程序失败，原因见诊断报告。请解决后重试。",
+  "watcher-failed.state-unwritable": "无法把后台程序保存到 DSH 的数据目录。请确认磁盘有剩余空间且该目录可写，然后重试。",
+  "watcher-failed.cannot-start": "请确认后台程序没有被安全软件拦截，然后重试。如果仍然不行，请卸载 Channel Guard 后重新添加。",
   "watcher-failed.wrong-version": "后台程序与插件的版本不一致。请卸载 Channel Guard 后重新添加，再重启 DSH。",
-  "watcher-failed.keeps-stopping": "后台程序反复退出。请重启 DSH；如果再次出现，请附上诊断报告反馈问题。",
+  "watcher-failed.keeps-stopping": "后台程序反复退出。请重试；如果再次出现，请附上诊断报告反馈问题。",
   "watcher-failed.named-binary": "环境变量 DSH_CHANNEL_GUARD_BINARY 指定的程序无法使用。请修正或删除该变量，然后重启 DSH。",
   "watcher-failed.no-profile": "找不到 DSH 的配置目录。请附上诊断报告反馈问题。",
   "patch-failed.permission": "没有修改文件的权限。请为当前用户开放 DSH 目录的写入权限，然后重试。",
@@ -737,7 +653,7 @@ var zh = {
   "step.update": "请查看 Channel Guard 是否有更新；如果没有，请附上诊断报告反馈问题。",
   "step.goBack": "本机上一次成功修补的版本是 {version}。要退回该版本，请运行以下命令并重启 DSH：",
   "step.goBackInDesktop": "使用桌面版时，请在“插件”页卸载 Subscriptions，再添加 {spec}。",
-  "step.wait": "这可能需要几分钟。你可以继续使用，构建完成后会自动打上补丁。",
+  "step.wait": "这可能需要几分钟。构建完成后会自动打上补丁。",
   "step.retriesItself": "稍后会自动重试。",
   "step.removeRival": "请卸载 dsh-kimi-channel-guard，以免两者修改同一批文件。它留下的备份仍然可用。",
   "feature.live-guard": "补丁加载前的实时保护",
@@ -745,6 +661,8 @@ var zh = {
   "feature.command": "/channel-guard 命令",
   "feature.status": "状态卡片和提示",
   "feature.recovered": "显示找回的回答",
+  "feature.notes": "回复下方的说明",
+  "feature.plugins-page": "“插件”页上的状态",
   "feature.recall": "撤回和编辑消息",
   "feature.recall-edit": "编辑并重发消息",
   "feature.recall-titles": "避免自动标题用到已撤回的消息",
@@ -774,9 +692,8 @@ var zh = {
   dismiss: "关闭提示",
   showState: "查看当前状态",
   actionFailed: "操作没有成功，原因见诊断报告。",
-  usage: "无法识别这个参数。输入 /channel-guard 查看状态，/channel-guard apply 开启保护，/channel-guard restore 撤销补丁并关闭保护。",
-  noAnswer: "Channel Guard 没有响应",
-  noAnswerStep: "请确认 DSH 正在运行，并且已启用此插件。如果刚更新过插件，请重启 DSH。"
+  commandFailed: "这条命令当时没有执行成功。",
+  usage: "无法识别这个参数。输入 /channel-guard 查看状态，/channel-guard apply 开启保护，/channel-guard restore 撤销补丁并关闭保护。"
 };
 function keyFor(group, code) {
   const key = `${group}.${code}`;
@@ -786,8 +703,25 @@ function keyFor(group, code) {
   ) : void 0;
 }
 
+// plugin/client/styles.js
+function addStyles(ctx, css) {
+  ctx.effect(() => {
+    const style = Object.assign(document.createElement("style"), { textContent: css });
+    document.head.append(style);
+    return () => style.remove();
+  });
+}
+
+// plugin/client/guard/command.js
+var import_react4 = require("react");
+
+// plugin/client/guard/card.js
+var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react3 = require("react");
+
 // plugin/wording/problems.js
 var SUBSCRIPTIONS = "@goodandready/dsh-subscriptions";
+var MENDED_BY_APPLY = ["keeps-stopping", "cannot-start", "state-unwritable", "build-failed", "unreleased", "other-platform"];
 function describeProblem(state, problem, t) {
   const { subscriptions, dsh } = state.versions;
   const title = t(keyFor("problem", problem.code) ?? "problem.other", {
@@ -802,10 +736,10 @@ function advise(state, { code, cause }, t) {
   switch (code) {
     case "watcher-failed": {
       const effect = kimiEffect[0] ?? t(state.patchLoaded ? "effect.upgradesUnpatched" : "effect.notChecked");
-      return { sentences: [effect, t(stepForCause ?? "step.report")], asksForReport: true };
+      return { sentences: [effect, t(stepForCause ?? "step.report")], asksToTryAgain: MENDED_BY_APPLY.includes(cause ?? ""), asksForReport: true };
     }
     case "unsupported":
-      return adviseOtherVersion(state, kimiEffect[0] ?? t(state.patchLoaded ? "effect.afterRestart" : "effect.thoughtsReplayed"), t);
+      return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === "after-restart" ? "effect.afterRestart" : "effect.thoughtsReplayed"), t);
     case "kimi-left-out":
       return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === "after-restart" ? "effect.afterRestart" : "effect.kimiCallsAtRisk"), t);
     case "patch-failed":
@@ -817,7 +751,7 @@ function advise(state, { code, cause }, t) {
     case "rival":
       return { sentences: [t("step.removeRival")] };
     case "building":
-      return { sentences: [t("step.wait")] };
+      return { sentences: [t("step.wait"), ...kimiCallsStop(state) ? [t("effect.kimiCallsWait")] : []] };
     case "missing-features": {
       const names = new Set(state.missingFeatures.map(({ feature }) => featureName(feature, t)));
       return { sentences: [t("effect.features", { names: [...names].join(t("listSeparator")) }), t("step.update")], asksForReport: true };
@@ -826,7 +760,7 @@ function advise(state, { code, cause }, t) {
       return { sentences: [t("step.report")], asksForReport: true };
   }
 }
-var kimiCallsStop = ({ kimiCallsWork, protection }) => !kimiCallsWork && protection !== "off" && protection !== "no-subscriptions";
+var kimiCallsStop = ({ kimiCallsWork, protection }) => !kimiCallsWork && !["off", "no-subscriptions", "subscriptions-off"].includes(protection);
 function featureName(feature, t) {
   const key = keyFor("feature", feature);
   return key ? t(key) : feature;
@@ -848,102 +782,32 @@ function adviseOtherVersion({ goBack, versions: { lastPatched } }, effect, t) {
   };
 }
 
-// plugin/client/guard/card.js
-var LOOKS = {
-  checking: { icon: "clock", tone: "neutral" },
-  protected: { icon: "shield", tone: "good" },
-  partial: { icon: "warning", tone: "warning" },
-  unprotected: { icon: "warning", tone: "warning" },
-  off: { icon: "shieldOff", tone: "neutral" },
-  "not-needed": { icon: "check", tone: "good" },
-  "no-subscriptions": { icon: "dash", tone: "neutral" },
-  unknown: { icon: "warning", tone: "warning" }
-};
+// plugin/wording/state.js
 var COUNTS = (
   /** @type {const} */
   ["answersRecovered", "callsLost", "repliesParted", "callsStopped"]
 );
-var JUST_RUN_MS = 1e4;
-var KNOWN_WORDS = /^\s*(|status|apply|restore|on|off)\s*$/i;
-function Card({ status, row, t }) {
-  const command = row.node;
-  const isRunning = !command.outcome;
-  const state = (0, import_react3.useSyncExternalStore)(status.subscribe, status.get);
-  const { pending, failure, run } = useSwitch(status);
-  const [buttonWasUsed, setButtonWasUsed] = (0, import_react3.useState)(false);
-  const activity = useActivity(status, row, !isRunning && state !== null);
-  const element = useScrollToNewCard(command, activity !== void 0);
-  const frame = (...parts) => (0, import_react3.createElement)("section", { ref: element, className: "dcg-card", "aria-label": "Channel Guard" }, ...parts);
-  if (state === null) return frame((0, import_react3.createElement)(Headline, { look: LOOKS.unknown, text: t("noAnswer") }), (0, import_react3.createElement)("p", { className: "dcg-summary" }, t("noAnswerStep")));
-  if (!state) return frame((0, import_react3.createElement)(Headline, { look: LOOKS.checking, text: t("protection.checking") }));
-  const commandFailed = command.outcome?.kind === "error" && !buttonWasUsed;
-  const wordIsUnknown = commandFailed && !KNOWN_WORDS.test(command.args ?? "");
-  const lastFailure = commandFailed && !wordIsUnknown ? command.outcome?.text : failure;
-  const problems = state.problems.map((problem) => describeProblem(state, problem, t));
-  const wayBack = problems.find((words) => words.wayBack)?.wayBack;
-  const switchButton = (label, endpoint) => (0, import_react3.createElement)(SwitchButton, {
-    label: t(label),
-    pending: pending || isRunning,
-    primary: endpoint === "apply",
-    t,
-    onClick() {
-      if (isRunning) return;
-      setButtonWasUsed(true);
-      run(endpoint);
-    }
-  });
-  const canTryAgain = problems.some((words) => words.asksToTryAgain);
-  return frame(
-    (0, import_react3.createElement)(Headline, { look: LOOKS[state.protection], text: t(`protection.${state.protection}`), versions: versionsOf(state, t) }),
-    (0, import_react3.createElement)("p", { className: "dcg-summary" }, t(summaryOf(state))),
-    problems.map((words) => (0, import_react3.createElement)(
-      "div",
-      { key: words.title, className: "dcg-trouble" },
-      (0, import_react3.createElement)("p", { className: "dcg-title" }, words.title),
-      (0, import_react3.createElement)(Advice, { words, t })
-    )),
-    state.families.length > 0 && (0, import_react3.createElement)(Families, { families: state.families, t }),
-    activity && (0, import_react3.createElement)(Activity, { activity, t }),
-    wordIsUnknown && (0, import_react3.createElement)("p", { className: "dcg-problem" }, t("usage")),
-    lastFailure && (0, import_react3.createElement)("p", { className: "dcg-problem", role: "alert" }, t("actionFailed")),
-    (0, import_react3.createElement)(
-      "div",
-      { className: "dcg-buttons" },
-      canTryAgain && switchButton("tryAgain", "apply"),
-      state.action === "turn-off" ? switchButton("turnOff", "restore") : state.action && !canTryAgain && switchButton("turnOn", "apply"),
-      wayBack && (0, import_react3.createElement)(CopyButton, { label: t("copyCommand"), text: wayBack.command, t }),
-      (0, import_react3.createElement)(ReportButton, { state: { ...state, session: activity }, failure: lastFailure, t })
-    )
-  );
+function wordState(state, t) {
+  const { families } = state;
+  const shared = families[0]?.reasons.filter((reason) => families.every(({ reasons }) => reasons.includes(reason))) ?? [];
+  return {
+    headline: t(`protection.${state.protection}`),
+    versions: versionsOf(state, t),
+    summary: t(summaryOf(state)),
+    problems: state.problems.map((problem) => describeProblem(state, problem, t)),
+    families: families.map(({ family, state: state2, reasons }) => ({
+      name: t(`family.${family}`),
+      state: state2,
+      label: t(`familyState.${state2}`),
+      why: explain(reasons.filter((reason) => !shared.includes(reason)), t)
+    })),
+    whyForAll: explain(shared, t)
+  };
 }
-function useActivity(status, row, canAsk) {
-  const [activity, setActivity] = (0, import_react3.useState)(
-    /** @type {SessionActivity | undefined} */
-    void 0
-  );
-  const isTurnRunning = row.useSession((session) => session.running);
-  const rowCount = useChat(row, (chat) => chat.order.length);
-  const restingRowCount = isTurnRunning ? void 0 : rowCount;
-  const isFirstRequest = (0, import_react3.useRef)(true);
-  (0, import_react3.useEffect)(() => {
-    if (!canAsk) return;
-    const request = status.request("status", { sessionId: row.sessionId, fresh: isFirstRequest.current });
-    isFirstRequest.current = false;
-    request.then(({ session }) => setActivity(session), () => {
-    });
-  }, [status, row.sessionId, canAsk, restingRowCount]);
-  return activity;
-}
-function useScrollToNewCard({ time }, hasCounts) {
-  const element = (0, import_react3.useRef)(
-    /** @type {HTMLElement | null} */
-    null
-  );
-  (0, import_react3.useEffect)(() => {
-    const wasJustRun = Math.abs(Date.now() - time) < JUST_RUN_MS;
-    if (wasJustRun) element.current?.scrollIntoView({ block: "nearest" });
-  }, [time, hasCounts]);
-  return element;
+var wordActivity = (activity, t) => COUNTS.filter((name) => activity[name] > 0).map((name) => ({ name: t(`session.${name}`), count: activity[name] }));
+function explain(reasons, t) {
+  const sentences = new Set(reasons.map((reason) => t(keyFor("reason", reason) ?? "reason.other")));
+  return [...sentences].join(t("sentenceSeparator"));
 }
 function summaryOf({ watcher, protection, patchLoaded }) {
   const watcherNews = keyFor("watcher", watcher.state);
@@ -955,84 +819,206 @@ function versionsOf({ versions: { guard, subscriptions: installed, running = ins
   if (!running) return [guardVersion];
   return [installed && installed !== running ? t("versionRunning", { running, installed }) : `Subscriptions ${running}`, guardVersion];
 }
-function Headline({ look, text, versions = [] }) {
+
+// plugin/client/guard/controls.js
+var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react2 = require("react");
+
+// plugin/client/copy-button.js
+var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react = require("react");
+var COPIED_FOR_MS = 2e3;
+function CopyButton({ label, text, hint, t }) {
+  const [result, setResult] = (0, import_react.useState)(
+    /** @type {'copied' | 'refused' | null} */
+    null
+  );
+  (0, import_react.useEffect)(() => {
+    if (result !== "copied") return void 0;
+    const timer = setTimeout(() => setResult(null), COPIED_FOR_MS);
+    return () => clearTimeout(timer);
+  }, [result]);
+  const copy = async () => setResult(await (0, import_dsh_client_ui_primitives.writeClipboard)(text) ? "copied" : "refused");
+  return (0, import_react.createElement)(
+    import_react.Fragment,
+    null,
+    (0, import_react.createElement)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", title: hint, onClick: copy, "aria-live": "polite" }, result === "copied" ? t("copied") : label),
+    result === "refused" && (0, import_react.createElement)("div", { className: "dcg-by-hand" }, (0, import_react.createElement)("p", null, t("copyByHand")), (0, import_react.createElement)("code", { className: "dcg-code" }, text))
+  );
+}
+
+// plugin/client/guard/controls.js
+function Advice({ words: { sentences, wayBack }, t }) {
+  return (0, import_react2.createElement)(
+    "div",
+    { className: "dcg-advice" },
+    (0, import_react2.createElement)("p", null, sentences.join(t("sentenceSeparator"))),
+    wayBack && (0, import_react2.createElement)("code", { className: "dcg-code" }, wayBack.command),
+    wayBack && (0, import_react2.createElement)("p", { className: "dcg-in-desktop" }, wayBack.inDesktop)
+  );
+}
+function Buttons({ state, problems, isCard, status, t }) {
+  const { pending, failure, run } = useAction(status, state);
+  const canTryAgain = problems.some((words) => words.asksToTryAgain);
+  const canTurnOn = state.action === "turn-on" && !canTryAgain;
+  const wayBack = problems.find((words) => words.wayBack)?.wayBack;
+  const actionButton = (label, endpoint) => (0, import_react2.createElement)(import_dsh_client_ui_primitives2.Button, {
+    variant: endpoint === "apply" ? "primary" : "outline",
+    size: "sm",
+    // `disabled` would drop the keyboard's focus.
+    "aria-disabled": pending,
+    onClick({ detail: clickCount }) {
+      if (clickCount <= 1 && !pending) run(endpoint);
+    }
+  }, t(pending ? "working" : label));
+  return (0, import_react2.createElement)(
+    import_react2.Fragment,
+    null,
+    failure && (0, import_react2.createElement)("p", { className: "dcg-problem", role: "alert" }, t("actionFailed")),
+    (0, import_react2.createElement)(
+      "div",
+      { className: "dcg-buttons" },
+      canTryAgain && actionButton("tryAgain", "apply"),
+      isCard && (state.action === "turn-off" ? actionButton("turnOff", "restore") : canTurnOn && actionButton("turnOn", "apply")),
+      wayBack && (0, import_react2.createElement)(CopyButton, { label: t("copyCommand"), text: wayBack.command, t }),
+      (isCard || problems.some((words) => words.asksForReport)) && (0, import_react2.createElement)(CopyButton, { label: t("copyReport"), hint: t("reportHint"), text: report(state, failure), t })
+    )
+  );
+}
+function report(state, failure) {
+  return `Channel Guard report
+\`\`\`json
+${JSON.stringify({ ...state, failure, browser: navigator.userAgent }, null, 2)}
+\`\`\`
+`;
+}
+var outlineOf = ({ protection, problems }) => String([protection, ...problems.map(({ code }) => code)]);
+function useAction(status, state) {
+  const [{ pending, failure, failedIn }, setProgress] = (0, import_react2.useState)(
+    /** @type {{pending?: boolean, failure?: string, failedIn?: string}} */
+    {}
+  );
+  if (failure && failedIn !== outlineOf(state)) setProgress({});
+  async function run(endpoint) {
+    setProgress({ pending: true });
+    try {
+      await status.act(endpoint);
+      setProgress({});
+    } catch (error) {
+      setProgress({ failure: String(error), failedIn: outlineOf(state) });
+    }
+  }
+  return { pending, failure, run };
+}
+
+// plugin/client/guard/card.js
+var DOTS = {
+  protected: "done",
+  "not-needed": "done",
+  partial: "warning",
+  unprotected: "warning",
+  unknown: "warning",
+  unreachable: "warning",
+  off: "idle",
+  "switched-off": "idle",
+  "no-subscriptions": "idle",
+  "subscriptions-off": "idle",
+  checking: "ongoing",
+  waiting: "ongoing"
+};
+function Card({ status, session, t }) {
+  const state = (0, import_react3.useSyncExternalStore)(status.subscribe, status.get);
+  const content = typeof state === "string" ? (0, import_react3.createElement)(Headline, { dot: DOTS[state], headline: t(`protection.${state}`), summary: t(`summary.${state}`) }) : (0, import_react3.createElement)(State, { state, status, session, t });
+  return (0, import_react3.createElement)("section", { className: "dcg-card", "aria-label": "Channel Guard" }, content);
+}
+function State({ state, status, session, t }) {
+  const activity = useActivity(status, session?.id, session?.revision);
+  const words = wordState(state, t);
+  return (0, import_react3.createElement)(
+    import_react3.Fragment,
+    null,
+    (0, import_react3.createElement)(Headline, { dot: DOTS[state.protection], ...words }),
+    words.problems.map((problem) => (0, import_react3.createElement)(
+      "div",
+      { key: problem.title, className: "dcg-trouble" },
+      (0, import_react3.createElement)("p", { className: "dcg-title" }, problem.title),
+      (0, import_react3.createElement)(Advice, { words: problem, t })
+    )),
+    words.families.length > 0 && (0, import_react3.createElement)(Families, { ...words, t }),
+    activity && (0, import_react3.createElement)(Activity, { activity, t }),
+    (0, import_react3.createElement)(Buttons, { state: { ...state, session: activity }, problems: words.problems, isCard: true, status, t })
+  );
+}
+function useActivity(status, sessionId, revision) {
+  const [activity, setActivity] = (0, import_react3.useState)(
+    /** @type {SessionActivity | undefined} */
+    void 0
+  );
+  (0, import_react3.useEffect)(() => {
+    if (sessionId) status.activityIn(sessionId).then(setActivity, () => setActivity(void 0));
+  }, [status, sessionId, revision]);
+  return activity;
+}
+function Headline({ dot, headline, summary, versions = [] }) {
   return (0, import_react3.createElement)(
     "div",
     { className: "dcg-headline" },
-    (0, import_react3.createElement)("strong", { "data-tone": look.tone, "aria-live": "polite" }, icon(look.icon), text),
-    (0, import_react3.createElement)("span", { className: "dcg-versions" }, versions.map((version) => (0, import_react3.createElement)("span", { key: version }, version)))
+    (0, import_react3.createElement)("strong", { "aria-live": "polite" }, (0, import_react3.createElement)(import_dsh_client_ui_primitives3.StateDot, { state: dot, size: 14 }), headline),
+    (0, import_react3.createElement)("span", { className: "dcg-versions" }, versions.map((version) => (0, import_react3.createElement)("span", { key: version }, version))),
+    (0, import_react3.createElement)("p", null, summary)
   );
 }
-function Families({ families, t }) {
-  const sharedReasons = families[0].reasons.filter((reason) => families.every(({ reasons }) => reasons.includes(reason)));
-  function explain(reasons) {
-    const sentences = new Set(reasons.map((reason) => t(keyFor("reason", reason) ?? "reason.other")));
-    return sentences.size > 0 && (0, import_react3.createElement)("p", null, [...sentences].join(t("sentenceSeparator")));
-  }
+function Families({ families, whyForAll, t }) {
   return (0, import_react3.createElement)(
     "ul",
     { className: "dcg-list", "aria-label": t("providers") },
-    families.map(({ family, state, reasons }) => (0, import_react3.createElement)(
+    families.map(({ name, state, label, why }) => (0, import_react3.createElement)(
       "li",
-      { key: family },
-      (0, import_react3.createElement)("span", null, t(`family.${family}`)),
-      (0, import_react3.createElement)("span", { className: "dcg-value", "data-tone": LOOKS[state].tone }, t(`familyState.${state}`)),
-      explain(reasons.filter((reason) => !sharedReasons.includes(reason)))
+      { key: name },
+      (0, import_react3.createElement)("span", null, name),
+      (0, import_react3.createElement)("span", { className: "dcg-value" }, label, (0, import_react3.createElement)(import_dsh_client_ui_primitives3.StateDot, { state: DOTS[state] })),
+      why && (0, import_react3.createElement)("p", null, why)
     )),
-    sharedReasons.length > 0 && (0, import_react3.createElement)("li", null, explain(sharedReasons))
+    whyForAll && (0, import_react3.createElement)("li", null, (0, import_react3.createElement)("p", null, whyForAll))
   );
 }
 function Activity({ activity, t }) {
-  const counted = COUNTS.filter((name) => activity[name] > 0);
+  const counts = wordActivity(activity, t);
   return (0, import_react3.createElement)(
     "ul",
     { className: "dcg-list", "aria-label": t("session") },
-    (0, import_react3.createElement)("li", { className: "dcg-caption" }, t("session")),
-    counted.length === 0 && (0, import_react3.createElement)("li", null, t("session.nothing")),
-    counted.map((name) => (0, import_react3.createElement)("li", { key: name }, (0, import_react3.createElement)("span", null, t(`session.${name}`)), (0, import_react3.createElement)("span", { className: "dcg-value" }, activity[name])))
+    (0, import_react3.createElement)("li", null, (0, import_react3.createElement)("p", null, t("session"))),
+    counts.length === 0 && (0, import_react3.createElement)("li", null, t("session.nothing")),
+    counts.map(({ name, count }) => (0, import_react3.createElement)("li", { key: name }, (0, import_react3.createElement)("span", null, name), (0, import_react3.createElement)("span", { className: "dcg-value" }, count)))
   );
 }
 
 // plugin/client/guard/command.js
 var COMMAND = "channel-guard";
-var LINE_KIND = "channel-guard-command";
-function addCommandLine(ctx) {
-  const row = {
-    kind: LINE_KIND,
-    on: "command/run",
-    id: ({ data }) => data.name === COMMAND && data.commandId,
-    // Just above DSH's row with the answer.
-    view: ({ seq, data }) => ({ anchorSeq: seq - 0.1, data: { line: `/${data.name}${data.args ?? ""}` } })
-  };
-  const Line = ({ node }) => (0, import_react4.createElement)("div", { className: "dcg-marker dcg-command-line" }, (0, import_react4.createElement)("span", null, node.data.line));
-  defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: LINE_KIND }, Line)));
+var CARD_KIND = "channel-guard-command";
+var KNOWN_WORDS = /^\s*(|status|apply|restore|on|off)\s*$/i;
+var JUST_RUN_MS = 1e4;
+function addCommand(ctx, status) {
+  fillSlot(ctx, { name: COMMAND_VIEW, key: COMMAND, locale: NAMESPACE }, Line);
+  addCard(ctx, status);
+  runAtOnce(ctx);
 }
-function runCommandAtOnce(ctx) {
-  ctx.inject(["commandUi", "sessions", "remote", "remote.commands"], (scope) => {
-    const { commandUi, sessions } = scope;
-    if (!commandUi.decorate || !commandUi.runDetached) return;
-    const run = (session) => commandUi.runDetached({ name: COMMAND }, session, `/${COMMAND}`);
-    const asList = {
-      /** @param {{sessionId: string}} session */
-      async options({ sessionId }) {
-        setTimeout(async () => {
-          await commandUi.popupFor(sessions.scope(sessionId)).select(0);
-          composerField(document)?.focus();
-        });
-        return [{ id: COMMAND, label: `/${COMMAND}` }];
-      },
-      onSelect: (_choice, session) => run(session)
-    };
-    scope.effect(() => commandUi.decorate({ name: COMMAND, available: () => true, ui: { kind: "action", run, ...asList } }));
-  });
+function Line({ node: { args, outcome }, t }) {
+  const failure = KNOWN_WORDS.test(args ?? "") ? (0, import_react4.createElement)("details", null, (0, import_react4.createElement)("summary", null, t("commandFailed")), outcome?.text) : (0, import_react4.createElement)("p", null, t("usage"));
+  return (0, import_react4.createElement)(
+    "div",
+    { className: "dcg-command" },
+    (0, import_react4.createElement)("div", { className: "dcg-marker" }, (0, import_react4.createElement)("span", null, `/${COMMAND}${args ?? ""}`)),
+    outcome?.kind === "error" && failure
+  );
 }
-function addCommandCard(ctx, status) {
+function addCard(ctx, status) {
   const runsInPage = createStore(
     /** @type {{sessionId: string, seq: number}[]} */
     []
   );
-  function Answer(row) {
-    const { node: { seq }, sessionId, t } = row;
+  function CardRow(row) {
+    const { node: { data: { seq } }, sessionId, t } = row;
     (0, import_react4.useLayoutEffect)(() => {
       const run = { sessionId, seq };
       runsInPage.set([...runsInPage.get(), run]);
@@ -1042,22 +1028,77 @@ function addCommandCard(ctx, status) {
     const isLast = (0, import_react4.useSyncExternalStore)(runsInPage.subscribe, () => lastSeq() === seq);
     const [staysOpen, setStaysOpen] = (0, import_react4.useState)(false);
     if (isLast && !staysOpen) setStaysOpen(true);
-    if (staysOpen) return (0, import_react4.createElement)(Card, { status, row, t });
-    return (0, import_react4.createElement)("button", { type: "button", className: "dcg-show-state", onClick: () => setStaysOpen(true) }, t("showState"));
+    if (staysOpen) return (0, import_react4.createElement)(OpenCard, { row, status });
+    return (0, import_react4.createElement)("div", { className: "dcg-command" }, (0, import_react4.createElement)("button", { type: "button", className: "dcg-show-state", onClick: () => setStaysOpen(true) }, t("showState")));
   }
-  ctx.slots.inject(COMMAND_VIEW, () => ctx.slots.register({ name: COMMAND_VIEW, key: COMMAND, locale: NAMESPACE }, Answer));
+  const kind = {
+    kind: CARD_KIND,
+    on: "command/run",
+    id: ({ data }) => data.name === COMMAND && data.commandId,
+    // Just under DSH's row for the command.
+    view: ({ seq, time }) => ({ anchorSeq: seq + 0.1, data: { seq, time } })
+  };
+  defineRow(ctx, kind, (chat) => fillSlot(chat, { name: CHAT_ROWS, key: CARD_KIND, locale: NAMESPACE }, CardRow));
+}
+function OpenCard({ row: { node, sessionId, useChat: useChat2, useSession, t }, status }) {
+  const isTurnRunning = useSession((session) => session.running);
+  const rowCount = useChat2((chat) => chat.order.length);
+  const element = (0, import_react4.useRef)(
+    /** @type {HTMLDivElement | null} */
+    null
+  );
+  (0, import_react4.useEffect)(() => {
+    const wasJustRun = () => Math.abs(Date.now() - node.data.time) < JUST_RUN_MS;
+    const observer = new ResizeObserver(([{ target }]) => wasJustRun() && target.scrollIntoView({ block: "nearest" }));
+    observer.observe(
+      /** @type {Element} */
+      element.current
+    );
+    return () => observer.disconnect();
+  }, [node.data.time]);
+  return (0, import_react4.createElement)("div", { ref: element, className: "dcg-card-row" }, (0, import_react4.createElement)(Card, { status, session: { id: sessionId, revision: isTurnRunning || rowCount }, t }));
+}
+function runAtOnce(ctx) {
+  ctx.inject(["commandUi", "sessions", "remote", "remote.commands"], (scope) => {
+    const { commandUi } = scope;
+    if (!commandUi.decorate || !commandUi.runDetached) return;
+    const run = (session) => commandUi.runDetached({ name: COMMAND }, session, `/${COMMAND}`);
+    scope.effect(() => commandUi.decorate({ name: COMMAND, available: () => true, ui: { kind: "action", run } }));
+  });
 }
 
 // plugin/client/guard/notice.js
-var import_react5 = require("react");
+var import_react6 = require("react");
 var import_react_dom = require("react-dom");
+
+// plugin/client/icon.js
+var primitives2 = __toESM(require("@deepseek-ai/dsh-client-ui-primitives"), 1);
+var import_react5 = require("react");
+var RecallIcon = (props) => (0, import_react5.createElement)(
+  "svg",
+  { ...props, viewBox: "0 0 16 16", "aria-hidden": true, fill: "none", stroke: "currentColor" },
+  (0, import_react5.createElement)("path", { d: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6" })
+);
+var ICONS = {
+  recall: RecallIcon,
+  edit: primitives2.IconEditOutlineRegular,
+  add: primitives2.IconPlusOutlineRegular,
+  close: primitives2.IconCloseOutlineRegular,
+  shield: primitives2.IconShieldOutlineRegular,
+  clock: primitives2.IconClockOutlineRegular,
+  info: primitives2.IconInfoOutlineRegular,
+  warning: primitives2.IconWarningOutlineRegular
+};
+var icon = (name) => (0, import_react5.createElement)(ICONS[name] ?? "span", { className: "dcg-icon" });
 
 // plugin/client/guard/dismissals.js
 var STORAGE_KEY = "dsh-channel-guard.dismissed";
-function identify({ versions, missingFeatures: missingFeatures2, families }, { code, cause }) {
+function identify(state, { code, cause }) {
+  const { versions, missingFeatures: missingFeatures2, families } = state;
   if (code === "missing-features") return missingFeatures2.map(({ feature }) => JSON.stringify([code, versions.guard, versions.dsh, feature]));
   const affected = code === "left-out" ? families.filter(({ reasons }) => reasons.length > 0).map(({ family }) => family) : [];
-  return [JSON.stringify([code, versions.guard, versions.subscriptions, cause, affected])];
+  const line = JSON.stringify([code, versions.guard, versions.subscriptions, cause, affected]);
+  return state.protection !== "checking" && kimiCallsStop(state) ? [line, `${line} stops Kimi`] : [line];
 }
 var identifyAll = (state) => state.problems.flatMap((problem) => identify(state, problem));
 var isAboutFeatures = (line) => line.startsWith('["missing-features"');
@@ -1121,12 +1162,13 @@ function addNotice(ctx, status) {
   const docksInPage = createStore(0);
   function choose() {
     const state = status.get();
-    const problem = state && dismissals.firstToShow(state);
-    shown.set(state && problem ? { state, problem } : null);
+    if (typeof state === "string") return shown.set(null);
+    const problem = dismissals.firstToShow(state);
+    shown.set(problem ? { state, problem } : null);
   }
   ctx.effect(() => status.subscribe(() => {
     const state = status.get();
-    if (state) dismissals.forgetEnded(state);
+    if (typeof state !== "string") dismissals.forgetEnded(state);
     choose();
   }));
   ctx.effect(() => {
@@ -1135,32 +1177,32 @@ function addNotice(ctx, status) {
     return () => removeEventListener("storage", onOtherTab);
   });
   function ChosenNotice({ t }) {
-    const chosen = (0, import_react5.useSyncExternalStore)(shown.subscribe, shown.get);
+    const chosen = (0, import_react6.useSyncExternalStore)(shown.subscribe, shown.get);
     if (!chosen) return null;
     const onDismiss = () => {
       dismissals.dismiss(chosen.state);
       choose();
     };
-    return (0, import_react5.createElement)(Notice, { key: chosen.problem.code, ...chosen, status, onDismiss, t });
+    return (0, import_react6.createElement)(Notice, { key: chosen.problem.code, ...chosen, status, onDismiss, t });
   }
   function InDock({ t }) {
-    (0, import_react5.useLayoutEffect)(() => {
+    (0, import_react6.useLayoutEffect)(() => {
       docksInPage.set(docksInPage.get() + 1);
       return () => docksInPage.set(docksInPage.get() - 1);
     }, []);
-    return (0, import_react5.createElement)(ChosenNotice, { t });
+    return (0, import_react6.createElement)(ChosenNotice, { t });
   }
   function UnderComposer({ t }) {
-    const hasDock = (0, import_react5.useSyncExternalStore)(docksInPage.subscribe, docksInPage.get) > 0;
-    const chosen = (0, import_react5.useSyncExternalStore)(shown.subscribe, shown.get);
-    const [seat, setSeat] = (0, import_react5.useState)(
+    const hasDock = (0, import_react6.useSyncExternalStore)(docksInPage.subscribe, docksInPage.get) > 0;
+    const chosen = (0, import_react6.useSyncExternalStore)(shown.subscribe, shown.get);
+    const [seat, setSeat] = (0, import_react6.useState)(
       /** @type {Element | null} */
       null
     );
-    (0, import_react5.useLayoutEffect)(() => setSeat(hasDock ? null : document.querySelector("[data-composer-seat]")), [hasDock, chosen]);
-    return seat && !hasDock ? (0, import_react_dom.createPortal)((0, import_react5.createElement)(ChosenNotice, { t }), seat) : null;
+    (0, import_react6.useLayoutEffect)(() => setSeat(hasDock ? null : document.querySelector("[data-composer-seat]")), [hasDock, chosen]);
+    return seat && !hasDock ? (0, import_react_dom.createPortal)((0, import_react6.createElement)(ChosenNotice, { t }), seat) : null;
   }
-  const Dock = (0, import_react5.memo)(InDock, (before, after) => before.t === after.t);
+  const Dock = (0, import_react6.memo)(InDock, (before, after) => before.t === after.t);
   whileSet(ctx, shown, COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: ID, order: ABOVE_OTHER_DOCKS, locale: NAMESPACE }, Dock));
   whileSet(ctx, shown, OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: ID, locale: NAMESPACE }, UnderComposer));
 }
@@ -1184,196 +1226,116 @@ function whileSet(ctx, store, slot2, register) {
   });
 }
 function Notice({ state, problem, status, onDismiss, t }) {
-  const { pending, failure, run } = useSwitch(status);
   const words = describeProblem(state, problem, t);
   const isOnlyNews = problem.code === "building";
-  return (0, import_react5.createElement)(
+  return (0, import_react6.createElement)(
     "div",
     { className: "dcg-notice", role: isOnlyNews ? "status" : "alert" },
-    (0, import_react5.createElement)(
+    (0, import_react6.createElement)(
       "div",
-      { className: "dcg-notice-head", "data-tone": isOnlyNews ? "neutral" : "warning" },
+      { className: "dcg-notice-head" },
       icon(isOnlyNews ? "clock" : "warning"),
-      (0, import_react5.createElement)("p", { className: "dcg-title" }, words.title),
-      (0, import_react5.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: onDismiss }, icon("close"))
+      (0, import_react6.createElement)("p", { className: "dcg-title" }, words.title),
+      (0, import_react6.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: onDismiss }, icon("close"))
     ),
-    (0, import_react5.createElement)(Advice, { words, t }),
-    failure && (0, import_react5.createElement)("p", { className: "dcg-problem" }, t("actionFailed")),
-    (0, import_react5.createElement)(
-      "div",
-      { className: "dcg-buttons" },
-      words.asksToTryAgain && (0, import_react5.createElement)(SwitchButton, { label: t("tryAgain"), pending, primary: true, onClick: () => run("apply"), t }),
-      words.wayBack && (0, import_react5.createElement)(CopyButton, { label: t("copyCommand"), text: words.wayBack.command, t }),
-      words.asksForReport && (0, import_react5.createElement)(ReportButton, { state, failure, t })
-    )
+    (0, import_react6.createElement)(Advice, { words, t }),
+    (0, import_react6.createElement)(Buttons, { state, problems: [words], status, t })
   );
+}
+
+// plugin/client/guard/plugins-page.js
+var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react7 = require("react");
+var PACKAGE = "dsh-channel-guard";
+var TONES = (
+  /** @type {const} */
+  { done: "success", warning: "warning", idle: "neutral", ongoing: "neutral" }
+);
+function addToPluginsPage(ctx, status) {
+  function Badge({ subject, t }) {
+    const state = (0, import_react7.useSyncExternalStore)(status.subscribe, status.get);
+    if (subject.pkg?.name !== PACKAGE) return null;
+    const headline = typeof state === "string" ? state : state.protection;
+    const hasProblem = typeof state !== "string" && state.problems.length > 0;
+    if (hasProblem && DOTS[headline] === "done") return (0, import_react7.createElement)(import_dsh_client_ui_primitives4.Tag, { tone: "warning" }, t("needsAttention"));
+    return (0, import_react7.createElement)(import_dsh_client_ui_primitives4.Tag, { tone: TONES[DOTS[headline]] }, t(`protection.${headline}`));
+  }
+  function Settings({ t }) {
+    (0, import_react7.useEffect)(() => void status.refresh({ fresh: true }), []);
+    return (0, import_react7.createElement)(Card, { status, t });
+  }
+  fillSlot(ctx, { name: PLUGIN_BADGE, id: PACKAGE, locale: NAMESPACE }, Badge);
+  fillSlot(ctx, { name: PLUGIN_SETTINGS, key: PACKAGE, locale: NAMESPACE }, Settings);
+  fillSlot(ctx, { name: PLUGIN_ENABLED, key: PACKAGE }, OpenOurPage);
+}
+function OpenOurPage({ onOpenDetails }) {
+  (0, import_react7.useEffect)(() => onOpenDetails(), [onOpenDetails]);
+  return null;
 }
 
 // plugin/client/guard/status.js
-var PAUSE_MS = 2e3;
-var LONGEST_PAUSE_MS = 3e4;
-function followStatus(call2, signal, page) {
+var RETRY_MS = 2e3;
+function followStatus(call2, signal) {
   const store = createStore(
-    /** @type {GuardState | null | undefined} */
-    void 0
+    /** @type {GuardState | NoState} */
+    "waiting"
   );
-  let directAnswers = 0;
-  async function ask(endpoint, payload) {
-    const state = await call2(endpoint, payload);
-    if (!state?.protection) throw new Error("DSH is running another version of Channel Guard. Restart DSH.");
-    return state;
-  }
-  async function request(endpoint, payload) {
-    const state = await ask(endpoint, payload);
-    directAnswers++;
-    store.set(state);
-    return state;
-  }
-  async function poll() {
-    let pause = PAUSE_MS;
-    while (!signal.aborted) {
-      if (!page.hidden) {
-        const directAnswersBefore = directAnswers;
-        const state = await ask("status", {}).catch(() => null);
-        const wasOvertaken = directAnswers !== directAnswersBefore;
-        if (!wasOvertaken && !signal.aborted) store.set(state);
-        pause = state ? PAUSE_MS : Math.min(pause * 1.5, LONGEST_PAUSE_MS);
-      }
-      await new Promise((resolve) => setTimeout(resolve, pause));
+  let lastAsked = 0;
+  let lastAnswered = 0;
+  async function ask(payload) {
+    try {
+      const state = await call2("status", payload);
+      return state?.protection ? state : "unreachable";
+    } catch (error) {
+      return whyCallFailed(error) === "absent" ? "switched-off" : "unreachable";
     }
   }
-  poll();
-  return { get: store.get, subscribe: store.subscribe, request };
+  async function refresh(payload = {}) {
+    const turn = ++lastAsked;
+    const answer = await ask(payload);
+    if (signal.aborted || turn < lastAnswered) return;
+    lastAnswered = turn;
+    store.set(answer);
+    if (answer === "unreachable") setTimeout(() => turn === lastAsked && refresh(), RETRY_MS);
+  }
+  refresh();
+  return {
+    get: store.get,
+    subscribe: store.subscribe,
+    refresh,
+    /** @type {(endpoint: 'apply' | 'restore') => Promise<unknown>} Turns the guard on or off. The state is current once it settles. */
+    act: (endpoint) => call2(endpoint, {}).finally(() => refresh()),
+    /** @param {string} sessionId */
+    activityIn: async (sessionId) => (await call2("status", { sessionId })).session
+  };
 }
 
 // plugin/client/guard/style.css
-var style_default = `/* What the card and the notice share */
-
-.dcg-card, .dcg-notice {
-  box-sizing: border-box;
-  border-radius: 12px;
-  color: var(--dsw-alias-label-secondary);
-  font-size: 13px;
-  line-height: 20px;
-  overflow-wrap: anywhere;
-}
-:is(.dcg-card, .dcg-notice) p { margin: 0; }
-:is(.dcg-card, .dcg-notice) [data-tone] { --dcg-tone: var(--dsw-alias-label-tertiary); }
-:is(.dcg-card, .dcg-notice) [data-tone=good] { --dcg-tone: var(--dsw-alias-state-success-primary); }
-:is(.dcg-card, .dcg-notice) [data-tone=warning] { --dcg-tone: var(--dsw-alias-state-warn-label); }
-:is(.dcg-card, .dcg-notice) [data-tone] > .dcg-icon { display: block; color: var(--dcg-tone); }
-
-.dcg-title { color: var(--dsw-alias-label-primary); font-weight: 500; }
-.dcg-code {
-  display: block;
-  margin: 4px 0;
-  padding: 4px 8px;
-  border: 1px solid var(--dsw-alias-border-l1);
-  border-radius: 8px;
-  background: var(--dsw-alias-bg-base);
-  color: var(--dsw-alias-label-primary);
-  font: 12px/18px var(--ds-font-family-code, monospace);
-  white-space: pre-wrap;
-  user-select: all;
-}
-.dcg-buttons { display: flex; flex-wrap: wrap; gap: 8px; }
-.dcg-buttons:empty { display: none; }
-.dcg-buttons [aria-disabled=true] { opacity: 0.5; cursor: progress; }
-.dcg-by-hand { flex: 1 1 100%; order: 1; min-width: 0; }
-.dcg-by-hand .dcg-code { max-height: 120px; overflow-y: auto; }
-
-/* The card */
-
-.dcg-card {
-  display: grid;
-  grid-template-columns: minmax(0, 1fr);
-  gap: 12px;
-  padding: 14px 16px;
-  border: 1px solid var(--dsw-alias-border-l2);
-  /* The composer lies over the bottom of the chat. */
-  scroll-margin: 16px 0 calc(var(--dsh-composer-height, 152px) + 16px);
-}
-.dcg-headline { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 2px 16px; }
-.dcg-headline strong { display: flex; align-items: center; gap: 8px; color: var(--dsw-alias-label-primary); font-size: 16px; font-weight: 500; line-height: 24px; }
-.dcg-headline .dcg-icon { width: 18px; height: 18px; }
-.dcg-versions { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--dsw-alias-label-tertiary); font-size: 12px; }
-.dcg-card .dcg-summary { margin-top: -8px; }
-.dcg-trouble { display: grid; gap: 2px; padding: 10px 12px; border-radius: 8px; background: var(--dsw-specific-tip); }
-
-.dcg-list { display: grid; gap: 6px; margin: 0; padding: 12px 0 0; border-top: 1px solid var(--dsw-alias-border-l1); list-style: none; }
-.dcg-list li { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 0 12px; align-items: start; color: var(--dsw-alias-label-primary); }
-.dcg-list p { grid-column: 1 / -1; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 18px; }
-.dcg-list .dcg-caption { color: var(--dsw-alias-label-tertiary); font-size: 12px; }
-.dcg-value { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); white-space: nowrap; }
-.dcg-value[data-tone]::after { content: ""; width: 6px; height: 6px; border-radius: 50%; background: var(--dcg-tone); }
-
-.dcg-command-line { overflow-wrap: anywhere; }
-.dcg-show-state {
-  display: block;
-  margin: -12px auto 0;
-  padding: 0;
-  border: none;
-  background: none;
-  color: var(--dsw-alias-label-secondary);
-  font: inherit;
-  font-size: 12px;
-  line-height: 20px;
-  cursor: pointer;
-}
-.dcg-show-state:hover { text-decoration: underline; }
-
-/* The notice. It is as wide as the composer, and its advice scrolls rather than push the chat off a small screen. */
-
-.dcg-notice {
-  display: grid;
-  flex: none;
-  grid-template-columns: minmax(0, 1fr);
-  gap: 2px;
-  width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px));
-  max-width: var(--dsh-composer-card-max-width, 780px);
-  margin: 0 auto;
-  padding: 10px 6px 10px 12px;
-  border: 1px solid var(--dsw-alias-border-l1);
-  background: var(--dsw-specific-tip);
-}
-.dcg-notice-head { display: flex; gap: 8px; }
-.dcg-notice-head > .dcg-icon { margin-top: 2px; }
-.dcg-notice-head > .dcg-button { margin: -4px 0 -4px auto; }
-.dcg-notice .dcg-advice { max-height: 28vh; padding-right: 6px; overflow-y: auto; }
-.dcg-notice .dcg-buttons { margin-top: 6px; }
-@media (min-width: 600px) {
-  .dcg-notice > :not(.dcg-notice-head) { padding-left: 24px; }
-}
-@media (max-width: 480px) {
-  /* A screen this narrow is a phone's. The card still has the step for Desktop. */
-  .dcg-notice .dcg-in-desktop { display: none; }
-  /* A card at the end of the chat says all that the notice does, and needs the room. */
-  [data-conversation-scroll]:has([data-chat-flow] > :last-child .dcg-card) .dcg-notice > :not(.dcg-notice-head) { display: none; }
-}
-`;
+var style_default = ".dcg-card, .dcg-notice { display: grid; grid-template-columns: minmax(0, 1fr); box-sizing: border-box; border-radius: 12px; }\n:is(.dcg-card, .dcg-notice, .dcg-command) p { margin: 0; }\n.dcg-title { color: var(--dsw-alias-label-primary); font-weight: 500; }\n\n/* The card */\n\n.dcg-card { gap: 12px; padding: 14px 16px; border: 1px solid var(--dsw-alias-border-l2); }\n.dcg-headline { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 4px 16px; }\n.dcg-headline strong { display: flex; align-items: center; gap: 8px; color: var(--dsw-alias-label-primary); font-size: 1.2em; font-weight: 500; }\n.dcg-headline p { flex-basis: 100%; }\n.dcg-versions { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--dsw-alias-label-tertiary); }\n.dcg-trouble { display: grid; gap: 2px; padding: 10px 12px; border-radius: 8px; background: var(--dsw-specific-tip); }\n\n.dcg-list { display: grid; gap: 6px; margin: 0; padding: 12px 0 0; border-top: 1px solid var(--dsw-alias-border-l1); list-style: none; }\n.dcg-list li { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 0 12px; align-items: start; color: var(--dsw-alias-label-primary); }\n.dcg-list p { grid-column: 1 / -1; color: var(--dsw-alias-label-tertiary); }\n.dcg-value { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); white-space: nowrap; }\n\n/* The command in the chat. The composer lies over the bottom of the chat. */\n\n.dcg-card-row { scroll-margin: 16px 0 calc(var(--dsh-composer-height, 152px) + 16px); }\n.dcg-command summary { cursor: pointer; }\n.dcg-show-state { display: block; margin: 0 auto; padding: 0; border: none; background: none; color: inherit; font: inherit; cursor: pointer; }\n.dcg-show-state:hover { text-decoration: underline; }\n\n/* The notice. It is as wide as the composer, and its advice scrolls rather than push the chat off a small screen. */\n\n.dcg-notice {\n  flex: none;\n  gap: 2px;\n  width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px));\n  max-width: var(--dsh-composer-card-max-width, 780px);\n  margin: 0 auto;\n  padding: 10px 6px 10px 12px;\n  border: 1px solid var(--dsw-alias-border-l1);\n  background: var(--dsw-specific-tip);\n}\n.dcg-notice-head { display: flex; gap: 8px; }\n.dcg-notice-head > .dcg-icon { margin-top: calc((1lh - 16px) / 2); }\n[role=alert] > .dcg-notice-head > .dcg-icon { color: var(--dsw-alias-state-warn-label); }\n.dcg-notice-head > .dcg-button { margin: -4px 0 -4px auto; }\n.dcg-notice .dcg-advice { max-height: 28vh; padding-right: 6px; overflow-y: auto; }\n.dcg-notice .dcg-buttons { margin-top: 6px; }\n@media (min-width: 600px) {\n  .dcg-notice > :not(.dcg-notice-head) { padding-left: 24px; }\n}\n@media (max-width: 480px) {\n  /* A screen this narrow is a phone's. The card still has the step for Desktop. */\n  .dcg-notice .dcg-in-desktop { display: none; }\n  /* A card at the end of the chat says all that the notice does, and needs the room. */\n  [data-conversation-scroll]:has([data-chat-flow-key]:last-child .dcg-card) .dcg-notice > :not(.dcg-notice-head) { display: none; }\n}\n";
 
 // plugin/client/guard/index.js
 function addGuard(ctx) {
-  addCommandLine(ctx);
-  if (!import_dsh_client_ui_primitives2.Button || !import_dsh_client_ui_primitives2.writeClipboard) return;
+  if (!hasControls) return;
   ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }));
   addStyles(ctx, style_default);
   const unloaded = new AbortController();
   ctx.effect(() => () => unloaded.abort());
-  const status = followStatus((endpoint, payload) => call(ctx, endpoint, payload), unloaded.signal, document);
+  const status = followStatus((endpoint, payload) => call(ctx, endpoint, payload), unloaded.signal);
+  ctx.inject(["remote"], (scope) => void scope.effect(() => scope.remote.$on("commands/change", () => status.refresh())));
+  ctx.effect(() => ctx.connection.generation.subscribe(() => status.refresh()));
+  addToPluginsPage(ctx, status);
   addNotice(ctx, status);
-  addCommandCard(ctx, status);
-  runCommandAtOnce(ctx);
+  addCommand(ctx, status);
 }
 
 // plugin/client/edit/style.css
 var style_default2 = "/* Where a draft is offered */\n\n.dcg-draft { display: flex; justify-content: flex-end; gap: 8px; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }\n.dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; margin: 0; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n\n/* The dialog */\n\n.dcg-body textarea {\n  box-sizing: border-box;\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  outline: none;\n  background: none;\n  color: inherit;\n  font: inherit;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }\n.dcg-picture { position: relative; scroll-margin: 6px; }\n.dcg-picture > :first-child, .dcg-add {\n  display: grid;\n  place-items: center;\n  box-sizing: border-box;\n  width: 64px;\n  height: 64px;\n  overflow: hidden;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  font-size: 11px;\n  line-height: 14px;\n  object-fit: cover;\n  overflow-wrap: anywhere;\n}\n.dcg-picture.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }\n.dcg-picture span { padding: 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-picture button {\n  position: absolute;\n  top: -5px;\n  right: -5px;\n  display: grid;\n  place-items: center;\n  width: 20px;\n  height: 20px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-picture .dcg-icon { width: 12px; height: 12px; stroke-width: 1.8; }\n";
 
 // plugin/client/recall/chat-watcher.js
-var import_react13 = require("react");
+var import_react15 = require("react");
 
 // plugin/client/recall/curtain.js
-var import_react6 = require("react");
+var import_react8 = require("react");
 
 // plugin/client/recall/hidden-rows.js
 var isCompaction = ({ kind }) => kind === "compaction" || kind === "manual-compaction";
@@ -1410,19 +1372,19 @@ function useRows(props) {
     chat.order
   ));
   const nodes = useChat(props, (chat) => chat.nodes);
-  return (0, import_react6.useMemo)(() => order.map((key) => nodes.get(key)).filter(Boolean), [order, nodes]);
+  return (0, import_react8.useMemo)(() => order.map((key) => nodes.get(key)).filter(Boolean), [order, nodes]);
 }
 function Curtain({ rows, range: { from, to } }) {
-  const { selectors, keys } = (0, import_react6.useMemo)(() => hiddenRows(rows, { from, to }), [rows, from, to]);
-  const [number] = (0, import_react6.useState)(() => curtains++);
+  const { selectors, keys } = (0, import_react8.useMemo)(() => hiddenRows(rows, { from, to }), [rows, from, to]);
+  const [number] = (0, import_react8.useState)(() => curtains++);
   const onChat = `data-dcg-chat-${number}`;
   const onRow = `data-dcg-hidden-${number}`;
-  const style = (0, import_react6.useRef)(
+  const style = (0, import_react8.useRef)(
     /** @type {HTMLStyleElement | null} */
     null
   );
   const findChat = () => style.current?.closest("[data-chat-flow], [data-conversation-scroll]");
-  (0, import_react6.useLayoutEffect)(() => {
+  (0, import_react8.useLayoutEffect)(() => {
     const chat = findChat();
     if (!chat) return reportChat("the attribute data-chat-flow");
     chat.setAttribute(onChat, "");
@@ -1431,17 +1393,17 @@ function Curtain({ rows, range: { from, to } }) {
       for (const row of chat.querySelectorAll(`[${onRow}]`)) row.removeAttribute(onRow);
     };
   }, []);
-  (0, import_react6.useLayoutEffect)(() => {
+  (0, import_react8.useLayoutEffect)(() => {
     for (const row of findChat()?.querySelectorAll("[data-chat-flow-key]") ?? []) {
       row.toggleAttribute(onRow, keys.has(String(row.getAttribute("data-chat-flow-key"))));
     }
   }, [keys]);
   const hiddenByRule = [`[${onRow}]`, ...selectors.map((selector) => `[${onChat}] ${selector}`)];
-  return (0, import_react6.createElement)("style", { ref: style }, hiddenByRule.map((selector) => `${selector}{display:none!important}`).join(""));
+  return (0, import_react8.createElement)("style", { ref: style }, hiddenByRule.map((selector) => `${selector}{display:none!important}`).join(""));
 }
 
 // plugin/client/recall/marker.js
-var import_react12 = require("react");
+var import_react14 = require("react");
 
 // plugin/recall/placeholder.js
 var ID_PREFIX = "channel-guard-recall-1-";
@@ -1450,14 +1412,14 @@ function isPlaceholder(event) {
 }
 
 // plugin/client/edit/offers.js
-var import_react7 = require("react");
+var import_react9 = require("react");
 function KeptDraft({ recall: { t, drafts }, row, onOpen }) {
-  const hasDraft = (0, import_react7.useSyncExternalStore)(drafts.subscribe, () => drafts.get({ sessionId: row.sessionId, seq: row.node.data.seq }) !== void 0);
-  return hasDraft && (0, import_react7.createElement)(
+  const hasDraft = (0, import_react9.useSyncExternalStore)(drafts.subscribe, () => drafts.get({ sessionId: row.sessionId, seq: row.node.data.seq }) !== void 0);
+  return hasDraft && (0, import_react9.createElement)(
     "p",
     { className: "dcg-draft" },
     t("draftKept"),
-    (0, import_react7.createElement)("button", { type: "button", className: "dcg-link", onClick: onOpen }, t("openDraft"))
+    (0, import_react9.createElement)("button", { type: "button", className: "dcg-link", onClick: onOpen }, t("openDraft"))
   );
 }
 function UnsentEdit({ recall: { t, drafts, dialog, overviews }, row, from }) {
@@ -1465,33 +1427,33 @@ function UnsentEdit({ recall: { t, drafts, dialog, overviews }, row, from }) {
   const { to } = row.node.data;
   const content = overviews.use(sessionId, ({ markers }) => markers.find(({ seq: seq2 }) => seq2 === to)?.unsent?.content);
   const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0;
-  const seq = (0, import_react7.useSyncExternalStore)(drafts.subscribe, () => {
+  const seq = (0, import_react9.useSyncExternalStore)(drafts.subscribe, () => {
     const isOwn = content !== void 0 || drafts.get({ sessionId, seq: to }) !== void 0;
     return isOwn ? to : drafts.placesIn(sessionId).find(isStranded)?.seq;
   });
   if (seq === void 0) return null;
   const onClick = (event) => dialog.set({ kind: "edit", sessionId, seq, content: content ?? [], row, opener: event.currentTarget });
-  return (0, import_react7.createElement)(
+  return (0, import_react9.createElement)(
     "p",
     { className: "dcg-callout dcg-unsent" },
     t(seq === to ? "unsent" : "draftOfRecalled"),
-    (0, import_react7.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft"))
+    (0, import_react9.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft"))
   );
 }
 
 // plugin/client/recall/earlier-turns.js
-var import_react8 = require("react");
+var import_react10 = require("react");
 var MOST_FRUITLESS_LOADS = 3;
 function useEarlierTurns(ctx, props, rows, { from, nodes }) {
   const hasMore = props.useSession((session) => session.hasMore);
   const isLoading = props.useSession((session) => session.loadingOlder);
   const firstSeq = rows[0]?.anchorSeq ?? from;
-  const [tried, setTried] = (0, import_react8.useState)({ firstSeq, loads: 0 });
-  const [isAsking, setAsking] = (0, import_react8.useState)(false);
+  const [tried, setTried] = (0, import_react10.useState)({ firstSeq, loads: 0 });
+  const [isAsking, setAsking] = (0, import_react10.useState)(false);
   const fruitlessLoads = tried.firstSeq === firstSeq ? tried.loads : 0;
   const hasKeptTurn = rows.some(({ kind, anchorSeq }) => kind === "user" && anchorSeq < from);
   const needsMore = Boolean(hasMore) && !hasKeptTurn && fruitlessLoads < MOST_FRUITLESS_LOADS && isSupported(ctx, "recall-earlier-turns");
-  (0, import_react8.useEffect)(() => {
+  (0, import_react10.useEffect)(() => {
     if (!needsMore || isLoading || isAsking) return;
     setAsking(true);
     const finish = () => {
@@ -1505,10 +1467,10 @@ function useEarlierTurns(ctx, props, rows, { from, nodes }) {
 }
 
 // plugin/client/recall/open-copy.js
-var import_react11 = require("react");
+var import_react13 = require("react");
 
 // plugin/client/recall/status.js
-var import_react9 = require("react");
+var import_react11 = require("react");
 
 // plugin/client/edit/strings.js
 var en2 = {
@@ -1741,25 +1703,25 @@ function wordProblem(t, problem) {
 // plugin/client/recall/status.js
 function Status({ t, task, problem: other }) {
   if (task.activity) {
-    return (0, import_react9.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t(task.isSlow ? "slow" : task.activity));
+    return (0, import_react11.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t(task.isSlow ? "slow" : task.activity));
   }
   const problem = task.problem ?? other;
-  return problem && (0, import_react9.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
+  return problem && (0, import_react11.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
 }
 
 // plugin/client/recall/task.js
-var import_react10 = require("react");
+var import_react12 = require("react");
 var SLOW_MS = 8e3;
 function useTask() {
-  const [state, setState] = (0, import_react10.useState)(
+  const [state, setState] = (0, import_react12.useState)(
     /** @type {{activity?: Activity, isSlow?: boolean, problem?: Problem}} */
     {}
   );
-  const latest = (0, import_react10.useRef)(
+  const latest = (0, import_react12.useRef)(
     /** @type {AbortController | undefined} */
     void 0
   );
-  (0, import_react10.useEffect)(() => {
+  (0, import_react12.useEffect)(() => {
     if (!state.activity || state.isSlow) return;
     const timer = setTimeout(() => setState({ ...state, isSlow: true }), SLOW_MS);
     return () => clearTimeout(timer);
@@ -1788,8 +1750,8 @@ function useTask() {
 // plugin/client/recall/open-copy.js
 function OpenCopy({ recall: { ctx, t, ask }, sessionId, seq, when }) {
   const task = useTask();
-  const isShown = (0, import_react11.useRef)(false);
-  (0, import_react11.useEffect)(() => {
+  const isShown = (0, import_react13.useRef)(false);
+  (0, import_react13.useEffect)(() => {
     isShown.current = true;
     return () => void (isShown.current = false);
   }, []);
@@ -1801,11 +1763,11 @@ function OpenCopy({ recall: { ctx, t, ask }, sessionId, seq, when }) {
     await listed(list, copy.sessionId);
     if (isShown.current) showSession(ctx, copy.sessionId);
   });
-  return (0, import_react11.createElement)(
-    import_react11.Fragment,
+  return (0, import_react13.createElement)(
+    import_react13.Fragment,
     null,
-    (0, import_react11.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: openCopy }, t("openCopy")),
-    (0, import_react11.createElement)(Status, { t, task })
+    (0, import_react13.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: openCopy }, t("openCopy")),
+    (0, import_react13.createElement)(Status, { t, task })
   );
 }
 function listed(list, sessionId) {
@@ -1835,7 +1797,7 @@ var drawnMarkers = createStore(
 );
 var isBehindMarker = (sessionId, seq) => drawnMarkers.get().some((it) => it.sessionId === sessionId && seq >= it.from && seq < it.to);
 function addMarker(ctx, recall) {
-  const Row = (row) => (0, import_react12.createElement)(Marker, { recall, row });
+  const Row = (row) => (0, import_react14.createElement)(Marker, { recall, row });
   ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row));
   const reportCrash = missingReporter("recall-marker");
   ctx.effect(() => ctx.slots.onEntryError?.((_slot, entry, error) => {
@@ -1851,31 +1813,31 @@ function Marker({ recall, row }) {
   const isLoadingEarlier = useEarlierTurns(ctx, row, rows, row.node.data);
   const isAvailable = recall.useAvailable();
   const facts = overviews.use(sessionId, ({ markers }) => markers.find((marker) => marker.seq === seq));
-  (0, import_react12.useEffect)(() => {
+  (0, import_react14.useEffect)(() => {
     if (isAvailable) overviews.refresh(sessionId);
   }, [isAvailable, sessionId]);
-  (0, import_react12.useLayoutEffect)(() => {
+  (0, import_react14.useLayoutEffect)(() => {
     const marker = { sessionId, from, to: seq };
     drawnMarkers.set([...drawnMarkers.get(), marker]);
     return () => drawnMarkers.set(drawnMarkers.get().filter((other) => other !== marker));
   }, [sessionId, from, seq]);
   const when = wordTime(ctx, time);
-  return (0, import_react12.createElement)(
+  return (0, import_react14.createElement)(
     "div",
     { className: "dcg-recalled" },
-    (0, import_react12.createElement)(Curtain, { rows, range: row.node.data }),
-    isLoadingEarlier && (0, import_react12.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t("loadingEarlier")),
-    (0, import_react12.createElement)(
+    (0, import_react14.createElement)(Curtain, { rows, range: row.node.data }),
+    isLoadingEarlier && (0, import_react14.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t("loadingEarlier")),
+    (0, import_react14.createElement)(
       "div",
       { className: "dcg-marker" },
-      (0, import_react12.createElement)(
+      (0, import_react14.createElement)(
         "div",
         null,
-        (0, import_react12.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, facts?.turns, when)),
-        isAvailable && isSupported(ctx, "recall-open-copy") && (0, import_react12.createElement)(OpenCopy, { recall, sessionId, seq, when })
+        (0, import_react14.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, facts?.turns, when)),
+        isAvailable && isSupported(ctx, "recall-open-copy") && (0, import_react14.createElement)(OpenCopy, { recall, sessionId, seq, when })
       )
     ),
-    isAvailable && (0, import_react12.createElement)(UnsentEdit, { recall, row, from: earliestHidden(rows, row.node.data) })
+    isAvailable && (0, import_react14.createElement)(UnsentEdit, { recall, row, from: earliestHidden(rows, row.node.data) })
   );
 }
 function wordMarker(t, count, when) {
@@ -1897,8 +1859,8 @@ function earliestHidden(rows, { from, to }) {
 
 // plugin/client/recall/chat-watcher.js
 function addChatWatcher(ctx, recall) {
-  const Entry = (0, import_react13.memo)(
-    (chat) => canUseChat(chat) && (0, import_react13.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat }),
+  const Entry = (0, import_react15.memo)(
+    (chat) => canUseChat(chat) && (0, import_react15.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat }),
     (before, after) => before.sessionId === after.sessionId && before.useSession === after.useSession
   );
   ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry));
@@ -1914,31 +1876,31 @@ function ChatWatcher({ recall, chat }) {
   const compactionSeq = useChat(chat, ({ nodes }) => compactionKey && nodes.get(compactionKey)?.anchorSeq);
   const latestMessageKey = rows.findLast(({ kind }) => kind === "user")?.key;
   const needsOverview = markers.length > 0 || compactionKey !== void 0;
-  (0, import_react13.useEffect)(() => {
+  (0, import_react15.useEffect)(() => {
     if (!isAvailable || !isOpen) return;
     if (needsOverview) recall.overviews.refresh(sessionId);
     recall.saver.settleSession(sessionId);
   }, [isAvailable, isOpen, isRunning, markers.length, compactionSeq, latestMessageKey]);
-  const drawn = (0, import_react13.useSyncExternalStore)(drawnMarkers.subscribe, drawnMarkers.get);
+  const drawn = (0, import_react15.useSyncExternalStore)(drawnMarkers.subscribe, drawnMarkers.get);
   const undrawn = markers.filter(({ data }) => !drawn.some((it) => it.sessionId === sessionId && it.to === data.to));
-  return undrawn.map(({ key, data }) => (0, import_react13.createElement)(Curtain, { key, rows, range: data }));
+  return undrawn.map(({ key, data }) => (0, import_react15.createElement)(Curtain, { key, rows, range: data }));
 }
 
 // plugin/client/recall/dialogs.js
-var import_react21 = require("react");
+var import_react23 = require("react");
 
 // plugin/client/recall/dialog.js
-var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react14 = require("react");
+var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react16 = require("react");
 var INPUT_METHOD_KEY = 229;
 function useWindowEvent(type, listener) {
-  (0, import_react14.useEffect)(() => {
+  (0, import_react16.useEffect)(() => {
     addEventListener(type, listener, true);
     return () => removeEventListener(type, listener, true);
   });
 }
 function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
-  const body = (0, import_react14.useRef)(
+  const body = (0, import_react16.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
@@ -1947,7 +1909,7 @@ function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, childre
     /** @type {HTMLElement[]} */
     [...frame()?.querySelectorAll(selector) ?? []]
   );
-  (0, import_react14.useEffect)(() => {
+  (0, import_react16.useEffect)(() => {
     const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
     if (!hasFocus) controls("[data-modal-autofocus]")[0]?.focus();
   });
@@ -1976,32 +1938,32 @@ function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, childre
     if (event.detail > 1 && isOutside) event.stopPropagation();
   });
   const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
-  return (0, import_react14.createElement)(import_dsh_client_ui_primitives3.Modal, {
+  return (0, import_react16.createElement)(import_dsh_client_ui_primitives5.Modal, {
     open: true,
     title,
     closeLabel: t("close"),
     className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
     contentClassName: "dcg-scroll",
     onClose,
-    footer: (0, import_react14.createElement)(
+    footer: (0, import_react16.createElement)(
       "div",
       { className: "dcg-footer" },
       status,
-      (0, import_react14.createElement)(import_dsh_client_ui_primitives3.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
-      confirm && (0, import_react14.createElement)(import_dsh_client_ui_primitives3.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
+      (0, import_react16.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
+      confirm && (0, import_react16.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
     )
-  }, (0, import_react14.createElement)("div", { className: "dcg-body", ref: body }, children));
+  }, (0, import_react16.createElement)("div", { className: "dcg-body", ref: body }, children));
 }
 
 // plugin/client/edit/edit-dialog.js
-var import_react19 = require("react");
+var import_react21 = require("react");
 
 // plugin/client/recall/confirmation.js
-var import_react15 = require("react");
+var import_react17 = require("react");
 var FINAL = /* @__PURE__ */ new Set(["recalled", "compacted", "format", "unsupported"]);
 function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, activity, send }) {
   const task = useTask();
-  const [preview, setPreview] = (0, import_react15.useState)(
+  const [preview, setPreview] = (0, import_react17.useState)(
     /** @type {Preview | undefined} */
     void 0
   );
@@ -2014,7 +1976,7 @@ function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, act
     if (problem?.code === "compacted") overviews.refresh(sessionId);
     return problem;
   });
-  (0, import_react15.useEffect)(() => void loadPreview(), []);
+  (0, import_react17.useEffect)(() => void loadPreview(), []);
   const submit = ({ revision }) => task.run(activity, async (signal) => {
     const problem = await send(revision, signal);
     if (problem?.code === "changed") setPreview(problem.preview);
@@ -2039,22 +2001,22 @@ function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, act
 }
 
 // plugin/client/recall/consequences.js
-var import_react16 = require("react");
+var import_react18 = require("react");
 function Consequences({ t, preview }) {
-  const list = (heading, lines, className) => lines.length > 0 && (0, import_react16.createElement)(
+  const list = (heading, lines, className) => lines.length > 0 && (0, import_react18.createElement)(
     "div",
     { className },
-    (0, import_react16.createElement)("p", null, heading),
-    (0, import_react16.createElement)("ul", null, lines.map((line, at) => (0, import_react16.createElement)("li", { key: at }, line)))
+    (0, import_react18.createElement)("p", null, heading),
+    (0, import_react18.createElement)("ul", null, lines.map((line, at) => (0, import_react18.createElement)("li", { key: at }, line)))
   );
-  return (0, import_react16.createElement)(
+  return (0, import_react18.createElement)(
     "div",
     { className: "dcg-consequences", "aria-live": "polite" },
-    (0, import_react16.createElement)(
+    (0, import_react18.createElement)(
       "div",
       null,
-      preview && (0, import_react16.createElement)("p", null, wordExtent(t, preview.turns)),
-      (0, import_react16.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
+      preview && (0, import_react18.createElement)("p", null, wordExtent(t, preview.turns)),
+      (0, import_react18.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
     ),
     preview && list(t("outlasts"), preview.outlasts.map((it) => wordOutlasting(t, it)), "dcg-outlasts"),
     preview && list(t("reverts"), preview.reverts.map((it) => wordRevert(t, it)))
@@ -2166,8 +2128,8 @@ function createDrafts(ctx, isBeingEdited) {
   function followOtherTab({ key, newValue }) {
     if (!key?.startsWith(KEY_PREFIX)) return;
     const entry = parseEntry(key, newValue);
-    const known = store.get().get(key);
-    if (!entry && known && isBeingEdited(known.place)) return;
+    const known2 = store.get().get(key);
+    if (!entry && known2 && isBeingEdited(known2.place)) return;
     const added = addedPictures();
     if (entry) entry.draft.pictures = entry.draft.pictures.map((picture) => added.get(picture.key) ?? picture);
     setInMemory(key, entry);
@@ -2218,7 +2180,7 @@ function readStored() {
 }
 
 // plugin/client/edit/picture-problems.js
-var import_react17 = require("react");
+var import_react19 = require("react");
 
 // plugin/recall/image-limits.js
 function imageRefusal(images, { mediaTypes, maxImageBytes, maxImagesPerMessage, maxMessageImageBytes }) {
@@ -2311,7 +2273,7 @@ function createSaver({ ask, drafts, dialog, isBeingEdited }) {
 // plugin/client/edit/picture-problems.js
 var measure = ({ name, file, attachment }) => file ? { name, bytes: file.size, mediaType: file.type } : { name, bytes: attachment?.bytes ?? 0 };
 function usePictureProblems({ ask }, sessionId, pictures, preview) {
-  const [refusals, setRefusals] = (0, import_react17.useState)(
+  const [refusals, setRefusals] = (0, import_react19.useState)(
     /** @type {Record<string, Problem | undefined>} */
     {}
   );
@@ -2322,11 +2284,11 @@ function usePictureProblems({ ask }, sessionId, pictures, preview) {
     if (!file) return void 0;
     return refusals[key] ?? (limits && imageRefusal([measure(picture)], limits));
   }
-  const noteRefusal = ({ key }, refusal) => setRefusals((known) => ({ ...known, [key]: refusal }));
+  const noteRefusal = ({ key }, refusal) => setRefusals((known2) => ({ ...known2, [key]: refusal }));
   const ofTheWhole = limits && imageRefusal(pictures.map(measure), limits);
-  const checked = (0, import_react17.useRef)(/* @__PURE__ */ new Set());
-  const queue = (0, import_react17.useRef)(Promise.resolve());
-  (0, import_react17.useEffect)(() => {
+  const checked = (0, import_react19.useRef)(/* @__PURE__ */ new Set());
+  const queue = (0, import_react19.useRef)(Promise.resolve());
+  (0, import_react19.useEffect)(() => {
     if (!limits || ofTheWhole) return;
     for (const picture of pictures) {
       const { key, file } = picture;
@@ -2351,10 +2313,10 @@ function usePictureProblems({ ask }, sessionId, pictures, preview) {
 }
 
 // plugin/client/edit/pictures.js
-var import_react18 = require("react");
+var import_react20 = require("react");
 function Pictures({ recall, row, pictures, isRefused, onChange }) {
   const { t } = recall;
-  const picker = (0, import_react18.useRef)(
+  const picker = (0, import_react20.useRef)(
     /** @type {HTMLInputElement | null} */
     null
   );
@@ -2375,10 +2337,10 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
     event.stopPropagation();
     if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
   });
-  return (0, import_react18.createElement)(
+  return (0, import_react20.createElement)(
     "div",
     { className: "dcg-pictures" },
-    pictures.map((picture) => (0, import_react18.createElement)(Thumbnail, {
+    pictures.map((picture) => (0, import_react20.createElement)(Thumbnail, {
       key: picture.key,
       recall,
       row,
@@ -2386,8 +2348,8 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
       isRefused: isRefused(picture),
       onRemove: () => onChange(pictures.filter((other) => other !== picture))
     })),
-    (0, import_react18.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
-    (0, import_react18.createElement)("input", {
+    (0, import_react20.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
+    (0, import_react20.createElement)("input", {
       ref: picker,
       type: "file",
       accept: "image/*",
@@ -2402,11 +2364,11 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
 }
 function Thumbnail({ recall: { ctx, t }, row, picture, isRefused, onRemove }) {
   const { attachment, file } = picture;
-  const [src, setSrc] = (0, import_react18.useState)(
+  const [src, setSrc] = (0, import_react20.useState)(
     /** @type {string | undefined} */
     void 0
   );
-  (0, import_react18.useEffect)(() => {
+  (0, import_react20.useEffect)(() => {
     if (attachment) imageUrl(ctx, row, attachment).then(setSrc, () => {
     });
     if (!file) return;
@@ -2414,19 +2376,19 @@ function Thumbnail({ recall: { ctx, t }, row, picture, isRefused, onRemove }) {
     setSrc(url);
     return () => URL.revokeObjectURL(url);
   }, [attachment, file]);
-  const frame = (0, import_react18.useRef)(
+  const frame = (0, import_react20.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  (0, import_react18.useEffect)(() => {
+  (0, import_react20.useEffect)(() => {
     if (isRefused) frame.current?.scrollIntoView({ block: "nearest" });
   }, [isRefused]);
   const name = picture.name || t("image");
-  return (0, import_react18.createElement)(
+  return (0, import_react20.createElement)(
     "div",
     { className: isRefused ? "dcg-picture dcg-refused" : "dcg-picture", ref: frame },
-    src ? (0, import_react18.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react18.createElement)("span", { role: "img", "aria-label": name }, name),
-    (0, import_react18.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
+    src ? (0, import_react20.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react20.createElement)("span", { role: "img", "aria-label": name }, name),
+    (0, import_react20.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
   );
 }
 
@@ -2436,11 +2398,11 @@ var SETTLE_PAUSE_MS = 1e3;
 function EditDialog({ recall, open, onClose }) {
   const { ctx, t, drafts, saver } = recall;
   const { sessionId, seq, content, row } = open;
-  const place = (0, import_react19.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
-  const original = (0, import_react19.useMemo)(() => draftOf(content), [content]);
-  const draft = (0, import_react19.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
+  const place = (0, import_react21.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
+  const original = (0, import_react21.useMemo)(() => draftOf(content), [content]);
+  const draft = (0, import_react21.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
   const isReadingFiles = draft.pictures.some(isUnread);
-  (0, import_react19.useEffect)(() => {
+  (0, import_react21.useEffect)(() => {
     if (isReadingFiles) drafts.readFiles(place);
   }, [isReadingFiles, draft.pictures]);
   const confirmation = useConfirmation(recall, place, {
@@ -2472,43 +2434,43 @@ function EditDialog({ recall, open, onClose }) {
     drafts.discard(place);
     onClose();
   }
-  const field = (0, import_react19.useRef)(
+  const field = (0, import_react21.useRef)(
     /** @type {HTMLTextAreaElement | null} */
     null
   );
-  (0, import_react19.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
+  (0, import_react21.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
   const picturesForbidSaving = preview !== void 0 && (isReadingFiles || pictureProblems.first !== void 0);
   const otherBlocks = content.filter(({ type }) => type !== "text" && type !== "image");
   const otherNames = otherBlocks.map(({ type, attachment }) => attachment?.name ?? type);
-  return (0, import_react19.createElement)(
+  return (0, import_react21.createElement)(
     Dialog,
     {
       t,
       title: t("edit"),
       hasFields: true,
-      status: (0, import_react19.createElement)(Status, { t, task, problem: pictureProblems.first }),
+      status: (0, import_react21.createElement)(Status, { t, task, problem: pictureProblems.first }),
       cancel: mayTakeEffect || isQueued ? { label: t("closeAndKeep"), onPress: keepAndClose } : { label: t("cancel"), onPress: discardAndClose },
       confirm: { ...confirm, disabled: confirm.disabled || isQueued || picturesForbidSaving },
       onClose: keepAndClose
     },
-    draft.origin && (0, import_react19.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
-    (0, import_react19.createElement)(Consequences, { t, preview }),
-    (0, import_react19.createElement)("textarea", {
+    draft.origin && (0, import_react21.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
+    (0, import_react21.createElement)(Consequences, { t, preview }),
+    (0, import_react21.createElement)("textarea", {
       ref: field,
       value: draft.text,
       "aria-label": t("text"),
       "data-modal-autofocus": "",
       onChange: (event) => change({ text: event.target.value })
     }),
-    (0, import_react19.createElement)(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
-    otherNames.length > 0 && (0, import_react19.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: otherNames.join(t("listSeparator")) }))
+    (0, import_react21.createElement)(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
+    otherNames.length > 0 && (0, import_react21.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: otherNames.join(t("listSeparator")) }))
   );
 }
 function useSettling(saver, place, draft, { task, isInDoubt }) {
-  const [unanswered, setUnanswered] = (0, import_react19.useState)(0);
+  const [unanswered, setUnanswered] = (0, import_react21.useState)(0);
   const isQueued = task.problem?.code === "editQueued";
   const shouldAsk = draft.attempts.length > 0 && !task.activity;
-  (0, import_react19.useEffect)(() => {
+  (0, import_react21.useEffect)(() => {
     if (!shouldAsk) return;
     const stop = new AbortController();
     const timer = setTimeout(async () => {
@@ -2531,10 +2493,10 @@ function pageCommandIn(ctx, text) {
 }
 
 // plugin/client/recall/recall-dialog.js
-var import_react20 = require("react");
+var import_react22 = require("react");
 function RecallDialog({ recall, open, onClose }) {
   const { t, ask, dialog } = recall;
-  const [requestId] = (0, import_react20.useState)(randomId);
+  const [requestId] = (0, import_react22.useState)(randomId);
   const { task, preview, confirm, mayTakeEffect } = useConfirmation(recall, open, {
     label: t("recall"),
     activity: "recalling",
@@ -2545,7 +2507,7 @@ function RecallDialog({ recall, open, onClose }) {
     }
   });
   const cancel = { label: t(mayTakeEffect ? "close" : "cancel"), onPress: onClose };
-  return (0, import_react20.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react20.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react20.createElement)(Consequences, { t, preview }));
+  return (0, import_react22.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react22.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react22.createElement)(Consequences, { t, preview }));
 }
 
 // plugin/client/recall/dialogs.js
@@ -2557,9 +2519,9 @@ var reportComposer = missingReporter("recall-focus");
 function addDialogs(ctx, recall) {
   const { t, dialog } = recall;
   function Dialogs() {
-    const open = (0, import_react21.useSyncExternalStore)(dialog.subscribe, dialog.get);
+    const open = (0, import_react23.useSyncExternalStore)(dialog.subscribe, dialog.get);
     const isClosed = open?.kind === "done" || open?.kind === "dismissed";
-    (0, import_react21.useEffect)(() => {
+    (0, import_react23.useEffect)(() => {
       if (!isClosed) return;
       returnFocus(open);
       dialog.set(null);
@@ -2568,12 +2530,12 @@ function addDialogs(ctx, recall) {
     const followsSuccess = open.kind === "recallWorked" || open.kind === "editWorked";
     const onClose = () => dialog.set({ ...open, kind: followsSuccess ? "done" : "dismissed" });
     const props = { key: `${open.sessionId}:${open.seq}`, recall, open, onClose };
-    if (open.kind === "recall") return (0, import_react21.createElement)(RecallDialog, props);
-    if (open.kind === "edit") return (0, import_react21.createElement)(EditDialog, props);
-    return (0, import_react21.createElement)(
+    if (open.kind === "recall") return (0, import_react23.createElement)(RecallDialog, props);
+    if (open.kind === "edit") return (0, import_react23.createElement)(EditDialog, props);
+    return (0, import_react23.createElement)(
       Dialog,
       { t, title: t(NOTICE_TITLES[open.kind]), cancel: { label: t("ok"), onPress: onClose }, onClose },
-      (0, import_react21.createElement)("p", { role: "alert" }, t(open.kind === "summarized" ? "problem.compacted" : open.kind))
+      (0, import_react23.createElement)("p", { role: "alert" }, t(open.kind === "summarized" ? "problem.compacted" : open.kind))
     );
   }
   ctx.slots.inject(OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: "channel-guard.recall", locale: NAMESPACE2 }, Dialogs));
@@ -2589,12 +2551,12 @@ function returnFocus({ kind, opener }) {
 }
 
 // plugin/client/recall/message.js
-var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react23 = require("react");
+var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react25 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // plugin/client/wrap-renderer.js
-var import_react22 = require("react");
+var import_react24 = require("react");
 var PRIORITY = -7.31;
 function wrapRenderer(ctx, { key, wrap, onProblem }) {
   const { slots } = ctx;
@@ -2669,19 +2631,19 @@ function drawingCopies({ component: component2, children }, copyName) {
   });
   return function WithCopiedSlots(props) {
     const { renderSlot, renderSlotChain } = props;
-    const renderers = (0, import_react22.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
-    return (0, import_react22.createElement)(component2, { ...props, ...renderers });
+    const renderers = (0, import_react24.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
+    return (0, import_react24.createElement)(component2, { ...props, ...renderers });
   };
 }
 function withoutLoops(Wrapper, shadowed) {
-  const Visit = (0, import_react22.createContext)({ rowKey: void 0, returns: 0 });
+  const Visit = (0, import_react24.createContext)({ rowKey: void 0, returns: 0 });
   return function WrappedRow(props) {
     const rowKey = props.node.key;
-    const outer = (0, import_react22.useContext)(Visit);
+    const outer = (0, import_react24.useContext)(Visit);
     const returns = outer.rowKey === rowKey ? outer.returns + 1 : 0;
-    const visit = (0, import_react22.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
+    const visit = (0, import_react24.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
     const Next = returns === 0 ? Wrapper : shadowed()[returns]?.component;
-    return (0, import_react22.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react22.createElement)(Next, props));
+    return (0, import_react24.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react24.createElement)(Next, props));
   };
 }
 
@@ -2689,12 +2651,12 @@ function withoutLoops(Wrapper, shadowed) {
 var reportRow = missingReporter("recall");
 function addMessageButtons(ctx, recall) {
   for (const key of ["user", "steering"]) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react23.createElement)(UnlessRecalled, { row }, (0, import_react23.createElement)(Message, { recall, row }, (0, import_react23.createElement)(Stock, row))), onProblem: missingReporter("recall") });
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react25.createElement)(UnlessRecalled, { row }, (0, import_react25.createElement)(Message, { recall, row }, (0, import_react25.createElement)(Stock, row))), onProblem: missingReporter("recall") });
   }
 }
 function UnlessRecalled({ row, children }) {
   const { sessionId, node: { data: { seq } } } = row;
-  const isRecalled = (0, import_react23.useMemo)(() => isBehindMarker(sessionId, seq), [sessionId, seq]);
+  const isRecalled = (0, import_react25.useMemo)(() => isBehindMarker(sessionId, seq), [sessionId, seq]);
   return isRecalled ? null : children;
 }
 function Message({ recall, row, children }) {
@@ -2702,16 +2664,16 @@ function Message({ recall, row, children }) {
   const { sessionId } = row;
   const { seq, content } = row.node.data;
   const isSummarized = overviews.use(sessionId, ({ summarized }) => summarized.has(seq));
-  const frame = (0, import_react23.useRef)(
+  const frame = (0, import_react25.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
   const isAvailable = recall.useAvailable();
-  const [seat, setSeat] = (0, import_react23.useState)(
+  const [seat, setSeat] = (0, import_react25.useState)(
     /** @type {HTMLElement | null} */
     null
   );
-  (0, import_react23.useLayoutEffect)(() => {
+  (0, import_react25.useLayoutEffect)(() => {
     if (!isAvailable || !frame.current || !canRecall(ctx, row, frame.current)) return;
     const element = Object.assign(document.createElement("span"), { className: "dcg-actions" });
     setSeat(element);
@@ -2720,19 +2682,19 @@ function Message({ recall, row, children }) {
       setSeat(null);
     };
   }, [isAvailable]);
-  (0, import_react23.useLayoutEffect)(() => {
+  (0, import_react25.useLayoutEffect)(() => {
     if (isAvailable && seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current);
   });
   const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, content, row, opener: event.currentTarget });
-  const button = (kind) => (0, import_react23.createElement)(
-    import_dsh_client_ui_primitives4.Tooltip,
+  const button = (kind) => (0, import_react25.createElement)(
+    import_dsh_client_ui_primitives6.Tooltip,
     { key: kind, label: t(kind), side: "bottom" },
-    (0, import_react23.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
+    (0, import_react25.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
   );
-  return (0, import_react23.createElement)(
+  return (0, import_react25.createElement)(
     "div",
     { className: "dcg-message", ref: frame },
-    seat && (0, import_react23.createElement)(KeptDraft, { recall, row, onOpen: opens("edit") }),
+    seat && (0, import_react25.createElement)(KeptDraft, { recall, row, onOpen: opens("edit") }),
     children,
     seat && (0, import_react_dom2.createPortal)(isSummarized ? button("summarized") : [button("edit"), button("recall")], seat)
   );
@@ -2756,10 +2718,10 @@ function placeSeat(seat, frame) {
 }
 
 // plugin/client/recall/service.js
-var import_react25 = require("react");
+var import_react27 = require("react");
 
 // plugin/client/recall/overview.js
-var import_react24 = require("react");
+var import_react26 = require("react");
 function createOverviews(ask) {
   const bySession = createStore(
     /** @type {Record<string, Overview | undefined>} */
@@ -2786,7 +2748,7 @@ function createOverviews(ask) {
      * @param {string} sessionId
      * @param {(overview: Overview) => T} select
      */
-    use: (sessionId, select) => (0, import_react24.useSyncExternalStore)(bySession.subscribe, () => {
+    use: (sessionId, select) => (0, import_react26.useSyncExternalStore)(bySession.subscribe, () => {
       const overview = bySession.get()[sessionId];
       return overview && select(overview);
     })
@@ -2830,8 +2792,8 @@ function recallService(ctx) {
     overviews: createOverviews(ask),
     /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
     useAvailable() {
-      (0, import_react25.useEffect)(availability.checkOnce, []);
-      return (0, import_react25.useSyncExternalStore)(availability.subscribe, availability.get);
+      (0, import_react27.useEffect)(availability.checkOnce, []);
+      return (0, import_react27.useSyncExternalStore)(availability.subscribe, availability.get);
     }
   };
 }
@@ -2944,71 +2906,224 @@ function addRecall(ctx) {
   });
 }
 
-// plugin/client/recovered/note.js
-var import_react26 = require("react");
-var NOTE_KIND = "channel-guard-recovered";
-var JUST_AFTER_REPLY = 0.01;
-function noteRow(recoveries) {
+// plugin/client/replies/index.js
+var import_react29 = require("react");
+
+// plugin/client/replies/findings.js
+var isAttempt = ({ type }) => type === "assistant/attempt";
+function findingsIn(events, corrected) {
+  const replies = events.filter((event) => !isAttempt(event));
+  const recoveries = replies.map(recoveryOf);
+  const last = replies.at(-1);
+  const recoveredLast = last && corrected.has(last) && recoveries.at(-1)?.recovered;
   return {
-    kind: NOTE_KIND,
-    on: "assistant/message",
-    id: (reply) => reply.surfaceOp === "append" && String(reply.seq),
-    view(reply, location) {
-      const recovery = recoveries.get(reply);
-      if (!recovery) return void 0;
-      const { recovered, lostCalls, hasNoAnswer } = recovery;
-      const turnGoesOn = reply.data.message.content.some((block) => block.type === "tool-call");
-      const foldsWithReply = turnGoesOn && lostCalls.length === 0;
-      return { anchorSeq: reply.seq + JUST_AFTER_REPLY, data: { recovered, lostCalls, hasNoAnswer }, ...foldsWithReply && { location } };
-    }
+    recovered: recoveredLast || replies.some((reply) => corrected.has(reply)) && /** @type {const} */
+    "earlier",
+    lostCalls: recoveries.flatMap((recovery) => recovery?.lostCalls ?? []),
+    hasNoAnswer: Boolean(recoveries.at(-1)?.hasNoAnswer),
+    endings: endingsIn(events),
+    bestAttempt: bestAttemptIn(events)
   };
 }
-function Note({ node, t }) {
-  const { recovered, lostCalls, hasNoAnswer } = node.data;
-  return (0, import_react26.createElement)(
-    "div",
-    { className: "dcg-recovered" },
-    recovered && (0, import_react26.createElement)("p", { title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
-    hasNoAnswer && (0, import_react26.createElement)("p", null, icon("info"), t("noAnswer")),
-    lostCalls.map((name, at) => (0, import_react26.createElement)("p", { key: at, className: "dcg-lost-call" }, icon("warning"), name ? t("lostCall", { name }) : t("lostUnnamedCall")))
-  );
+function endingsIn(events) {
+  return events.filter((event) => !isAttempt(event) || event === events.at(-1)).flatMap((event) => {
+    const reason = event.data.stream?.findLast(({ chunk }) => chunk?.type === "finish")?.chunk.reason;
+    const isKept = !isAttempt(event);
+    if (reason?.channelGuard?.version === 1) return { cause: reason.channelGuard.cause, detail: reason.channelGuard.detail, isKept };
+    return reason?.message === "runaway_loop_detected" ? { cause: "loop-detector", isKept } : [];
+  });
+}
+function bestAttemptIn(events) {
+  const attempts = events.slice(events.findLastIndex((event) => !isAttempt(event)) + 1).map(({ data }) => {
+    const chunks = chunksOfStream(data.stream);
+    const textOf2 = (type) => chunks.map((chunk) => chunk?.type === type ? chunk.text : "").join("").trim();
+    return { answer: textOf2("text-delta"), thought: textOf2("reasoning-delta") };
+  });
+  const [best] = attempts.sort((a, b) => b.answer.length - a.answer.length || b.thought.length - a.thought.length);
+  return best?.answer || best?.thought ? best : void 0;
 }
 
-// plugin/client/recovered/strings.js
-var NAMESPACE3 = "channel-guard-recovered";
+// plugin/client/replies/notes.js
+var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react28 = require("react");
+
+// patch/js/causes.js
+var CAUSES = {
+  "rate-limit": { code: "RATE_LIMIT", passes: true, what: "The vendor is limiting requests", next: "Wait a minute and send the message again" },
+  "server": { code: "SERVER", passes: true, what: "The vendor is overloaded or has a fault", next: "Try again shortly, or pick another model" },
+  "connection": { code: "TRANSPORT", passes: true, what: "The connection broke off before the reply was whole", next: "Send the message again" },
+  "empty": { code: "EMPTY_RESPONSE", passes: true, what: "The vendor sent no reply", next: "Send the message again, or pick another model" },
+  "bad-call": { code: "SERVER", passes: true, what: "The model wrote a tool call that the vendor could not read", next: "Send the message again, or ask for a smaller step" },
+  "quota": { code: "QUOTA", passes: false, what: "The account's quota is used up", next: "Wait until it is renewed, or pick another model" },
+  "context": { code: "CONTEXT_WINDOW_EXCEEDED", passes: false, what: "The conversation is too long for the model", next: "Run /compact, or start a new session" },
+  "filter": { code: "CONTENT_FILTER", passes: false, what: "The vendor's content filter stopped the reply", next: "Reword the message, or pick another model" },
+  "loop": { code: "RUNAWAY_LOOP", passes: false, what: "The model was stopped in a runaway loop", next: "Ask it to go on, or reword the message" },
+  "token-limit": { code: "MAX_TOKENS", passes: false, what: "The model used up its output tokens before it answered", next: "Lower the reasoning effort, or ask for less" },
+  "time-limit": { code: "TIME_LIMIT", passes: false, what: "The reply took longer than Subscriptions allows", next: "Ask it to go on, or ask for less at a time" },
+  "vendor": { code: "VENDOR", passes: false, what: "The vendor ended the reply with an error", next: "Do what its words ask, or pick another model" }
+};
+
+// plugin/client/replies/strings.js
+var NAMESPACE3 = "channel-guard-replies";
+var patchEndings = (
+  /** @type {Record<`ending.${keyof typeof CAUSES}`, string>} */
+  Object.fromEntries(Object.entries(CAUSES).map(([cause, { what, next }]) => [`ending.${cause}`, `${what}. ${next}.`]))
+);
 var en4 = {
   "recovered.answer": "Answer recovered by Channel Guard",
   "recovered.thought": "Thought separated by Channel Guard",
-  why: "Subscriptions stored parts of this reply as one. They are shown apart, and the stored session is unchanged.",
+  "recovered.earlier": "An earlier step of this turn was recovered by Channel Guard",
+  why: "Subscriptions stored parts of a reply as one. They are shown apart, and the stored session is unchanged.",
   noAnswer: "The model wrote no separate answer. All that it wrote is in its thought.",
-  lostCall: "The model called the tool {name} here, but the call was lost and never ran.",
-  lostUnnamedCall: "The model called a tool here, but the call was lost and never ran."
+  lostCall: "The model called the tool {name} in this turn, but the call was lost and never ran.",
+  lostUnnamedCall: "The model called a tool in this turn, but the call was lost and never ran.",
+  stoppedEarly: "This reply stopped early",
+  failed: "This turn failed",
+  detail: "Reported: {detail}",
+  ...patchEndings,
+  "ending.loop-detector": "Subscriptions took it for a runaway loop and cut it off, so the rest is missing. Ask the model to go on.",
+  "ending.call-stopped": "Channel Guard did not run the model’s tool call. Without the patch, the vendor would have refused every later message in this session. Ask again once /channel-guard says Protected, or use another model for tools.",
+  "ending.call-stopped-elsewhere": "Channel Guard did not run the model’s tool call. The plugin that serves this model mixed it into the thought, so the vendor might have refused every later message in this session. Use another provider for tools.",
+  "ending.other": "Send the message again, or pick another model.",
+  "attempt.answer": "The best attempt. It is unfinished, and the model will not see it.",
+  "attempt.thought": "The best attempt got no further than this thought.",
+  copyAttempt: "Copy attempt",
+  copied: en.copied,
+  copyByHand: en.copyByHand
 };
 var zh4 = {
   "recovered.answer": "回答已由 Channel Guard 找回",
   "recovered.thought": "思考已由 Channel Guard 分离",
-  why: "Subscriptions 把这条回复的几个部分混存在了一起。这里只是分开显示，会话记录没有改动。",
+  "recovered.earlier": "本轮较早一步的内容已由 Channel Guard 找回",
+  why: "Subscriptions 把一条回复的几个部分混存在了一起。这里只是分开显示，会话记录没有改动。",
   noAnswer: "模型没有单独给出回答，它写的全部内容都在思考里。",
-  lostCall: "模型在这里调用了 {name} 工具，但调用丢失，没有执行。",
-  lostUnnamedCall: "模型在这里调用了一个工具，但调用丢失，没有执行。"
+  lostCall: "模型在本轮调用了 {name} 工具，但调用丢失，没有执行。",
+  lostUnnamedCall: "模型在本轮调用了一个工具，但调用丢失，没有执行。",
+  stoppedEarly: "回复提前结束",
+  failed: "本轮运行失败",
+  detail: "原始信息：{detail}",
+  "ending.rate-limit": "服务商正在限制请求频率。请等一分钟后重新发送。",
+  "ending.server": "服务商过载或出现故障。请稍后重试，或换用其他模型。",
+  "ending.connection": "回复还没结束，连接就中断了。请重新发送。",
+  "ending.empty": "服务商没有返回任何内容。请重新发送，或换用其他模型。",
+  "ending.bad-call": "模型写出的工具调用无法被服务商解析。请重新发送，或把任务拆小一些。",
+  "ending.quota": "账号的额度已用尽。请等额度恢复，或换用其他模型。",
+  "ending.context": "对话太长，超出了模型的上下文。请运行 /compact，或新建会话。",
+  "ending.filter": "服务商的内容过滤中止了回复。请换个说法，或换用其他模型。",
+  "ending.loop": "模型陷入不断重复，已被中止。可以让它继续，或换个说法。",
+  "ending.token-limit": "模型还没开始回答就用完了输出 token。请降低推理强度，或减少要求的内容。",
+  "ending.time-limit": "回复耗时超过了 Subscriptions 的时限。可以让模型继续，或每次少要求一些。",
+  "ending.vendor": "服务商报错并结束了回复。请按其提示处理，或换用其他模型。",
+  "ending.loop-detector": "Subscriptions 认为模型陷入了重复，截断了回复，其余内容已缺失。可以让模型继续。",
+  "ending.call-stopped": "Channel Guard 没有执行模型的工具调用：补丁未生效时执行它，服务商会拒绝本会话此后的所有消息。请等 /channel-guard 显示“已保护”后再问一次，或换用其他模型调用工具。",
+  "ending.call-stopped-elsewhere": "Channel Guard 没有执行模型的工具调用：提供此模型的插件把调用混进了思考，执行后服务商可能拒绝本会话此后的所有消息。需要工具时请换用其他服务商。",
+  "ending.other": "请重新发送，或换用其他模型。",
+  "attempt.answer": "最完整的一次尝试。内容没有写完，模型也不会看到它。",
+  "attempt.thought": "最完整的一次尝试只写到了思考。",
+  copyAttempt: "复制这次尝试",
+  copied: zh.copied,
+  copyByHand: zh.copyByHand
 };
 
-// plugin/client/recovered/style.css
-var style_default4 = "/* It sits closer to its reply than DSH's rows do to each other. */\n.dcg-recovered { display: grid; gap: 2px; justify-items: start; margin: -10px 0 -6px; }\n.dcg-recovered p { display: flex; gap: 6px; margin: 0; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; overflow-wrap: anywhere; }\n.dcg-recovered .dcg-icon { width: 14px; height: 14px; margin-top: 3px; }\n.dcg-recovered .dcg-lost-call { color: var(--dsw-alias-label-secondary); font-size: 13px; }\n.dcg-lost-call .dcg-icon { color: var(--dsw-alias-state-warn-label); }\n";
+// plugin/client/replies/notes.js
+function Notes({ recovered, lostCalls, hasNoAnswer, endings, bestAttempt, t }) {
+  const notes = [
+    bestAttempt && (0, import_react28.createElement)(BestAttempt, { ...bestAttempt, t }),
+    recovered && (0, import_react28.createElement)("p", { className: "dcg-mark", title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
+    hasNoAnswer && (0, import_react28.createElement)("p", { className: "dcg-mark" }, icon("info"), t("noAnswer")),
+    ...lostCalls.map((name) => (0, import_react28.createElement)("p", null, (0, import_react28.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "warning" }), name ? t("lostCall", { name }) : t("lostUnnamedCall"))),
+    ...endings.map((ending) => (0, import_react28.createElement)(EndingNote, { ...ending, t }))
+  ];
+  return notes.some(Boolean) ? (0, import_react28.createElement)("div", { className: "dcg-notes" }, ...notes) : null;
+}
+function EndingNote({ cause, detail, isKept, t }) {
+  const known2 = (
+    /** @type {'other'} */
+    Object.hasOwn(en4, `ending.${cause}`) ? cause : "other"
+  );
+  return (0, import_react28.createElement)(
+    "p",
+    { role: "status", "data-kept": isKept },
+    (0, import_react28.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: isKept ? "warning" : "error" }),
+    (0, import_react28.createElement)(
+      "span",
+      null,
+      (0, import_react28.createElement)("strong", null, t(isKept ? "stoppedEarly" : "failed")),
+      t(`ending.${known2}`),
+      detail && (0, import_react28.createElement)("span", { className: "dcg-detail" }, t("detail", { detail }))
+    )
+  );
+}
+function BestAttempt({ answer, thought, t }) {
+  const labels = (0, import_react28.useMemo)(() => markdownLabels(t), [t]);
+  const text = answer || thought;
+  return (0, import_react28.createElement)(
+    "details",
+    { className: "dcg-attempt", open: Boolean(answer) },
+    (0, import_react28.createElement)("summary", null, t(answer ? "attempt.answer" : "attempt.thought")),
+    (0, import_react28.createElement)(import_dsh_client_ui_primitives7.MarkdownText, { text, labels }),
+    (0, import_react28.createElement)("div", { className: "dcg-buttons" }, (0, import_react28.createElement)(CopyButton, { label: t("copyAttempt"), text, t }))
+  );
+}
+var markdownLabels = (t) => ({
+  code: {
+    copyLabel: t("copy"),
+    copiedLabel: t("copied"),
+    toolbarLabels: { codeLabel: t("codeBlock.title"), wrapLabel: t("codeBlock.wrap"), unwrapLabel: t("codeBlock.unwrap") }
+  },
+  footnotes: t("markdown.footnotes")
+});
 
-// plugin/client/recovered/index.js
-function addRecovered(ctx) {
+// plugin/client/replies/style.css
+var style_default4 = ".dcg-notes { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; }\n.dcg-notes > p { display: flex; gap: 8px; margin: 0; }\n/* The dot or the icon stays in the middle of the first line. */\n.dcg-notes > p > :first-child { flex: none; margin-top: calc((1lh - 10px) / 2); }\n.dcg-notes > .dcg-mark { gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-notes > .dcg-mark > .dcg-icon { width: 14px; height: 14px; margin-top: calc((1lh - 14px) / 2); }\n\n/* As in DSH's own rows for a turn that failed or reached the token limit. */\n.dcg-notes > p strong { margin-right: 6px; color: var(--dsw-alias-state-error-primary); font-weight: 600; }\n.dcg-notes > [data-kept=true] strong { color: var(--dsw-alias-state-warn-primary); }\n.dcg-detail { display: block; color: var(--dsw-alias-label-tertiary); }\n\n.dcg-attempt { padding: 8px 12px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dcg-attempt > summary { color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-attempt > :not(summary) { margin: 8px 0 4px; }\n";
+
+// plugin/client/replies/index.js
+var KIND = "channel-guard-replies";
+var NEXT_TO_THE_REPLY = -10;
+var turnReplies = {
+  kind: KIND,
+  start: () => ({}),
+  update: () => ({}),
+  /** @type {(context: {id: string, matches: {event: SessionEvent}[]}, scope: string) => object | null} */
+  buildLocationData: ({ id, matches }, scope) => scope === "turn" ? { kind: scope, turn: Number(id), key: KIND, value: matches.map(({ event }) => event) } : null
+};
+var ofItsTurn = ({ data }) => ({ id: String(data.turn), role: "update" });
+var MATCHERS = {
+  "assistant/message": (event) => event.surfaceOp === "append" ? ofItsTurn(event) : null,
+  "assistant/attempt": ofItsTurn
+};
+function useReplies(turn) {
+  const { subscribe, getSnapshot } = turn.data.source(KIND);
+  return (0, import_react29.useSyncExternalStore)(subscribe, getSnapshot);
+}
+function addReplies(ctx) {
   const reportMissing = missingReporter("recovered");
-  reportMissing("a way to add a row to the chat (see the browser's console)");
+  reportMissing("a way to add data to the chat (see the browser's console)");
   ctx.effect(() => ctx.locale.register(NAMESPACE3, { en: en4, zh: zh4 }));
   addStyles(ctx, style_default4);
-  const recoveries = /* @__PURE__ */ new WeakMap();
-  const correct = (definition) => canCorrect(definition) ? correctReplies(definition, recoveries, reportMissing) : void 0;
-  defineRow(ctx, noteRow(recoveries), (chat, definitions) => {
-    chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: NOTE_KIND, locale: NAMESPACE3 }, Note));
+  const corrected = /* @__PURE__ */ new WeakSet();
+  const correct = (definition) => canCorrect(definition) ? correctReplies(definition, corrected, reportMissing) : void 0;
+  function Footer({ turn, t }) {
+    const events = useReplies(turn);
+    const findings = (0, import_react29.useMemo)(() => events && findingsIn(events, corrected), [events]);
+    return findings ? (0, import_react29.createElement)(Notes, { ...findings, t }) : null;
+  }
+  define(ctx, turnReplies, MATCHERS, (chat, definitions) => {
     chat.effect(() => followReplyDefinition(definitions, correct));
+    fillSlot(chat, { name: TURN_FOOTER, id: KIND, order: NEXT_TO_THE_REPLY, locale: NAMESPACE3 }, Footer);
+    replaceEndingRows(chat);
     reportMissing(null);
   });
+}
+function replaceEndingRows(ctx) {
+  for (const [key, isKept] of Object.entries({ "turn-max-tokens": true, "turn-error": false })) {
+    const wrap = (Stock) => function UnlessExplained(row) {
+      const isExplained = endingsIn(useReplies(row.node.location.turn) ?? []).some((ending) => ending.isKept === isKept);
+      return isExplained && isSupported(ctx, "notes") ? null : (0, import_react29.createElement)(Stock, row);
+    };
+    wrapRenderer(ctx, { key, wrap, onProblem() {
+    } });
+  }
 }
 function followReplyDefinition(definitions, use) {
   let current;
@@ -3029,7 +3144,63 @@ function followReplyDefinition(definitions, use) {
 }
 
 // plugin/client/style.css
-var style_default5 = '/* The styles that more than one feature uses. */\n\n.dcg-icon {\n  flex: none;\n  width: 16px;\n  height: 16px;\n  fill: none;\n  stroke: currentColor;\n  stroke-width: 1.3;\n  stroke-linecap: round;\n  stroke-linejoin: round;\n}\n\n.dcg-button {\n  display: inline-flex;\n  flex: none;\n  align-items: center;\n  justify-content: center;\n  width: 28px;\n  height: 28px;\n  padding: 0;\n  overflow: hidden;\n  border: none;\n  border-radius: var(--dsw-radius-sm, 28px);\n  background: none;\n  color: var(--dsw-alias-label-tertiary);\n  cursor: pointer;\n}\n.dcg-button:hover {\n  background: var(--dsw-alias-interactive-bg-hover);\n  color: var(--dsw-alias-label-secondary);\n}\n\n.dcg-problem { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere; }\n\n/* A line across the chat with a label in its middle. */\n.dcg-marker, .dcg-marker > span { display: flex; align-items: center; gap: 6px; }\n.dcg-marker { gap: 10px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }\n.dcg-marker::before, .dcg-marker::after { content: ""; flex: 1; border-top: 1px solid var(--dsw-alias-border-l2); }\n';
+var style_default5 = `/* The styles that more than one feature uses. */
+
+.dcg-icon { flex: none; width: 16px; height: 16px; }
+
+/* The text of the card, the notice and the notes follows DSH's setting for the font size. */
+.dcg-card, .dcg-notice, .dcg-command, .dcg-notes {
+  color: var(--dsw-alias-label-secondary);
+  font-size: var(--dsh-content-font-size-secondary, 13px);
+  line-height: calc(20px + var(--dsh-content-font-delta-secondary, 0px));
+  overflow-wrap: anywhere;
+}
+
+.dcg-button {
+  display: inline-flex;
+  flex: none;
+  align-items: center;
+  justify-content: center;
+  width: 28px;
+  height: 28px;
+  padding: 0;
+  overflow: hidden;
+  border: none;
+  border-radius: var(--dsw-radius-sm, 28px);
+  background: none;
+  color: var(--dsw-alias-label-tertiary);
+  cursor: pointer;
+}
+.dcg-button:hover {
+  background: var(--dsw-alias-interactive-bg-hover);
+  color: var(--dsw-alias-label-secondary);
+}
+
+.dcg-problem { color: var(--dsw-alias-state-error-primary); overflow-wrap: anywhere; }
+
+/* A line across the chat with a label in its middle. */
+.dcg-marker, .dcg-marker > span { display: flex; align-items: center; gap: 6px; }
+.dcg-marker { gap: 10px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }
+.dcg-marker::before, .dcg-marker::after { content: ""; flex: 1; border-top: 1px solid var(--dsw-alias-border-l2); }
+
+.dcg-code {
+  display: block;
+  margin: 4px 0;
+  padding: 4px 8px;
+  border: 1px solid var(--dsw-alias-border-l1);
+  border-radius: 8px;
+  background: var(--dsw-alias-bg-base);
+  color: var(--dsw-alias-label-primary);
+  font: 12px/18px var(--ds-font-family-code, monospace);
+  white-space: pre-wrap;
+  user-select: all;
+}
+.dcg-buttons { display: flex; flex-wrap: wrap; gap: 8px; }
+.dcg-buttons:empty { display: none; }
+.dcg-buttons [aria-disabled=true] { opacity: 0.5; cursor: progress; }
+.dcg-by-hand { flex: 1 1 100%; order: 1; min-width: 0; }
+.dcg-by-hand .dcg-code { max-height: 120px; overflow-y: auto; }
+`;
 
 // plugin/client/index.js
 var SERVICES = ["slots", "locale", "connection"];
@@ -3038,6 +3209,6 @@ function apply(root) {
   root.inject(SERVICES, (ctx) => addStyles(ctx, style_default5));
   root.inject(SERVICES, (ctx) => addGuard(ctx));
   root.inject(SERVICES, (ctx) => addRecall(ctx));
-  root.inject(SERVICES, (ctx) => addRecovered(ctx));
+  root.inject(SERVICES, (ctx) => addReplies(ctx));
 }
 return module.exports } })

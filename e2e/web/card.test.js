@@ -1,15 +1,15 @@
 // The card of /channel-guard, with the real host half and sidecar behind it. guard-states.test.js has its words and layout in every state.
 import assert from 'node:assert/strict'
+import { rename, rm, writeFile } from 'node:fs/promises'
 import { test } from 'node:test'
 import { DAMAGED_TURNS, installGuard, recordSession } from '../harness/damaged-session.js'
 import { sources } from '../harness/guard.js'
 import { createHome, until } from '../harness/index.js'
-import { card, copiedBy, notice, runCommand } from './guard.js'
-import { confirm, launch, message, newContext, openPage, press } from './page.js'
+import { card, copiedBy, headline, notes, notice, runCommand, shownIn } from './guard.js'
+import { composer, confirm, launch, message, newContext, openPage, press } from './page.js'
 import { screenshot } from './screenshot.js'
 
-const headline = (page, text) => card(page).last().locator('strong').filter({ hasText: new RegExp(`^${text}$`) }).waitFor()
-const lines = async (page, list) => (await card(page).last().getByRole('list', { name: list }).getByRole('listitem').allInnerTexts()).map((line) => line.replace(/\s+/g, ' '))
+const lines = (page, list) => shownIn(card(page).last().getByRole('list', { name: list }).getByRole('listitem'))
 
 test('the card of /channel-guard', async (t) => {
   const home = await createHome(t, { guard: false, sidecar: true })
@@ -48,7 +48,7 @@ test('the card of /channel-guard', async (t) => {
     home.kimi.reply({ think: 'A new thought.', say: 'A **new** answer.' })
     await dsh.prompt(session, 'Again')
     await page.locator('strong', { hasText: /^new$/ }).waitFor()
-    await page.locator('.dcg-recovered').nth(4).waitFor()
+    await notes(page).nth(4).waitFor()
     await card(page).getByText('4', { exact: true }).waitFor()
 
     await card(page).getByRole('button', { name: 'Turn on' }).click()
@@ -64,10 +64,11 @@ test('the card of /channel-guard', async (t) => {
     await headline(page, 'Turned off')
     await message(page, 'capital of Australia').scrollIntoViewIfNeeded()
     await runCommand(page, '/channel-guard --force')
-    const last = card(page).filter({ hasText: 'That is not one of the command’s words.' })
+    await page.getByText('That is not one of the command’s words.').waitFor()
+    const last = card(page).last()
     await last.getByText('In this session').waitFor()
     assert.deepEqual((await lines(page, 'In this session')).slice(1), ['Answers recovered 1'])
-    const isAboveComposer = (element) => element.getBoundingClientRect().bottom <= document.querySelector('textarea').getBoundingClientRect().top
+    const isAboveComposer = (element) => element.getBoundingClientRect().bottom <= document.querySelector('[data-composer-input]').getBoundingClientRect().top
     await until(() => last.evaluate(isAboveComposer), 'the whole card to be in view')
 
     await page.reload()
@@ -83,17 +84,53 @@ test('the card of /channel-guard', async (t) => {
     await dsh.prompt(session, 'Hello')
     const page = await openPage(context, dsh, session)
     t.after(() => page.close())
-    const composer = page.locator('textarea')
-    await composer.pressSequentially('/channel-guard')
+    await composer(page).pressSequentially('/channel-guard')
     await page.getByRole('option', { name: /channel-guard/ }).waitFor()
-    await composer.press('Enter')
+    await composer(page).press('Enter')
     await headline(page, 'Turned off')
-    await until(() => composer.evaluate((field) => field.value === '' && field === document.activeElement), 'an empty composer with the focus')
+    await until(() => composer(page).evaluate((field) => field.textContent === '' && field === document.activeElement), 'an empty composer with the focus')
 
-    await composer.pressSequentially('/channel-guard on')
-    await composer.press('Enter')
+    await composer(page).pressSequentially('/channel-guard on')
+    await composer(page).press('Enter')
     await headline(page, 'Protected')
-    assert.deepEqual(await page.locator('.dcg-command-line').allInnerTexts(), ['/channel-guard', '/channel-guard on'])
+    assert.deepEqual(await page.locator('.dcg-command > .dcg-marker').allInnerTexts(), ['/channel-guard', '/channel-guard on'])
+  })
+
+  await t.test('stays on show when the turn in which it was asked for is folded', async (t) => {
+    const session = await dsh.newSession()
+    const end = Promise.withResolvers()
+    home.kimi.reply({ ...DAMAGED_TURNS.lostCall[1], stall: end.promise }, { think: 'None.', say: 'No files.' })
+    const asked = home.kimi.requests.length
+    const turn = dsh.prompt(session, 'Files?')
+    await until(() => home.kimi.requests.length > asked, 'the request')
+    await dsh.command(session, '/channel-guard')
+    end.resolve()
+    await turn
+    await dsh.prompt(session, 'Thanks')
+
+    const page = await openPage(context, dsh, session)
+    t.after(() => page.close())
+    await page.locator('[data-turn-process="1"][aria-expanded=false]').waitFor()
+    await headline(page, 'Protected')
+    await screenshot(page, 'card-in-a-folded-turn')
+  })
+
+  await t.test('does not hold a command that once failed against the present state', async (t) => {
+    const session = await dsh.newSession()
+    // A file in place of the state directory makes the command fail.
+    await rename(home.stateDir, `${home.stateDir}.aside`)
+    await writeFile(home.stateDir, '')
+    assert.equal((await dsh.command(session, '/channel-guard restore')).kind, 'error')
+    await rm(home.stateDir)
+    await rename(`${home.stateDir}.aside`, home.stateDir)
+    await dsh.api('channel-guard.apply')
+
+    const page = await openPage(context, dsh, session)
+    t.after(() => page.close())
+    await headline(page, 'Protected')
+    await page.getByText('The command failed when it was run.').click()
+    await screenshot(page, 'card-after-a-failed-command')
+    assert.equal(await page.locator('.dcg-problem').count(), 0)
   })
 
   await t.test('answers in a session with no turns, and says so when DSH is gone', async () => {
@@ -106,8 +143,11 @@ test('the card of /channel-guard', async (t) => {
     await context.route('**/channel-guard.restore', (route) => route.abort())
     await card(page).getByRole('button', { name: 'Turn off' }).click()
     await card(page).getByRole('alert').getByText('That did not work.').waitFor()
+    await dsh.api('channel-guard.restore')
+    await headline(page, 'Turned off')
+    assert.equal(await card(page).getByRole('alert').count(), 0)
 
     await dsh.stop()
-    await headline(page, 'Channel Guard is not answering')
+    await headline(page, 'Not answering')
   })
 })

@@ -1,9 +1,10 @@
 // The card and the notice in every state, language and width. One DSH serves the page, and the test stands in for its status.
 import assert from 'node:assert/strict'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { createHome } from '../harness/index.js'
 import { PROTECTED, STATES } from './guard-states.js'
-import { assertCoversNothing, assertWhole, card, fakeStatus, notice, runCommand } from './guard.js'
+import { assertCoversNothing, assertWhole, badge, card, fakeStatus, notice, openPlugin, runCommand } from './guard.js'
 import { launch, newContext, openPage } from './page.js'
 import { screenshot } from './screenshot.js'
 
@@ -21,6 +22,7 @@ const stateNamed = (name) => STATES.find((it) => it.name === name).state
 
 test('every state of the guard', async (t) => {
   const home = await createHome(t)
+  await home.plugin('add', await home.pack(join(import.meta.dirname, 'announcer')))
   const dsh = await home.boot()
   const browser = await launch(t)
 
@@ -64,6 +66,29 @@ test('every state of the guard', async (t) => {
       }
     })
   }
+
+  await t.test("beside the plugin's name, green means that nothing needs doing", async (t) => {
+    for (const view of [VIEWS[1], VIEWS[0]]) {
+      const context = await newContext(t, browser, view)
+      const show = await fakeStatus(context, PROTECTED)
+      const page = await openPage(context, dsh, session)
+      await openPlugin(page)
+      const green = []
+      for (const { name, state, english, chinese } of STATES) {
+        await show(page, state)
+        await card(page).filter({ hasText: view.locale === 'zh-CN' ? chinese : english }).waitFor()
+        if (await badge(page).getAttribute('data-tone') === 'success') green.push(name)
+        if (name.startsWith('unsupported')) await screenshot(page, `plugins-${view.locale}-${name}`)
+      }
+      assert.deepEqual(green, ['protected', 'not-needed'])
+      await page.setViewportSize(VIEWS[2].viewport)
+      await show(page, stateNamed('unsupported'))
+      await card(page).locator('code').waitFor()
+      await screenshot(page, `plugins-${view.locale}-390`)
+      await assertWhole(card(page))
+      await page.close()
+    }
+  })
 
   await t.test('a dismissed notice stays away in every tab and after a reload, until the state changes', async (t) => {
     const context = await newContext(t, browser)

@@ -5,8 +5,8 @@ import { delimiter, join } from 'node:path'
 import { test } from 'node:test'
 import { APPLIED } from '../harness/guard.js'
 import { createHome } from '../harness/index.js'
-import { assertCoversNothing, copiedBy, notice } from './guard.js'
-import { launch, newContext, openPage } from './page.js'
+import { assertCoversNothing, copiedBy, headline, notice, openPlugin } from './guard.js'
+import { composer, launch, newContext, openPage } from './page.js'
 import { screenshot } from './screenshot.js'
 
 const CLIPBOARD = { permissions: ['clipboard-read', 'clipboard-write'] }
@@ -18,15 +18,13 @@ async function makeFunctionsConstant(dir) {
   }
 }
 
-/** Waits until the page has been given a state that `isWanted`, and has asked again since, so that it has drawn it. */
-async function polled(page, isWanted) {
-  async function hasState(response) {
-    if (!response.url().endsWith('channel-guard.status')) return false
-    const body = await response.json().catch(() => undefined)
-    return isWanted(body?.result.value ?? {})
-  }
-  await page.waitForResponse(hasState)
-  await page.waitForResponse(hasState)
+/** The card shows when the page has the state. A notice would then be drawn with the composer. */
+async function assertNoNotice(page, state) {
+  await openPlugin(page)
+  await headline(page, state)
+  await page.getByRole('button', { name: /new session/i }).last().click()
+  await composer(page).click({ force: true })
+  assert.equal(await notice(page).count(), 0)
 }
 
 test('the notice', async (t) => {
@@ -39,19 +37,20 @@ test('the notice', async (t) => {
     await dsh.printed(APPLIED)
     const context = await newContext(t, browser, CLIPBOARD)
 
-    // DSH holds a connection for each tab, which leaves one of the browser's six for everything else.
-    const pages = []
-    while (pages.length < 5) pages.push(await openPage(context, dsh))
-    const page = pages.at(-1)
-    await polled(page, ({ protection }) => protection === 'protected')
+    const pages = [await openPage(context, dsh), await openPage(context, dsh)]
+    let page = pages[1]
     assert.equal(await notice(page).count(), 0)
 
     await home.plugin('add', await home.subscriptions({ version: '2.0.0', edit: makeFunctionsConstant }))
     for (const each of pages) await notice(each).getByText('Channel Guard cannot patch Subscriptions 2.0.0.').waitFor()
-    await Promise.all(pages.slice(0, -1).map((other) => other.close()))
     assert.match(await notice(page).innerText(), /DSH is still running the patched version/)
 
+    // It is dismissed while the old version still runs, and comes back when Kimi really breaks.
+    await notice(page).getByRole('button', { name: 'Dismiss' }).click()
+    await notice(pages[0]).waitFor({ state: 'detached' })
+    await Promise.all(pages.map((each) => each.close()))
     dsh = await home.restart(dsh)
+    page = await openPage(context, dsh)
     await notice(page).getByText('Kimi cannot use tools after thinking').waitFor()
     await screenshot(page, 'unsupported')
     assert.match(await notice(page).innerText(), /Version 1\.0\.0 was the last one patched here/)
@@ -60,17 +59,14 @@ test('the notice', async (t) => {
     await assertCoversNothing(page)
 
     await notice(page).getByRole('button', { name: 'Dismiss' }).click()
-    await home.restart(dsh)
-    await page.reload()
-    await polled(page, ({ disk }) => disk === 'unsupported')
-    assert.equal(await notice(page).count(), 0)
+    await page.close()
+    await assertNoNotice(await openPage(context, await home.restart(dsh)), 'Not protected')
   })
 
   await t.test('says nothing to someone who has no Subscriptions', async (t) => {
     const home = await createHome(t, { subscriptions: false })
     const page = await openPage(await newContext(t, browser), await home.boot())
-    await polled(page, ({ protection }) => protection === 'no-subscriptions')
-    assert.equal(await notice(page).count(), 0)
+    await assertNoNotice(page, 'No Subscriptions')
   })
 
   await t.test('says why the background program cannot start, and leaves its path to the report', async (t) => {

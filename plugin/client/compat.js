@@ -37,6 +37,38 @@ export const COMPOSER_DOCK = 'conversation.input.dock'
 export const COMMAND_VIEW = 'conversation.chat.commandview'
 /** The slot that lies over the whole page, whichever session or tab is shown. */
 export const OVERLAY = 'shell.overlay'
+/** The slot under a turn that has ended, above its buttons. */
+export const TURN_FOOTER = 'conversation.chat.turnTail'
+/** The slots of a plugin's page: beside its name, and above its components. */
+export const PLUGIN_BADGE = 'plugins.detail.badge'
+export const PLUGIN_SETTINGS = 'plugins.bundle.config'
+/** The slot that is drawn once the user has enabled a plugin in the list, or after adding it. */
+export const PLUGIN_ENABLED = 'plugins.bundle.activation'
+
+/**
+ * Keeps `component` in a slot whenever DSH has that slot, until `ctx` is disposed.
+ * @type {(ctx: Context, entry: {name: string, key?: string, id?: string, order?: number, locale?: string}, component: unknown) => void}
+ */
+export function fillSlot(ctx, entry, component) {
+  ctx.slots.inject(entry.name, () => ctx.slots.register(entry, component))
+}
+
+/**
+ * Adds one of the definitions from which DSH builds the chat. Calls `then` only once it has, with DSH's registry of them.
+ * @param {Context} ctx
+ * @param {object} definition
+ * @param {Record<string, (event: SessionEvent) => {id: string, role: string} | null>} matchers By the type of the event.
+ * @param {(ctx: Context, definitions: any) => void} then
+ */
+export function define(ctx, definition, matchers, then) {
+  ctx.inject(['uiConversation'], (/** @type {Context} */ chat) => {
+    const registry = chat.uiConversation.events
+    // A host that routes by event type, as 0.2 does, never shows us a streamed token.
+    const match = registry.forEvent ? matchers : (/** @type {SessionEvent} */ event) => matchers[event.type]?.(event) ?? null
+    registry.register({ ...definition, match })
+    then(chat, registry)
+  })
+}
 
 /**
  * A kind of row that is made from one event.
@@ -49,7 +81,7 @@ export const OVERLAY = 'shell.overlay'
  */
 
 /**
- * Teaches the chat a kind of row. Calls `then` only once it has, with DSH's registry of all such definitions.
+ * Teaches the chat a kind of row. `then` is as for `define`.
  * @param {Context} ctx
  * @param {RowKind} row
  * @param {(ctx: Context, definitions: any) => void} then
@@ -71,12 +103,7 @@ export function defineRow(ctx, { kind, on, id: idOf, view }, then) {
       return row ? { key, id, kind, target: 'chat', location: { kind: 'session' }, visibility: 'visible', ...row } : null
     },
   }
-  ctx.inject(['uiConversation'], (/** @type {Context} */ chat) => {
-    const registry = chat.uiConversation.events
-    // A host that routes by event type, as 0.2 does, then never shows us a streamed token.
-    registry.register({ ...definition, match: registry.forEvent ? { [on]: match } : match })
-    then(chat, registry)
-  })
+  define(ctx, definition, { [on]: match }, then)
 }
 
 /**

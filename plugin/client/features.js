@@ -1,8 +1,8 @@
 // What the page needs of DSH, and what is off without it. Whatever is missing is reported to the host half, which says
 // so on stderr and in `/channel-guard`.
 import * as primitives from '@deepseek-ai/dsh-client-ui-primitives'
-import { CHAT_ROWS, COMMAND_VIEW, COMPOSER_DOCK, OVERLAY, call } from './compat.js'
-import { canCorrect, findReplyDefinition } from './recovered/replies.js'
+import { CHAT_ROWS, COMMAND_VIEW, COMPOSER_DOCK, OVERLAY, PLUGIN_BADGE, PLUGIN_SETTINGS, TURN_FOOTER, call } from './compat.js'
+import { canCorrect, findReplyDefinition } from './replies/correct.js'
 import { createStore } from './store.js'
 
 /**
@@ -28,7 +28,11 @@ const component = (name, features) => ({ name: `the component ${name}`, features
 
 // plugin/wording/strings.js names each feature. Those that start with "recall" belong to the plugin's recall row.
 const RECALL = ['recall', 'recall-marker']
-const EVERYTHING = [...RECALL, 'status', 'recovered']
+const EVERYTHING = [...RECALL, 'status', 'recovered', 'notes']
+
+/** The components without which the card, the notice and the notes cannot be drawn. */
+const CONTROLS = /** @type {const} */ (['Button', 'StateDot', 'writeClipboard'])
+export const hasControls = CONTROLS.every((name) => primitives[name])
 
 /** @param {Context} ctx */
 const chatDefinitions = (ctx) => ctx.get('uiConversation')?.events
@@ -46,10 +50,19 @@ const NEEDS = [
     features: ['recovered'],
     isMet: (ctx) => chatDefinitions(ctx).subscribe && canCorrect(findReplyDefinition(chatDefinitions(ctx))),
   },
+  slot(TURN_FOOTER, ['notes']),
+  component('MarkdownText', ['notes']),
+  { name: 'remote.$on', features: ['status'], isMet: (ctx) => ctx.get('remote').$on },
+  ...service('connection', ['generation'], ['status']),
+  // A profile need not have the Plugins page.
+  ...[PLUGIN_BADGE, PLUGIN_SETTINGS].map((name) => ({
+    ...slot(name, ['plugins-page']),
+    isMet: (/** @type {Context} */ ctx) => !ctx.get('pluginNavigation') || ctx.get('slots').spec(name),
+  })),
+  component('Tag', ['plugins-page']),
   slot(COMMAND_VIEW, ['status']),
   slot(COMPOSER_DOCK, ['status']),
-  component('Button', ['status']),
-  component('writeClipboard', ['status']),
+  ...CONTROLS.map((name) => component(name, ['status', 'notes'])),
 
   ...service('slots', ['entries', 'subscribe'], ['recall']),
   slot(OVERLAY, ['recall']),

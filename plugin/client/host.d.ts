@@ -6,6 +6,14 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export const Button: FC<{ variant?: 'primary' | 'ghost' | 'outline', size?: 'md' | 'sm' } & ButtonHTMLAttributes<HTMLButtonElement>>
   /** Resolves to whether the browser allowed it. */
   export function writeClipboard(text: string): Promise<boolean>
+  export const StateDot: FC<{ state: 'done' | 'warning' | 'error' | 'idle' | 'ongoing', size?: number }>
+  export const Tag: FC<{ tone: 'success' | 'warning' | 'neutral', children?: ReactNode }>
+  export const MarkdownText: FC<{ text: string, labels: object }>
+
+  type Icon = FC<{ className?: string }>
+  export const IconEditOutlineRegular: Icon, IconPlusOutlineRegular: Icon, IconCloseOutlineRegular: Icon, IconShieldOutlineRegular: Icon
+  export const IconClockOutlineRegular: Icon, IconInfoOutlineRegular: Icon, IconWarningOutlineRegular: Icon
+
   export const Tooltip: FC<{ label: string, side: 'bottom', children?: ReactNode }>
   export const Modal: FC<{
     open: boolean

@@ -2,7 +2,7 @@
 import { reportMissingFeatures } from './features.js'
 import { addGuard } from './guard/index.js'
 import { addRecall } from './recall/index.js'
-import { addRecovered } from './recovered/index.js'
+import { addReplies } from './replies/index.js'
 import css from './style.css'
 import { addStyles } from './styles.js'
 
@@ -18,5 +18,5 @@ export function apply(root) {
   root.inject(SERVICES, (/** @type {Context} */ ctx) => addStyles(ctx, css))
   root.inject(SERVICES, (/** @type {Context} */ ctx) => addGuard(ctx))
   root.inject(SERVICES, (/** @type {Context} */ ctx) => addRecall(ctx))
-  root.inject(SERVICES, (/** @type {Context} */ ctx) => addRecovered(ctx))
+  root.inject(SERVICES, (/** @type {Context} */ ctx) => addReplies(ctx))
 }

@@ -1,9 +1,6 @@
 // Reads the raw chunks that a stored reply was assembled from. The host half and the web client both use it.
 
-/**
- * @import { Chunk } from '../../patch/js/channels.js'
- * @import { SessionEvent } from '../compat.js'
- */
+/** @import { Chunk } from '../../patch/js/channels.js' */
 
 /**
  * A chunk with the fields that tell which tool call it belongs to.
@@ -11,20 +8,7 @@
  */
 
 /**
- * DSH 0.1.0-rc.8 stores each chunk as an event of its own, and a reply names them in its `sourceEventSeqs`.
- * @param {readonly number[]} seqs
- * @param {(seq: number) => SessionEvent | undefined} eventAt
- * @returns {(StoredChunk | undefined)[]} with a hole wherever the log holds something else
- */
-export function chunksOfEvents(seqs, eventAt) {
-  return seqs.map((seq) => {
-    const event = eventAt(seq)
-    return event?.type === 'assistant/chunk' ? event.data.chunk : undefined
-  })
-}
-
-/**
- * DSH 0.2.x packs the chunks into the reply's own `data.stream`.
+ * DSH packs the chunks into the reply's own `data.stream`.
  * @param {readonly object[]} stream
  * @returns {(StoredChunk | undefined)[]} with a hole for each record of a type that is not known here
  */

@@ -1,13 +1,7 @@
 // Counts the damaged replies of a whole session, of which the page has loaded only the end.
-import { rawChunks, readEvents } from '../compat.js'
+import { readEvents } from '../compat.js'
 import { isPlaceholder } from '../recall/placeholder.js'
-import { recoverReply } from './reply.js'
-
-/**
- * A stored reply never changes, so each is looked at once, however often the card is shown.
- * @type {WeakMap<object, {recovered?: string, lostCalls?: string[]}>}
- */
-const known = new WeakMap()
+import { recoveryOf } from './reply.js'
 
 /**
  * Recalled replies are left out, as they are in the page.
@@ -22,8 +16,7 @@ export async function countRecovered(ctx, session) {
   for (const event of events) {
     const isShownReply = event.type === 'assistant/message' && event.surfaceOp === 'append' && !recalled.has(event.seq)
     if (!isShownReply) continue
-    const { recovered, lostCalls = [] } = known.get(event) ?? recoverReply(event.data.message.content, rawChunks(session, event)) ?? {}
-    known.set(event, { recovered, lostCalls })
+    const { recovered, lostCalls = [] } = recoveryOf(event) ?? {}
     if (recovered) counts.answersRecovered++
     counts.callsLost += lostCalls.length
   }

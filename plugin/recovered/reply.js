@@ -1,6 +1,7 @@
 // Tells what Subscriptions' faulty parsers did to one stored reply. The host half and the web client both use it.
 import { kindOf } from '../../patch/js/channels.js'
 import { isFinishedWithoutCalls, splitReply } from '../heal/split.js'
+import { chunksOfStream } from './chunks.js'
 
 /** @import { StoredChunk } from './chunks.js' */
 
@@ -20,6 +21,15 @@ export const isProseType = (type) => type === 'text' || type === 'reasoning'
 
 /** @type {(blocks: readonly ContentBlock[], type: string) => string} */
 const textOfType = (blocks, type) => blocks.filter((block) => block.type === type).map((block) => block.text).join('').trim()
+
+/** @type {WeakMap<object, Recovery | undefined>} A stored reply never changes, so each is looked at once. */
+const known = new WeakMap()
+
+/** @param {import('../compat.js').SessionEvent} reply An `assistant/message`. */
+export function recoveryOf(reply) {
+  if (!known.has(reply)) known.set(reply, recoverReply(reply.data.message.content, chunksOfStream(reply.data.stream)))
+  return known.get(reply)
+}
 
 /**
  * @param {readonly ContentBlock[]} stored The reply's content in the log.

@@ -19,6 +19,9 @@ import { keyFor } from './strings.js'
 
 const SUBSCRIPTIONS = '@goodandready/dsh-subscriptions'
 
+/** The failures of the background program after which `apply`, which finds and starts it anew, can be enough. */
+const MENDED_BY_APPLY = ['keeps-stopping', 'cannot-start', 'state-unwritable', 'build-failed', 'unreleased', 'other-platform']
+
 /** @type {(state: GuardState, problem: Problem, t: Translate) => ProblemWords} */
 export function describeProblem(state, problem, t) {
   const { subscriptions, dsh } = state.versions
@@ -36,10 +39,10 @@ function advise(state, { code, cause }, t) {
   switch (code) {
     case 'watcher-failed': {
       const effect = kimiEffect[0] ?? t(state.patchLoaded ? 'effect.upgradesUnpatched' : 'effect.notChecked')
-      return { sentences: [effect, t(stepForCause ?? 'step.report')], asksForReport: true }
+      return { sentences: [effect, t(stepForCause ?? 'step.report')], asksToTryAgain: MENDED_BY_APPLY.includes(cause ?? ''), asksForReport: true }
     }
     case 'unsupported':
-      return adviseOtherVersion(state, kimiEffect[0] ?? t(state.patchLoaded ? 'effect.afterRestart' : 'effect.thoughtsReplayed'), t)
+      return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === 'after-restart' ? 'effect.afterRestart' : 'effect.thoughtsReplayed'), t)
     case 'kimi-left-out':
       return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === 'after-restart' ? 'effect.afterRestart' : 'effect.kimiCallsAtRisk'), t)
     case 'patch-failed':
@@ -51,7 +54,7 @@ function advise(state, { code, cause }, t) {
     case 'rival':
       return { sentences: [t('step.removeRival')] }
     case 'building':
-      return { sentences: [t('step.wait')] }
+      return { sentences: [t('step.wait'), ...(kimiCallsStop(state) ? [t('effect.kimiCallsWait')] : [])] }
     case 'missing-features': {
       const names = new Set(state.missingFeatures.map(({ feature }) => featureName(feature, t)))
       return { sentences: [t('effect.features', { names: [...names].join(t('listSeparator')) }), t('step.update')], asksForReport: true }
@@ -65,7 +68,7 @@ function advise(state, { code, cause }, t) {
  * Someone who has turned the guard off, or runs no Subscriptions, has no turns stopped by it.
  * @param {GuardState} state
  */
-const kimiCallsStop = ({ kimiCallsWork, protection }) => !kimiCallsWork && protection !== 'off' && protection !== 'no-subscriptions'
+export const kimiCallsStop = ({ kimiCallsWork, protection }) => !kimiCallsWork && !['off', 'no-subscriptions', 'subscriptions-off'].includes(protection)
 
 /** @type {(feature: string, t: Translate) => string} */
 export function featureName(feature, t) {

@@ -1,74 +1,55 @@
-// What the chat shows for `/channel-guard`: a row with the command as it was typed, and the card in place of DSH's one line of text.
-import { createElement as h, useLayoutEffect, useState, useSyncExternalStore } from 'react'
-import { CHAT_ROWS, COMMAND_VIEW, composerField, defineRow } from '../compat.js'
+// What the chat shows for `/channel-guard`: a line that records the command, and under it the card.
+import { createElement as h, useEffect, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react'
+import { NAMESPACE } from '../../wording/strings.js'
+import { CHAT_ROWS, COMMAND_VIEW, defineRow, fillSlot } from '../compat.js'
 import { createStore } from '../store.js'
 import { Card } from './card.js'
-import { NAMESPACE } from '../../wording/strings.js'
 
 /**
  * @import { Context, SessionEvent } from '../../compat.js'
- * @import { CommandRun } from './card.js'
+ * @import { Translate } from '../../wording/strings.js'
+ * @import { Status } from './status.js'
  */
 
 const COMMAND = 'channel-guard'
-const LINE_KIND = 'channel-guard-command'
+const CARD_KIND = 'channel-guard-command'
 
-/**
- * DSH leaves a new session on its welcome page while it has only command rows, which would hide the card. This row is of another kind.
- * @param {Context} ctx
- */
-export function addCommandLine(ctx) {
-  const row = {
-    kind: LINE_KIND,
-    on: 'command/run',
-    id: (/** @type {SessionEvent} */ { data }) => data.name === COMMAND && data.commandId,
-    // Just above DSH's row with the answer.
-    view: (/** @type {SessionEvent} */ { seq, data }) => ({ anchorSeq: seq - 0.1, data: { line: `/${data.name}${data.args ?? ''}` } }),
-  }
-  const Line = (/** @type {any} */ { node }) => h('div', { className: 'dcg-marker dcg-command-line' }, h('span', null, node.data.line))
-  defineRow(ctx, row, (chat) => chat.slots.inject(CHAT_ROWS, () => chat.slots.register({ name: CHAT_ROWS, key: LINE_KIND }, Line)))
+/** The words that the host half accepts after the command's name. */
+const KNOWN_WORDS = /^\s*(|status|apply|restore|on|off)\s*$/i
+
+const JUST_RUN_MS = 10_000
+
+/** @type {(ctx: Context, status: Status) => void} */
+export function addCommand(ctx, status) {
+  fillSlot(ctx, { name: COMMAND_VIEW, key: COMMAND, locale: NAMESPACE }, Line)
+  addCard(ctx, status)
+  runAtOnce(ctx)
 }
 
 /**
- * Makes one press of Enter run `/channel-guard`. DSH would otherwise wait for words after it, as it does for every
- * command that takes any. A space still leads to those words.
- * @param {Context} ctx
+ * Takes the place of the command's answer in English. A failure is told here, as part of the past, and not in the card.
+ * @param {{node: {args: string | null, outcome: {kind: string, text?: string} | null}, t: Translate}} props `outcome` is null while it runs.
  */
-export function runCommandAtOnce(ctx) {
-  // A service's methods reach other services through their caller's context, and `runDetached` needs the last two.
-  ctx.inject(['commandUi', 'sessions', 'remote', 'remote.commands'], (/** @type {Context} */ scope) => {
-    const { commandUi, sessions } = scope
-    if (!commandUi.decorate || !commandUi.runDetached) return
-    /** @param {{sessionId: string}} session */
-    const run = (session) => commandUi.runDetached({ name: COMMAND }, session, `/${COMMAND}`)
-
-    // DSH 0.1.0-rc.8 knows no actions and opens a list of choices instead, so there the only choice is made at once.
-    const asList = {
-      /** @param {{sessionId: string}} session */
-      async options({ sessionId }) {
-        setTimeout(async () => {
-          await commandUi.popupFor(sessions.scope(sessionId)).select(0)
-          composerField(document)?.focus()
-        })
-        return [{ id: COMMAND, label: `/${COMMAND}` }]
-      },
-      onSelect: (/** @type {unknown} */ _choice, /** @type {{sessionId: string}} */ session) => run(session),
-    }
-    scope.effect(() => commandUi.decorate({ name: COMMAND, available: () => true, ui: { kind: 'action', run, ...asList } }))
-  })
+function Line({ node: { args, outcome }, t }) {
+  const failure = KNOWN_WORDS.test(args ?? '')
+    ? h('details', null, h('summary', null, t('commandFailed')), outcome?.text)
+    : h('p', null, t('usage'))
+  return h('div', { className: 'dcg-command' },
+    h('div', { className: 'dcg-marker' }, h('span', null, `/${COMMAND}${args ?? ''}`)),
+    outcome?.kind === 'error' && failure)
 }
 
 /**
- * Every card would show the same state, so only that of a session's last run is open at first.
- * @param {Context} ctx
- * @param {import('./status.js').Status} status
+ * The card has a row of its own. DSH folds a command's row away with the turn in which it ran, and leaves a new session
+ * on its welcome page while it has only such rows. Every card would show the same state, so only the last is open at first.
+ * @type {(ctx: Context, status: Status) => void}
  */
-export function addCommandCard(ctx, status) {
+function addCard(ctx, status) {
   const runsInPage = createStore(/** @type {{sessionId: string, seq: number}[]} */ ([]))
 
-  /** @param {{node: CommandRun, sessionId: string, t: import('../../wording/strings.js').Translate}} row */
-  function Answer(row) {
-    const { node: { seq }, sessionId, t } = row
+  /** @param {any} row The props that DSH gives a row. */
+  function CardRow(row) {
+    const { node: { data: { seq } }, sessionId, t } = row
     useLayoutEffect(() => {
       const run = { sessionId, seq }
       runsInPage.set([...runsInPage.get(), run])
@@ -80,9 +61,50 @@ export function addCommandCard(ctx, status) {
     const [staysOpen, setStaysOpen] = useState(false)
     if (isLast && !staysOpen) setStaysOpen(true)
 
-    if (staysOpen) return h(Card, { status, row, t })
-    return h('button', { type: 'button', className: 'dcg-show-state', onClick: () => setStaysOpen(true) }, t('showState'))
+    if (staysOpen) return h(OpenCard, { row, status })
+    return h('div', { className: 'dcg-command' }, h('button', { type: 'button', className: 'dcg-show-state', onClick: () => setStaysOpen(true) }, t('showState')))
   }
 
-  ctx.slots.inject(COMMAND_VIEW, () => ctx.slots.register({ name: COMMAND_VIEW, key: COMMAND, locale: NAMESPACE }, Answer))
+  const kind = {
+    kind: CARD_KIND,
+    on: 'command/run',
+    id: (/** @type {SessionEvent} */ { data }) => data.name === COMMAND && data.commandId,
+    // Just under DSH's row for the command.
+    view: (/** @type {SessionEvent} */ { seq, time }) => ({ anchorSeq: seq + 0.1, data: { seq, time } }),
+  }
+  defineRow(ctx, kind, (chat) => fillSlot(chat, { name: CHAT_ROWS, key: CARD_KIND, locale: NAMESPACE }, CardRow))
+}
+
+/** @param {{row: any, status: Status}} props */
+function OpenCard({ row: { node, sessionId, useChat, useSession, t }, status }) {
+  // The session's counts are asked for again whenever the chat has changed and come to rest.
+  const isTurnRunning = useSession((/** @type {{running: boolean}} */ session) => session.running)
+  const rowCount = useChat((/** @type {{order: unknown[]}} */ chat) => chat.order.length)
+
+  // DSH scrolls to a message that the user sends, but not to the answer of a command. The card grows as its counts arrive.
+  const element = useRef(/** @type {HTMLDivElement | null} */ (null))
+  useEffect(() => {
+    const wasJustRun = () => Math.abs(Date.now() - node.data.time) < JUST_RUN_MS
+    const observer = new ResizeObserver(([{ target }]) => wasJustRun() && target.scrollIntoView({ block: 'nearest' }))
+    observer.observe(/** @type {Element} */ (element.current))
+    return () => observer.disconnect()
+  }, [node.data.time])
+
+  return h('div', { ref: element, className: 'dcg-card-row' }, h(Card, { status, session: { id: sessionId, revision: isTurnRunning || rowCount }, t }))
+}
+
+/**
+ * Makes one press of Enter run `/channel-guard`. DSH would otherwise wait for words after it, as it does for every
+ * command that takes any. A space still leads to those words.
+ * @param {Context} ctx
+ */
+function runAtOnce(ctx) {
+  // A service's methods reach other services through their caller's context, and `runDetached` needs the last three.
+  ctx.inject(['commandUi', 'sessions', 'remote', 'remote.commands'], (/** @type {Context} */ scope) => {
+    const { commandUi } = scope
+    if (!commandUi.decorate || !commandUi.runDetached) return
+    /** @param {{sessionId: string}} session */
+    const run = (session) => commandUi.runDetached({ name: COMMAND }, session, `/${COMMAND}`)
+    scope.effect(() => commandUi.decorate({ name: COMMAND, available: () => true, ui: { kind: 'action', run } }))
+  })
 }

@@ -1,18 +1,19 @@
 // The parts that the card and the notice share: a problem in words, and the buttons that copy or act.
-import { Button, writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
-import { Fragment, createElement as h, useEffect, useState } from 'react'
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { Fragment, createElement as h, useState } from 'react'
+import { CopyButton } from '../copy-button.js'
 
 /**
+ * @import { MouseEvent } from 'react'
  * @import { GuardState } from '../../host/state.js'
- * @import { Status } from './status.js'
+ * @import { ProblemWords } from '../../wording/problems.js'
  * @import { Translate } from '../../wording/strings.js'
+ * @import { Status } from './status.js'
  */
-
-const COPIED_FOR_MS = 2000
 
 /**
  * What follows a problem's title.
- * @param {{words: import('../../wording/problems.js').ProblemWords, t: Translate}} props
+ * @param {{words: ProblemWords, t: Translate}} props
  */
 export function Advice({ words: { sentences, wayBack }, t }) {
   return h('div', { className: 'dcg-advice' },
@@ -21,55 +22,68 @@ export function Advice({ words: { sentences, wayBack }, t }) {
     wayBack && h('p', { className: 'dcg-in-desktop' }, wayBack.inDesktop))
 }
 
-/** @param {{label: string, text: string, hint?: string, t: Translate}} props */
-export function CopyButton({ label, text, hint, t }) {
-  const [result, setResult] = useState(/** @type {'copied' | 'refused' | null} */ (null))
-  useEffect(() => {
-    if (result !== 'copied') return undefined
-    const timer = setTimeout(() => setResult(null), COPIED_FOR_MS)
-    return () => clearTimeout(timer)
-  }, [result])
+/**
+ * The buttons that the advice on `problems` speaks of. A card also has the switch, and always the report.
+ * @param {{state: GuardState, problems: ProblemWords[], isCard?: boolean, status: Status, t: Translate}} props
+ */
+export function Buttons({ state, problems, isCard, status, t }) {
+  const { pending, failure, run } = useAction(status, state)
+  const canTryAgain = problems.some((words) => words.asksToTryAgain)
+  const canTurnOn = state.action === 'turn-on' && !canTryAgain
+  const wayBack = problems.find((words) => words.wayBack)?.wayBack
 
-  const copy = async () => setResult(await writeClipboard(text) ? 'copied' : 'refused')
+  /** @type {(label: 'turnOn' | 'turnOff' | 'tryAgain', endpoint: 'apply' | 'restore') => import('react').ReactNode} */
+  const actionButton = (label, endpoint) => h(Button, {
+    variant: endpoint === 'apply' ? 'primary' : 'outline',
+    size: 'sm',
+    // `disabled` would drop the keyboard's focus.
+    'aria-disabled': pending,
+    onClick(/** @type {MouseEvent} */ { detail: clickCount }) {
+      // By the second click of a double click, the button may have become its opposite.
+      if (clickCount <= 1 && !pending) run(endpoint)
+    },
+  }, t(pending ? 'working' : label))
+
   return h(Fragment, null,
-    h(Button, { variant: 'outline', size: 'sm', title: hint, onClick: copy, 'aria-live': 'polite' }, result === 'copied' ? t('copied') : label),
-    result === 'refused' && h('div', { className: 'dcg-by-hand' }, h('p', null, t('copyByHand')), h('code', { className: 'dcg-code' }, text)))
+    failure && h('p', { className: 'dcg-problem', role: 'alert' }, t('actionFailed')),
+    h('div', { className: 'dcg-buttons' },
+      canTryAgain && actionButton('tryAgain', 'apply'),
+      isCard && (state.action === 'turn-off' ? actionButton('turnOff', 'restore') : canTurnOn && actionButton('turnOn', 'apply')),
+      wayBack && h(CopyButton, { label: t('copyCommand'), text: wayBack.command, t }),
+      (isCard || problems.some((words) => words.asksForReport))
+      && h(CopyButton, { label: t('copyReport'), hint: t('reportHint'), text: report(state, failure), t })))
 }
 
 /**
- * Copies the whole state, which holds versions, codes and error messages but nothing of any conversation.
- * @param {{state: GuardState, failure?: string, t: Translate}} props `failure` is why the user's last action failed.
+ * The whole state, which holds versions, codes and error messages but nothing of any conversation.
+ * @type {(state: GuardState, failure?: string) => string}
  */
-export function ReportButton({ state, failure, t }) {
-  const report = JSON.stringify({ ...state, failure, browser: navigator.userAgent }, null, 2)
-  return h(CopyButton, { label: t('copyReport'), hint: t('reportHint'), text: `Channel Guard report\n\`\`\`json\n${report}\n\`\`\`\n`, t })
+function report(state, failure) {
+  return `Channel Guard report\n\`\`\`json\n${JSON.stringify({ ...state, failure, browser: navigator.userAgent }, null, 2)}\n\`\`\`\n`
 }
 
+/** @type {(state: GuardState) => string} What the user would see change, had an action worked. */
+const outlineOf = ({ protection, problems }) => String([protection, ...problems.map(({ code }) => code)])
+
 /**
- * A hook for turning the guard on or off. `failure` is the English reason why the last try failed.
+ * A hook for turning the guard on or off. `failure` is the English reason why the last try failed. It is forgotten
+ * once the state changes, since it says nothing of the new one.
  * @param {Status} status
+ * @param {GuardState} state
  */
-export function useSwitch(status) {
-  const [{ pending, failure }, setProgress] = useState(/** @type {{pending?: boolean, failure?: string}} */ ({}))
+function useAction(status, state) {
+  const [{ pending, failure, failedIn }, setProgress] = useState(/** @type {{pending?: boolean, failure?: string, failedIn?: string}} */ ({}))
+  if (failure && failedIn !== outlineOf(state)) setProgress({})
 
   /** @param {'apply' | 'restore'} endpoint */
   async function run(endpoint) {
-    if (pending) return
     setProgress({ pending: true })
     try {
-      await status.request(endpoint, {})
+      await status.act(endpoint)
       setProgress({})
     } catch (error) {
-      setProgress({ failure: /** @type {Error} */ (error).message })
+      setProgress({ failure: String(error), failedIn: outlineOf(state) })
     }
   }
   return { pending, failure, run }
-}
-
-/**
- * It is never `disabled`, which would drop the keyboard's focus while it works.
- * @param {{label: string, pending?: boolean, primary: boolean, onClick: () => void, t: Translate}} props
- */
-export function SwitchButton({ label, pending, primary, onClick, t }) {
-  return h(Button, { variant: primary ? 'primary' : 'outline', size: 'sm', 'aria-disabled': pending, onClick }, pending ? t('working') : label)
 }

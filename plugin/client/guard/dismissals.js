@@ -1,4 +1,5 @@
 // Which problems the user has dismissed from the notice. It is kept in the browser, so it lasts across tabs and reloads.
+import { kimiCallsStop } from '../../wording/problems.js'
 
 /** @import { GuardState, Problem } from '../../host/state.js' */
 
@@ -6,13 +7,15 @@ export const STORAGE_KEY = 'dsh-channel-guard.dismissed'
 
 /**
  * Lines that stay the same for as long as the problem does. Another version or another cause is another problem, and so
- * is each missing feature.
+ * is each missing feature. One that has begun to stop Kimi's tool calls has a line more.
  * @type {(state: GuardState, problem: Problem) => string[]}
  */
-function identify({ versions, missingFeatures, families }, { code, cause }) {
+function identify(state, { code, cause }) {
+  const { versions, missingFeatures, families } = state
   if (code === 'missing-features') return missingFeatures.map(({ feature }) => JSON.stringify([code, versions.guard, versions.dsh, feature]))
   const affected = code === 'left-out' ? families.filter(({ reasons }) => reasons.length > 0).map(({ family }) => family) : []
-  return [JSON.stringify([code, versions.guard, versions.subscriptions, cause, affected])]
+  const line = JSON.stringify([code, versions.guard, versions.subscriptions, cause, affected])
+  return state.protection !== 'checking' && kimiCallsStop(state) ? [line, `${line} stops Kimi`] : [line]
 }
 
 /** @param {GuardState} state */

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { createDismissals } from './dismissals.js'
 
-const well = { protection: 'protected', problems: [], versions: { guard: '1', subscriptions: '1' }, watcher: { state: 'running' }, families: [], missingFeatures: [] }
+const well = { protection: 'protected', kimiCallsWork: true, problems: [], versions: { guard: '1', subscriptions: '1' }, watcher: { state: 'running' }, families: [], missingFeatures: [] }
 const unsupported = { ...well, problems: [{ code: 'unsupported', detail: 'at /tmp/one' }] }
 const lacking = (...features) => ({ ...well, problems: [{ code: 'missing-features' }], missingFeatures: features.map((feature) => ({ feature })) })
 
@@ -20,6 +20,12 @@ test('a problem comes back with another release of Subscriptions, but not with o
   const shown = dismissed(unsupported, 'something else\n{')
   assert.equal(shown({ ...unsupported, problems: [{ code: 'unsupported', detail: 'at /tmp/two' }] }), undefined)
   assert.equal(shown({ ...unsupported, versions: { guard: '1', subscriptions: '2' } }), 'unsupported')
+})
+
+test('a problem that was dismissed while Kimi still worked comes back once it does not, and not the other way round', () => {
+  const broken = { ...unsupported, protection: 'unprotected', kimiCallsWork: false }
+  assert.equal(dismissed(unsupported)(broken), 'unsupported')
+  assert.equal(dismissed(broken)(unsupported), undefined)
 })
 
 test('a new problem is shown behind a graver one that was dismissed', () => {

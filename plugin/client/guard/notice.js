@@ -2,13 +2,13 @@
 // It takes up room of its own beside the composer, as DSH's to-do list does, so it covers nothing.
 import { createElement as h, memo, useLayoutEffect, useState, useSyncExternalStore } from 'react'
 import { createPortal } from 'react-dom'
+import { describeProblem } from '../../wording/problems.js'
+import { NAMESPACE } from '../../wording/strings.js'
 import { COMPOSER_DOCK, OVERLAY } from '../compat.js'
 import { icon } from '../icon.js'
 import { createStore } from '../store.js'
-import { Advice, CopyButton, ReportButton, SwitchButton, useSwitch } from './controls.js'
+import { Advice, Buttons } from './controls.js'
 import { STORAGE_KEY, createDismissals } from './dismissals.js'
-import { describeProblem } from '../../wording/problems.js'
-import { NAMESPACE } from '../../wording/strings.js'
 
 /**
  * @import { Context } from '../../compat.js'
@@ -30,12 +30,13 @@ export function addNotice(ctx, status) {
 
   function choose() {
     const state = status.get()
-    const problem = state && dismissals.firstToShow(state)
-    shown.set(state && problem ? { state, problem } : null)
+    if (typeof state === 'string') return shown.set(null)
+    const problem = dismissals.firstToShow(state)
+    shown.set(problem ? { state, problem } : null)
   }
   ctx.effect(() => status.subscribe(() => {
     const state = status.get()
-    if (state) dismissals.forgetEnded(state)
+    if (typeof state !== 'string') dismissals.forgetEnded(state)
     choose()
   }))
   ctx.effect(() => {
@@ -113,18 +114,13 @@ function whileSet(ctx, store, slot, register) {
 
 /** @param {{state: GuardState, problem: Problem, status: Status, onDismiss: () => void, t: Translate}} props */
 function Notice({ state, problem, status, onDismiss, t }) {
-  const { pending, failure, run } = useSwitch(status)
   const words = describeProblem(state, problem, t)
   const isOnlyNews = problem.code === 'building'
   return h('div', { className: 'dcg-notice', role: isOnlyNews ? 'status' : 'alert' },
-    h('div', { className: 'dcg-notice-head', 'data-tone': isOnlyNews ? 'neutral' : 'warning' },
+    h('div', { className: 'dcg-notice-head' },
       icon(isOnlyNews ? 'clock' : 'warning'),
       h('p', { className: 'dcg-title' }, words.title),
       h('button', { type: 'button', className: 'dcg-button', 'aria-label': t('dismiss'), onClick: onDismiss }, icon('close'))),
     h(Advice, { words, t }),
-    failure && h('p', { className: 'dcg-problem' }, t('actionFailed')),
-    h('div', { className: 'dcg-buttons' },
-      words.asksToTryAgain && h(SwitchButton, { label: t('tryAgain'), pending, primary: true, onClick: () => run('apply'), t }),
-      words.wayBack && h(CopyButton, { label: t('copyCommand'), text: words.wayBack.command, t }),
-      words.asksForReport && h(ReportButton, { state, failure, t })))
+    h(Buttons, { state, problems: [words], status, t }))
 }

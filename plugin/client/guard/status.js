@@ -1,60 +1,57 @@
-// Follows the guard's state by asking now and then. A browser allows six connections to a host and DSH holds one for
-// each tab, so even one long poll shared by all of them would freeze the page at five tabs.
+// Holds the guard's state, as the host half last gave it.
+import { whyCallFailed } from '../compat.js'
 import { createStore } from '../store.js'
 
 /** @import { GuardState } from '../../host/state.js' */
 
+/**
+ * Why the page has no state: DSH has not answered yet, does not run the Protection component, or does not answer.
+ * @typedef {'waiting' | 'switched-off' | 'unreachable'} NoState
+ */
+
 /** @typedef {ReturnType<typeof followStatus>} Status */
 
-const PAUSE_MS = 2000
-const LONGEST_PAUSE_MS = 30_000
+const RETRY_MS = 2000
 
 /**
- * Keeps the state current until `signal` aborts. A tab that is out of sight asks nothing.
+ * Asks for the state now, at each `refresh`, and again and again while DSH does not answer, until `signal` aborts.
  * @param {(endpoint: string, payload: object) => Promise<GuardState>} call
  * @param {AbortSignal} signal
- * @param {{hidden: boolean}} page
  */
-export function followStatus(call, signal, page) {
-  /** Undefined before the first answer, and null while DSH is stopped or the guard's row is disabled. */
-  const store = createStore(/** @type {GuardState | null | undefined} */ (undefined))
-  let directAnswers = 0
+export function followStatus(call, signal) {
+  const store = createStore(/** @type {GuardState | NoState} */ ('waiting'))
+  let lastAsked = 0
+  let lastAnswered = 0
 
-  /** @type {typeof call} */
-  async function ask(endpoint, payload) {
-    const state = await call(endpoint, payload)
-    // After an update of the plugin, DSH serves the new page while it may still run the old host half.
-    if (!state?.protection) throw new Error('DSH is running another version of Channel Guard. Restart DSH.')
-    return state
-  }
-
-  /**
-   * Calls an endpoint that returns the state, for something that the user did.
-   * @param {'status' | 'apply' | 'restore'} endpoint
-   * @param {object} payload
-   */
-  async function request(endpoint, payload) {
-    const state = await ask(endpoint, payload)
-    directAnswers++
-    store.set(state)
-    return state
-  }
-
-  async function poll() {
-    let pause = PAUSE_MS
-    while (!signal.aborted) {
-      if (!page.hidden) {
-        const directAnswersBefore = directAnswers
-        const state = await ask('status', {}).catch(() => null)
-        // An answer that was overtaken by the result of a button may describe the time before it.
-        const wasOvertaken = directAnswers !== directAnswersBefore
-        if (!wasOvertaken && !signal.aborted) store.set(state)
-        pause = state ? PAUSE_MS : Math.min(pause * 1.5, LONGEST_PAUSE_MS)
-      }
-      await new Promise((resolve) => setTimeout(resolve, pause))
+  /** @type {(payload: object) => Promise<GuardState | NoState>} */
+  async function ask(payload) {
+    try {
+      const state = await call('status', payload)
+      // After an update of the plugin, DSH serves the new page while it may still run the old host half.
+      return state?.protection ? state : 'unreachable'
+    } catch (error) {
+      return whyCallFailed(error) === 'absent' ? 'switched-off' : 'unreachable'
     }
   }
 
-  poll()
-  return { get: store.get, subscribe: store.subscribe, request }
+  /** @param {{fresh?: boolean}} [payload] `fresh` has the background program look at Subscriptions again first. */
+  async function refresh(payload = {}) {
+    const turn = ++lastAsked
+    const answer = await ask(payload)
+    if (signal.aborted || turn < lastAnswered) return
+    lastAnswered = turn
+    store.set(answer)
+    if (answer === 'unreachable') setTimeout(() => turn === lastAsked && refresh(), RETRY_MS)
+  }
+
+  refresh()
+  return {
+    get: store.get,
+    subscribe: store.subscribe,
+    refresh,
+    /** @type {(endpoint: 'apply' | 'restore') => Promise<unknown>} Turns the guard on or off. The state is current once it settles. */
+    act: (endpoint) => call(endpoint, {}).finally(() => refresh()),
+    /** @param {string} sessionId */
+    activityIn: async (sessionId) => (await call('status', { sessionId })).session,
+  }
 }

@@ -3,71 +3,62 @@ import { test } from 'node:test'
 import { setImmediate as settle } from 'node:timers/promises'
 import { followStatus } from './status.js'
 
-/** Follows a host whose protection is `state`, or that is stopped while that is undefined. `pass` moves a mock clock. */
-function follow(t, state) {
+/** Follows a host that answers with `world.answer()`. `pass` moves a mock clock. */
+function follow(t, answer) {
   t.mock.timers.enable({ apis: ['setTimeout'] })
-  const stop = new AbortController()
-  const world = { state, hidden: false, asked: 0, stop }
-  async function call(endpoint) {
-    if (endpoint === 'restore') return { protection: (world.state = 'off') }
+  const world = { answer, asked: 0, stop: new AbortController() }
+  async function call() {
     world.asked++
-    return { protection: await (world.state ?? assert.fail('stopped')) }
+    return world.answer()
   }
-  world.status = followStatus(call, stop.signal, world)
+  world.status = followStatus(call, world.stop.signal)
   world.pass = async (seconds) => {
     for (await settle(); seconds--; await settle()) t.mock.timers.tick(1000)
   }
   return world
 }
 
-test('the state is followed, and is null while DSH is stopped', async (t) => {
-  const world = follow(t, 'checking')
-  assert.equal(world.status.get(), undefined)
-  for (const state of ['protected', 'off', undefined]) {
-    world.state = state
-    await world.pass(2)
-    assert.equal(world.status.get()?.protection, state)
-  }
-  assert.equal(world.status.get(), null)
+const stopped = () => assert.fail('fetch failed')
+const answers = (protection) => () => ({ protection })
+
+test('a host that answers is asked again only on a refresh', async (t) => {
+  const world = follow(t, answers('checking'))
+  assert.equal(world.status.get(), 'waiting')
+  await world.pass(60)
+  world.answer = answers('protected')
+  await world.status.refresh()
+  assert.deepEqual([world.asked, world.status.get().protection], [2, 'protected'])
+})
+
+test('a host that does not answer is asked until it does, however many refreshes have failed', async (t) => {
+  const world = follow(t, stopped)
+  await Promise.all([world.status.refresh(), world.status.refresh()])
+  await world.pass(10)
+  assert.deepEqual([world.asked, world.status.get()], [8, 'unreachable'])
+  world.answer = answers('protected')
+  await world.pass(60)
+  assert.deepEqual([world.asked, world.status.get().protection], [9, 'protected'])
 })
 
 test('the answer of an older host half counts as none', async (t) => {
-  t.mock.timers.enable({ apis: ['setTimeout'] })
-  const status = followStatus(async () => ({ notice: null }), new AbortController().signal, {})
-  await settle()
-  assert.equal(status.get(), null)
+  const world = follow(t, () => ({ notice: null }))
+  await world.pass(0)
+  assert.equal(world.status.get(), 'unreachable')
 })
 
-test('a host that does not answer is asked ever more rarely, and as before once it does', async (t) => {
-  const world = follow(t, undefined)
-  await world.pass(120)
-  world.asked = 0
-  await world.pass(120)
-  assert.equal(world.asked, 4)
-  world.state = 'protected'
-  await world.pass(30)
-  world.asked = 0
-  await world.pass(10)
-  assert.equal(world.asked, 5)
-})
-
-test('nothing is asked while the tab is hidden, or after the plugin is unloaded', async (t) => {
-  const world = follow(t, 'protected')
-  Object.assign(world, { hidden: true, state: 'off' })
-  await world.pass(60)
-  assert.equal(world.asked, 1)
-  world.hidden = false
-  await world.pass(2)
+test('the asking ends when the plugin is unloaded', async (t) => {
+  const world = follow(t, stopped)
   world.stop.abort()
   await world.pass(60)
-  assert.deepEqual([world.asked, world.status.get().protection], [2, 'off'])
+  assert.equal(world.asked, 1)
 })
 
 test("a slow answer from before a button was pressed does not undo the button's result", async (t) => {
   const slow = Promise.withResolvers()
-  const world = follow(t, slow.promise)
-  await world.status.request('restore', {})
-  slow.resolve('protected')
+  const world = follow(t, () => slow.promise)
+  world.answer = answers('off')
+  await world.status.act('restore')
+  slow.resolve({ protection: 'protected' })
   await world.pass(0)
   assert.equal(world.status.get().protection, 'off')
 })

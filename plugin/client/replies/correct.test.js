@@ -1,28 +1,22 @@
-// The way of DSH 0.2.x, with a stand-in for its definition of replies. e2e/web/recovered.test.js covers 0.1.0-rc.8, for real.
+// What a real DSH cannot be made to show. e2e/web/recovered.test.js has the rest.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { canCorrect, correctReplies } from './replies.js'
+import { canCorrect, correctReplies } from './correct.js'
 
 const packed = (kind, text, index = 0) => ({ type: `${kind}-chunks`, index, texts: [text] })
 const reply = (content, stream) => ({ type: 'assistant/message', seq: 7, data: { message: { content }, stream } })
 const damaged = () => reply([{ type: 'reasoning', text: 'ab' }], [packed('reasoning', 'a'), packed('text', 'b')])
 
-/** As on 0.2.x, the step's data is built first, and the row is made from what was published. */
 function standIn() {
   const missing = []
-  const definition = {
-    buildLocationData: (context) => context.stepData,
-    buildViewNode: (context) => ({ data: context.published, visibility: 'visible' }),
-  }
+  const definition = { buildLocationData: (context) => context.stepData }
   const original = { ...definition }
-  const undo = correctReplies(definition, new WeakMap(), (need) => missing.push(need))
+  const undo = correctReplies(definition, new WeakSet(), (need) => missing.push(need))
   function build(event, value) {
     const blocks = event?.data.message.content.map(({ type, text }) => ({ kind: type, text }))
     value ??= { blocks, finalNode: { seq: event.seq, blocks } }
     const context = { matches: event ? [{ event }] : [], stepData: { kind: 'step', value } }
     const published = definition.buildLocationData(context, 'step').value
-    const row = definition.buildViewNode({ ...context, published })
-    assert.equal(row.data, published)
     return { published, isUntouched: published === value }
   }
   return { definition, original, undo, build, missing }

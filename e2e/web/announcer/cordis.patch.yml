@@ -1,0 +1,3 @@
+- insert:
+    - id: announcer
+      name: announcer

@@ -1,0 +1,60 @@
+// Hands DSH's chat the true content of damaged replies, so that DSH itself draws them.
+//
+// DSH builds the chat from "definitions", each of which turns events into the data of one kind of row. We correct what
+// the definition for replies returns. Wrapping the row's renderer would be too late: from that same data DSH decides
+// whether the turn gets a Copy button, and whether the reply is folded away as mere reasoning.
+import { isProseType, recoveryOf } from '../../recovered/reply.js'
+
+/** @import { SessionEvent } from '../../compat.js' */
+
+/** @param {{entries: () => {kind: string}[]}} definitions DSH's registry. */
+export const findReplyDefinition = (definitions) => definitions.entries().find(({ kind }) => kind === 'assistant-step')
+
+/**
+ * @param {any} definition
+ * @returns {boolean} whether `correctReplies` can work on it
+ */
+export function canCorrect(definition) {
+  const property = Object.getOwnPropertyDescriptor(definition, 'buildLocationData')
+  return typeof property?.value === 'function' && property.writable === true
+}
+
+/**
+ * Corrects the replies of `definition` until the returned function is called. Sound replies stay the very objects that DSH made.
+ * @param {any} definition
+ * @param {WeakSet<SessionEvent>} corrected Is given each reply that was corrected.
+ * @param {(need: string) => void} reportMissing Is called when DSH's data is not as expected. That reply is left alone.
+ * @returns {() => void}
+ */
+export function correctReplies(definition, corrected, reportMissing) {
+  const { buildLocationData } = definition
+  let inForce = true
+
+  /** @type {(context: {matches: readonly {event: SessionEvent}[]}, ...rest: unknown[]) => any} `matches` are the events of one step of a turn. */
+  const buildStepData = (context, ...rest) => {
+    const built = buildLocationData.call(definition, context, ...rest)
+    // A reply that is still streaming has no `finalNode`.
+    if (!inForce || !built?.value?.finalNode) return built
+    try {
+      const { value } = built
+      const reply = context.matches.findLast(({ event }) => event.seq === value.finalNode.seq)?.event
+      const prose = reply?.type === 'assistant/message' && recoveryOf(reply)?.prose
+      if (!prose) return built
+
+      const otherBlocks = value.blocks.filter((/** @type {{kind: string}} */ block) => !isProseType(block.kind))
+      const blocks = [...prose.map(({ type, text }) => ({ kind: type, text })), ...otherBlocks]
+      corrected.add(reply)
+      return { ...built, value: { ...value, blocks, finalNode: { ...value.finalNode, blocks } } }
+    } catch {
+      reportMissing('stored replies and their chunks in a known form')
+      return built
+    }
+  }
+  definition.buildLocationData = buildStepData
+
+  return () => {
+    // If another plugin has wrapped ours since, it stays in that plugin's chain and does nothing.
+    inForce = false
+    if (definition.buildLocationData === buildStepData) definition.buildLocationData = buildLocationData
+  }
+}
