@@ -6,20 +6,22 @@ var parserFixes = []*fix{
 		id: chatStream, name: "chat stream", families: []Family{Kimi, Chat}, file: wireFile, export: "openaiChatStream", essential: true,
 		// Once a call gets through, Kimi refuses the rest of the session unless its reasoning comes back with it.
 		needs: []string{kimiReasoningPath},
-		suite: chatSuite, wrappers: inOrder("streams.isolateStream(original, streams.chat)"), fallback: withoutRetries,
+		suite: chatSuite, wrappers: inOrder("streams.isolateStream(original, streams.chat)"), fallback: withoutSentinel,
 	},
 	{
 		id: claudeStream, name: "Claude stream", families: []Family{Claude}, file: wireFile, export: "anthropicStream",
-		suite: anthropicSuite, wrappers: inOrder("streams.isolateStream(original, streams.anthropic)"), fallback: withoutRetries,
+		suite: anthropicSuite, wrappers: inOrder("streams.isolateStream(original, streams.anthropic)"),
 	},
 	{
 		id: geminiStream, name: "Gemini stream", families: []Family{Gemini}, file: wireFile, export: "googleStream",
-		suite: googleSuite, wrappers: inOrder("streams.isolateStream(original, streams.google)"), fallback: withoutRetries,
+		suite: googleSuite, wrappers: inOrder("streams.isolateStream(original, streams.google)"),
 	},
 }
 
-// A parser's wrapper parts the calls of two attempts that would otherwise merge, and then DSH would run both.
-var withoutRetries = &fallback{without: retries, function: "rotation.endBrokenCalls"}
+// The chat parser's wrapper delivers thoughts that the sentinel would never have read, and might rest the account for.
+var withoutSentinel = &fallback{without: "sentinel", function: "sentinel.fillWindow"}
+
+var everyParser = []string{chatStream, claudeStream, geminiStream}
 
 const rotationFile = "lib/stream-rotate.js"
 
@@ -31,14 +33,15 @@ var layerFixes = []*fix{
 	},
 	{
 		id: "sentinel", name: "sentinel", families: []Family{Kimi, Chat, Claude, Gemini}, file: "lib/sentinel.js", export: "withSoftFailureSentinel", optional: true,
-		wrapsWith: []string{chatStream, claudeStream, geminiStream},
-		suite:     sentinelSuite, wrappers: inOrder("sentinel.keepWindow(original)"),
+		wrapsWith: everyParser,
+		suite:     sentinelSuite, wrappers: inOrder("sentinel.skipThoughts(original)"),
 	},
 	{
 		id: retries, name: "retries", families: everyFamily, file: rotationFile, export: "streamWithRotation", optional: true,
 		// The inner wrapper reaches the custom vendors that were made before the blocks were loaded. A restart does
 		// that too, so it is no reason by itself to patch this file.
-		suite: retriesSuite, wrappers: inOrder("rotation.keepAttemptsApart(vendors.reasoningOnRequest(original))"),
+		wrapsWith: everyParser,
+		suite:     retriesSuite, wrappers: inOrder("rotation.endFailedAttempts(vendors.reasoningOnRequest(original))"),
 	},
 	{
 		id: "stop", name: "Stop", families: everyFamily, file: rotationFile, export: "streamWithRotation", optional: true,

@@ -28,16 +28,15 @@ func expectStandingAside(t *testing.T, v Verdict, want ...string) {
 
 func TestEachFixAroundTheParsersStandsAsideByItself(t *testing.T) {
 	p := faulty(t)
-	t.Run("retries, the runaway guard and Claude's ids", func(t *testing.T) {
+	t.Run("the runaway guard and Claude's ids", func(t *testing.T) {
 		v := p.
-			replace(rotationFile, "if (chunk.text) delivered = true", "delivered = true").
 			replace("lib/runaway-guard.js", "const COPIES = 6", "const COPIES = 200").
 			replace("lib/runaway-guard.js", "kind: 'stop', message: 'runaway_loop_detected'", "kind: 'error', failure: { code: 'LOOP', message: 'loop' }").
 			replace(messagesFile, "  const messages = turns(options).map(", "  let serial = 0\n  const messages = turns(options).map(").
 			replace(messagesFile, "type: 'tool_use', id,", "type: 'tool_use', id: `call${++serial}`,").
 			replace(messagesFile, "tool_use_id: id,", "tool_use_id: `call${serial}`,").
 			prove()
-		expectStandingAside(t, v, "claude-call-ids", "glm-reasoning", "runaway-guard", retries)
+		expectStandingAside(t, v, "claude-call-ids", "glm-reasoning", "runaway-guard")
 	})
 	t.Run("Stop", func(t *testing.T) {
 		v := p.
@@ -47,10 +46,11 @@ func TestEachFixAroundTheParsersStandsAsideByItself(t *testing.T) {
 	})
 }
 
-func TestTheSentinelIsLeftAloneWhenNoParserIsWrapped(t *testing.T) {
-	p := faulty(t)
+func TestASoundRotationAndTheSentinelAreWrappedOnlyWithAParser(t *testing.T) {
+	p := faulty(t).replace(rotationFile, "if (chunk.text) delivered = true", "delivered = true")
+	expectStandingAside(t, p.prove(), "glm-reasoning")
 	fixedParsers := strings.ReplaceAll(p.patched()[wireFile], "// dsh-channel-guard", "// upstream")
-	expectStandingAside(t, p.set(wireFile, fixedParsers).prove(), chatStream, claudeStream, geminiStream, "glm-reasoning", "sentinel")
+	expectStandingAside(t, p.set(wireFile, fixedParsers).prove(), chatStream, claudeStream, geminiStream, "glm-reasoning", "sentinel", retries)
 }
 
 func TestVendorsGetTheirReasoningFromABuilderThatNeedsNoBlock(t *testing.T) {

@@ -15,6 +15,7 @@ const (
 	normalFinish     = `{"type":"finish","reason":{"kind":"stop"}}`
 	connectionBreaks = `"the connection breaks"`
 	userStops        = `"the user stops"`
+	otherAbort       = `"something else aborts"`
 	// The sentinel keeps back the first chunks, and an attempt that fails among them is harmless.
 	untilDelivered = `"the same until it is delivered"`
 )
@@ -79,9 +80,13 @@ func deliversOnly(contentBlocks ...string) func(*outcome) error {
 	}
 }
 
-// The sentinel has no fault of its own. It is wrapped because a wrapped parser adds a chunk to its window.
+// The sentinel has no fault of its own. It is wrapped because a wrapped parser shows it thoughts.
 func sentinelSuite() suite {
-	return suite{controls: []*probe{plainReplyControl("filter")}}
+	notice := script(`{"type":"text-delta","index":0,"text":"Our systems are experiencing heavy load"}`, normalFinish)
+	return suite{controls: []*probe{
+		plainReplyControl("filter"),
+		{name: "a notice that the vendor is overloaded is read as before", input: scripted("filter", notice), same: unchanged},
+	}}
 }
 
 func retriesSuite() suite {
@@ -126,8 +131,8 @@ func stopSuite() suite {
 			},
 		}},
 		controls: []*probe{{
-			name:  "any other failure rests it as before",
-			input: scripted("rotate", script(answerChunks, untilDelivered, connectionBreaks)),
+			name:  "an abort that is not the user's rests it as before",
+			input: scripted("rotate", script(answerChunks, untilDelivered, otherAbort)),
 			same:  unchanged,
 		}},
 	}

@@ -37,7 +37,7 @@ func streamFault(name, events string, failure *string, blocks ...string) *probe 
 	}}
 }
 
-// rateLimitFault wants the code on which Subscriptions changes accounts and DSH asks again.
+// rateLimitFault wants the code on which DSH asks again.
 func rateLimitFault(event string) *probe {
 	return streamFault("a rate limit inside the stream", sse(event), new("RATE_LIMIT"))
 }
@@ -90,10 +90,21 @@ func streamControls(opening, ending, full string) []*probe {
 	return []*probe{
 		control("text, calls, usage and finish reason are as before", "iterable", full, unchangedOrEndsAs("tool-calls")),
 		control("a token limit is as before", "string", opening+ending, unchangedOrEndsAs("max-tokens")),
-		control("the idle timeout is as before", "stalls", opening, unchanged),
-		control("an abort is as before", "aborts", opening, unchanged),
+		control("the idle timeout is as before", "stalls", opening, unchangedOrFailsToo),
+		control("an abort is as before", "aborts", opening, unchangedOrFailsToo),
 		control("an early exit cancels the body as before", "abandoned", opening+ending, unchanged),
 	}
+}
+
+// unchangedOrFailsToo lets a wrapper report the parser's failure with a finish chunk of its own. An abort stays a throw.
+func unchangedOrFailsToo(before, after *outcome) error {
+	_, theirs, _ := assemble(before.Chunks)
+	_, ours, _ := assemble(after.Chunks)
+	if ours != "" && theirs+before.Error != "" && !strings.Contains(before.Error, "Abort") {
+		before, after = before.without("finish"), after.without("finish")
+		after.Error = before.Error
+	}
+	return unchanged(before, after)
 }
 
 // sameIfItWorked is for an input that the unwrapped function may not accept at all.
@@ -133,10 +144,10 @@ func chatSuite() suite {
 			rateLimitFault(`{"error":{"code":429,"message":"slow down"}}`),
 		},
 		controls: append(streamControls(sse(delta(`"content":"A"`)), sse(finish("length")), sse(
-			delta(`"role":"assistant","content":"答案"`), delta(call(`"index":0,"id":"a",`, "read", "{}")), finish("tool_calls"),
+			delta(`"role":"assistant","content":"答案"`), delta(call(`"index":0,"id":"a",`, "read", `{"n":1}`)), finish("tool_calls"),
 			`{"choices":[],"usage":{"prompt_tokens":3,"completion_tokens":5}}`, "[DONE]",
 		)),
-			&probe{name: "a reply that ends with its usage is as before", same: unchanged,
+			&probe{name: "a reply that ends with its usage is as before", same: unchangedOrFailsToo,
 				input: input{Call: "parse", SSE: sse(delta(`"content":"A"`), `{"choices":[],"usage":{"completion_tokens":5}}`)}},
 			&probe{name: "a whole response is read as before", same: sameIfItWorked,
 				input: input{Call: "parse", SSE: sse(delta(`"content":"A"`), finish("stop")), Body: "response"}},

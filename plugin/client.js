@@ -2958,7 +2958,7 @@ var CAUSES = {
   "context": { code: "CONTEXT_WINDOW_EXCEEDED", passes: false, what: "The conversation is too long for the model", next: "Run /compact, or start a new session" },
   "filter": { code: "CONTENT_FILTER", passes: false, what: "The vendor's content filter stopped the reply", next: "Reword the message, or pick another model" },
   "loop": { code: "RUNAWAY_LOOP", passes: false, what: "The model was stopped in a runaway loop", next: "Ask it to go on, or reword the message" },
-  "token-limit": { code: "MAX_TOKENS", passes: false, what: "The model used up its output tokens before it answered", next: "Lower the reasoning effort, or ask for less" },
+  "token-limit": { code: "MAX_TOKENS", passes: false, what: "The model used up its output tokens", next: "Ask it to go on, or lower the reasoning effort" },
   "time-limit": { code: "TIME_LIMIT", passes: false, what: "The reply took longer than Subscriptions allows", next: "Ask it to go on, or ask for less at a time" },
   "vendor": { code: "VENDOR", passes: false, what: "The vendor ended the reply with an error", next: "Do what its words ask, or pick another model" }
 };

@@ -65,6 +65,8 @@ const distinctCalls = fc.uniqueArray(splitCall, { minLength: 1, maxLength: 3, se
 
 test('calls come out whole and apart, whatever the habits of the vendor and however they are split', () => fc.assert(
   fc.asyncProperty(distinctCalls, habits, async (calls, habit) => {
+    // Under the id of another call, an empty object is taken for a part of that call.
+    fc.pre(habit.id !== 'shared' || calls.every(({ text }) => text !== '{}'))
     const ours = await assemble(patched, chat(...fragmentsOf(calls, habit).flat()))
     assert.deepEqual(ours.calls, calls.map(({ name, text }) => ({ name, text })))
     assert.equal(new Set(ours.ids).size, calls.length)

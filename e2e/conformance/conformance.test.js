@@ -15,7 +15,7 @@ const seeded = { seed: 20270102, numRuns: 300 }
 test('the patch takes the stand-in from 8 cases to all 43, and passes the further ones', async () => {
   assert.match((await check(standIn)).stdout, /^8 passed, 35 failed$/m)
   assert.equal((await check(dir)).stdout, '43 passed, 0 failed\n')
-  assert.match((await check(dir, 'more-cases.mjs', 'field-cases.mjs')).stdout, /^[1-9]\d* passed, 0 failed\n$/)
+  assert.match((await check(dir, 'more-cases.mjs', 'field-cases.mjs', 'vendor-cases.mjs')).stdout, /^[1-9]\d* passed, 0 failed\n$/)
 })
 
 function splitBody(text, sizes) {
@@ -85,12 +85,18 @@ for (const { parser, events } of [chatCut(think('r')), anthropicCut(['thinking',
     assert.equal(state.cancelled, true)
   })
 
-  test(`${parser} passes on the body's own error`, async () => {
-    const { body, state } = openBody(sse(events))
-    const reset = new Error('connection reset')
-    await assert.rejects(async () => {
-      for await (const chunk of patched[parser](body)) if (chunk.text) state.controller.error(reset)
-    }, (error) => error === reset)
+  test(`${parser} ends with the words of a body that breaks, and passes a cancel on`, async () => {
+    async function lastChunkAfter(error) {
+      const { body, state } = openBody(sse(events))
+      for await (const chunk of patched[parser](body)) {
+        if (chunk.text) state.controller.error(error)
+        if (chunk.reason) return chunk
+      }
+    }
+    assert.deepEqual((await lastChunkAfter(new TypeError('terminated'))).reason.channelGuard, { version: 1, cause: 'connection', detail: 'terminated' })
+    // DSH cancels with a reason that is no Error.
+    const cancel = { kind: 'user' }
+    await assert.rejects(lastChunkAfter(cancel), (error) => error === cancel)
   })
 }
 
@@ -127,10 +133,10 @@ test('an event that spans several data lines is understood', async () => {
 test('a last event with no blank line after it is delivered, and half of one is a cut', async () => {
   const whole = sse([...chatCut(think('r')).events, { choices: [{ delta: say('A'), finish_reason: 'stop' }] }])
   assert.deepEqual(await blocksOf(patched.openaiChatStream(whole.trimEnd())), [['reasoning-delta', 'r'], ['text-delta', 'A']])
-  assert.equal((await Array.fromAsync(patched.openaiChatStream(whole.slice(0, -5)))).at(-1).reason.failure.code, 'INCOMPLETE')
+  assert.equal((await Array.fromAsync(patched.openaiChatStream(whole.slice(0, -5)))).at(-1).reason.failure.code, 'TRANSPORT')
 })
 
 test('two calls that came with one id leave with two', async () => {
-  const chunks = await Array.fromAsync(patched.openaiChatStream(sse(chat(call(0, 'a', 'read', '{}'), call(0, 'a', 'list', '{'), call(0, 'a', '', '}')).events)))
+  const chunks = await Array.fromAsync(patched.openaiChatStream(sse(chat(call(0, 'a', 'read', '{"n":1}'), call(0, 'a', 'list', '{'), call(0, 'a', '', '}')).events)))
   assert.deepEqual(chunks.flatMap((chunk) => chunk.id ?? []), ['a', 'a_1', 'a_1'])
 })

@@ -5,13 +5,11 @@ import { join } from 'node:path'
 import { after, test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { patchedCopy, sse } from '../harness/patched.js'
-import { anthropicCut, assistant, call, chat, chatCut, reasoning, say, text, then, think, toolCall, toolResult, user } from './notation.mjs'
+import { anthropicCut, call, chat, chatCut, endsWith, google, googleCut, say, then, think, user } from './notation.mjs'
 
 const dir = await patchedCopy({ after }, process.env.SUBSCRIPTIONS_DIR)
 const load = (file) => import(pathToFileURL(join(dir, 'lib', file)))
 const { streamWithRotation } = await load('stream-rotate.js')
-const { createChatVendor } = await load('vendors/chat-vendor.js')
-const { anthropicPayload } = await load('messages.js')
 
 const connectionReset = () => new TypeError('terminated', { cause: { code: 'UND_ERR_SOCKET' } })
 
@@ -23,21 +21,21 @@ const streaming = ({ events }, error) => () => new Response(ReadableStream.from(
 
 /**
  * Makes one request, which the `responses` answer in turn. The last of them answers every further attempt.
- * `vendor` is a file in lib/vendors or a vendor itself, and `onChunk` hears of each chunk.
+ * `vendor` is a file in lib/vendors, and `onChunk` hears of each chunk.
  */
-async function request(responses, { vendor = 'kimi', accounts = 1, config = {}, options, onChunk } = {}) {
-  const { streamOnce } = typeof vendor === 'string' ? await load(`vendors/${vendor}.js`) : vendor
+async function request(responses, { vendor = 'kimi', accounts = 1, stop = new AbortController(), onChunk } = {}) {
+  const { streamOnce } = await load(`vendors/${vendor}.js`)
   const result = { sent: [], rested: [], content: [] }
   const chunks = streamWithRotation({
     accounts: Array.from({ length: accounts }, (_, at) => ({ ref: `account${at}`, hasToken: true })),
     nowMs: Date.now,
     cooldownMs: 30 * 60_000,
-    options: { provider: vendor.id ?? vendor, model: 'm', messages: [user('q')], ...options },
+    options: { provider: vendor, model: 'm', messages: [user('q')], signal: stop.signal },
     onCooldown: (account) => result.rested.push(account.ref),
     streamOnce: (account, given) => streamOnce({
       blob: { accessToken: account.ref, projectId: 'p', paidTierId: 't' },
       options: given,
-      config,
+      config: {},
       signal: given.signal,
       async fetchImpl(_, init) {
         result.sent.push(JSON.parse(init.body))
@@ -50,7 +48,7 @@ async function request(responses, { vendor = 'kimi', accounts = 1, config = {}, 
   try {
     for await (const chunk of chunks) {
       onChunk?.(chunk)
-      if (chunk.type === 'finish') result.ending = chunk.reason.failure ?? { code: chunk.reason.kind }
+      if (chunk.type === 'finish') result.ending = { code: chunk.reason.kind, ...chunk.reason.failure, ...chunk.reason.channelGuard }
       if (chunk.type === 'block-start') byIndex.set(chunk.index, `${chunk.blockType}:`)
       if (chunk.type.endsWith('-delta')) byIndex.set(chunk.index, byIndex.get(chunk.index) + (chunk.text ?? chunk.argumentsDelta))
     }
@@ -84,10 +82,10 @@ for (const [name, passage, size, delta] of [
   ['a sentence', 'Wait, let me check that again. ', 7, think],
   ['a paragraph', Array.from({ length: 100 }, (_, at) => `step${at}`).join(''), 50, say],
 ]) {
-  test(`a loop of ${name} is stopped as an error, and rests no account`, async () => {
+  test(`a loop of ${name} is stopped, and rests no account`, async () => {
     const { content, ending, rested } = await request([streaming(chat(...inPieces(passage.repeat(20_000 / passage.length), size).map(delta)))])
-    assert.equal(ending.code, 'RUNAWAY_LOOP')
-    assert.match(ending.message, /loop/)
+    const hasAnswerToKeep = delta === say && passage.trim() !== ''
+    assert.deepEqual([ending.cause, ending.code], ['loop', hasAnswerToKeep ? 'max-tokens' : 'RUNAWAY_LOOP'])
     assert.ok(content[0].length < 4000, `${content[0].length} characters were delivered`)
     assert.deepEqual(rested, [])
   })
@@ -98,7 +96,7 @@ const command = ['{"command"', ':"rm ', 'x"', '}'].map((piece, at) => call(0, at
 test('a delivered call is not joined by the next attempt', async () => {
   const { content, ending, sent } = await request([streaming(chatCut(...command), connectionReset()), streaming(chat(think('Again.'), ...command))])
   assert.deepEqual([content, sent.length], [['tool-call:{"command":"rm x"}'], 1])
-  assert.ok(ending.message, 'the reply must end as a failure')
+  assert.equal(ending.code, 'TRANSPORT')
 })
 
 test('an attempt that delivered nothing is still retried', async () => {
@@ -106,174 +104,122 @@ test('an attempt that delivered nothing is still retried', async () => {
   assert.deepEqual(content, ['reasoning:Again.', 'tool-call:{"command":"rm x"}'])
 })
 
-test('a cancel rests no account, but a failure in the middle of a reply does', async () => {
+test('a cancel rests no account', async () => {
   const stop = new AbortController()
-  const thought = chatCut(think('Let me see.'))
-  const cancelled = await request([streaming(thought, new DOMException('aborted', 'AbortError'))], { options: { signal: stop.signal }, onChunk: () => stop.abort() })
-  assert.deepEqual([cancelled.ending.name, cancelled.rested], ['AbortError', []])
-  assert.deepEqual((await request([streaming(thought, new Error('broken'))])).rested, ['account0'])
+  const { ending, rested } = await request([streaming(chatCut(think('Let me see.')), new DOMException('aborted', 'AbortError'))], { stop, onChunk: () => stop.abort() })
+  assert.deepEqual([ending.name, rested], ['AbortError', []])
 })
 
 const fine = streaming(chat(say('Fine.')))
-const refusal = (status, message) => () => Response.json({ error: { message } }, { status })
+const only = (event) => streaming({ events: [event] })
+const idle = () => Object.assign(new Error('stream idle timeout'), { code: 'TIMEOUT' })
+const codexSays = (text) => ({ events: [{ type: 'response.output_text.delta', delta: text }] })
 
-for (const [error, status] of [
-  [{ type: 'rate_limit_reached_error', message: 'slow down' }, 429],
-  [{ code: '1302', message: '您当前使用该API的并发数过高' }, 429],
-  [{ code: 'insufficient_quota', message: 'pay up' }, 402],
-  [{ message: 'engine overloaded' }, 503],
-  [{ code: 'Throttling', message: 'try later' }, 429],
-  [{ http_code: '429', message: 'wait' }, 429],
-  [{ code: 403, message: 'usage limit reached' }, 403],
+test('what an HTTP error does to an account is as without the patch', async () => {
+  const { content, rested } = await request([() => Response.json({ error: { message: 'slow down' } }, { status: 429 }), fine], { accounts: 2 })
+  assert.deepEqual([content, rested], [['text:Fine.'], ['account0']])
+})
+
+for (const [vendor, event, code, words] of [
+  ['claude', { type: 'error', error: { type: 'rate_limit_error', message: 'slow down' } }, 'RATE_LIMIT', 'slow down'],
+  ['claude', { type: 'error', error: { type: 'overloaded_error', message: 'Overloaded' } }, 'SERVER', 'Overloaded'],
+  ['claude', { type: 'error', error: { type: 'api_error', message: 'Oops' } }, 'SERVER', 'Oops'],
+  ['claude', { type: 'error', error: { type: 'invalid_request_error', message: 'prompt is too long' } }, 'CONTEXT_WINDOW_EXCEEDED', 'too long'],
+  ['claude', { type: 'error', error: { type: 'authentication_error', message: 'Unauthorized' } }, 'authentication_error', 'Unauthorized'],
+  ['glm', { error: { code: '1302', message: '您当前使用该API的并发数过高' } }, 'RATE_LIMIT', '并发数过高'],
+  ['glm', endsWith('network_error'), 'TRANSPORT', 'network_error'],
+  ['kimi', { error: { type: 'rate_limit_reached_error', message: 'max concurrency: 1' } }, 'RATE_LIMIT', 'max concurrency'],
+  ['kimi', { error: { message: 'engine overloaded' } }, 'SERVER', 'engine overloaded'],
+  ['kimi', { error: { code: 403, message: 'usage limit reached' } }, 'QUOTA', 'usage limit'],
+  ['antigravity', { error: { code: 429, message: 'Resource has been exhausted' } }, 'RATE_LIMIT', 'exhausted'],
+  ['antigravity', { error: { code: 500, message: 'Internal error' } }, 'SERVER', 'Internal error'],
+  ['antigravity', { response: { promptFeedback: { blockReason: 'OTHER' } } }, 'CONTENT_FILTER', 'OTHER'],
+  ['antigravity', { response: { candidates: [{ finishReason: 'RECITATION' }] } }, 'CONTENT_FILTER', 'RECITATION'],
+  ['antigravity', { response: { candidates: [{ finishReason: 'MALFORMED_FUNCTION_CALL' }] } }, 'SERVER', 'MALFORMED_FUNCTION_CALL'],
+  ['antigravity', { response: { candidates: [{ finishReason: 'STOP' }] } }, 'EMPTY_RESPONSE', 'no reply'],
 ]) {
-  test(`"${error.message}" in the stream is handled as HTTP ${status} is`, async () => {
-    const outcome = async (first) => {
-      const { content, rested } = await request([first, fine], { accounts: 2 })
-      return [content, rested.length]
-    }
-    const asHttp = await outcome(refusal(status, error.message))
-    assert.deepEqual(asHttp[0], ['text:Fine.'])
-    assert.deepEqual(await outcome(streaming({ events: [{ error }] })), asHttp)
+  test(`${vendor}'s "${words}" ends as ${code}, and rests no account`, async () => {
+    const { ending, rested } = await request([only(event)], { vendor })
+    assert.deepEqual([ending.code, rested], [code, []])
+    assert.match(ending.message, new RegExp(words))
+  })
+
+  if (vendor !== 'antigravity') continue
+  test(`Antigravity still asks again by itself after one "${words}"`, async () => {
+    const { content, rested } = await request([only(event), streaming(google([{ text: 'Fine.' }]))], { vendor })
+    assert.deepEqual([content, rested], [['text:Fine.'], []])
   })
 }
 
-test('a rate limit is known inside another error and under the key error_msg, and a full context is no overload', async () => {
-  const attempts = async (event) => (await request([streaming({ events: [event] }), fine], { accounts: 2 })).sent.length
-  assert.equal(await attempts({ error: { error: { type: 'rate_limit_error', message: 'slow down' } } }), 2)
-  assert.equal(await attempts({ error_code: 336501, error_msg: 'Rate limit reached for RPM' }), 2)
-  assert.equal(await attempts({ error: { message: 'the input exceeds the context capacity' } }), 1)
+test("Antigravity's token limit with no content is reported as one", async () => {
+  const { ending, rested } = await request([only({ candidates: [{ finishReason: 'MAX_TOKENS' }] })], { vendor: 'antigravity' })
+  assert.deepEqual([ending.code, rested], ['max-tokens', []])
 })
 
-test("a fault of Claude's server ends the reply with a code on which DSH asks again", async () => {
-  const broken = then(anthropicCut(['text', 'Half']), { type: 'error', error: { type: 'api_error', message: 'Internal server error' } })
-  assert.equal((await request([streaming(broken)], { vendor: 'claude' })).ending.code, 'SERVER')
+test('an Antigravity account that stays limited gives way to the next, and the last one does not rest', async () => {
+  const limited = only({ error: { code: 429, message: 'slow down' } })
+  const moved = await request([limited, limited, streaming(google([{ text: 'Fine.' }]))], { vendor: 'antigravity', accounts: 2 })
+  assert.deepEqual([moved.content, moved.rested.length], [['text:Fine.'], 1])
+  const stuck = await request([limited], { vendor: 'antigravity', accounts: 2 })
+  assert.deepEqual([stuck.ending.code, stuck.rested.length], ['RATE_LIMIT', 1])
 })
 
-for (const [form, thoughtOf] of Object.entries({ reasoning_text: (words) => [{ reasoning_text: words }], 'think tags': (words) => ['<think>', words, '</think>'].map(say) })) {
+const thoughtForms = {
+  reasoning_content: (words) => [think(words)],
+  reasoning_text: (words) => [{ reasoning_text: words }],
+  'think tags': (words) => ['<think>', words, '</think>'].map(say),
+}
+
+for (const [form, thoughtOf] of Object.entries(thoughtForms)) {
   test(`a thought in ${form} about an outage is not taken for the vendor's notice`, async () => {
     const thought = 'Their site is currently unavailable.'
     const { content, rested } = await request([streaming(chat(...thoughtOf(thought), say('Check DNS.')))])
     assert.deepEqual([content, rested], [[`reasoning:${thought}`, 'text:Check DNS.'], []])
   })
+}
 
-  test(`DSH asks again if the connection breaks during a thought in ${form}, but not after a cancel`, async () => {
-    const thought = chatCut(...thoughtOf('Let me see.'))
-    const { ending, rested } = await request([streaming(thought, connectionReset())])
-    assert.deepEqual([ending.code, rested], ['TRANSPORT', []])
-    // DSH cancels with a reason that is no Error.
-    const cause = { kind: 'user' }
-    assert.equal((await request([streaming(thought, cause)])).ending, cause)
+test('a notice in place of the answer still moves the request to the next account', async () => {
+  const notice = chat(...['Our systems', ' are experiencing', ' heavy load'].map(say))
+  assert.deepEqual((await request([streaming(notice), fine], { accounts: 2 })).content, ['text:Fine.'])
+})
+
+for (const [vendor, name, begun] of [
+  ...Object.entries(thoughtForms).map(([form, thoughtOf]) => ['kimi', `a thought in ${form}`, chatCut(...thoughtOf('Let me see.'))]),
+  ['kimi', 'an opening tag', chatCut(say('<think>'))],
+  ['kimi', 'an answer', chatCut(say('Half'))],
+  ['claude', 'a thought', anthropicCut(['thinking', 'Let me see.'])],
+  ['antigravity', 'a thought', googleCut([{ thought: true, text: 'Let me see.' }])],
+  ['codex', 'a thought', { events: [{ type: 'response.reasoning_summary_text.delta', delta: 'Let me see.' }] }],
+]) {
+  test(`DSH asks again if ${vendor}'s connection breaks, stalls or closes after ${name}`, async () => {
+    for (const error of [connectionReset(), idle(), undefined]) {
+      const { ending, rested, sent } = await request([streaming(begun, error)], { vendor })
+      assert.deepEqual([ending.code, rested, sent.length], ['TRANSPORT', [], 1])
+    }
   })
 }
 
-test('after text, a rate limit ends the reply with a code on which DSH asks again', async () => {
-  const { ending, rested } = await request([streaming({ events: [...chatCut(say('Half')).events, { error: { code: 429, message: 'slow down' } }] })])
-  assert.deepEqual([ending, rested], [{ code: 'RATE_LIMIT', message: 'slow down' }, []])
+test('after text, a rate limit ends with a code on which DSH asks again, even if the vendor then hangs up', async () => {
+  for (const error of [undefined, connectionReset()]) {
+    const { ending, rested } = await request([streaming(then(chatCut(say('Half')), { error: { code: 429, message: 'slow down' } }), error)])
+    assert.deepEqual([ending.code, ending.detail, rested], ['RATE_LIMIT', 'slow down', []])
+  }
 })
 
-test('the sentinel reads four deltas of reasoning, as it does without the patch', async () => {
-  const outcome = async (...pieces) => (await request([streaming(chat(...pieces.map(think))), fine], { accounts: 2 })).content
-  assert.deepEqual(await outcome('Our systems', ' are', ' experiencing', ' heavy load'), ['text:Fine.'])
-  assert.deepEqual(await outcome('Our', ' systems', ' are', ' experiencing', ' heavy load'), ['reasoning:Our systems are experiencing heavy load'])
-})
+const incomplete = (reason) => ({ type: 'response.incomplete', response: { incomplete_details: { reason } } })
 
-for (const [word, response] of Object.entries({
-  PROHIBITED_CONTENT: { promptFeedback: { blockReason: 'PROHIBITED_CONTENT' } },
-  SAFETY: { candidates: [{ finishReason: 'SAFETY' }] },
-  MAX_TOKENS: { candidates: [{ finishReason: 'MAX_TOKENS' }] },
-  MALFORMED_FUNCTION_CALL: { candidates: [{ finishReason: 'MALFORMED_FUNCTION_CALL' }] },
-})) {
-  test(`Antigravity reports ${word} and rests no account`, async () => {
-    const { ending, rested } = await request([streaming({ events: [{ response }] })], { vendor: 'antigravity' })
-    assert.match(ending.message, new RegExp(word))
-    assert.deepEqual(rested, [])
+for (const [vendor, cause, response] of [
+  ['glm', 'filter', streaming(then(chatCut(say('Useful.')), endsWith('sensitive'), '[DONE]'))],
+  ['kimi', 'filter', streaming(then(chatCut(say('Useful.')), endsWith('content_filter'), '[DONE]'))],
+  ['claude', 'filter', streaming(then(anthropicCut(['text', 'Useful.']), { type: 'message_delta', delta: { stop_reason: 'refusal' } }))],
+  ['antigravity', 'filter', streaming(then(googleCut([{ text: 'Useful.' }]), { candidates: [{ finishReason: 'SAFETY' }] }))],
+  ['codex', 'filter', streaming(then(codexSays('Useful.'), incomplete('content_filter')))],
+  ['codex', 'token-limit', streaming(then(codexSays('Useful.'), incomplete('max_output_tokens')))],
+  ['kimi', 'quota', streaming(then(chatCut(say('Useful.')), { error: { message: 'quota used up' } }))],
+  ['antigravity', 'time-limit', streaming(googleCut([{ text: 'Useful.' }]), new DOMException('aborted due to timeout', 'TimeoutError'))],
+]) {
+  test(`${vendor}'s answer is kept when the cause "${cause}" ends it`, async () => {
+    const { content, ending, rested } = await request([response], { vendor })
+    assert.deepEqual([content, ending.code, ending.cause, rested], [['text:Useful.'], 'max-tokens', cause, []])
   })
 }
-
-const planned = { model: 'kimi-k2', messages: [user('q'), assistant(reasoning('plan'), text('Looking.'), toolCall('a')), toolResult('a')] }
-const fieldsIn = ({ sent }) => sent.map(({ messages }) => messages[1].reasoning_content)
-const customVendor = (apiBase, id = 'mine') => createChatVendor({ id, apiBase })
-
-test('GLM gets its reasoning back', async () => {
-  assert.deepEqual(fieldsIn(await request([fine], { vendor: 'glm', options: planned })), ['plan'])
-})
-
-test('a custom vendor gets the field by its address, whatever it and its model are called', async () => {
-  for (const [apiBase, id, field] of [
-    ['https://api.kimi.com/coding/v1', 'mine', 'plan'],
-    ['https://API.moonshot.cn:443/v1/', 'mine', 'plan'],
-    ['https://open.bigmodel.cn/api/paas/v4', 'mine', 'plan'],
-    ['https://api.groq.example/v1', 'kimi', undefined],
-    ['https://api.kimi.com.example/kimi.com/', 'mine', undefined],
-  ]) {
-    assert.deepEqual(fieldsIn(await request([fine], { vendor: customVendor(apiBase, id), options: planned })), [field], apiBase)
-  }
-})
-
-test("a vendor made for Kimi's address gets the field at another one only if it is the provider kimi", async () => {
-  for (const [id, field] of [['kimi', 'plan'], ['mine', undefined]]) {
-    const vendor = customVendor('https://api.kimi.com/coding/v1', id)
-    assert.deepEqual(fieldsIn(await request([fine], { vendor, config: { apiBase: 'http://proxy.example/v1' }, options: planned })), [field])
-  }
-})
-
-test('Kimi behind a proxy is known by its refusal, once, and for that model only', async () => {
-  const vendor = customVendor('http://proxy.example/v1')
-  const kimi = ({ messages }) => (messages[1].reasoning_content ? fine() : refusal(400, 'reasoning_content is missing in assistant tool call message at index 1')())
-  const first = await request([kimi], { vendor, options: planned })
-  assert.deepEqual([fieldsIn(first), first.content], [[undefined, 'plan'], ['text:Fine.']])
-  assert.deepEqual(fieldsIn(await request([kimi], { vendor, options: planned })), ['plan'])
-  assert.deepEqual(fieldsIn(await request([fine], { vendor, options: { ...planned, model: 'other' } })), [undefined])
-
-  const moved = await request([refusal(400, "property 'reasoning_content' is unsupported"), fine], { vendor, options: planned })
-  assert.deepEqual(fieldsIn(moved), ['plan', undefined])
-})
-
-test('any other refusal is not answered with the field, even if it quotes its name', async () => {
-  const question = 'what is reasoning_content?'
-  const options = { ...planned, messages: [...planned.messages, user(question)] }
-  for (const message of ['no such model', `invalid input: "${question}"`]) {
-    const result = await request([refusal(400, message)], { vendor: customVendor('http://proxy.example/v1'), options })
-    assert.deepEqual([fieldsIn(result), result.ending.status], [[undefined], 400])
-  }
-})
-
-test('a demand for the field is understood in other words, with another status, and inside a stream', async () => {
-  for (const demand of [
-    refusal(400, 'assistant message with tool_calls must include reasoning_content'),
-    refusal(400, '请回传 reasoning_content'),
-    refusal(502, 'The `reasoning_content` in the thinking mode must be passed back to the API.'),
-    streaming({ events: [{ error: { message: 'reasoning_content is missing' } }] }),
-  ]) {
-    const result = await request([demand, fine], { vendor: customVendor('http://proxy.example/v1'), options: planned })
-    assert.deepEqual([fieldsIn(result), result.content], [[undefined, 'plan'], ['text:Fine.']])
-  }
-})
-
-test('what was learned of a vendor is forgotten when its address changes or a request fails', async () => {
-  const vendor = customVendor('http://proxy.example/v1')
-  const send = async (responses, config) => fieldsIn(await request(responses, { vendor, config, options: planned }))
-  assert.deepEqual(await send([refusal(400, 'reasoning_content is missing'), fine]), [undefined, 'plan'])
-  assert.deepEqual(await send([fine], { apiBase: 'http://strict.example/v1' }), [undefined])
-  assert.deepEqual(await send([refusal(400, 'bad request')]), ['plan'])
-  assert.deepEqual(await send([fine]), [undefined])
-})
-
-for (const vendor of ['kimi', 'glm']) {
-  test(`${vendor} stops sending the field to a host that refuses it`, async () => {
-    const options = { ...planned, model: 'hosted elsewhere' }
-    assert.deepEqual(fieldsIn(await request([refusal(400, 'Unknown name "reasoning_content"'), fine], { vendor, options })), ['plan', undefined])
-    assert.deepEqual(fieldsIn(await request([fine], { vendor, options })), [undefined])
-  })
-
-  test(`${vendor} gets its reasoning back under its namespaced id`, async () => {
-    assert.deepEqual(fieldsIn(await request([fine], { vendor, options: { ...planned, provider: `subscriptions-${vendor}` } })), ['plan'])
-  })
-}
-
-test("Claude's call ids keep their bytes as the history grows", () => {
-  const messages = ['read:0', 'gemini_call_1', 'gemini_call_1', 'read_0'].flatMap((id) => [assistant(toolCall(id)), toolResult(id)])
-  const idsOf = (count) => anthropicPayload({ messages: messages.slice(0, count) }).messages.map(({ content: [part] }) => part.id ?? part.tool_use_id)
-  assert.deepEqual(idsOf(8), ['read_0', 'gemini_call_1', 'gemini_call_1_2', 'read_0_2'].flatMap((id) => [id, id]))
-  assert.deepEqual(idsOf(4), idsOf(8).slice(0, 4))
-})

@@ -7,7 +7,7 @@
 const MAX_KEPT_BACK = 64
 
 /**
- * A stream that follows a script, whose steps are chunks and the three sentences below.
+ * A stream that follows a script, whose steps are chunks and the sentences below.
  * @param {any[]} script
  * @param {{stop: AbortController, delivered: unknown[]}} [consumer]
  */
@@ -16,9 +16,10 @@ async function* play(script, consumer) {
     if (step === 'the same until it is delivered') {
       for (let count = 0; count < MAX_KEPT_BACK && consumer?.delivered.length === 0; count++) yield script[at - 1]
     } else if (step === 'the connection breaks') {
-      throw Object.assign(new Error('socket hang up'), { code: 'ECONNRESET' })
-    } else if (step === 'the user stops') {
-      consumer?.stop.abort()
+      // This is what fetch throws. A rotation may go by its class, its message or its cause.
+      throw Object.assign(new TypeError('fetch failed'), { cause: { code: 'ECONNRESET' } })
+    } else if (step === 'the user stops' || step === 'something else aborts') {
+      if (step === 'the user stops') consumer?.stop.abort()
       throw Object.assign(new Error('aborted'), { name: 'AbortError' })
     } else {
       yield step

@@ -2,7 +2,8 @@
 // send the id on every fragment, on the first only or never, mint a new id for each fragment, and repeat a whole call.
 //
 // The rule: at one index, a new call begins only when the last one's arguments are whole or the tool's name differs.
-// A repeat of the same call with no new id is dropped. Whatever is ambiguous goes where the parser would put it.
+// A repeat of the same call with no new id is dropped, and so is an empty object before or after its arguments.
+// Whatever is ambiguous goes where the parser would put it.
 import { parseJson } from './events.js'
 
 /**
@@ -23,6 +24,7 @@ import { parseJson } from './events.js'
  * @property {string} id The last of them, or ''.
  * @property {string} name
  * @property {Arguments} received
+ * @property {boolean} [holdsEmptyObject] Its arguments so far are `{}`, which is kept back in case the real ones follow.
  * @property {Sequel} [sequel]
  */
 
@@ -30,6 +32,8 @@ import { parseJson } from './events.js'
  * What has followed a whole call at its index, and is kept back until it is known to be a new call or a repeat.
  * @typedef {{id: string, name: string, text: string, received: Arguments}} Sequel
  */
+
+const EMPTY_OBJECT = '{}'
 
 /** Follows a call's arguments as their pieces arrive. */
 class Arguments {
@@ -109,8 +113,9 @@ function beginsOtherTool(call, { id, name, text }) {
 
 /**
  * Makes a sorter for one stream.
- * @returns {(fragment: Fragment) => Fragment | undefined} What the parser should see in place of a fragment: the same
- *   object if it needs no change, and nothing while it could be part of a repeat.
+ * @returns {{sort: (fragment: Fragment) => Fragment | undefined, flush: () => Fragment[]}} `sort` gives what the parser
+ *   should see in place of a fragment: the same object if it needs no change, and nothing while it could be part of a
+ *   repeat. `flush` gives what the parser must still see when the reply ends.
  */
 export function callSorter() {
   /** @type {Call[]} */
@@ -136,10 +141,13 @@ export function callSorter() {
   }
 
   /** @type {(call: Call, piece: Piece) => Fragment} */
-  function addTo(call, { fragment, index, id, name, text }) {
+  function addTo(call, { fragment, index, id, name, text: given }) {
     if (id) call.ids.add(call.id = id)
     if (name) call.name = name
-    call.received.add(text)
+    let text = call.holdsEmptyObject ? EMPTY_OBJECT + given : given
+    call.holdsEmptyObject = given === EMPTY_OBJECT && call.received.compact === ''
+    if (call.holdsEmptyObject) text = ''
+    call.received.add(given)
     latest.set(index, call).set(undefined, call)
 
     const part = fragment.function
@@ -166,12 +174,19 @@ export function callSorter() {
 
     sequel.text += piece.text
     const hasNewId = isNewId(call, sequel.id)
-    if (!hasNewId && couldStillRepeat(call, sequel, piece.text)) {
+    const couldBeRepeat = !hasNewId && couldStillRepeat(call, sequel, piece.text)
+    // Where calls have no ids, the tool's name is all that says that another one begins.
+    const isSameCall = !hasNewId && (sequel.name === '' || call.id !== '')
+    if (couldBeRepeat || (isSameCall && EMPTY_OBJECT.startsWith(sequel.received.compact))) {
       if (sequel.received.areWhole) call.sequel = undefined
       return undefined
     }
 
     call.sequel = undefined
+    if (isSameCall && call.holdsEmptyObject) {
+      Object.assign(call, { received: new Arguments(), holdsEmptyObject: false })
+      return addOnlyText(sequel.text)
+    }
     // With neither a name nor an id of its own, it is more of the same arguments, as the parser would have it.
     const saysThatItIsACall = sequel.name !== '' || hasNewId || (sequel.id !== '' && call.ids.size > 1)
     if (!saysThatItIsACall) return addOnlyText(sequel.text)
@@ -179,7 +194,8 @@ export function callSorter() {
     return begin({ ...piece, id: sequel.id, name: sequel.name || (hasNewId ? '' : call.name), text: sequel.text })
   }
 
-  return (fragment) => {
+  /** @param {Fragment} fragment */
+  function sort(fragment) {
     const given = fragment.function?.arguments ?? ''
     const text = typeof given === 'string' ? given : JSON.stringify(given)
     const piece = { fragment, index: fragment.index ?? undefined, id: fragment.id || '', name: fragment.function?.name || '', text }
@@ -195,4 +211,12 @@ export function callSorter() {
     const isUnfinished = !call.received.areWhole || call.name === ''
     return isUnfinished ? addTo(call, piece) : followWholeCall(call, piece)
   }
+
+  function flush() {
+    const holding = calls.filter((call) => call.holdsEmptyObject)
+    for (const call of holding) call.holdsEmptyObject = false
+    return holding.map(({ slot }) => ({ index: slot, function: { arguments: EMPTY_OBJECT } }))
+  }
+
+  return { sort, flush }
 }

@@ -7,11 +7,12 @@
  * @typedef {object} Failure
  * @property {Cause} cause
  * @property {string} [detail] The vendor's words, or the connection's.
+ * @property {string} [code] The parser's own code for a failure that we cannot name. It is not stored in the record.
  */
 
 /**
  * A {@link Failure} as it is stored under `channelGuard` in a finish chunk's reason. DSH logs that and never sends it to a model.
- * @typedef {Failure & {version: 1}} EndingRecord
+ * @typedef {{version: 1, cause: Cause, detail?: string}} EndingRecord
  */
 
 /**
@@ -28,7 +29,7 @@ export const CAUSES = {
   'context': { code: 'CONTEXT_WINDOW_EXCEEDED', passes: false, what: 'The conversation is too long for the model', next: 'Run /compact, or start a new session' },
   'filter': { code: 'CONTENT_FILTER', passes: false, what: "The vendor's content filter stopped the reply", next: 'Reword the message, or pick another model' },
   'loop': { code: 'RUNAWAY_LOOP', passes: false, what: 'The model was stopped in a runaway loop', next: 'Ask it to go on, or reword the message' },
-  'token-limit': { code: 'MAX_TOKENS', passes: false, what: 'The model used up its output tokens before it answered', next: 'Lower the reasoning effort, or ask for less' },
+  'token-limit': { code: 'MAX_TOKENS', passes: false, what: 'The model used up its output tokens', next: 'Ask it to go on, or lower the reasoning effort' },
   'time-limit': { code: 'TIME_LIMIT', passes: false, what: 'The reply took longer than Subscriptions allows', next: 'Ask it to go on, or ask for less at a time' },
   'vendor': { code: 'VENDOR', passes: false, what: 'The vendor ended the reply with an error', next: 'Do what its words ask, or pick another model' },
 }
@@ -41,8 +42,8 @@ export const CAUSES = {
  * @param {boolean} hasAnswer
  * @returns {NonNullable<Chunk['reason']>}
  */
-export function reasonFor({ cause, detail }, hasAnswer) {
-  const { code, passes, what, next } = CAUSES[cause]
+export function reasonFor({ cause, detail, code = CAUSES[cause].code }, hasAnswer) {
+  const { passes, what, next } = CAUSES[cause]
   /** @type {EndingRecord} */
   const channelGuard = { version: 1, cause, ...(detail && { detail }) }
   if (hasAnswer && !passes) return { kind: 'max-tokens', channelGuard }

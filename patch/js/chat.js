@@ -1,6 +1,7 @@
 // Rewrites the events of a chat stream into the one form that Subscriptions' parser reads rightly: reasoning under
 // `reasoning_content` in an event of its own, and each tool call at an index of its own.
 import { callSorter } from './calls.js'
+import { kindOfEnding } from './failures.js'
 import { ThinkTags } from './tags.js'
 
 const isFilled = (/** @type {unknown} */ value) => typeof value === 'string' && value !== ''
@@ -8,15 +9,24 @@ const eventOf = (/** @type {object} */ delta) => ({ choices: [{ index: 0, delta 
 
 /** @returns {import('./formats.js').Rewriter} */
 export function chatRewriter() {
-  const sortCall = callSorter()
+  const calls = callSorter()
   const tags = new ThinkTags()
-  let hasRenamedReasoning = false
+  let hasReadText = false
+  /** Whether the reply has a call or a bad ending, either of which explains why it has no answer. */
+  let needsNoAnswer = false
 
-  /** Returns an event for whatever text was kept back in case it began a tag. */
-  function flush() {
-    const { reasoning, answer } = tags.flush()
-    if (reasoning) return [eventOf({ reasoning_content: reasoning })]
-    return answer ? [eventOf({ content: answer })] : []
+  /**
+   * Returns events for whatever text was kept back in case it began a tag.
+   * @param {boolean} isFinished
+   */
+  function flushText(isFinished) {
+    const { reasoning, answer } = tags.flush(isFinished && !needsNoAnswer)
+    return [reasoning && eventOf({ reasoning_content: reasoning }), answer && eventOf({ content: answer })].filter(Boolean)
+  }
+
+  function flushCalls() {
+    const fragments = calls.flush()
+    return fragments.length > 0 ? [eventOf({ tool_calls: fragments })] : []
   }
 
   // Each of the next three changes a delta in place, and says whether it did.
@@ -25,14 +35,13 @@ export function chatRewriter() {
   function sortCalls(delta) {
     const fragments = delta.tool_calls
     if (!Array.isArray(fragments)) return false
-    delta.tool_calls = fragments.map((fragment) => fragment && sortCall(fragment)).filter(Boolean)
+    delta.tool_calls = fragments.map((fragment) => fragment && calls.sort(fragment)).filter(Boolean)
     return fragments.some((fragment, at) => fragment !== delta.tool_calls[at])
   }
 
   /** @param {any} delta */
   function renameReasoning(delta) {
     if (!isFilled(delta.reasoning) && !isFilled(delta.reasoning_text)) return false
-    if (!isFilled(delta.reasoning_content)) hasRenamedReasoning = true
     // Vendors that send two of these keys repeat one text.
     delta.reasoning_content = [delta.reasoning_content, delta.reasoning, delta.reasoning_text].find(isFilled)
     delta.reasoning = delta.reasoning_text = undefined
@@ -42,6 +51,9 @@ export function chatRewriter() {
   /** @param {any} delta */
   function readTags(delta) {
     if (tags.place === 'answer' || !isFilled(delta.content)) return false
+    hasReadText = true
+    // Some gateways copy the thought into a field, and leave it between the tags as well.
+    if (tags.place === 'thought' && delta.content.startsWith(delta.reasoning_content || '')) delta.reasoning_content = ''
     const { reasoning, answer } = tags.read(delta.content)
     if (answer === delta.content) return false
     delta.content = answer
@@ -59,23 +71,27 @@ export function chatRewriter() {
 
     let isChanged = renameReasoning(delta)
     // The tags of a vendor that has a field for reasoning are only text.
-    if (tags.place === 'start' && isFilled(delta.reasoning_content)) ahead.push(...flush())
+    if (tags.place === 'start' && isFilled(delta.reasoning_content)) ahead.push(...flushText(false))
     isChanged = readTags(delta) || isChanged
     isChanged = sortCalls(delta) || isChanged
 
-    // The parser reads content before reasoning, so reasoning that shares an event is moved into an earlier one.
     const hasCalls = delta.tool_calls?.length > 0
     // Some vendors write the word "null" while the reply goes on.
     const isLastEvent = Boolean(choice?.finish_reason) && choice.finish_reason !== 'null'
+    needsNoAnswer ||= hasCalls || (isLastEvent && !['whole', 'unknown'].includes(kindOfEnding(String(choice.finish_reason))))
     const endsContent = tags.place !== 'answer' && (hasCalls || isLastEvent)
+    // The parser reads content before reasoning, so reasoning that shares an event is moved into an earlier one.
     if (isFilled(delta.reasoning_content) && (delta.content || hasCalls || endsContent)) {
       const { content, tool_calls, ...thought } = delta
       holder.delta = { content, tool_calls }
       ahead.push(eventOf(thought))
     }
-    if (endsContent) ahead.push(...flush())
-    return isChanged || ahead.length > 0 ? [...ahead, event] : undefined
+    if (endsContent) ahead.push(...flushText(isLastEvent))
+    // A parser may read nothing after the last event.
+    if (isLastEvent && hasCalls) delta.tool_calls.push(...calls.flush())
+    else if (isLastEvent) ahead.push(...flushCalls())
+    return isChanged || ahead.length > 0 || (isLastEvent && hasCalls) ? [...ahead, event] : undefined
   }
 
-  return { rewrite, flush, hasUncoveredThought: () => hasRenamedReasoning || tags.hasOpened }
+  return { rewrite, flush: (isFinished) => [...flushText(isFinished), ...flushCalls()], hasReadText: () => hasReadText }
 }

@@ -1,10 +1,11 @@
 // Works out how a reply really ended. The parsers report nearly every ending that they do not know as a normal stop.
 import { parseJson } from './events.js'
-import { failureIn, kindOfEnding, quoted, sentenceIn } from './failures.js'
+import { failureIn, failureOfParser, kindOfEnding, quoted, sentenceIn } from './failures.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
-/** @typedef {import('./failures.js').Failure} Failure */
+/** @typedef {import('./causes.js').Failure} Failure */
 /** @typedef {import('./reply.js').Reply} Reply */
+/** @typedef {Failure | 'max-tokens' | undefined} Verdict How a reply really ended, or nothing if the parser is right. */
 
 /** An error body is short. More text than this outside any event is not kept. */
 const MAX_STRAY_LENGTH = 65536
@@ -18,6 +19,8 @@ export class Ending {
   hasBodyEnded = false
   /** The vendor's word for why the reply ended, or ''. */
   reason = ''
+  /** @type {ReturnType<typeof kindOfEnding> | undefined} What that word means. */
+  kind
   /** @type {Failure | undefined} From an error field. */
   failure
   /** @type {Failure | undefined} From something that may be only a remark. It counts if the reply is not whole. */
@@ -43,8 +46,8 @@ export class Ending {
     if (isReply && !reason) this.suspectedFailure = undefined
 
     // An error after the reply's end is about something else, such as the connection.
-    const kindSoFar = this.reason && kindOfEnding(this.reason)
-    if (kindSoFar === 'whole' || kindSoFar === 'limit') return
+    const { kind } = this
+    if (kind === 'whole' || kind === 'token-limit' || kind === 'context') return
 
     const error = /** @type {any} */ (format.errorIn(event))
     const hasSuccessCode = error && ['0', '200'].includes(String(error.code))
@@ -58,8 +61,10 @@ export class Ending {
     }
 
     // The first reason that we know stands, because a gateway may add a "stop" of its own after it.
-    if (reason === true) this.reason ||= 'stop'
-    else if (reason && (!kindSoFar || kindSoFar === 'unknown')) this.reason = String(reason)
+    const hasBetterReason = reason === true ? this.reason !== '' : kind !== undefined && kind !== 'unknown'
+    if (!reason || hasBetterReason) return
+    this.reason = reason === true ? 'stop' : String(reason)
+    this.kind = kindOfEnding(this.reason)
   }
 
   /** @param {string} text */
@@ -70,8 +75,8 @@ export class Ending {
   /** @returns {Failure | undefined} The failure that the vendor itself reported. */
   reportedFailure() {
     if (this.failure) return this.failure
-    const kind = this.reason ? kindOfEnding(this.reason) : undefined
-    if (kind && kind !== 'broken') return undefined
+    const isExplained = this.kind !== undefined && this.kind !== 'server' && this.kind !== 'vendor'
+    if (isExplained) return undefined
     // A JSON error in place of events. Google sends it in an array.
     const body = [parseJson(this.strayText)].flat()[0]
     const isErrorBody = body && typeof body === 'object' && !this.format.isReply(body)
@@ -79,49 +84,41 @@ export class Ending {
   }
 
   /**
+   * @param {NonNullable<Chunk['reason']>} own How the parser says that the reply ended.
    * @param {Reply} reply
-   * @returns {Failure | 'max-tokens' | undefined} What the vendor's word for the ending means, unless all is well.
+   * @returns {Verdict} What the vendor's word for the ending means.
    */
-  meaningOfReason(reply) {
-    const { reason } = this
-    const kind = kindOfEnding(reason)
-    if (kind === 'whole') return undefined
-    if (kind === 'unknown' && reply.hasContent && !reply.hasUnfinishedCall()) return undefined
-
-    const message = `the vendor ended the reply with "${quoted(reason)}"`
-    // On this code DSH compacts the session and asks again.
-    if (kind === 'limit' && !reply.hasContent && reason.toLowerCase().includes('context')) return { code: 'CONTEXT_WINDOW_EXCEEDED', message }
-    const wouldBeDropped = !reply.hasContent && this.format.dropsEmptyReplies
-    if (kind === 'limit') return wouldBeDropped ? { code: 'MAX_TOKENS', message } : 'max-tokens'
-    // Antigravity retries a reply that it drops, which often cures it. It does not retry this error, so DSH is asked to.
-    if (kind !== 'refused' && wouldBeDropped) return { code: 'SERVER', message }
-    return failureIn({ type: reason.toUpperCase(), message })
+  meaningOfReason(own, reply) {
+    const { kind } = this
+    const detail = quoted(this.reason)
+    if (!kind || kind === 'whole') return undefined
+    if (kind === 'unknown') return reply.hasContent ? undefined : { cause: 'empty', detail }
+    // Whole calls run if a later one was malformed, or if a later reason has overruled "length", which the parser knows.
+    const sparesWholeCalls = kind === 'bad-call' || this.reason === 'length'
+    if (sparesWholeCalls && own.kind === 'tool-calls' && !reply.hasUnfinishedCall()) return undefined
+    return kind === 'token-limit' ? 'max-tokens' : { cause: kind, detail }
   }
 
   /**
    * @param {NonNullable<Chunk['reason']>} own How the parser says that the reply ended.
    * @param {Reply} reply
    * @param {(event: unknown) => Promise<boolean>} parserTakesAsEnd
-   * @returns {Promise<Failure | 'max-tokens' | undefined>} Nothing if the parser is right.
+   * @returns {Promise<Verdict>}
    */
   async judge(own, reply, parserTakesAsEnd) {
     if (own.kind === 'aborted') return undefined
-    const reported = this.reportedFailure()
-    // The vendor's words explain more than a cut does. Any other failure of the parser's stands, unless it must be retried.
-    const mustBeRetried = reported?.isBusy || reported?.code === 'SERVER'
-    if (own.kind === 'error') return mustBeRetried || own.failure?.code === 'INCOMPLETE' ? reported : undefined
-    if (reported) return reported
-    // The parser knows "length" itself, so a later reason has overruled it. Calls that are whole may run.
-    if (this.reason === 'length' && own.kind === 'tool-calls' && !reply.hasUnfinishedCall()) return undefined
-    if (this.reason) return this.meaningOfReason(reply)
+    const said = this.reportedFailure() ?? this.meaningOfReason(own, reply)
+    if (own.kind === 'error') {
+      // The parser may know more of an error that we cannot name, unless all that it saw was a cut.
+      const isUnnamed = typeof said === 'object' && said.cause === 'vendor' && own.failure?.code !== 'INCOMPLETE'
+      return !said || isUnnamed ? failureOfParser(own.failure) : said
+    }
+    if (said || this.reason) return said
     if (!this.isDone && !this.hasBodyEnded) return undefined
 
     const isEmpty = !reply.hasContent && (this.isDone || !this.hasReplyBegun)
-    if (isEmpty) {
-      const instead = this.strayText.trim() && `, only this: ${quoted(this.strayText)}`
-      return { code: 'EMPTY_RESPONSE', message: `the vendor sent no reply${instead}` }
-    }
+    if (isEmpty) return { cause: 'empty', detail: quoted(this.strayText.trim()) }
     if (this.isDone || await parserTakesAsEnd(this.lastEvent)) return undefined
-    return { code: 'INCOMPLETE', message: 'the stream ended before the reply did' }
+    return { cause: 'connection' }
   }
 }

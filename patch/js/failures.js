@@ -1,12 +1,8 @@
-// Reads what vendors say about a failure, in whichever shape they say it.
+// Reads what vendors, parsers and connections say about a failure, in whichever shape they say it.
+import { CAUSES } from './causes.js'
 
-/**
- * @typedef {object} Failure
- * @property {string} code DSH retries a reply whose code is RATE_LIMIT, SERVER or EMPTY_RESPONSE.
- * @property {string} message
- * @property {number} [status] The HTTP status that the same failure has when it comes before the stream.
- * @property {boolean} [isBusy] It is a rate limit, a quota or an overload, which another attempt or account may escape.
- */
+/** @typedef {import('./causes.js').Cause} Cause */
+/** @typedef {import('./causes.js').Failure} Failure */
 
 /** As much of a vendor's message as Subscriptions shows for an HTTP error. */
 const MAX_MESSAGE_LENGTH = 400
@@ -28,33 +24,52 @@ const normalized = (text) => text.toLowerCase().replaceAll('_', ' ').replaceAll(
 /** @type {(text: string, words: string[]) => boolean} */
 const mentions = (text, words) => words.some((word) => text.includes(word))
 
-const RATE_LIMIT_WORDS = ['rate limit', 'ratelimit', 'too many requests', 'too many concurrent', 'concurrency limit', 'throttl', 'resource exhausted', '并发', '频率', '请求过多']
-const QUOTA_WORDS = ['quota', 'usage limit', 'insufficient balance', '余额不足']
-const OVERLOAD_WORDS = ['overload', 'service unavailable', 'server busy', 'is busy', 'capacity', 'system resource', '访问量过大', '繁忙']
-
-/** The ways in which a vendor is busy, each with its HTTP status. `labels` are whole codes, and the numbers are GLM's. */
-const BUSY_FORMS = [
-  { code: 'RATE_LIMIT', status: 429, labels: ['1302', '1303'], words: RATE_LIMIT_WORDS },
-  { code: 'QUOTA', status: 402, labels: ['1113', '1308', '1310'], words: QUOTA_WORDS },
-  { code: 'SERVER', status: 503, labels: ['1305', 'unavailable'], words: OVERLOAD_WORDS },
+/**
+ * How errors name each cause; the first that fits is taken. `labels` are whole codes: HTTP statuses, GLM's numbers,
+ * and those that a parser gives to DSH.
+ * @type {{cause: Cause, labels: string[], words: string[]}[]}
+ */
+const ERROR_FORMS = [
+  {
+    cause: 'rate-limit',
+    labels: ['429', '1302', '1303'],
+    words: ['rate limit', 'ratelimit', 'too many requests', 'concurren', 'throttl', 'resource exhausted', 'per minute', '并发', '频率', '请求过多'],
+  },
+  {
+    cause: 'context',
+    labels: ['1261'],
+    words: ['context length', 'context window', 'context capacity', 'prompt is too long', 'model token limit', 'input token count', 'input length'],
+  },
+  { cause: 'quota', labels: ['402', '1113', '1308', '1310'], words: ['quota', 'usage limit', 'insufficient balance', '余额不足'] },
+  { cause: 'filter', labels: ['1301'], words: ['content filter', 'content policy', 'moderation', 'data inspection', 'prompt was blocked', '敏感'] },
+  { cause: 'token-limit', labels: [], words: ['(max output tokens)'] },
+  { cause: 'connection', labels: ['408', '1234', 'incomplete', 'transport', 'timeout'], words: ['network error', 'connection reset', 'timed out'] },
+  { cause: 'empty', labels: ['empty response'], words: [] },
+  {
+    cause: 'server',
+    labels: ['500', '502', '503', '504', '529', '1305', 'server', 'unavailable', 'api error', 'internal'],
+    words: ['overload', 'server error', 'internal error', 'service unavailable', 'server busy', 'is busy', 'capacity', 'system resource', '访问量过大', '繁忙'],
+  },
 ]
 
-const SERVER_FAULT_LABELS = ['api error', 'server error', 'internal error', 'internal server error', 'internal']
+/** Any other status from 400 to 499 blames the request, whatever the words. Kimi reports its limits as 403. */
+const STATUSES_THAT_MAY_PASS = [403, 408, 429]
+
 const ALL_IS_WELL = ['0', '200', 'ok', 'success', 'successful', 'none', 'no error', '成功', '请求成功', '操作成功']
 
 /**
  * @param {string[]} labels The error's code, type and status, normalized.
  * @param {string} sentence Its message, normalized.
- * @param {number | undefined} status
+ * @returns {Cause}
  */
-function busyForm(labels, sentence, status) {
-  // Kimi reports a quota that is used up as 403, so for that status too the words decide.
-  const statusDecides = status !== undefined && status !== 403 && status !== 500
-  // A gateway's 502 or 504 and Claude's 529 are overloads too. Any other 4xx blames the request.
-  if (statusDecides) return BUSY_FORMS.find((form) => form.status === (status > 501 ? 503 : status))
-  // A request that is too long for the model stays so, however often it is sent.
-  if (mentions(sentence, ['context length', 'context window', 'context capacity'])) return undefined
-  return BUSY_FORMS.find((form) => labels.some((label) => form.labels.includes(label)) || mentions(`${labels} ${sentence}`, form.words))
+function causeOfError(labels, sentence) {
+  const status = labels.map(Number).find((label) => label >= 400 && label < 600) ?? 0
+  const blamesRequest = status >= 400 && status < 500 && !STATUSES_THAT_MAY_PASS.includes(status)
+  const form = ERROR_FORMS.find(({ cause, ...signs }) => {
+    if (blamesRequest && CAUSES[cause].passes) return false
+    return labels.some((label) => signs.labels.includes(label)) || mentions(`${labels} ${sentence}`, signs.words)
+  })
+  return form?.cause ?? (status > 501 ? 'server' : 'vendor')
 }
 
 /**
@@ -79,31 +94,56 @@ export function failureIn(error) {
   const said = sentence ? [...labels, normalized(sentence)] : labels
   if (said.length > 0 && said.every((text) => ALL_IS_WELL.includes(text))) return undefined
 
-  const message = quoted(sentence ?? JSON.stringify(error))
-  const status = labels.map(Number).find((label) => label >= 400 && label < 600)
-  const busy = busyForm(labels, normalized(message), status)
-  if (busy) return { code: busy.code, message, status: busy.status, isBusy: true }
-  const isServerFault = status === 500 || labels.some((label) => SERVER_FAULT_LABELS.includes(label))
-  return { code: isServerFault ? 'SERVER' : String(error.type || error.status || error.code || 'VENDOR'), message, status }
+  const detail = quoted(sentence ?? JSON.stringify(error))
+  return { cause: causeOfError(labels, normalized(detail)), detail }
+}
+
+/**
+ * @param {{code?: string, message?: string}} [failure] What a parser put in an error finish.
+ * @returns {Failure}
+ */
+export function failureOfParser({ code, message } = {}) {
+  const failure = failureIn({ code, message }) ?? { cause: 'vendor' }
+  return failure.cause === 'vendor' ? { ...failure, code } : failure
+}
+
+/**
+ * @param {any} error What a stream threw after it had begun.
+ * @param {AbortSignal} [signal] The request's, where it is known.
+ * @returns {Failure | undefined} Nothing for a cancel. That throws the signal's reason, and DSH's is no `Error`.
+ */
+export function failureOfThrow(error, signal) {
+  if (signal?.aborted || !(error instanceof Error) || error.name === 'AbortError') return undefined
+  const { name, message, status, code } = /** @type {any} */ (error)
+  // Codex's parser throws the vendor's words, under a status that it makes up.
+  if (status) return failureIn({ code, message: message.replace(`vendor http ${status}: `, '') })
+  // Subscriptions limits the time of a whole reply, so another attempt would be cut at the same place.
+  const isTimeLimit = name === 'TimeoutError' || message.includes('deadline exceeded')
+  return { cause: isTimeLimit ? 'time-limit' : 'connection', detail: quoted(message) }
 }
 
 const WHOLE_ENDINGS = ['stop', 'stop sequence', 'end turn', 'pause turn', 'eos', 'tool calls', 'tool use', 'function call', 'no error']
-const LIMIT_WORDS = ['length', 'max tokens', 'output tokens', 'token limit', 'context window', 'context overflow']
-const REFUSAL_WORDS = ['sensitive', 'filter', 'safety', 'refus', 'recitation', 'prohibited', 'blocked', 'blocklist', 'moderation', 'guardrail', 'spii', 'language']
-const BREAKDOWN_WORDS = [
-  'error', 'fail', 'abort', 'cancel', 'interrupt', 'incomplete', 'truncat', 'repetition', 'timeout', 'timed out',
-  'malformed', 'unexpected tool', 'unexpected state', 'too many tool', 'missing thought', 'insufficient', 'overload', 'rate limit',
+
+/** @type {[Cause, string[]][]} The words by which finish reasons name each cause; the first that fits is taken. */
+const REASON_WORDS = [
+  ['context', ['context window', 'context overflow', 'context length']],
+  ['token-limit', ['length', 'max tokens', 'output tokens', 'token limit']],
+  ['filter', ['sensitive', 'filter', 'safety', 'refus', 'recitation', 'prohibited', 'blocked', 'blocklist', 'moderation', 'guardrail', 'spii', 'language']],
+  ['loop', ['repetition']],
+  ['bad-call', ['malformed', 'unexpected tool', 'too many tool']],
+  ['rate-limit', ['rate limit']],
+  ['connection', ['network', 'timeout', 'timed out']],
+  ['server', ['error', 'fail', 'overload', 'system resource', 'unexpected state']],
+  ['vendor', ['abort', 'cancel', 'interrupt', 'incomplete', 'truncat', 'insufficient', 'missing thought']],
 ]
 
 /**
  * Sorts a vendor's word for why a reply ended.
  * @param {string} reason
- * @returns {'whole' | 'limit' | 'refused' | 'broken' | 'unknown'}
+ * @returns {Cause | 'whole' | 'unknown'}
  */
 export function kindOfEnding(reason) {
-  const words = normalized(reason)
-  if (WHOLE_ENDINGS.includes(words)) return 'whole'
-  if (mentions(words, LIMIT_WORDS)) return 'limit'
-  if (mentions(words, REFUSAL_WORDS)) return 'refused'
-  return mentions(words, BREAKDOWN_WORDS) ? 'broken' : 'unknown'
+  const said = normalized(reason)
+  if (WHOLE_ENDINGS.includes(said)) return 'whole'
+  return REASON_WORDS.find(([, words]) => mentions(said, words))?.[0] ?? 'unknown'
 }

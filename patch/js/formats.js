@@ -1,12 +1,22 @@
 // What the stream wrapper must know of each vendor's events.
 import { chatRewriter } from './chat.js'
 
+/** @typedef {import('./channels.js').Chunk} Chunk */
+
 /**
  * Changes the events of one stream before the parser reads them.
  * @typedef {object} Rewriter
  * @property {(event: any) => unknown[] | undefined} rewrite The events to send in place of one, if it must change.
- * @property {() => unknown[]} flush Events for whatever is still kept back when the stream ends.
- * @property {() => boolean} hasUncoveredThought Whether it has found reasoning that the parser would not have; see uncovered.js.
+ * @property {(isFinished: boolean) => unknown[]} flush Events for whatever is still kept back when the stream ends.
+ *   `isFinished` says that it has ended well, with no finish reason.
+ * @property {() => boolean} hasReadText Whether the parser would have delivered any text by now without it.
+ */
+
+/**
+ * Notes what must go back to the vendor with a reply.
+ * @typedef {object} Recorder
+ * @property {(event: any) => void} event Is shown each event as the vendor sent it.
+ * @property {(chunk: Chunk) => Chunk} chunk Is shown each chunk on its way to DSH, and may add to it.
  */
 
 /**
@@ -17,8 +27,7 @@ import { chatRewriter } from './chat.js'
  * @property {(event: any) => unknown} errorIn The event's error field.
  * @property {unknown[]} begunAnswer Events of an answer that has begun and not ended.
  * @property {() => Rewriter} [rewriter]
- * @property {boolean} [dropsEmptyReplies] The parser's caller drops the finish chunk of a reply with no content and
- *   reports only that it was empty, so the real failure has to be thrown.
+ * @property {() => Recorder} [recorder]
  */
 
 /** @type {Format} */
@@ -52,5 +61,4 @@ export const google = {
     return why ? { type: why, message: `the prompt was blocked: ${why} ${promptFeedback.blockReasonMessage ?? ''}`.trim() } : error
   },
   begunAnswer: [{ candidates: [{ content: { parts: [{ text: '.' }] } }] }],
-  dropsEmptyReplies: true,
 }

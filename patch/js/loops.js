@@ -1,5 +1,7 @@
 // Stops a model that is stuck in a loop. It takes the place of Subscriptions' runaway guard, which ends a reply on
 // any 24 characters of repetition, such as a table's rule or an indent, and calls that a normal stop.
+import { reasonFor } from './causes.js'
+import { isAnswer } from './reply.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
 /** @typedef {{enabled?: boolean, onRunaway?: (reason: string) => void}} GuardOptions */
@@ -65,16 +67,18 @@ export function stopOnlyLoops(upstreamGuard) {
     // An answer often repeats what was just thought, so each has a detector of its own.
     const inReasoning = loopDetector()
     const inAnswer = loopDetector()
+    let hasAnswer = false
     for await (const chunk of chunks) {
       yield chunk
       if (typeof chunk?.text !== 'string') continue
+      hasAnswer ||= isAnswer(chunk)
       const passage = chunk.type === 'reasoning-delta' ? inReasoning(chunk.text) : inAnswer(chunk.text)
       if (passage === undefined) continue
 
-      const message = `the model was stopped in a runaway loop: it kept repeating ${JSON.stringify(passage.slice(0, 40))}`
-      options?.onRunaway?.(message)
+      const detail = passage.slice(0, 40).trim()
+      options?.onRunaway?.(`the model kept repeating ${JSON.stringify(detail)}`)
       // A throw would make Subscriptions rest the account, which is not at fault.
-      yield { type: 'finish', reason: { kind: 'error', failure: { code: 'RUNAWAY_LOOP', message } } }
+      yield { type: 'finish', reason: reasonFor({ cause: 'loop', detail }, hasAnswer) }
       return
     }
   }

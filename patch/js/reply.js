@@ -3,6 +3,9 @@ import { parseJson } from './events.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
 
+/** @param {Chunk} chunk */
+export const isAnswer = (chunk) => chunk.type === 'text-delta' && Boolean(chunk.text?.trim())
+
 export class Reply {
   /** Whether any text, reasoning or call has been delivered. */
   hasContent = false
@@ -18,7 +21,7 @@ export class Reply {
    */
   add(chunk) {
     if (chunk.text) this.hasContent = true
-    if (chunk.type === 'text-delta') this.hasAnswer = true
+    this.hasAnswer ||= isAnswer(chunk)
     if (chunk.type !== 'tool-call-delta') return chunk
 
     const { index } = chunk

@@ -1,57 +1,85 @@
 // Wraps Subscriptions' rotation, which retries a request and moves it from one account to the next.
+import { reasonFor } from './causes.js'
+import { failureOfParser, failureOfThrow } from './failures.js'
+import { isAnswer } from './reply.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
+/** @typedef {NonNullable<Chunk['reason']>} Reason */
 /** @typedef {(...args: any[]) => AsyncIterable<Chunk>} Attempt */
 
 /**
  * The part of the rotation's argument that concerns us.
  * @typedef {object} Plan
  * @property {Attempt} streamOnce Makes one attempt with one account.
- * @property {Attempt} [cascadeFallback] Is tried when no account is left, as is the next.
- * @property {Attempt} [offlineFallback]
+ * @property {{hasToken?: boolean, cooldownUntil?: number, quarantineUntil?: number}[]} [accounts]
  * @property {{signal?: AbortSignal}} [options] DSH's request.
  * @property {(...args: any[]) => unknown} [onCooldown] Stores that an account must rest.
  */
 
 /** @typedef {(plan: Plan, ...rest: any[]) => AsyncIterable<Chunk>} Rotation */
 
+/** The parser's wrapper and the rotation's are in different patch blocks, so they meet on `globalThis`. */
+const EMPTY_ENDINGS = /* @__PURE__ */ Symbol.for('dsh-channel-guard.empty-endings.v1')
+
 /**
- * @param {string} [cause]
- * @returns {AsyncGenerator<Chunk>} The end of a reply, with a code on which DSH drops what it has and asks again.
+ * Antigravity drops the finish chunk of a reply with no content and asks once more. Then it throws `EMPTY_RESPONSE`,
+ * for which the account rests an hour. The parser's wrapper notes here how such a reply really ended.
+ * @returns {WeakMap<AbortSignal, Reason>} By the signal of the request.
  */
-export async function* brokenOff(cause = 'its first attempt failed') {
-  yield { type: 'finish', reason: { kind: 'error', failure: { code: 'TRANSPORT', message: `the reply broke off after it had begun: ${cause}` } } }
+export const emptyEndings = () => /** @type {any} */ (globalThis)[EMPTY_ENDINGS] ??= new WeakMap()
+
+/** Another account may escape these, so the rotation gets to try one, as it does without the patch. */
+const CAUSES_IN_THE_ACCOUNT = ['rate-limit', 'quota', 'vendor']
+
+/** @param {Plan} plan */
+function countUsableAccounts({ accounts }) {
+  const now = Date.now()
+  return (accounts ?? []).filter(({ hasToken, cooldownUntil, quarantineUntil }) => hasToken && Math.max(cooldownUntil || 0, quarantineUntil || 0) <= now).length
 }
 
 /**
- * Whether a stream threw for another cause than a cancel. A cancel throws the signal's reason, and DSH's is no `Error`.
- * @param {unknown} error
- * @returns {error is Error}
- */
-export const isBreakdown = (error) => error instanceof Error && error.name !== 'AbortError'
-
-/**
- * The rotation tries again inside the same reply as long as no text has been delivered, even if a tool call has.
- * DSH would then run the calls of both attempts. Delivered chunks cannot be taken back, so the reply ends in place of
- * the second attempt.
+ * Ends the attempts whose parser has no wrapper, such as Codex's, as a wrapped parser ends its own: once a reply has
+ * begun, a failure is a finish chunk. After a throw the rotation would rest the account, or, if only a tool call has
+ * been delivered, try again inside the same reply, and DSH would run the calls of both attempts.
  * @param {Rotation} rotate
  * @returns {Rotation}
  */
-export function keepAttemptsApart(rotate) {
-  return async function* (plan, ...rest) {
-    let hasDeliveredContent = false
+export function endFailedAttempts(rotate) {
+  return (plan, ...rest) => {
+    const signal = plan.options?.signal
+    let otherAccounts = countUsableAccounts(plan) - 1
 
-    const guarded = { ...plan }
-    for (const key of /** @type {const} */ (['streamOnce', 'cascadeFallback', 'offlineFallback'])) {
-      const attempt = plan[key]
-      if (attempt) guarded[key] = (...args) => (hasDeliveredContent ? brokenOff() : attempt(...args))
+    /** @returns {Reason | undefined} Nothing if the rotation is to see the throw. */
+    function reasonForEmptyReply() {
+      const noted = signal && emptyEndings().get(signal)
+      if (!noted) return undefined
+      if (CAUSES_IN_THE_ACCOUNT.includes(noted.channelGuard?.cause) && otherAccounts-- > 0) return undefined
+      return noted.kind === 'stop' ? reasonFor({ cause: 'empty' }, false) : noted
     }
 
-    for await (const chunk of rotate(guarded, ...rest)) {
-      // Only the chunks of a content block have an index. Usage is simply replaced by the next attempt's.
-      if (chunk?.index !== undefined) hasDeliveredContent = true
-      yield chunk
+    /** @type {Attempt} */
+    async function* streamOnce(...args) {
+      let hasBegun = false
+      let hasAnswer = false
+      if (signal) emptyEndings().delete(signal)
+      try {
+        for await (const chunk of plan.streamOnce(...args)) {
+          // Only the chunks of a content block have an index. Usage is simply replaced by the next attempt's.
+          hasBegun ||= chunk.index !== undefined
+          hasAnswer ||= isAnswer(chunk)
+          const isBareError = chunk.reason?.kind === 'error' && !chunk.reason.channelGuard
+          yield isBareError ? { ...chunk, reason: reasonFor(failureOfParser(chunk.reason?.failure), hasAnswer) } : chunk
+        }
+      } catch (error) {
+        const failure = failureOfThrow(error, signal)
+        if (!failure) throw error
+        const isEmpty = /** @type {any} */ (error).code === 'EMPTY_RESPONSE'
+        const reason = hasBegun ? reasonFor(failure, hasAnswer) : isEmpty && reasonForEmptyReply()
+        if (!reason) throw error
+        yield { type: 'finish', reason }
+      }
     }
+    return rotate({ ...plan, streamOnce }, ...rest)
   }
 }
 
@@ -64,28 +92,5 @@ export function ignoreCancels(rotate) {
   return (plan, ...rest) => {
     const onCooldown = (/** @type {unknown[]} */ ...args) => (plan.options?.signal?.aborted ? undefined : plan.onCooldown?.(...args))
     return rotate({ ...plan, onCooldown }, ...rest)
-  }
-}
-
-/**
- * Wraps a stream parser, for a package whose rotation could not be wrapped. A reply that breaks after nothing but
- * tool calls ends with a finish chunk in place of the throw, so the rotation sees nothing to retry.
- * @param {Attempt} parse
- * @returns {Attempt}
- */
-export function endBrokenCalls(parse) {
-  return async function* (...args) {
-    let hasCalls = false
-    let hasText = false
-    try {
-      for await (const chunk of parse(...args)) {
-        hasCalls ||= chunk.type === 'tool-call-delta'
-        hasText ||= Boolean(chunk.text)
-        yield chunk
-      }
-    } catch (error) {
-      if (hasText || !hasCalls || !isBreakdown(error)) throw error
-      yield* brokenOff(error.message)
-    }
   }
 }

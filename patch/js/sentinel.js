@@ -1,52 +1,54 @@
-// Wraps Subscriptions' sentinel, which reads the first four chunks of a reply for a notice that the vendor is overloaded.
-import { uncoveredStarts } from './uncovered.js'
+// Wraps Subscriptions' sentinel, which reads the first chunks of a reply for a notice that the vendor is overloaded.
+import { kindOf } from './channels.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
 /** @typedef {(chunks: AsyncIterable<Chunk>, ...rest: any[]) => AsyncIterable<Chunk>} Sentinel */
 
 /**
- * Our stream wrapper adds a `block-start` for reasoning, which would take one of those four places. It is led around
- * the sentinel, which so reads exactly as much text as it does without the patch.
- *
- * An uncovered thought must not be read at all, or one about an outage would rest the account. The sentinel stops
- * reading at text that cannot begin a notice, so it is shown such text on that thought's start.
+ * The sentinel rests the account on words such as "currently unavailable", and the patch delivers thoughts that it would
+ * never have read. A model that thinks is not overloaded, so for the sentinel a reply ends where its first thought begins.
  * @param {Sentinel} sentinel
  * @returns {Sentinel}
  */
-export function keepWindow(sentinel) {
+export function skipThoughts(sentinel) {
   return async function* (chunks, ...rest) {
-    /** @type {Map<Chunk['index'], Chunk>} */
-    const startsSetAside = new Map()
+    if (!chunks) return yield* sentinel(chunks, ...rest)
+    const iterator = chunks[Symbol.asyncIterator]()
+    /** @type {Chunk | undefined} */
+    let thought
 
-    async function* shownToSentinel() {
-      /** @type {Chunk | undefined} */
-      let start
-      for await (const chunk of chunks) {
-        // A start is put back in front of its first delta, so it keeps its place only if that delta comes next.
-        if (start && chunk?.index === start.index) startsSetAside.set(start.index, start)
-        else if (start) yield start
-        start = undefined
-
-        if (chunk?.type !== 'block-start' || chunk.blockType !== 'reasoning') {
-          yield chunk
-        } else if (uncoveredStarts().has(chunk)) {
-          startsSetAside.set(chunk.index, chunk)
-          yield { ...chunk, text: 'Thinking.' }
-        } else {
-          start = chunk
-        }
+    async function* untilThought() {
+      for (let step = await iterator.next(); !step.done; step = await iterator.next()) {
+        if (step.value && kindOf(step.value) === 'reasoning') return void (thought = step.value)
+        yield step.value
       }
-      if (start) yield start
     }
 
-    for await (const chunk of sentinel(chunks && shownToSentinel(), ...rest)) {
-      const start = startsSetAside.get(chunk?.index)
-      if (start) {
-        startsSetAside.delete(start.index)
-        yield start
-      }
-      const stoodForStart = start && chunk.type === 'block-start'
-      if (!stoodForStart) yield chunk
+    try {
+      yield* sentinel(untilThought(), ...rest)
+      if (!thought) return
+      yield thought
+      yield* { [Symbol.asyncIterator]: () => iterator }
+    } finally {
+      await iterator.return?.()
+    }
+  }
+}
+
+/** How many chunks the sentinel reads at most. */
+const WINDOW = 4
+
+/**
+ * Wraps a stream parser, for a package whose sentinel has no wrapper. A thought then begins with empty deltas, on which
+ * the sentinel uses up its window.
+ * @param {(...args: any[]) => AsyncIterable<Chunk>} parse
+ */
+export function fillWindow(parse) {
+  return async function* (/** @type {unknown[]} */ ...args) {
+    for await (const chunk of parse(...args)) {
+      yield chunk
+      if (chunk.blockType !== 'reasoning') continue
+      for (let count = 1; count < WINDOW; count++) yield { type: 'reasoning-delta', index: chunk.index, text: '' }
     }
   }
 }

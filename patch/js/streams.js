@@ -1,29 +1,30 @@
 // Wraps Subscriptions' stream parsers. Going in, events are made regular. Coming out, each kind of content gets a
 // content block of its own, and the reply ends as it really did.
+import { reasonFor } from './causes.js'
 import { channelRouter } from './channels.js'
 import { Ending } from './endings.js'
 import { editEvents, framesOf, parseJson, sourceLike } from './events.js'
+import { failureOfThrow } from './failures.js'
 import { Reply } from './reply.js'
-import { brokenOff, isBreakdown } from './rotation.js'
-import { uncoveredStarts } from './uncovered.js'
+import { emptyEndings } from './rotation.js'
 
 export { anthropic, chat, google } from './formats.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
-/** @typedef {import('./failures.js').Failure} Failure */
 /** @typedef {import('./formats.js').Format} Format */
 /** @typedef {(source: any, ...rest: any[]) => AsyncIterable<Chunk>} Parser */
 
 const toData = (/** @type {unknown} */ event) => JSON.stringify(event)
 
 /**
- * Shows each event to `ending`, and lets `rewriter` change it.
+ * Shows each event to `ending` and `recorder`, and lets `rewriter` change it.
  * @param {Ending} ending
+ * @param {import('./formats.js').Recorder} [recorder]
  * @param {import('./formats.js').Rewriter} [rewriter]
  * @returns {import('./events.js').Editor}
  */
-function editorFor(ending, rewriter) {
-  const flush = () => rewriter?.flush().map(toData) ?? []
+function editorFor(ending, recorder, rewriter) {
+  const flush = () => rewriter?.flush(ending.isDone && !ending.reason).map(toData) ?? []
   return {
     event(data) {
       if (data === '[DONE]') {
@@ -37,6 +38,7 @@ function editorFor(ending, rewriter) {
         return undefined
       }
       ending.noteEvent(event)
+      recorder?.event(event)
       return rewriter?.rewrite(event)?.map(toData)
     },
     stray: (text) => ending.noteStray(text),
@@ -72,63 +74,46 @@ async function takesAsEnd(parseText, format, event) {
 }
 
 /**
- * Subscriptions retries and changes accounts only on a throw, so a busy vendor is thrown as its HTTP error would be.
- * After content, a throw would only rest the account; a finish chunk lets DSH ask again.
- * @param {Failure} failure
- * @param {Reply} reply
- * @param {Format} format
- */
-function mustBeThrown(failure, reply, format) {
-  if (reply.hasContent) return false
-  const saysMoreThanEmpty = failure.code !== 'EMPTY_RESPONSE' && failure.code !== 'INCOMPLETE'
-  return Boolean(failure.isBusy || (format.dropsEmptyReplies && saysMoreThanEmpty))
-}
-
-/**
+ * A failure is never thrown once the reply has begun. Subscriptions would rest the account for that, or try again
+ * inside the same reply, and DSH would then run the calls of both attempts.
  * @param {Parser} parse
  * @param {Format} format
  * @returns {Parser}
  */
 export function isolateStream(parse, format) {
   return async function* (source, ...rest) {
+    const signal = rest[0]?.signal
     const ending = new Ending(format)
+    const recorder = format.recorder?.()
     const rewriter = format.rewriter?.()
     const reply = new Reply()
     const route = channelRouter(true)
+    const recorded = (/** @type {Chunk} */ chunk) => recorder?.chunk(chunk) ?? chunk
 
-    /** @type {(finish: Chunk) => Promise<Chunk>} */
-    async function settle(finish) {
-      const own = finish.reason ?? { kind: 'stop' }
+    /** @param {NonNullable<Chunk['reason']>} own How the parser says that the reply ended. */
+    async function trueReason(own) {
       const parseText = (/** @type {string} */ text) => parse(sourceLike(source, text), ...rest)
       const verdict = await ending.judge(own, reply, (event) => takesAsEnd(parseText, format, event))
-      if (verdict === 'max-tokens') return { ...finish, reason: { ...own, kind: verdict } }
-
-      /** @type {Failure | undefined} */
-      const found = verdict ?? (own.kind === 'error' ? own.failure : undefined)
-      if (!found) return finish
-      const failure = { code: found.code, message: found.message }
-      // DSH takes the code of an error that is not its own only if `failure` agrees with it.
-      if (mustBeThrown(found, reply, format)) throw Object.assign(new Error(failure.message), { code: failure.code, status: found.status, failure })
-      return verdict ? { ...finish, reason: { kind: 'error', failure } } : finish
+      if (!verdict) return own
+      return verdict === 'max-tokens' ? { kind: verdict } : reasonFor(verdict, reply.hasAnswer)
     }
 
-    const { edited, release } = editEvents(source, editorFor(ending, rewriter))
+    const { edited, release } = editEvents(source, editorFor(ending, recorder, rewriter))
     try {
       for await (const chunk of parse(edited, ...rest)) {
-        if (chunk.type === 'finish') {
-          yield await settle(chunk)
+        if (chunk.type !== 'finish') {
+          for (const routed of route(chunk)) yield recorded(reply.add(routed))
           continue
         }
-        for (const routed of route(chunk)) {
-          if (routed.blockType === 'reasoning' && rewriter?.hasUncoveredThought()) uncoveredStarts().add(routed)
-          yield reply.add(routed)
-        }
+        const reason = await trueReason(chunk.reason ?? { kind: 'stop' })
+        if (!reply.hasContent && signal) emptyEndings().set(signal, reason)
+        yield recorded({ ...chunk, reason })
       }
     } catch (error) {
-      // Subscriptions would have tried again had this thought not been delivered, so DSH is asked to.
-      const isStillThinking = rewriter?.hasUncoveredThought() && reply.hasContent && !reply.hasAnswer
-      if (!isStillThinking || !isBreakdown(error)) throw error
-      yield* brokenOff(error.message)
+      const failure = (reply.hasContent || rewriter?.hasReadText()) && failureOfThrow(error, signal)
+      if (!failure) throw error
+      // A vendor may say what is wrong, and then hang up.
+      yield recorded({ type: 'finish', reason: reasonFor(ending.failure ?? failure, reply.hasAnswer) })
     } finally {
       release?.()
     }

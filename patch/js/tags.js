@@ -22,8 +22,9 @@ function partialClosingTagLength(text) {
 export class ThinkTags {
   /** @type {'start' | 'thought' | 'answer'} */
   place = 'start'
-  hasOpened = false
   keptBack = ''
+  /** All that has come since the opening tag, for as long as that is open. */
+  thought = ''
 
   /**
    * @param {string} content The next piece of the reply.
@@ -37,7 +38,6 @@ export class ThinkTags {
       const opening = text.trimStart()
       if (opening.startsWith(OPENING_TAG)) {
         this.place = 'thought'
-        this.hasOpened = true
         text = opening.slice(OPENING_TAG.length)
       } else if (OPENING_TAG.startsWith(opening) && text.length <= MAX_LEADING_SPACE) {
         this.keptBack = text
@@ -55,18 +55,23 @@ export class ThinkTags {
     }
     const certain = text.length - partialClosingTagLength(text)
     this.keptBack = text.slice(certain)
+    this.thought += text.slice(0, certain)
     return { reasoning: text.slice(0, certain), answer: '' }
   }
 
   /**
    * Gives up what was kept back, because something other than content has come. A tag can no longer open the reply.
+   * @param {boolean} isFinished The reply has ended well, and without a call. If the tag is still open, the model forgot
+   *   to close it, and its answer is somewhere in the thought. So all of that is given again as the answer.
    * @returns {Parted}
    */
-  flush() {
+  flush(isFinished) {
     const text = this.keptBack
     this.keptBack = ''
-    if (this.place === 'thought') return { reasoning: text, answer: '' }
-    this.place = 'answer'
-    return { reasoning: '', answer: text }
+    const wasThinking = this.place === 'thought'
+    if (isFinished || !wasThinking) this.place = 'answer'
+    if (!wasThinking) return { reasoning: '', answer: text }
+    this.thought += text
+    return { reasoning: text, answer: isFinished ? this.thought : '' }
   }
 }

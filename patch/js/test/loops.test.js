@@ -39,6 +39,6 @@ test('a loop is reported to Subscriptions and closes the stream, and a guard tha
   }
   const guard = stopOnlyLoops(() => 'upstream')
   const chunks = await Array.fromAsync(guard(looping(), { onRunaway: () => seen.push('reported') }))
-  assert.deepEqual([chunks.at(-1).reason.kind, seen], ['error', ['reported', 'closed']])
+  assert.deepEqual([chunks.at(-1).reason.kind, seen], ['max-tokens', ['reported', 'closed']])
   assert.equal(guard(looping(), { enabled: false }), 'upstream')
 })

@@ -31,7 +31,7 @@ const whole = sse(delta({ reasoning: 'r' }), delta({ content: 'A' }, 'stop'))
 test('a Response is edited as its body would be', async () => {
   const parser = parserWith((response) => (assert.ok(response instanceof Response && response.status === 201), readBody(response)))
   assert.deepEqual(await outcome(parser, new Response(whole, { status: 201 })), ['r', 'A', 'stop'])
-  assert.deepEqual(await outcome(parser, new Response(sse(delta({ reasoning: 'r' })), { status: 201 })), ['r', 'INCOMPLETE'])
+  assert.deepEqual(await outcome(parser, new Response(sse(delta({ reasoning: 'r' })), { status: 201 })), ['r', 'TRANSPORT'])
 })
 
 test('what the wrapper does not get to read is parsed as without it', async () => {
@@ -45,7 +45,7 @@ test('a reply is cut only if the parser too would not take its last event as the
   const thought = delta({ reasoning_content: 'r' })
   assert.deepEqual(await outcome(endsOnUsage, sse(delta({ content: 'A' }), usage)), ['A', 'stop'])
   assert.deepEqual(await outcome(endsOnUsage, sse(thought, usage)), ['r', 'stop'])
-  assert.deepEqual(await outcome(endsOnUsage, sse(thought)), ['r', 'INCOMPLETE'])
-  assert.deepEqual(await outcome(parserWith(String), sse(thought, usage)), ['r', 'INCOMPLETE'])
-  assert.deepEqual(await outcome(parserWith(String, () => true), sse(thought)), ['r', 'INCOMPLETE'])
+  assert.deepEqual(await outcome(endsOnUsage, sse(thought)), ['r', 'TRANSPORT'])
+  assert.deepEqual(await outcome(parserWith(String), sse(thought, usage)), ['r', 'TRANSPORT'])
+  assert.deepEqual(await outcome(parserWith(String, () => true), sse(thought)), ['r', 'TRANSPORT'])
 })
