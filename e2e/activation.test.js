@@ -1,18 +1,18 @@
 // The patch takes effect in a running DSH. No test here restarts DSH in order to load it.
 import assert from 'node:assert/strict'
-import { readFile, rm, utimes, writeFile } from 'node:fs/promises'
+import { appendFile, readFile, utimes, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
 import { APPLIED, cli, FILES, poll, release, replies, scriptToolTurn, stateWhere, TOOL_TURN, toolTurn } from './harness/guard.js'
-import { checkout, createHome, until } from './harness/index.js'
+import { createHome, until } from './harness/index.js'
+import { isCallStopped, manage, SUBSCRIPTIONS } from './harness/live.js'
 
 const SWALLOWED_TURN = [['reasoning: I should look.']]
 const codes = ({ problems }) => problems.map(({ code, cause }) => [code, cause].filter(Boolean).join(': '))
 
 test('one DSH, from its first boot', async (t) => {
   const home = await createHome(t)
-  await home.plugin('add', await home.pack(join(checkout, 'e2e/reloader')))
   const dsh = await home.boot()
   const session = await dsh.newSession()
 
@@ -42,15 +42,15 @@ test('one DSH, from its first boot', async (t) => {
     const state = await poll(dsh)
     assert.deepEqual([state.protection, state.disk, state.problems, state.kimiCallsWork], ['protected', 'patched', [], true])
     const { text } = await dsh.command(session, '/channel-guard STATUS')
-    assert.match(text, /^Protected\. Subscriptions 1\.0\.0; Channel Guard \S+; DSH 0\.1\.0-rc\.8\.\n- Kimi: protected\n/)
+    assert.match(text, /^Protected \(Subscriptions 1\.0\.0; Channel Guard \S+; DSH 0\.\S+\)\n.*\n- Kimi: Protected\.\n/)
     assert.doesNotMatch(text, /restart/i)
   })
 
   await t.test('restore and apply take effect at once, from the slash command', async () => {
-    assert.match((await dsh.command(session, '/channel-guard Restore')).text, /^Turned off\./)
+    assert.match((await dsh.command(session, '/channel-guard Restore')).text, /^Turned off /)
     assert.equal((await poll(dsh)).patchLoaded, false)
     assert.deepEqual(await toolTurn(home, dsh), SWALLOWED_TURN)
-    assert.match((await dsh.command(session, '/channel-guard APPLY')).text, /^Protected\./)
+    assert.match((await dsh.command(session, '/channel-guard APPLY')).text, /^Protected /)
     assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN)
   })
 
@@ -70,7 +70,7 @@ test('one DSH, from its first boot', async (t) => {
     home.kimi.reply({ think: 'Hm.', say: ['Before ', rest.promise, 'and after.'] })
     const turn = dsh.prompt(streaming, 'Hi')
     await until(() => home.kimi.requests.length > requestsBefore)
-    const act = (action) => dsh.api(`channel-guard.${action}`, {}, `/channel-guard.${action}`)
+    const act = (action) => dsh.api(`channel-guard.${action}`)
     for (let round = 0; round < 20; round++) {
       assert.equal((await act('restore')).protection, 'off')
       assert.equal((await act('apply')).protection, 'protected')
@@ -83,25 +83,42 @@ test('one DSH, from its first boot', async (t) => {
 
   await t.test('an upgrade that DSH has not loaded leaves the running release with its patch', async () => {
     await home.plugin('add', await release(home, '1.1.0'))
-    assert.match((await dsh.printed(/Applied channel isolation patch to Subscriptions 1\.1\.0.*/))[0], /Restart DSH fully: it is still running/)
+    assert.match((await dsh.printed(/Applied channel isolation patch to Subscriptions 1\.1\.0.*/))[0], /Restart DSH fully. Subscriptions has changed/)
     const state = await poll(dsh)
     assert.deepEqual([state.protection, state.versions.running, state.versions.subscriptions, state.problems], ['protected', '1.0.0', '1.1.0', []])
     assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN)
   })
 
-  await t.test('an upgrade that DSH loads before it is patched is whole from its first request', async () => {
-    // DSH 0.2.x loads it while it still holds the installer's lock, for which the watcher waits.
-    const tarball = await release(home, '1.2.0')
-    const lock = join(home.profileDir, 'package.json.lock')
-    await writeFile(lock, `${dsh.child.pid}\n`)
-    await home.plugin('add', tarball)
-    assert.doesNotMatch(await readFile(join(home.subscriptionsDir, 'lib/wire.js'), 'utf8'), /dsh-channel-guard:begin/)
-    assert.equal((await dsh.command(session, '/reload')).kind, 'success')
+  await t.test('and gives it that patch again when the guard is turned off and on', async () => {
+    await dsh.api('channel-guard.restore')
+    assert.deepEqual(await toolTurn(home, dsh), SWALLOWED_TURN)
+    const state = await dsh.api('channel-guard.apply')
+    assert.deepEqual([state.protection, state.versions.running, state.problems], ['protected', '1.0.0', []])
     assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN)
-    await rm(lock)
+  })
+
+  await t.test('the state follows Subscriptions as it is removed on the Plugins page', async () => {
+    await manage(dsh, 'removeBundle', { name: SUBSCRIPTIONS })
+    const state = await stateWhere(dsh, ({ disk }) => disk === 'missing')
+    assert.deepEqual([state.protection, state.families, state.problems], ['no-subscriptions', [], []])
+  })
+
+  await t.test('a release that is added there is whole from its first request, though DSH loads it before it is patched', async () => {
+    await manage(dsh, 'installBundle', { spec: await release(home, '1.2.0') })
+    assert.match((await poll(dsh)).protection, /^(checking|protected)$/)
+    assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN)
     assert.match(dsh.stderr, /Subscriptions 1\.2\.0\. The patch is active now/)
     const state = await poll(dsh)
     assert.deepEqual([state.protection, state.versions.running], ['protected', '1.2.0'])
+  })
+
+  await t.test('Subscriptions is not called protected while it is switched off', async () => {
+    await manage(dsh, 'setBundleEnabled', { name: SUBSCRIPTIONS, enabled: false })
+    const off = await stateWhere(dsh, ({ protection }) => protection !== 'checking')
+    assert.deepEqual([off.protection, off.families, off.problems], ['subscriptions-off', [], []])
+    await manage(dsh, 'setBundleEnabled', { name: SUBSCRIPTIONS, enabled: true })
+    assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN)
+    assert.equal((await poll(dsh)).protection, 'protected')
   })
 
   await t.test('an upgrade while DSH is stopped is whole from the next boot, and the boot after that is silent', async () => {
@@ -118,31 +135,40 @@ test('one DSH, from its first boot', async (t) => {
     assert.deepEqual(await toolTurn(home, warm), TOOL_TURN)
     const state = await poll(warm)
     assert.deepEqual([warm.stderr, state.protection, state.problems], ['', 'protected', []])
+    await warm.stop()
+  })
+
+  await t.test('a comment saved as GBK, or text after a block where there was no final newline, needs no restart', async () => {
+    await cli(home, 'restore')
+    const [wire, messages] = FILES.map((file) => join(home.subscriptionsDir, file))
+    await appendFile(wire, Buffer.from('// \xcd\xa8\xb5\xc0\xe4\xb8\n', 'latin1'))
+    await appendFile(messages, '// no final newline')
+    await cli(home, 'apply')
+    await appendFile(messages, '// added later\n')
+    const edited = await home.boot()
+    const state = await stateWhere(edited, ({ protection }) => protection !== 'checking')
+    assert.deepEqual([state.protection, state.problems], ['protected', []])
+    assert.deepEqual(await toolTurn(home, edited), TOOL_TURN)
   })
 })
 
 test('where Node refuses the inspector, DSH carries on and asks for a restart', async (t) => {
   const allowed = ['fs-read=*', 'fs-write=*', 'child-process', 'addons', 'worker'].map((it) => `--allow-${it}`)
+  // From Node 25 the permission model covers the network. Only a DSH from npm runs on this Node.
+  if (process.env.E2E_DSH && process.allowedNodeEnvironmentFlags.has('--allow-net')) allowed.push('--allow-net')
   const home = await createHome(t)
   // The permission model forbids fsync too, without which DSH stores no session.
   const noSync = join(home.dir, 'no-sync.mjs')
   await writeFile(noSync, `const file = await (await import('node:fs/promises')).open(import.meta.filename)
     Object.assign(Object.getPrototypeOf(file), { async sync() {}, async datasync() {} })
     await file.close()`)
-  const boot = () => home.boot({ env: { NODE_OPTIONS: `--permission ${allowed.join(' ')} --no-warnings --import=${pathToFileURL(noSync)}` } })
-  // DSH links its own packages into a new home, which the permission model forbids.
-  await home.disable('channel-guard')
-  await (await home.boot()).stop()
-  await home.disable()
-
+  const boot = () => home.boot({ env: { NODE_OPTIONS: `${home.env.NODE_OPTIONS} --permission ${allowed.join(' ')} --no-warnings --import=${pathToFileURL(noSync)}` } })
   const dsh = await boot()
-  assert.match((await dsh.printed(APPLIED))[0], /Restart DSH fully: the running code could not be changed/)
+  assert.match((await dsh.printed(APPLIED))[0], /Restart DSH fully. The change could not be made/)
   const session = await dsh.newSession()
-  assert.match((await dsh.command(session, '/channel-guard apply')).text, /^Not protected\.[^]*Restart DSH fully/)
+  assert.match((await dsh.command(session, '/channel-guard apply')).text, /^Not protected [^]*Restart DSH/)
   assert.deepEqual(codes(await poll(dsh)), ['restart: refused'])
-  const [[thought, message]] = await toolTurn(home, dsh)
-  assert.equal(thought, 'reasoning: I should look.')
-  assert.match(message, /tool call was not run.*Restart DSH, then ask again/)
+  assert.ok(await isCallStopped(home, dsh))
 
   await dsh.stop()
   const warm = await boot()

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { conforms, poll, replies, scriptToolTurn } from './harness/guard.js'
 import { checkout, createHome } from './harness/index.js'
+import { endingOf } from './harness/live.js'
 
 test('without the guard, the answer is stored as reasoning and the first tool call vanishes', async (t) => {
   const home = await createHome(t, { guard: false })
@@ -17,25 +18,40 @@ test('without the guard, the answer is stored as reasoning and the first tool ca
   assert.deepEqual(replies(await dsh.prompt(session, 'Any text files?')), [['reasoning: I should look.']])
 })
 
-test('with no sidecar at all, a reply keeps its answer, and a tool call does not end the session', async (t) => {
+test('with no sidecar at all', async (t) => {
   const home = await createHome(t, { sidecar: 'no-such-sidecar' })
   const dsh = await home.boot()
   const session = await dsh.newSession()
+  const glob = { name: 'glob', arguments: { pattern: '*.txt' } }
 
-  home.kimi.reply({ think: 'Hm.', say: 'Hello.' })
-  assert.deepEqual(replies(await dsh.prompt(session, 'Hi')), [['reasoning: Hm.', 'text: Hello.']])
-  scriptToolTurn(home)
-  const events = await dsh.prompt(session, 'Any text files?')
-  const [[thought, message], ...later] = replies(events)
-  assert.deepEqual([thought, later], ['reasoning: I should look.', []])
-  assert.match(message, /^text: \*\*Channel Guard:\*\* Kimi's tool call was not run\..*`\/channel-guard`[^]*工具调用没有执行/)
-  assert.ok(!events.some(({ type }) => type === 'tool/result'), 'the tool did not run')
+  await t.test('a reply keeps its answer', async () => {
+    home.kimi.reply({ think: 'Hm.', say: 'Hello.' })
+    assert.deepEqual(replies(await dsh.prompt(session, 'Hi')), [['reasoning: Hm.', 'text: Hello.']])
+  })
 
-  home.kimi.forget()
-  assert.deepEqual(replies(await dsh.prompt(session, 'hi')), [['text: OK']])
-  assert.deepEqual(home.kimi.requests.map(({ status }) => status), [200, 200, 200])
-  const { repliesParted, callsStopped } = (await poll(dsh, { sessionId: session })).session
-  assert.deepEqual({ repliesParted, callsStopped }, { repliesParted: 1, callsStopped: 1 })
+  await t.test("no call after Kimi's thought ends the session, and Kimi is told nothing that it did not say", async () => {
+    for (const [reply, kept] of [[{ think: 'Look.' }, ['reasoning: Look.']], [{ think: 'Again.', say: 'Let me look.' }, ['reasoning: Again.', 'text: Let me look.']]]) {
+      home.kimi.reply({ ...reply, calls: [glob] })
+      const events = await dsh.prompt(session, 'Any text files?')
+      assert.deepEqual([replies(events), endingOf(events)], [[kept], 'call-stopped'])
+      assert.ok(!events.some(({ type }) => type === 'tool/call'), 'the tool did not run')
+    }
+    assert.deepEqual(replies(await dsh.prompt(session, 'hi')), [['text: OK']])
+    assert.deepEqual(home.kimi.requests.map(({ status }) => status), [200, 200, 200, 200])
+    const said = home.kimi.requests.at(-1).messages.filter(({ role }) => role === 'assistant').map(({ content }) => content)
+    assert.deepEqual(said, ['Hm.Hello.', 'Look.', 'Again.Let me look.'])
+    const { repliesParted, callsStopped } = (await poll(dsh, { sessionId: session })).session
+    assert.deepEqual({ repliesParted, callsStopped }, { repliesParted: 2, callsStopped: 2 })
+  })
+
+  await t.test('two calls with one id leave a session that DSH can open again', async () => {
+    const sessionId = await dsh.newSession()
+    await dsh.call('session/selectModel', { sessionId, provider: 'glm', model: 'glm-model' })
+    home.kimi.reply({ think: 'Both.', calls: [{ ...glob, id: 'same' }, { ...glob, id: 'same', arguments: { pattern: '*.md' } }] })
+    assert.deepEqual(replies(await dsh.prompt(sessionId, 'Look twice')), [['reasoning: Both.', 'tool-call: glob', 'tool-call: glob'], ['text: OK']])
+    const restarted = await home.restart(dsh)
+    assert.deepEqual(replies(await restarted.prompt(sessionId, 'Still there?')), [['text: OK']])
+  })
 })
 
 test('a provider that is not Subscriptions', async (t) => {
@@ -74,7 +90,7 @@ test('a provider that is not Subscriptions', async (t) => {
     const call = { type: 'tool-call-delta', index: 0, id: 'call_1', name: 'glob', argumentsDelta: '{}' }
     const events = await dsh.prompt(sessionId, JSON.stringify([...block(0, thought).slice(0, 2), call, { type: 'finish', reason: { kind: 'tool-calls' } }]))
     turns++
-    assert.match(replies(events)[0][1], /Kimi's tool call was not run\. The plugin that serves this model/)
+    assert.deepEqual([replies(events), endingOf(events)], [[['reasoning: Hm.']], 'call-stopped-elsewhere'])
   })
 
   await t.test('has colliding blocks parted, with their ends, usage and replay state', async () => {

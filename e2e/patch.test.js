@@ -3,9 +3,9 @@ import assert from 'node:assert/strict'
 import { glob, readFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { APPLIED, cli, conforms, poll, release, replies, scriptToolTurn, sources, stateMatching, stateWhere, TOOL_TURN, toolTurn, watchers } from './harness/guard.js'
 import { createHome, until } from './harness/index.js'
+import { isCallStopped, manage } from './harness/live.js'
 import { standIn } from './harness/patched.js'
 
 const posix = { skip: process.platform === 'win32' }
@@ -68,7 +68,7 @@ test('an unsupported Subscriptions is left alone and reported, and is no worse t
   const { protection, problems } = await poll(dsh)
   assert.deepEqual([protection, problems.map(({ code }) => code)], ['unprotected', ['unsupported']])
   assert.ok(await isGuarded(home, dsh))
-  assert.match((await toolTurn(home, dsh)).flat().at(-1), /tool call was not run/)
+  assert.ok(await isCallStopped(home, dsh))
   assert.deepEqual(await sources(home.subscriptionsDir), before)
   assert.equal(dsh.stderr.trim().split('\n').length, 1)
 })
@@ -87,14 +87,14 @@ test("an upgrade on which only Kimi's fixes fail gives the way back, and does no
   assert.deepEqual([beforeRestart.protection, beforeRestart.problems.map(({ code, cause }) => [code, cause])], ['protected', [['kimi-left-out', 'after-restart']]])
 
   dsh = await home.restart(dsh)
-  assert.match((await toolTurn(home, dsh)).flat().at(-1), /tool call was not run/)
+  assert.ok(await isCallStopped(home, dsh))
   assert.deepEqual(home.kimi.requests.map(({ status }) => status), [200])
 
   const session = await dsh.newSession()
   await dsh.command(session, '/channel-guard off')
   const { kind, text } = await dsh.command(session, '/channel-guard on')
   assert.equal(kind, 'success')
-  assert.match(text, /^Partly protected\..*\n- Kimi: not protected [^]*refuses sessions in which it has already used a tool/)
+  assert.match(text, /^Partly protected [^]*- Kimi: Not protected[^]*refuses sessions in which it has already used a tool/)
   assert.match(text, goBack)
   assert.match(dsh.stderr, /Kimi is not protected.*The other fixes are active now\./)
 
@@ -159,12 +159,10 @@ test('switching the row off in a running DSH stops the sidecar, and on again wra
   const dsh = await home.boot()
   await dsh.printed(APPLIED)
   const turn = async (on) => {
-    // DSH drops a change that closely follows another, so this one is made until it has an effect.
-    await until(async () => {
-      await (on ? home.disable() : home.disable('channel-guard'))
-      await sleep(500)
-      return (await watchers(home)).length === Number(on)
-    })
+    const plugins = await dsh.api('pluginManager/listPlugins', { args: {} })
+    await manage(dsh, 'setPluginEnabled', { id: plugins.find(({ patchId }) => patchId === 'channel-guard').entryId, enabled: on })
+    if (on) assert.match((await poll(dsh)).protection, /^(checking|protected)$/)
+    await until(async () => (await watchers(home)).length === Number(on))
     assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN, 'the patch stays loaded, as it stays on disk')
   }
   await turn(false)

@@ -1,6 +1,5 @@
 // How the host half reaches DSH's endpoints, agents and session logs. recall/compat.js has what only recall needs.
 import { safely } from './host/log.js'
-import { chunksOfStream } from './recovered/chunks.js'
 
 /**
  * A plugin's Cordis context. DSH publishes no types that hold for every supported version.
@@ -34,6 +33,13 @@ export function serve(ctx, handlers) {
     }
   })
 }
+
+/**
+ * Has the open pages ask for the guard's state again. DSH passes only a fixed list of events on to its pages. This one
+ * carries nothing and only has them fetch their commands anew, and DSH sends it itself when the guard's row starts or stops.
+ * @param {Context} ctx
+ */
+export const tellPages = (ctx) => safely(ctx, 'The open pages were not told of a change', () => ctx.emit('commands/change'))
 
 /** @type {(handler: Handler, payload: unknown, signal: AbortSignal) => Promise<object>} A handler's outcome, as DSH's RPC words it. */
 async function resultOf(handler, payload, signal) {
@@ -99,26 +105,4 @@ export async function readEventsById(ctx, sessionId) {
   } finally {
     observation[Symbol.dispose]()
   }
-}
-
-/**
- * One event of an open session, for a caller that cannot wait. DSH has deprecated `eventAt` and offers nothing in its place,
- * so features.js reports healing as off on a host that has dropped it.
- * @param {Session} session
- * @param {number} seq
- * @returns {SessionEvent | undefined}
- */
-export function eventAt(session, seq) {
-  return session.eventAt(seq)
-}
-
-/**
- * The raw chunks that an `assistant/message` event was assembled from, with a packed run of deltas as one.
- * The list has a hole wherever the log holds something else, or is in a format that is not known here.
- * @param {Session} session
- * @param {SessionEvent} reply
- * @returns {(import('../patch/js/channels.js').Chunk | undefined)[]}
- */
-export function rawChunks(session, reply) {
-  return session.header.version === 4 && Array.isArray(reply.data.stream) ? chunksOfStream(reply.data.stream) : [undefined]
 }

@@ -1,4 +1,5 @@
 // What the host half needs of DSH. Each row of the plugin checks its needs at start, so that no feature goes off in silence.
+import { tellPages } from './compat.js'
 import { safely, warn } from './host/log.js'
 
 /** @import { Agent, Context } from './compat.js' */
@@ -8,7 +9,7 @@ import { safely, warn } from './host/log.js'
 /**
  * @typedef {object} Need
  * @property {Row} row
- * @property {string} feature What is off without it: a key of FEATURE_NAMES.
+ * @property {string} feature What is off without it: wording/strings.js has its name under `feature.`.
  * @property {string} need What DSH must have, as its source names it.
  * @property {(ctx: Context) => unknown} isMet Asked once DSH has started all its plugins. A throw means no.
  * @property {boolean} [webOnly] A profile that serves no page does not need it.
@@ -20,28 +21,6 @@ import { safely, warn } from './host/log.js'
  * @property {string} need
  * @property {'host' | 'page'} half
  */
-
-/**
- * The English name of each feature of either half, as it reads in the middle of a sentence.
- * @type {Record<string, string | undefined>}
- */
-export const FEATURE_NAMES = {
-  'live-guard': 'keeping replies apart while the patch is not loaded',
-  healing: 'healing the history of damaged sessions',
-  recovered: 'showing the recovered answers of damaged sessions',
-  command: 'the /channel-guard command',
-  status: "the guard's card and notice in the page",
-  recall: 'recalling and editing messages',
-  'recall-edit': 'editing and resending a message',
-  'recall-titles': 'keeping recalled messages out of automatic titles',
-  'recall-reverts': 'putting plan mode and the goal back after a recall',
-  'recall-marker': 'hiding recalled turns in the chat',
-  'recall-updates': "keeping recall's markers and buttons up to date without a reload",
-  'recall-earlier-turns': 'loading the turns before a long recall without being asked',
-  'recall-open-copy': 'opening a copy of a session with its recalled turns',
-  'recall-command-check': 'refusing an edit whose text is a command of the page, such as /model',
-  'recall-focus': 'moving the focus to the composer after a recall or an edit',
-}
 
 /** @type {(ctx: Context) => boolean} */
 const canServe = (ctx) => Boolean(ctx.get('connection').fetch.register)
@@ -65,6 +44,7 @@ const ifPresentHas = (service, ...methods) => (ctx) => !ctx.get(service) || hasA
 const NEEDS = [
   { row: 'guard', feature: 'live-guard', need: 'llm.stream', isMet: (ctx) => ctx.get('llm').stream },
   { row: 'guard', feature: 'healing', need: 'sessions.get and sessions.list', isMet: (ctx) => ctx.get('sessions').get && ctx.get('sessions').list },
+  { row: 'guard', feature: 'healing', need: 'sessionQuery.observeSession', isMet: canReadLogs },
   { row: 'guard', feature: 'command', need: 'commands.register', webOnly: true, isMet: (ctx) => ctx.get('commands').register },
   { row: 'guard', feature: 'status', need: 'connection.fetch', webOnly: true, isMet: canServe },
   { row: 'recall', feature: 'recall', need: 'connection.fetch', webOnly: true, isMet: canServe },
@@ -92,7 +72,6 @@ const NEEDS = [
  * @type {(Omit<Need, 'isMet' | 'webOnly'> & {isMet: (agent: Agent, source?: string) => unknown})[]}
  */
 const AGENT_NEEDS = [
-  { row: 'guard', feature: 'healing', need: 'session.eventAt', isMet: ({ session }) => session.eventAt },
   { row: 'guard', feature: 'healing', need: 'session format 4', isMet: hasKnownFormat },
   { row: 'recall', feature: 'recall', need: 'session format 4', isMet: hasKnownFormat },
   { row: 'recall', feature: 'recall', need: 'session.surface and session.append', isMet: ({ session }) => session.surface?.nodes && session.append },
@@ -106,6 +85,9 @@ const AGENT_NEEDS = [
     isMet: ({ session }, source) => source && hasAll(session, 'inheritedEventCount'),
   },
 ]
+
+/** Every feature that the host half checks at its start. */
+export const FEATURES = [...NEEDS, ...AGENT_NEEDS].map(({ feature }) => feature)
 
 /** A page cannot fill the terminal or DSH's memory with its reports. */
 const MOST_MISSING = 50
@@ -181,15 +163,11 @@ export function reportMissing(ctx, feature, need, half = 'host') {
     const missing = missingFeatures(ctx)
     if (missing.length >= MOST_MISSING || missing.some((it) => it.feature === feature && it.need === need)) return
     missing.push({ feature, need, half })
-    warn(ctx, `${describeMissing({ feature, need, half }, await dshVersion(ctx))} Update dsh-channel-guard, and report it if that does not help.`)
+    tellPages(ctx)
+    const [{ featureName }, { english }, dsh] = await Promise.all([import('./wording/problems.js'), import('./wording/strings.js'), dshVersion(ctx)])
+    const cause = `because ${half === 'page' ? 'its page' : 'it'} lacks ${need}`
+    warn(ctx, `Not available on ${dsh ? `DSH ${dsh}` : 'this DSH'}: ${featureName(feature, english)}, ${cause}. Look for an update of Channel Guard.`)
   })
-}
-
-/** @type {(missing: MissingFeature, dsh: string | undefined) => string} */
-export function describeMissing({ feature, need, half }, dsh) {
-  const name = Object.hasOwn(FEATURE_NAMES, feature) ? FEATURE_NAMES[feature] : feature
-  const host = dsh ? `DSH ${dsh}` : 'this DSH'
-  return `Not available on ${host}: ${name}, because ${half === 'page' ? 'its page' : 'it'} lacks ${need}.`
 }
 
 /**

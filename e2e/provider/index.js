@@ -1,9 +1,14 @@
 // Streams the chunks that the prompt spells out in JSON, and prints what is left of them after every other listener.
+// It also prints each thought of any provider, since DSH logs a reply only when it has ended.
 import { LlmAdapter } from '@deepseek-ai/dsh-llm'
 
 const sent = new WeakSet()
 
 class Scripted extends LlmAdapter {
+  async listModels(provider) {
+    return ['any', 'kimi-k3'].map((id) => ({ provider, id, name: id }))
+  }
+
   async *stream({ messages, purpose }) {
     const prompt = messages.findLast(({ source }) => source.kind === 'user')
     for (const chunk of purpose ? [{ type: 'finish', reason: { kind: 'stop' } }] : JSON.parse(prompt.content[0].text)) {
@@ -23,6 +28,7 @@ export function apply(ctx) {
       seen.push({ chunk, same: sent.has(chunk) })
       if (chunk.type === 'finish' && !purpose) console.error(`streamed ${JSON.stringify(seen)}`)
       yield chunk
+      if (chunk.type === 'reasoning-delta') console.error(`thought ${chunk.text}`)
     }
   }, { global: true, prepend: true })
 }

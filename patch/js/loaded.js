@@ -18,6 +18,7 @@ const PUT_THERE_BY = /* @__PURE__ */ Symbol.for('dsh-channel-guard.put-there-by.
  * @property {Function[]} wrappers The functions that it put in place, which tell two instances of a module apart.
  * @property {Function[]} originals The functions that it wrapped, through which the plugin reaches the module's scope.
  * @property {() => void} remove Puts the original functions back. A reply that is streaming goes on as it began.
+ * @property {() => void} [putBack] Undoes `remove`. The blocks of release 0.2.0 lack it.
  */
 
 /**
@@ -30,18 +31,17 @@ const PUT_THERE_BY = /* @__PURE__ */ Symbol.for('dsh-channel-guard.put-there-by.
  */
 
 /**
+ * Wraps each function in place of any earlier patch block's wrapper, so that none is wrapped twice. The earlier block is
+ * not removed, so that it is in force again if this one is removed first.
  * @param {string} url
  * @param {string} id
  * @param {Wrap[]} wraps
  */
 export function loadBlock(url, id, wraps) {
-  // An earlier patch block makes way, so that no function is wrapped twice.
-  for (const { get } of wraps) get()[PUT_THERE_BY]?.remove()
-
   /** @type {Set<LoadedBlock>} */
   const loaded = /** @type {any} */ (globalThis)[LOADED_BLOCKS] ??= new Set()
-  /** @type {(() => void)[]} The last wrapper comes off first, since two fixes may wrap one function. */
-  const undo = []
+  /** @type {{putOn: () => void, takeOff: () => void}[]} */
+  const layers = []
   /** @type {LoadedBlock} */
   const record = {
     url,
@@ -51,22 +51,40 @@ export function loadBlock(url, id, wraps) {
     originals: [],
     remove() {
       loaded.delete(record)
-      for (const unwrap of undo.splice(0)) unwrap()
+      // The last wrapper comes off first, since two fixes may wrap one function.
+      for (const { takeOff } of [...layers].reverse()) takeOff()
+    },
+    putBack() {
+      loaded.add(record)
+      for (const { putOn } of layers) putOn()
     },
   }
+  // It is listed from the start, so that a block which throws halfway can be removed too.
+  loaded.add(record)
 
   for (const { get, set, wrap } of wraps) {
-    const original = get()
-    let inForce = wrap(original)
-    // Other modules may keep a copy of this function. Going through `inForce` lets `remove` reach those too.
-    const replacement = (/** @type {unknown[]} */ ...args) => inForce(...args)
+    const displaced = get()
+    const original = displaced[PUT_THERE_BY] === record ? displaced : unwrapped(displaced)
+    const wrapper = wrap(original)
+    // Other modules may keep a copy of this function. Asking at each call lets `remove` reach those too.
+    const replacement = (/** @type {unknown[]} */ ...args) => (loaded.has(record) ? wrapper : original)(...args)
     set(Object.assign(replacement, original, { [PUT_THERE_BY]: record }))
     record.wrappers.push(replacement)
     record.originals.push(original)
-    undo.unshift(() => {
-      inForce = original
-      if (get() === replacement) set(original)
+    layers.push({
+      putOn: () => set(replacement),
+      takeOff: () => get() === replacement && set(loaded.has(displaced[PUT_THERE_BY]) ? displaced : original),
     })
   }
-  loaded.add(record)
+}
+
+/**
+ * @param {any} fn
+ * @returns {Function} The module's own function under any wrappers of patch blocks.
+ */
+function unwrapped(fn) {
+  /** @type {LoadedBlock | undefined} */
+  const record = fn[PUT_THERE_BY]
+  const under = record?.originals[record.wrappers.indexOf(fn)]
+  return under ? unwrapped(under) : fn
 }

@@ -49,6 +49,7 @@ function assembleProse(chunks) {
  * @param {readonly Chunk[]} chunks
  */
 export function isFinishedWithoutCalls(chunks) {
+  /** @type {{kind: string, message?: string} | undefined} */
   const reason = chunks.find((chunk) => chunk.type === 'finish')?.reason
   // Subscriptions' runaway guard reports the replies that it cuts as a normal stop, with this message.
   const isFinished = reason?.kind === 'stop' && reason.message !== 'runaway_loop_detected'

@@ -1,9 +1,9 @@
 // Answers the page's endpoints with the guard's state, and the slash command with the same state in English.
 import { openAgent } from '../compat.js'
 import { dshVersion, missingFeatures } from '../features.js'
+import { describeState } from '../wording/text.js'
 import { oneLine } from './log.js'
 import { stateOf } from './state.js'
-import { describeState } from './words.js'
 
 /** @import { Context, Session } from '../compat.js' */
 /** @import { Guard } from './guard.js' */

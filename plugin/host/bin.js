@@ -3,7 +3,7 @@
 import { findBinary } from './binary.js'
 import { isRunnable } from './cache.js'
 import { printWarning } from './log.js'
-import { packageDir } from './paths.js'
+import { ownNode, packageDir } from './paths.js'
 
 /** @type {NodeJS.Signals[]} */
 const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
@@ -11,7 +11,7 @@ const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
 const isWindows = process.platform === 'win32'
 const args = process.argv.slice(2)
 // The sidecar runs from a copy, so it must be told where this package is in order to look for Subscriptions beside it.
-const env = { ...process.env, DSH_CHANNEL_GUARD_PACKAGE_DIR: packageDir }
+const env = { ...ownNode(), ...process.env, DSH_CHANNEL_GUARD_PACKAGE_DIR: packageDir }
 
 try {
   const binary = await findBinary({ user: packageDir, warn: printWarning, building: announceBuild })

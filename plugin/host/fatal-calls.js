@@ -1,110 +1,86 @@
-// Kimi refuses a history in which a tool call has no reasoning beside it, so one call that runs before the patch is
-// loaded would end the whole session. Without the guard, Subscriptions swallows that call and the session lives.
+// A Kimi that thinks refuses a history in which a tool call has no reasoning beside it, so one call that runs before the
+// patch is loaded ends the whole session. Such a call is stopped, and the reply ends with a record that the page explains.
 import { kindOf } from '../../patch/js/channels.js'
-import { stateOf } from './state.js'
 
 /** @import { Chunk } from '../../patch/js/channels.js' */
 /** @import { Guard } from './guard.js' */
 /** @import { Request } from './live.js' */
 
+/** The causes of the live guard's endings, which are recorded as those of patch/js/causes.js are. */
+const STOPPED_CALL = { unpatched: 'call-stopped', otherPlugin: 'call-stopped-elsewhere' }
+
+/** The vendors that refuse such a history, by any name that a provider or a model may have. */
+const STRICT_VENDOR = /kimi|moonshot|\bk\d|deepseek/i
+
+/** Subscriptions' own providers, whose ids have a prefix under its setting `namespacedRoutes`. Any other is a user's own, and may lead to Kimi. */
+const OWN_PROVIDER = /^(subscriptions-)?(kimi|glm|qwen|copilot|cursor|kiro|ernie|spark|perplexity|jetbrains|replit|cody|ollama|claude|antigravity|codex|grok)$/
+
+/** The finishes after which DSH would run the calls. Any other has an explanation of its own. */
+const FINISHES_WITH_CALLS = ['stop', 'tool-calls']
+
 /**
- * The vendors that refuse such a history. A user's own provider may lead to one, so they are known by any name that the
- * provider or the model may have. A wrong guess stops only calls that would have been lost anyway.
+ * How likely a vendor is to refuse the request that follows a call. Only a `sure` one has a call stopped that would have run
+ * without the guard. Other hosts serve the strict vendors' models too, so a model's name makes it no more than `possible`.
+ * @type {(guard: Guard, request: Request) => 'none' | 'possible' | 'sure'}
  */
-const STRICT_VENDORS = Object.entries({ Kimi: /kimi|moonshot|\bk\d/i, DeepSeek: /deepseek/i })
+function riskOfRefusal(guard, { provider = '', model }) {
+  const hasStrictName = STRICT_VENDOR.test(`${provider} ${model}`)
+  if (guard.isOutsideSubscriptions(provider)) return hasStrictName ? 'possible' : 'none'
 
-/** Subscriptions' names for Kimi, without and with its setting `namespacedRoutes`. */
-const KIMI_PROVIDERS = ['kimi', 'subscriptions-kimi']
-
-/** The finishes after which DSH keeps the reply. Any other has an explanation of its own. */
-const KEPT_FINISHES = ['stop', 'tool-calls', 'max-tokens']
-
-/**
- * Keeps a reply's tool calls from running if they would end the session.
- * @type {(chunks: AsyncIterable<Chunk>, guard: Guard, request: Request) => AsyncIterable<Chunk>}
- */
-export function withoutFatalCalls(chunks, guard, request) {
-  const [vendor] = STRICT_VENDORS.find(([, names]) => names.test(`${request.provider} ${request.model}`)) ?? []
-  return vendor && !getsReasoning(guard, request) ? stopSwallowedCalls(chunks, guard, request, vendor) : chunks
+  const isUsersOwn = !OWN_PROVIDER.test(provider)
+  const proof = guard.proof()
+  const isLeftOut = isUsersOwn && proof?.fixes?.some(({ id, state }) => id === 'custom-vendor-reasoning' && state === 'unsupported')
+  if (proof?.kimiGetsReasoning && !isLeftOut) return 'none'
+  if (STRICT_VENDOR.test(provider)) return 'sure'
+  return hasStrictName || isUsersOwn ? 'possible' : 'none'
 }
 
 /**
- * Whether a provider's next request is known to carry the reasoning that goes with a call.
- * @type {(guard: Guard, request: Request) => boolean}
+ * @param {Guard} guard
+ * @param {Request} request
+ * @returns {(chunks: AsyncIterable<Chunk>) => AsyncIterable<Chunk>} Keeps a reply's tool calls from running if they would end the session.
  */
-function getsReasoning(guard, { provider = '' }) {
-  if (guard.isOutsideSubscriptions(provider) || !guard.kimiCallsWork) return false
-  if (KIMI_PROVIDERS.includes(provider)) return true
-  // Either of two fixes sends it to the vendors that users set up themselves.
-  const isFirstLeftOut = guard.proof()?.fixes?.some(({ fix, state }) => fix === 'custom vendor reasoning' && state !== 'already-fixed')
-  return !isFirstLeftOut || guard.loadedFixes().has('retries')
+export function callStopper(guard, request) {
+  return riskOfRefusal(guard, request) === 'none' ? (chunks) => chunks : (chunks) => stopFatalCalls(chunks, guard, request)
 }
 
 /**
- * If a reply's first call would have been swallowed, leaves out all its calls and ends it with a message that says why.
  * @param {AsyncIterable<Chunk>} chunks A reply as the provider gave it.
  * @param {Guard} guard
  * @param {Request} request
- * @param {string} vendor
  * @returns {AsyncGenerator<Chunk>}
  */
-async function* stopSwallowedCalls(chunks, guard, request, vendor) {
-  /** @type {Map<number, string>} The first kind of content at each index, which is the kind that DSH gives it. */
-  const kindAt = new Map()
-  /** @type {boolean | undefined} Decided at the first call. */
+async function* stopFatalCalls(chunks, guard, request) {
+  /** @type {Set<number | undefined>} DSH would swallow a call at an index that has text or reasoning. */
+  const proseIndexes = new Set()
+  /** Whether a thought came with no `block-start`. A parser that announces one is someone's mended parser, with a mended history. */
+  let isParserFaulty = false
+  let isThoughtAnnounced = false
+  /** @type {boolean | undefined} Decided at the first call, for all of them. */
   let stopsCalls
 
-  /** @param {number} index */
-  function wouldBeSwallowed(index) {
-    if (kindAt.has(index)) return true
-    // A patched parser has moved the call out of the thought. Unpatched, it puts whatever follows the thought on its index.
-    const followsThought = [...kindAt.values()].join() === 'reasoning'
-    return followsThought && !guard.isOutsideSubscriptions(request.provider) && guard.loadedFixes().has('chat stream')
+  /** @param {Chunk} call */
+  function isFatal({ index }) {
+    // The patch may have arrived since the reply began, in time for the request that follows the call.
+    const risk = riskOfRefusal(guard, request)
+    return proseIndexes.has(index) ? risk !== 'none' : risk === 'sure' && isParserFaulty
   }
 
   for await (const chunk of chunks) {
     const kind = kindOf(chunk)
-    const index = chunk.index ?? 0
-    if (kind === 'tool-call') {
-      // The patch may have arrived since the reply began, in time for the request that follows the call.
-      stopsCalls ??= wouldBeSwallowed(index) && !getsReasoning(guard, request)
-      if (stopsCalls) continue
+    if (kind === 'tool-call' && (stopsCalls ??= isFatal(chunk))) continue
+    if (kind === 'text' || kind === 'reasoning') proseIndexes.add(chunk.index)
+    if (kind === 'reasoning') {
+      isThoughtAnnounced ||= chunk.type === 'block-start'
+      isParserFaulty ||= !isThoughtAnnounced
     }
-    if (kind && !kindAt.has(index)) kindAt.set(index, kind)
-
-    if (stopsCalls && chunk.type === 'finish' && KEPT_FINISHES.includes(chunk.reason?.kind ?? '')) {
+    if (stopsCalls && chunk.type === 'finish' && FINISHES_WITH_CALLS.includes(chunk.reason?.kind ?? '')) {
       guard.activityIn(request.sessionId).callsStopped++
-      const messageIndex = Math.max(...kindAt.keys()) + 1
-      yield { type: 'block-start', index: messageIndex, blockType: 'text' }
-      yield { type: 'text-delta', index: messageIndex, text: stoppedCallMessage(guard, request, vendor) }
-      yield { type: 'finish', reason: { kind: 'stop' } }
+      const cause = guard.isOutsideSubscriptions(request.provider) ? STOPPED_CALL.otherPlugin : STOPPED_CALL.unpatched
+      // This is the only ending with which DSH keeps the text and does not take the reply for whole.
+      yield { type: 'finish', reason: { kind: 'max-tokens', channelGuard: { version: 1, cause } } }
     } else {
       yield chunk
     }
   }
-}
-
-/**
- * It is stored with the reply and read in any client, so it is in both languages.
- * @type {(guard: Guard, request: Request, vendor: string) => string}
- */
-function stoppedCallMessage(guard, { provider }, vendor) {
-  const [english, chinese] = guard.isOutsideSubscriptions(provider)
-    ? [
-        `The plugin that serves this model mixed the call into the thought, so ${vendor} might have refused every later message in this session. Channel Guard can patch only Subscriptions. Use another provider for tools.`,
-        `提供此模型的插件把调用混进了思考，执行后 ${vendor} 可能会拒绝本会话此后的所有消息。Channel Guard 只能修补 Subscriptions，需要工具时请换用其他服务商。`,
-      ]
-    : explainUnpatched(stateOf(guard), vendor)
-  return `**Channel Guard:** ${vendor}'s tool call was not run. ${english}\n\n**Channel Guard：** ${vendor} 的工具调用没有执行。${chinese}`
-}
-
-/** @type {(state: import('./state.js').GuardState, vendor: string) => string[]} The cause and the next step, in English and in Chinese. */
-function explainUnpatched({ protection, problems }, vendor) {
-  let step = ['Use another model for tools, or type `/channel-guard` for the cause and the remedy.', '需要工具时请换用其他模型，或输入 `/channel-guard` 查看原因和解决办法。']
-  if (problems[0]?.code === 'restart') step = ['Restart DSH, then ask again.', '请重启 DSH 后再问一次。']
-  else if (protection === 'checking') step = ['The patch is on its way; ask again in a moment.', '补丁正在准备中，请稍后再问一次。']
-  return [
-    `Subscriptions is running without the patch for ${vendor}, so ${vendor} would have refused every later message in this session. ${step[0]}`,
-    `Subscriptions 尚未加载 ${vendor} 的补丁，执行后 ${vendor} 会拒绝本会话此后的所有消息。${step[1]}`,
-  ]
 }

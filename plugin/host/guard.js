@@ -1,9 +1,10 @@
 // The one place that knows what is on disk, what DSH is running and how the watcher is. It acts on each report.
+import { tellPages } from '../compat.js'
 import { hostStarted } from '../features.js'
 import { followReport, refusal } from './activation/index.js'
-import { allLoadedBlocks, areSameModules, blocksIn, exportClassOf, hasRightBlock, LoadedModules, newestInstances } from './activation/modules.js'
-import { note, warn } from './log.js'
-import { isWritten, leavesKimiOut, Sidecar } from './sidecar.js'
+import { allLoadedBlocks, areSameModules, blocksIn, exportClassOf, LoadedModules, SUBSCRIPTIONS } from './activation/modules.js'
+import { note, safely, warn } from './log.js'
+import { Sidecar } from './sidecar.js'
 
 /** @import { Running } from './activation/index.js' */
 /** @import { Report } from './sidecar.js' */
@@ -14,11 +15,12 @@ const PATCH_WAIT_MS = 8000
 /** The longest that a user who asks for the state waits for the watcher to look again. */
 const FRESH_LOOK_MS = 2000
 
+/** @type {Running} The loaded code is the process's, so what is known of it outlives a row that is switched off and on. */
+let running = { modules: [] }
+
 export class Guard {
   /** @type {Report | undefined} The watcher's last report. */
   report
-  /** @type {Running} */
-  running = { modules: [] }
   /** @type {WatcherHealth} */
   watcher = { state: 'starting' }
 
@@ -61,6 +63,10 @@ export class Guard {
     this.#sidecar.stop()
   }
 
+  get running() {
+    return running
+  }
+
   /** Whether the user has turned the guard off. */
   get isOff() {
     return this.report?.state === 'held'
@@ -87,11 +93,14 @@ export class Guard {
     return adapter !== undefined && modules !== undefined && !exportClassOf(modules, adapter)
   }
 
-  /** Whether DSH is running a Subscriptions. One that has been uninstalled runs on for as long as DSH keeps its providers. */
+  /** Whether DSH is running a Subscriptions. The modules of one that was switched off or uninstalled stay loaded. */
   get runsSubscriptions() {
-    if (this.modules()?.length === 0) return false
-    if (this.report?.state !== 'missing') return true
-    return [...this.#adapters()?.values() ?? []].some(({ adapter }) => exportClassOf(this.modules() ?? [], adapter))
+    const modules = this.modules()
+    if (modules?.length === 0) return false
+    const rows = [...this.#ctx.get('loader')?.entries?.() ?? []]
+    // Either sign is enough: it may have no provider yet, and its row may have another name.
+    return rows.some(({ options, fiber }) => options.name === SUBSCRIPTIONS && fiber?.uid)
+      || [...this.#adapters()?.values() ?? []].some(({ adapter }) => exportClassOf(modules ?? [], adapter))
   }
 
   /** @returns {Map<string | undefined, {adapter: object}> | undefined} DSH's own record of what serves each provider. */
@@ -99,24 +108,16 @@ export class Guard {
     return this.#ctx.get('llm')?.adapters
   }
 
-  /** The names of the fixes that are in force in the modules that DSH uses, as those modules tell it. */
-  loadedFixes() {
-    const modules = this.modules()
-    const patchBlocks = modules ? newestInstances(modules).flatMap(blocksIn) : allLoadedBlocks()
-    return new Set(patchBlocks.flatMap(({ fixes }) => fixes))
+  /** Whether any patch block is in force in the modules that DSH uses, as those modules tell it. */
+  get isPatchLoaded() {
+    return (this.modules()?.flatMap(blocksIn) ?? allLoadedBlocks()).length > 0
   }
 
-  /** The report that was made on the source that DSH is running, if there is one. */
+  /** The report that describes the Subscriptions which DSH is running at this moment, if there is one. */
   proof() {
-    const { modules, proof } = this.running
-    return areSameModules(this.modules() ?? modules, modules) ? proof : undefined
-  }
-
-  /** Whether Kimi is sent the reasoning without which it refuses a history that has a tool call. */
-  get kimiCallsWork() {
-    const proof = this.proof()
-    const isAsProven = proof && newestInstances(this.running.modules).every((module) => hasRightBlock(module, proof.blocks ?? []))
-    return isAsProven ? proof.kimiGetsReasoning === true : this.loadedFixes().has('Kimi reasoning')
+    const { modules, proof } = running
+    const isCurrent = !this.isOff && areSameModules(this.modules() ?? modules, modules) && this.runsSubscriptions
+    return isCurrent ? proof : undefined
   }
 
   /**
@@ -129,7 +130,7 @@ export class Guard {
     return activity
   }
 
-  /** From DSH 0.2.1 an upgrade is loaded at once, before the watcher has patched it. This sets the patch on its way. */
+  /** DSH loads an install or an upgrade at once, before the watcher has patched it. This sets the patch on its way. */
   noticeNewModules() {
     const modules = this.modules()
     if (!this.report || !modules || areSameModules(modules, this.#modulesSeen)) return
@@ -164,8 +165,6 @@ export class Guard {
   async act(action) {
     // A watcher that was given up gets another chance, since only a watcher can hand over the patch blocks.
     if (this.watcher.state === 'failed') this.start()
-    if (!this.#sidecar.canRun) await within(FRESH_LOOK_MS, this.#sidecar.scan())
-    if (!this.#sidecar.canRun) throw new Error(this.watcher.detail ?? 'The background program is starting. Try again in a moment.')
     await this.#track(this.#runAndFollow(action))
   }
 
@@ -180,7 +179,7 @@ export class Guard {
     await within(PATCH_WAIT_MS, this.#sidecar.scan())
     await within(PATCH_WAIT_MS, this.#following)
     // The sidecar's apply also fails when it wrote every fix but Kimi's, which the state says better.
-    const wroteWhatItCould = action === 'apply' && leavesKimiOut(this.report)
+    const wroteWhatItCould = action === 'apply' && this.report?.trouble !== 'unsupported' && this.report?.problem
     if (failure && !wroteWhatItCould) throw failure
   }
 
@@ -189,8 +188,8 @@ export class Guard {
    * @param {Report} report
    */
   #receive(report) {
-    const followed = this.#following.then(() => this.#follow(report))
-    this.#following = this.#track(followed.catch((error) => warn(this.#ctx, `The background program's report could not be followed: ${error}`)))
+    const follow = () => safely(this.#ctx, "The background program's report could not be followed", () => this.#follow(report))
+    this.#following = this.#track(this.#following.then(follow))
   }
 
   /** @param {Report} report */
@@ -200,9 +199,9 @@ export class Guard {
       const modules = await this.#findModules(report)
       if (this.#stopped) return
       this.#modulesSeen = modules
-      this.running = await followReport(report, modules, this.running)
+      running = await followReport(report, modules, running, this.#sidecar.identify)
     } catch (error) {
-      this.running = { modules: this.running.modules, restart: refusal(error) }
+      running = { ...running, restart: refusal(error) }
     }
     this.report = report
     await this.#announce(report, allLoadedBlocks().some((loaded) => !blocksBefore.includes(loaded)))
@@ -226,12 +225,12 @@ export class Guard {
    * @param {boolean} wasActivated Whether patch blocks were loaded for it.
    */
   async #announce(report, wasActivated) {
-    const { restart } = this.running
+    const restart = this.isOff ? undefined : running.restart
     const isNewPatch = report.state === 'applied' || wasActivated
     const isNews = isNewPatch || restart !== undefined
-    const line = isNews ? (await import('./words.js')).outcomeLine(report, this.running) : report.summary
+    const line = isNews ? (await import('./words.js')).outcomeLine(report, running) : report.summary
     // The report after `applied` is `ok`, which tells nothing more.
-    const identity = JSON.stringify([isWritten(report) || report.state, report.version, report.cause, report.problem, report.rival, restart?.cause])
+    const identity = JSON.stringify([report.state === 'applied' ? 'ok' : report.state, report.version, report.cause, report.problem, report.rival, restart?.cause])
     if (identity === this.#lastAnnounced && !isNewPatch) return
     this.#lastAnnounced = identity
     if (isNews) this.#sidecar.addToLog(line)
@@ -241,8 +240,10 @@ export class Guard {
 
   /** @param {WatcherHealth} health */
   #setHealth(health) {
+    const isNews = health.state !== this.watcher.state
     this.watcher = health
-    if (health.state === 'failed') warn(this.#ctx, `${health.detail} Until then Channel Guard cannot patch Subscriptions.`)
+    if (isNews) tellPages(this.#ctx)
+    if (health.state === 'failed') warn(this.#ctx, `${health.detail} Meanwhile Subscriptions is not patched. To try again, type /channel-guard apply.`)
   }
 
   /**
@@ -253,7 +254,9 @@ export class Guard {
     this.#underWay.add(work)
     const finish = () => {
       this.#underWay.delete(work)
-      if (!this.isBusy) this.#sharedWait = undefined
+      if (this.isBusy) return
+      this.#sharedWait = undefined
+      tellPages(this.#ctx)
     }
     work.then(finish, finish)
     return work

@@ -1,12 +1,12 @@
 // The guard's plugin row: it keeps the sidecar running, loads its patch, guards live streams, heals history and says how
 // things stand. Only the first two are needed at boot, so the rest is loaded at first use.
-import { serve } from '../compat.js'
+import { serve, tellPages } from '../compat.js'
 import { takePageReport } from '../features.js'
 import { Guard } from './guard.js'
-import { warn } from './log.js'
+import { safely } from './log.js'
 
 /** @import { Context } from '../compat.js' */
-/** @import { Chunk } from '../../patch/js/channels.js' */
+/** @import { Listener } from './live.js' */
 
 export const name = 'channel-guard'
 
@@ -17,8 +17,13 @@ export function apply(ctx) {
     guard.start()
     return () => guard.stop()
   })
-  // A newly loaded Subscriptions registers its providers.
-  ctx.on('llm/adapters-updated', () => guard.noticeNewModules(), { global: true })
+  // Subscriptions may have been installed, upgraded, or switched on or off.
+  for (const event of ['llm/adapters-updated', 'plugin-manager/changed']) {
+    ctx.on(event, () => safely(ctx, 'A change of Subscriptions was not noticed', () => {
+      guard.noticeNewModules()
+      tellPages(ctx)
+    }), { global: true })
+  }
   guardRequests(ctx, guard)
   answerUser(ctx, guard)
 }
@@ -28,7 +33,6 @@ export function apply(ctx) {
  * @type {(ctx: Context, guard: Guard) => void}
  */
 function guardRequests(ctx, guard) {
-  /** @typedef {(request: import('./live.js').Request, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>} Listener */
   /** @type {Promise<void> | undefined} */
   let loading
   /** @type {Listener} Takes the first requests, and is replaced once the real listener is loaded. */
@@ -38,15 +42,12 @@ function guardRequests(ctx, guard) {
   }
 
   async function load() {
-    try {
-      const [{ guardStream }, { offerTrueBlocks }] = await Promise.all([import('./live.js'), import('../heal/index.js')])
-      offerTrueBlocks(ctx)
-      listener = (request, next) => guardStream(guard, request, next)
-    } catch (error) {
-      // The guard may have been uninstalled since DSH started, which must not fail a request.
-      listener = (_request, next) => next()
-      warn(ctx, `Replies are not guarded, and history is not healed, until DSH restarts: ${error}`)
-    }
+    /** @type {Listener} The guard may have been uninstalled since DSH started, which must not fail a request. */
+    let loaded = (_request, next) => next()
+    await safely(ctx, 'Replies are not guarded, and history is not healed, until DSH restarts', async () => {
+      loaded = (await import('./live.js')).liveGuard(ctx, guard)
+    })
+    listener = loaded
   }
 
   ctx.on('llm/stream', /** @type {Listener} */ ((request, next) => listener(request, next)), { global: true })

@@ -1,4 +1,4 @@
-// The guard's row against a fake sidecar and the little of Cordis that it uses. e2e/ has the real ones.
+// The guard's row against a fake sidecar and a stand-in for DSH 0.2.3, which cannot be run yet. e2e/ has the real ones.
 import assert from 'node:assert/strict'
 import { hash } from 'node:crypto'
 import { existsSync } from 'node:fs'
@@ -10,7 +10,6 @@ import { pathToFileURL } from 'node:url'
 import { format } from 'node:util'
 import { until } from '../../e2e/harness/until.js'
 import manifest from '../../manifest.json' with { type: 'json' }
-import { loadBlock } from '../../patch/js/loaded.js'
 import { apply } from '../index.js'
 import { dshHome, profileDir } from './paths.js'
 import { buildFake, scratch, script, starts } from './testdata/fixtures.js'
@@ -27,14 +26,15 @@ const status = (state, more) => out({ type: 'status', state, level: 'info', summ
 
 const thought = { type: 'reasoning-delta', index: 0, text: 'Hm' }
 const answer = (index) => ({ type: 'text-delta', index, text: 'Hi' })
-const call = (index) => [{ type: 'block-start', index, blockType: 'tool-call' }, { type: 'tool-call-delta', index, id: `call_${index}`, argumentsDelta: '{}' }]
+const call = (index, id = `call_${index}`) => [{ type: 'block-start', index, blockType: 'tool-call' }, { type: 'tool-call-delta', index, id, argumentsDelta: '{}' }]
 const finish = (kind) => ({ type: 'finish', reason: { kind } })
+const unsupported = (more) => status('unsupported', { trouble: 'unsupported', ...more })
 
-const SOURCE = 'export class Adapter {}\nexport function parse() {}\nexport function setParse(replacement) { parse = replacement }\n'
-const finding = (fix, families, more) => ({ fix, file: 'wire.js', state: 'already-fixed', families, ...more })
+const SOURCE = 'export class Adapter {}\n'
+const finding = (id, more) => ({ id, fix: id.replace('-', ' '), file: 'wire.js', state: 'already-fixed', ...more })
 /** The report on a Subscriptions with this source that needs no patch. */
 const sound = (source, more) => status('ok', {
-  fixes: [finding('chat stream', ['kimi', 'chat'])], blocks: [], sources: { 'wire.js': hash('sha256', source) }, kimiGetsReasoning: true, loadsLive: true, ...more,
+  protection: 'not-needed', fixes: [finding('chat-stream')], blocks: [], sources: { 'wire.js': hash('sha256', source) }, kimiGetsReasoning: true, loadsLive: true, ...more,
 })
 
 function setEnv(t, values) {
@@ -59,32 +59,39 @@ async function start(t, watch, { env, services } = {}) {
   const namespace = await import(url)
   const loadCache = new Map([[url, { module: { getNamespace: () => namespace } }]])
 
-  const row = { dir, dispose, url, namespace, stderr: [], logged: [], proceed: (name) => writeFile(join(dir, name), '') }
+  const row = { dir, dispose, emitted: [], listeners: {}, stderr: [], logged: [], proceed: (name) => writeFile(join(dir, name), '') }
   row.script = (lines) => script(dir, 'watch', ...lines.map((line) => line.replace('"type":"status"', () => `"type":"status","root":${JSON.stringify(root)}`)))
   await row.script(watch)
   t.mock.method(console, 'error', (...parts) => row.stderr.push(format(...parts)))
   const log = (...parts) => row.logged.push(format(...parts))
   const endpoints = new Map()
-  const adapters = new Map([['kimi', { adapter: new namespace.Adapter() }], ['kimi-plugin', { adapter: new class Adapter {}() }]])
+  const adapters = new Map(['kimi', 'subscriptions-kimi', 'glm', 'my-proxy', 'moonshot'].map((id) => [id, { adapter: new namespace.Adapter() }]))
+  adapters.set('kimi-plugin', { adapter: new class Adapter {}() })
   const ctx = {
+    [Symbol.for('cordis.root')]: {},
+    get root() { throw new Error('cannot get property "root" without inject') },
+    emit: (event) => row.emitted.push(event),
     logger: { info: log, warn: log },
     get: (name) => ctx[name],
     inject: (_names, use) => use(ctx),
     effect: (begin) => disposers.push(begin()),
     on(event, listener) {
-      if (event !== 'llm/stream') return
-      row.stream = (chunks, request) => Array.fromAsync(listener({ provider: 'kimi', ...request }, async function* () { yield* chunks }))
+      row.listeners[event] = listener
+      return () => {}
     },
     profileContext: { dir: join(dir, 'profile') },
     loader: { internal: { loadCache }, import: async () => ({ APP_IDENTITY: { version: '9.9.9' } }) },
     llm: { stream() {}, adapters },
     sessions: { get() {}, list: () => [] },
+    sessionQuery: { observeSession() {} },
     commands: { register: ({ handler }) => (row.command = (rawInput) => handler({ rawInput })) },
-    connection: { rpc: { handle: (path, handle) => endpoints.set(path, handle) } },
+    connection: { fetch: { register: ({ path, fetch }) => endpoints.set(path, fetch) } },
     ...services,
   }
   apply(ctx)
-  row.call = (name, payload) => endpoints.get(`/channel-guard.${name}`)('', payload)
+  row.ctx = ctx
+  row.stream = (chunks, request) => Array.fromAsync(row.listeners['llm/stream']({ provider: 'kimi', ...request }, async function* () { yield* chunks }))
+  row.call = async (name, payload) => (await (await endpoints.get(`/api/channel-guard.${name}`)({ json: async () => ({ rpcId: '1', payload }) })).json()).result
   row.poll = async () => (await row.call('status', {})).value
   row.problem = (code) => until(async () => (await row.poll()).problems.find((problem) => problem.code === code), `the problem ${code}`)
   row.reaches = (protection) => until(async () => (await row.poll()).protection === protection, protection)
@@ -95,24 +102,17 @@ async function start(t, watch, { env, services } = {}) {
 test('the sidecar gets the running profile and not an inherited one', async (t) => {
   const row = await start(t, [hello, sound(SOURCE), 'stdin'])
   await row.reaches('not-needed')
-  const [{ args, home, profile }] = await starts(row.dir)
+  const [{ args, home, profile, node }] = await starts(row.dir)
   assert.deepEqual({ args, home, profile }, { args: ['watch', '--json', '--profile-dir', join(row.dir, 'profile')], home: row.dir, profile: '' })
+  assert.equal(node, process.execPath)
   assert.deepEqual([row.logged, row.stderr, (await row.poll()).problems], [['It is ok.'], [], []])
 })
 
-test('without a profile context, the profile is the one around the config, and only then DSH_PROFILE_DIR', async (t) => {
-  const dir = await scratch(t)
-  const inner = join(dir, 'profile/node_modules/bundle')
-  await mkdir(inner, { recursive: true })
-  await writeFile(join(inner, 'package.json'), '{"dsh": {"bundle": {}}}')
-  await writeFile(join(dir, 'profile/package.json'), '\ufeff{"dsh": {"profile": {}}}\r\n')
-  const at = (path) => profileDir({ get() {}, baseUrl: pathToFileURL(`${path}/`).href })
-
-  setEnv(t, { DSH_PROFILE_DIR: join(dir, 'named') })
-  assert.equal(at(inner), join(dir, 'profile'))
-  assert.equal(at(dir), join(dir, 'named'))
+test('without a profile context, the profile is DSH_PROFILE_DIR', (t) => {
+  setEnv(t, { DSH_PROFILE_DIR: join(homedir(), 'named') })
+  assert.equal(profileDir({ get() {} }), join(homedir(), 'named'))
   process.env.DSH_PROFILE_DIR = ' '
-  assert.throws(() => at(dir), /Set DSH_PROFILE_DIR/)
+  assert.throws(() => profileDir({ get() {} }), /Set DSH_PROFILE_DIR/)
 })
 
 test('DSH_HOME reads as DSH reads it', (t) => {
@@ -130,9 +130,9 @@ test("disposing the row closes the sidecar's stdin", async (t) => {
 })
 
 test('a dead sidecar is restarted, and what it repeats is not printed again', async (t) => {
-  const row = await start(t, [hello, status('unsupported', { level: 'warn' }), 'stdin'])
+  const row = await start(t, [hello, unsupported({ level: 'warn' }), 'stdin'])
   await row.problem('unsupported')
-  await row.script([hello, status('unsupported', { level: 'warn' }), status('failed', { level: 'warn', cause: 'disk-full' }), 'stdin'])
+  await row.script([hello, unsupported({ level: 'warn' }), status('failed', { level: 'warn', trouble: 'patch-failed', cause: 'disk-full' }), 'stdin'])
   process.kill((await starts(row.dir))[0].pid, 'SIGKILL')
   assert.equal((await row.problem('patch-failed')).cause, 'disk-full')
   const [first, death, last, ...more] = row.stderr
@@ -150,14 +150,15 @@ test('a sidecar that keeps dying is given up aloud, its last word is not repeate
   assert.ok(await row.isGuarding())
 
   await row.script([hello, sound(SOURCE), 'stdin'])
-  assert.match((await row.command('apply')).text, /^No patch is needed\. Subscriptions 1\.0\.0;/)
+  assert.match((await row.command('apply')).text, /^Not needed \(Subscriptions 1\.0\.0;/)
 })
 
 test('a watcher that hangs is not taken at its last word, and is replaced', async (t) => {
   t.mock.timers.enable({ apis: ['setInterval'] })
   const row = await start(t, [hello, sound(SOURCE), 'await never'])
   await row.reaches('not-needed')
-  assert.match((await row.command('')).text, /DSH is running Subscriptions 1\.0\.0;[^]*is not answering/)
+  assert.match((await row.command('')).text, /is not answering/)
+  assert.equal((await row.poll()).disk, 'unknown')
 
   await row.script([hello, sound(SOURCE, { version: '1.1.0' }), 'stdin'])
   t.mock.timers.tick(30_000)
@@ -168,7 +169,7 @@ test('a watcher that hangs is not taken at its last word, and is replaced', asyn
 test('a binary that cannot be started is named, with the setting that chose it', async (t) => {
   const row = await start(t, [], { env: { DSH_CHANNEL_GUARD_BINARY: 'no-such\nsidecar' } })
   assert.equal((await row.problem('watcher-failed')).cause, 'named-binary')
-  assert.match((await row.command('')).text, /^Could not be checked\.[^]*no-such sidecar could not be started \(\w+\)\. Correct or unset DSH_CHANNEL_GUARD_BINARY/)
+  assert.match((await row.command('')).text, /^State unknown [^]*no-such sidecar could not be started \(\w+\)\. Correct or unset DSH_CHANNEL_GUARD_BINARY/)
   assert.equal((await row.command('apply')).kind, 'error')
 })
 
@@ -231,44 +232,45 @@ test("another plugin's Kimi gets no credit for the state of Subscriptions", asyn
   const swallowing = [thought, ...call(0), finish('tool-calls')]
   assert.equal((await row.stream(swallowing)).at(-1).reason.kind, 'tool-calls')
   const stopped = await row.stream(swallowing, { provider: 'kimi-plugin' })
-  assert.match(stopped.at(-2).text, /Kimi's tool call was not run\. The plugin that serves this model[^]*提供此模型的插件/)
+  assert.deepEqual(stopped, [thought, { type: 'finish', reason: { kind: 'max-tokens', channelGuard: { version: 1, cause: 'call-stopped-elsewhere' } } }])
 
   const soundReply = [thought, ...call(1), finish('tool-calls')]
   assert.deepEqual(await row.stream(soundReply, { provider: 'kimi-plugin' }), soundReply)
 })
 
 test("a user's own vendor that leads to Kimi has its call stopped if its fix is left out", async (t) => {
-  const leftOut = finding('custom vendor reasoning', ['chat'], { state: 'unsupported', reason: 'constant' })
-  const row = await start(t, [hello, sound(SOURCE, { fixes: [leftOut] }), 'stdin'])
+  const leftOut = finding('custom-vendor-reasoning', { state: 'unsupported', reason: 'constant' })
+  const row = await start(t, [hello, sound(SOURCE, { fixes: [leftOut], trouble: 'left-out' }), 'stdin'])
   await row.problem('left-out')
   const finishOf = async (provider) => (await row.stream([thought, ...call(0), finish('tool-calls')], { provider, model: 'kimi-k3' })).at(-1).reason.kind
-  assert.deepEqual([await finishOf('my-proxy'), await finishOf('kimi'), await finishOf('subscriptions-kimi')], ['stop', 'tool-calls', 'tool-calls'])
+  assert.deepEqual([await finishOf('my-proxy'), await finishOf('kimi'), await finishOf('subscriptions-kimi')], ['max-tokens', 'tool-calls', 'tool-calls'])
 })
 
 test('a release that needs no patch is not said to be running while the faulty one is', async (t) => {
   const row = await start(t, [hello, sound(`${SOURCE}// fixed\n`, { version: '2.0.0' }), 'stdin'])
   assert.equal((await row.problem('restart')).cause, 'other-source')
   const { text } = await row.command('')
-  assert.match(text, /^Not protected\.[^]*- Kimi: not protected \(DSH must be restarted\)[^]*Restart DSH fully/)
+  assert.match(text, /^Not protected [^]*Restart DSH/)
   assert.equal((await row.poll()).kimiCallsWork, false)
 })
 
 test('a fix that is left out is named with its providers and its reason, also after apply', async (t) => {
-  const leftOut = finding('Claude stream', ['claude'], { state: 'unsupported', reason: 'constant', detail: 'it is a const' })
-  const row = await start(t, [hello, sound(SOURCE, { fixes: [finding('chat stream', ['kimi']), leftOut], rival: true, profile: 'web' }), 'stdin'])
+  const leftOut = finding('claude-stream', { state: 'unsupported', reason: 'constant', detail: 'it is a const' })
+  const families = [{ family: 'kimi', state: 'not-needed', reasons: [] }, { family: 'claude', state: 'unprotected', reasons: ['constant'] }]
+  const row = await start(t, [hello, sound(SOURCE, { protection: 'partial', trouble: 'left-out', families, fixes: [leftOut], rival: true }), 'stdin'])
   await row.problem('left-out')
   const { text } = await row.command('Apply')
-  assert.match(text, /^Partly protected\./)
-  assert.match(text, /- Kimi: no patch is needed\n- Claude: not protected \(a function is written so that it cannot be patched\)/)
-  assert.match(text, /Left out, Claude stream: it is a const/)
-  assert.match(text, /run: dsh plugin --profile web remove dsh-kimi-channel-guard$/m)
+  assert.match(text, /^Partly protected /)
+  assert.match(text, /- Kimi: No fix needed.\n- Claude: Not protected. The code to fix is written in a way that cannot be patched/)
+  assert.match(text, /claude stream: it is a const/)
+  assert.match(text, /Uninstall dsh-kimi-channel-guard/)
 })
 
 test('the slash command turns the guard off at once, and passes on a refusal', async (t) => {
   const row = await start(t, [hello, sound(SOURCE), 'await restored', status('held'), 'stdin'])
   await row.reaches('not-needed')
   await script(row.dir, 'restore', 'touch restored')
-  assert.match((await row.command(' RESTORE ')).text, /^Turned off\.[^]*run: \/channel-guard apply$/)
+  assert.match((await row.command(' RESTORE ')).text, /^Turned off [^]*run: \/channel-guard apply$/)
   assert.equal(await row.isGuarding(), false)
 
   await script(row.dir, 'apply', 'err The disk is full.', 'exit 1')
@@ -278,30 +280,34 @@ test('the slash command turns the guard off at once, and passes on a refusal', a
 })
 
 test("while Kimi's history is not right", async (t) => {
-  const row = await start(t, [hello, status('unsupported'), 'stdin'])
+  const row = await start(t, [hello, unsupported(), 'stdin'])
   await row.problem('unsupported')
   const kinds = async (chunks, request) => (await row.stream(chunks, request)).flatMap((chunk) => (chunk.type === 'block-start' ? [] : chunk.reason?.kind ?? chunk.type))
 
-  await t.test('a call that would have been swallowed is stopped, with the calls beside it', async () => {
+  await t.test('a call that would have been swallowed is stopped, with the calls beside it, and no word is put in the reply', async () => {
     const reply = [thought, ...call(0), ...call(1), finish('tool-calls')]
-    assert.deepEqual(await kinds(reply), ['reasoning-delta', 'text-delta', 'stop'])
-    for (const model of ['Kimi-K3', 'k3', 'deepseek-reasoner']) {
-      assert.deepEqual(await kinds(reply, { provider: 'my-proxy', model }), ['reasoning-delta', 'text-delta', 'stop'], model)
+    assert.deepEqual(await row.stream(reply), [thought, { type: 'finish', reason: { kind: 'max-tokens', channelGuard: { version: 1, cause: 'call-stopped' } } }])
+    for (const request of [{ provider: 'my-proxy', model: 'any' }, { provider: 'glm', model: 'k3' }, { provider: 'glm', model: 'deepseek-reasoner' }]) {
+      assert.deepEqual(await kinds(reply, request), ['reasoning-delta', 'max-tokens'], request.model)
     }
+  })
+  await t.test("so is any call after Kimi's thought, but not on a guess that the model is Kimi's own", async () => {
+    const reply = [thought, answer(0), ...call(1), finish('tool-calls')]
+    for (const provider of ['kimi', 'subscriptions-kimi', 'moonshot']) assert.deepEqual(await kinds(reply, { provider }), ['reasoning-delta', 'text-delta', 'max-tokens'])
+    for (const provider of ['my-proxy', 'kimi-plugin']) assert.equal((await kinds(reply, { provider, model: 'kimi-k3' })).at(-1), 'tool-calls')
   })
   await t.test('a reply that fails keeps its own error', async () => {
     assert.deepEqual(await kinds([thought, ...call(0), finish('error')]), ['reasoning-delta', 'error'])
   })
-  await t.test('a call that would have run is run', async () => {
+  await t.test('a call with no thought, or from a parser that someone has mended, is run', async () => {
     assert.deepEqual(await kinds([...call(0), finish('tool-calls')]), ['tool-call-delta', 'tool-calls'])
-    assert.deepEqual(await kinds([thought, ...call(1), finish('tool-calls')]), ['reasoning-delta', 'tool-call-delta', 'tool-calls'])
+    const announced = { type: 'block-start', index: 0, blockType: 'reasoning' }
+    assert.deepEqual(await kinds([announced, thought, ...call(1), finish('tool-calls')]), ['reasoning-delta', 'tool-call-delta', 'tool-calls'])
   })
-  await t.test('a patched parser does not make a swallowed call safe', async () => {
-    const { url, namespace } = row
-    loadBlock(url, 'id', [{ fix: 'chat stream', get: () => namespace.parse, set: namespace.setParse, wrap: (original) => original }])
-    assert.deepEqual(await kinds([thought, ...call(1), finish('tool-calls')]), ['reasoning-delta', 'text-delta', 'stop'])
-    assert.deepEqual(await kinds([thought, answer(1), ...call(2), finish('tool-calls')]), ['reasoning-delta', 'text-delta', 'tool-call-delta', 'tool-calls'])
-    assert.deepEqual(await kinds([thought, ...call(1), finish('tool-calls')], { provider: 'kimi-plugin' }), ['reasoning-delta', 'tool-call-delta', 'tool-calls'])
+  await t.test('calls with one id each get their own', async () => {
+    const end = { type: 'block-end', index: 2, block: { type: 'tool-call', id: 'a', name: 'glob', arguments: '{}' } }
+    const chunks = await row.stream([...call(0, 'a'), ...call(1, 'a_2'), ...call(2, 'a'), ...call(0, 'a'), end], { provider: 'glm' })
+    assert.deepEqual(chunks.flatMap(({ id, block }) => id ?? block?.id ?? []), ['a', 'a_2', 'a_2_2', 'a', 'a_2_2'])
   })
   await t.test("another provider's call is saved", async () => {
     assert.deepEqual(await kinds([thought, ...call(0), finish('tool-calls')], { provider: 'glm' }), ['reasoning-delta', 'tool-call-delta', 'tool-calls'])
@@ -314,9 +320,39 @@ test('what DSH or its page lacks is named once, with the version, on stderr and 
   for (let tab = 0; tab < 2; tab++) assert.equal((await row.call('missing-guard', fromPage)).ok, true)
   assert.equal((await row.call('missing-guard', { missing: [{ feature: 1 }] })).ok, false)
 
-  const { text } = await row.command('')
-  for (const line of [/on DSH 9\.9\.9: healing .*, because it lacks sessions\.get/, /on DSH 9\.9\.9: showing the recovered .*, because its page lacks a slot \[2J/]) {
-    assert.match(text, line)
+  assert.match((await row.command('')).text, /healing needs sessions\.get[^]*recovered needs a slot \[2J/)
+  await until(() => row.stderr.length === 2)
+  for (const line of [/on DSH 9\.9\.9: repairing .*, because it lacks sessions\.get/, /on DSH 9\.9\.9: showing recovered .*, because its page lacks a slot \[2J/]) {
     assert.equal(row.stderr.filter((printed) => line.test(printed)).length, 1)
   }
+})
+
+test('the pages are told of each change of the state, and of nothing else', async (t) => {
+  const row = await start(t, [hello, sound(SOURCE), 'await hold', status('held'), 'stdin'])
+  await row.reaches('not-needed')
+  await until(() => row.emitted.length > 0)
+  row.emitted.length = 0
+  await row.poll()
+  assert.deepEqual(row.emitted, [])
+  await row.proceed('hold')
+  await until(() => row.emitted.length > 0)
+  assert.deepEqual([row.emitted, (await row.poll()).protection], [['commands/change'], 'off'])
+})
+
+// The test runner fails on an unhandled rejection, which would end DSH.
+test('on a host whose every service throws, both rows only warn, and replies arrive', async (t) => {
+  const row = await start(t, [hello, 'await speak', sound(SOURCE), 'await never'])
+  const fail = () => { throw new Error('gone') }
+  const session = { header: {}, surface: { nodes: [0] } }
+  apply(row.ctx, { part: 'recall' })
+  for (const key of ['get', 'emit']) row.ctx[key] = fail
+  Object.defineProperty(row.ctx, 'logger', { get: fail })
+  await row.proceed('speak')
+  await until(() => row.stderr.some((line) => line.includes('not told of a change')))
+
+  assert.deepEqual(await row.stream([answer(0), finish('stop')]), [answer(0), finish('stop')])
+  await row.listeners['llm/adapters-updated']()
+  await row.listeners['agent/created']({ agent: { id: 's', session }, source: 'startup' })
+  assert.deepEqual(await row.call('status', {}), { ok: false, error: { code: 'internal', message: 'gone', details: {} } })
+  assert.equal((await row.call('missing-guard', { missing: [{ feature: 'recovered', need: 'a slot' }] })).ok, true)
 })

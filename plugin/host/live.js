@@ -1,43 +1,70 @@
 // The live guard: it stands between DSH and every provider, for whatever the patch does not cover or not yet.
-import { channelRouter } from '../../patch/js/channels.js'
-import { withoutFatalCalls } from './fatal-calls.js'
+import { channelRouter, kindOf } from '../../patch/js/channels.js'
+import { offerTrueBlocks } from '../heal/index.js'
+import { callStopper } from './fatal-calls.js'
+import { safely } from './log.js'
 
 /** @import { Chunk } from '../../patch/js/channels.js' */
 /** @import { Guard } from './guard.js' */
 
-/** @typedef {{provider?: string, model?: string, sessionId?: string, signal?: AbortSignal}} Request */
+/** @typedef {{provider?: string, model?: string, sessionId?: string, messages?: readonly {role: string}[], signal?: AbortSignal}} Request */
+/** @typedef {(request: Request, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>} Listener `next` makes the request. */
 
 /**
- * A listener to DSH's `llm/stream`.
- * @type {(guard: Guard, request: Request, next: () => AsyncIterable<Chunk>) => AsyncIterable<Chunk>}
+ * Makes the listener to DSH's `llm/stream`. It passes on the very same chunks until one of them needs mending.
+ * @type {(ctx: import('../compat.js').Context, guard: Guard) => Listener}
  */
-export function guardStream(guard, request, next) {
-  const patchArrived = guard.patchOnItsWay(request.provider)
-  return guard.isOff && !patchArrived ? next() : guardedReply(guard, request, next, patchArrived)
+export function liveGuard(ctx, guard) {
+  const readLogFor = offerTrueBlocks(ctx)
+
+  /** @param {Request} request */
+  async function prepare(request) {
+    const patchArrived = guard.patchOnItsWay(request.provider)
+    // DSH itself ends a request that was cancelled meanwhile.
+    if (patchArrived) await unlessAborted(patchArrived, request.signal)
+    if (guard.isOff) return undefined
+    if (!guard.isOutsideSubscriptions(request.provider)) await safely(ctx, 'History is not healed', () => readLogFor(request))
+    return callStopper(guard, request)
+  }
+
+  return async function* (request, next) {
+    /** @type {ReturnType<typeof callStopper> | undefined} */
+    let withoutFatalCalls
+    await safely(ctx, 'A reply is not guarded', async () => (withoutFatalCalls = await prepare(request)))
+    if (!withoutFatalCalls) return yield* next()
+
+    const route = channelRouter()
+    const withOwnId = callNamer()
+    let wasParted = false
+    for await (const chunk of withoutFatalCalls(next())) {
+      for (const routed of route(chunk)) {
+        if (routed !== chunk && !wasParted) {
+          wasParted = true
+          guard.activityIn(request.sessionId).repliesParted++
+        }
+        yield withOwnId(routed)
+      }
+    }
+  }
 }
 
 /**
- * Until two kinds of content share an index, this passes on the very same chunks.
- * @param {Guard} guard
- * @param {Request} request
- * @param {() => AsyncIterable<Chunk>} next Makes the request.
- * @param {Promise<void>} [patchArrived]
+ * DSH stores a reply in which two calls have one id, and can then never open that session again.
+ * @returns {(chunk: Chunk) => Chunk} For the chunks of one reply. It renames the later call.
  */
-async function* guardedReply(guard, request, next, patchArrived) {
-  // DSH itself ends a request that was cancelled meanwhile.
-  if (patchArrived) await unlessAborted(patchArrived, request.signal)
-  if (guard.isOff) return yield* next()
-
-  const route = channelRouter()
-  let wasParted = false
-  for await (const chunk of withoutFatalCalls(next(), guard, request)) {
-    for (const routed of route(chunk)) {
-      if (routed !== chunk && !wasParted) {
-        wasParted = true
-        guard.activityIn(request.sessionId).repliesParted++
-      }
-      yield routed
-    }
+function callNamer() {
+  /** @type {Map<string, number | undefined>} */
+  const indexById = new Map()
+  return (chunk) => {
+    /** @type {{type: string, id?: string} | undefined} */
+    const call = kindOf(chunk) === 'tool-call' ? chunk.block ?? chunk : undefined
+    if (!call?.id) return chunk
+    let { id } = call
+    while ((indexById.get(id) ?? chunk.index) !== chunk.index) id += `_${chunk.index}`
+    indexById.set(id, chunk.index)
+    if (id === call.id) return chunk
+    const renamed = { ...call, id }
+    return chunk.block ? { ...chunk, block: renamed } : renamed
   }
 }
 

@@ -1,9 +1,8 @@
 // Where DSH keeps things, and where the guard keeps its own.
 // The sidecar knows these places too, but the plugin needs them before there is a sidecar to ask.
 
-const { readFileSync } = process.getBuiltinModule('node:fs')
 const { homedir } = process.getBuiltinModule('node:os')
-const { dirname, join, resolve } = process.getBuiltinModule('node:path')
+const { join, resolve } = process.getBuiltinModule('node:path')
 const { fileURLToPath } = process.getBuiltinModule('node:url')
 
 /** This package's directory, with a separator at its end. */
@@ -24,29 +23,22 @@ export const stateDir = () => join(dshHome(), 'state', 'kimi-channel-guard')
  * @param {import('../compat.js').Context} ctx
  */
 export function profileDir(ctx) {
-  const dir = ctx.get('profileContext')?.dir || profileAroundConfig(ctx) || process.env.DSH_PROFILE_DIR?.trim()
+  const dir = ctx.get('profileContext')?.dir || process.env.DSH_PROFILE_DIR?.trim()
   if (!dir) throw new Error('DSH did not say which profile it is running. Set DSH_PROFILE_DIR to the profile\'s directory and restart DSH.')
   return resolve(dir)
 }
 
 /**
- * DSH 0.1.0-rc.8 has no profile context, but it loads each plugin from a config file inside the profile.
- * @param {import('../compat.js').Context} ctx
+ * The variable by which the sidecar can start this process's Node, for a proof that its sandbox cannot make.
+ * DSH's single-file build cannot act as Node.
  */
-function profileAroundConfig({ baseUrl }) {
-  return baseUrl?.startsWith('file:') ? enclosingProfile(resolve(fileURLToPath(baseUrl))) : undefined
-}
+export const ownNode = () => ('pkg' in process ? {} : { DSH_CHANNEL_GUARD_NODE: process.execPath })
 
-/**
- * @param {string} dir
- * @returns {string | undefined}
- */
-function enclosingProfile(dir) {
+/** The variable by which that proof finds DSH's packages, which Subscriptions imports but which are not on disk beside it. */
+export function ownDsh() {
   try {
-    // trim() drops a BOM, which Node accepts in a package.json.
-    if (JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8').trim()).dsh?.profile) return dir
+    return 'pkg' in process ? {} : { DSH_CHANNEL_GUARD_DSH: fileURLToPath(import.meta.resolve('@deepseek-ai/dsh-llm')) }
   } catch {
-    // Most directories have no package.json.
+    return {}
   }
-  return dirname(dir) === dir ? undefined : enclosingProfile(dirname(dir))
 }

@@ -1,9 +1,8 @@
 // Keeps the sidecar's watcher running and answering for one profile, and runs its one-shot commands.
-import { setTimeout as sleep } from 'node:timers/promises'
 import manifest from '../../manifest.json' with { type: 'json' }
 import { findBinary, WatcherFailure } from './binary.js'
 import { startChild } from './child.js'
-import { dshHome, profileDir, stateDir } from './paths.js'
+import { dshHome, ownDsh, ownNode, profileDir, stateDir } from './paths.js'
 
 /**
  * A status line of the watcher. internal/watch/protocol.go describes each key.
@@ -18,6 +17,9 @@ import { dshHome, profileDir, stateDir } from './paths.js'
  * @property {boolean} [rival]
  * @property {string} [cause]
  * @property {string} [problem] Why Kimi is not protected. Other fixes may have been written all the same.
+ * @property {'unsupported' | 'kimi-left-out' | 'left-out' | 'patch-failed'} [trouble]
+ * @property {import('./state.js').Cover} [protection] How a DSH stands that runs this package with `blocks` loaded.
+ * @property {import('./state.js').FamilyState[]} [families]
  * @property {string} [lastPatchedVersion]
  * @property {string} [goBack] A command that installs `lastPatchedVersion`.
  * @property {Finding[]} [fixes]
@@ -27,8 +29,8 @@ import { dshHome, profileDir, stateDir } from './paths.js'
  * @property {boolean} [loadsLive]
  * @property {boolean} [scanned] It answers a `scan`.
  *
- * @typedef {{fix: string, file: string, state: string, patched?: boolean, reason?: string, detail?: string, families?: import('./state.js').Family[]}} Finding
- * @typedef {{file: string, id: string, code: string, wraps: {fix: string, export: string}[]}} PatchBlock
+ * @typedef {{id: string, fix: string, file: string, state: string, patched?: boolean, reason?: string, detail?: string}} Finding
+ * @typedef {{file: string, id: string, code: string, wraps: {export: string}[]}} PatchBlock
  */
 
 /**
@@ -37,12 +39,6 @@ import { dshHome, profileDir, stateDir } from './paths.js'
  * @property {(health: import('./state.js').WatcherHealth) => void} health
  * @property {(level: 'info' | 'warn', message: string) => void} log
  */
-
-/** @type {(report: Report | undefined) => boolean} Whether the files have every fix that could be proven, which may be none. */
-export const isWritten = (report) => report?.state === 'ok' || report?.state === 'applied'
-
-/** @type {(report: Report | undefined) => boolean} Whether other fixes were written, but not those that Kimi needs. */
-export const leavesKimiOut = (report) => isWritten(report) && report?.problem !== undefined
 
 /** The pauses before each new start of a watcher that keeps stopping. After the last, it is given up. */
 const BACKOFF_MS = [100, 500, 2000, 5000]
@@ -59,6 +55,8 @@ const PINGS_UNTIL_REPLACED = 7
 /** An antivirus can take long over a program that it has not seen before. */
 const PINGS_UNTIL_HELLO = 10
 
+const STOPPED = 'the background program stopped'
+
 export class Sidecar {
   #stopped = false
   #isKeeping = false
@@ -66,8 +64,10 @@ export class Sidecar {
   #watcher
   /** Whether the watcher has said hello, and so is known to understand requests. */
   #canSend = false
-  /** @type {{binary: string, profile: string} | undefined} */
-  #found
+  /** @type {Promise<string> | undefined} A search for the binary that is under way, and may be building it. */
+  #finding
+  /** @type {{resolve: (sources: string[]) => void, reject: (error: Error) => void}[]} */
+  #awaitingSources = []
   /** @type {(() => void)[]} Called at the next report that is sure to be newer than they are. */
   #awaitingReport = []
   #ctx
@@ -113,6 +113,13 @@ export class Sidecar {
     await new Promise((resolve) => this.#awaitingReport.push(() => resolve(undefined)))
   }
 
+  /** @type {import('./activation/activate.js').Identify} */
+  identify = (texts) => new Promise((resolve, reject) => {
+    if (!this.#canSend) throw new Error(STOPPED)
+    this.#awaitingSources.push({ resolve, reject })
+    this.#send({ type: 'identify', texts })
+  })
+
   /**
    * Adds a line to guard.log, which only the sidecar writes.
    * @param {string} message
@@ -126,44 +133,41 @@ export class Sidecar {
    * @param {'apply' | 'restore'} command
    */
   async run(command) {
-    const { child, ended } = this.#spawn(command)
+    const { child, ended } = this.#spawn(await this.#findBinary(), command)
     child.stdout?.resume()
     const { failure, said } = await ended
     if (failure) throw new Error(said || `The background program ${failure}.`)
   }
 
-  /** Whether `run` has a program to run. */
-  get canRun() {
-    return this.#found !== undefined
+  /** It is found anew for each start, which brings back a binary that was deleted with the state directory. */
+  #findBinary() {
+    return (this.#finding ??= findBinary({
+      user: this.#findProfile(),
+      warn: (message) => this.#listener.log('warn', message),
+      building: (detail) => {
+        this.#listener.log('warn', detail)
+        this.#listener.health({ state: 'building', detail })
+      },
+    }).finally(() => (this.#finding = undefined)))
   }
 
   async #keepWatching() {
-    const profile = this.#findProfile()
     for (let deaths = 0; !this.#stopped; deaths++) {
-      // Found anew each time, which brings back a binary that was deleted.
-      const binary = await findBinary({
-        user: profile,
-        warn: (message) => this.#listener.log('warn', message),
-        building: (detail) => {
-          this.#listener.log('warn', detail)
-          this.#listener.health({ state: 'building', detail })
-        },
-      })
-      this.#found = { binary, profile }
+      const binary = await this.#findBinary()
       if (this.#stopped) return
 
       const began = Date.now()
-      const { failure, wantsFreshCopy } = await this.#watchOnce()
+      const { failure, wantsFreshCopy } = await this.#watchOnce(binary)
       if (this.#stopped) return
       if (Date.now() - began > HEALTHY_MS) deaths = 0
       if (deaths === BACKOFF_MS.length) {
-        const remedy = `See guard.log in ${stateDir()}, delete the bin directory there`
-        throw failureOfBinary('keeps-stopping', `Gave up on the background program after ${deaths + 1} tries: ${binary} ${failure}.`, remedy)
+        const fault = `Gave up on the background program after ${deaths + 1} tries: ${binary} ${failure}.`
+        throw failureOfBinary('keeps-stopping', `${fault} See guard.log in ${stateDir()}.`)
       }
       // The first death is printed, since a headless DSH may be gone before the last.
       this.#listener.log(deaths === 0 && !wantsFreshCopy ? 'warn' : 'info', `The background program ${binary} ${failure}. Starting it again.`)
       this.#listener.health({ state: 'restarting' })
-      await sleep(BACKOFF_MS[deaths], undefined, { ref: false })
+      await new Promise((resolve) => setTimeout(resolve, BACKOFF_MS[deaths]).unref())
     }
   }
 
@@ -175,9 +179,12 @@ export class Sidecar {
     }
   }
 
-  /** Runs one watcher until it ends, and ends it if it is not ours or stops answering. */
-  async #watchOnce() {
-    const { child, ended } = this.#spawn('watch')
+  /**
+   * Runs one watcher until it ends, and ends it if it is not ours or stops answering.
+   * @param {string} binary
+   */
+  async #watchOnce(binary) {
+    const { child, ended } = this.#spawn(binary, 'watch')
     this.#watcher = child
     /** @type {WatcherFailure | undefined} */
     let mismatch
@@ -200,11 +207,12 @@ export class Sidecar {
       if (!hasGreeted) {
         hasGreeted = true
         unheardScans = this.#awaitingReport.length
-        mismatch = checkHello(line, child.spawnfile)
+        mismatch = checkHello(line, binary)
         if (mismatch) child.kill('SIGKILL')
         else this.#canSend = true
         return
       }
+      if (line?.type === 'identified') this.#awaitingSources.shift()?.resolve(line.sources)
       const isReport = line?.type === 'status' && typeof line.summary === 'string'
       if (this.#stopped || !(isReport || line?.type === 'pong')) return
       silentPings = 0
@@ -220,17 +228,20 @@ export class Sidecar {
     const { failure = 'exited unasked', code } = await ended
     clearInterval(heartbeat)
     this.#canSend = false
+    for (const { reject } of this.#awaitingSources.splice(0)) reject(new Error(STOPPED))
     if (mismatch) throw mismatch
-    if (code === 'ENOENT' && process.env.DSH_CHANNEL_GUARD_BINARY) throw cannotStart(child.spawnfile, code)
+    if (code === 'ENOENT' && process.env.DSH_CHANNEL_GUARD_BINARY) throw cannotStart(binary, code)
     return { failure: wasStuck ? 'stopped answering' : failure, wantsFreshCopy: child.exitCode === EXIT_FOR_FRESH_COPY }
   }
 
-  /** @param {string} command */
-  #spawn(command) {
-    if (!this.#found) throw new Error('The background program is not ready.')
-    const { binary, profile } = this.#found
+  /**
+   * @param {string} binary
+   * @param {string} command
+   */
+  #spawn(binary, command) {
+    const profile = this.#findProfile()
     // Under the plugin, the sidecar leaves it to the plugin to say whether DSH must be restarted.
-    const env = { ...process.env, DSH_HOME: dshHome(), DSH_PROFILE_DIR: undefined, DSH_CHANNEL_GUARD_PLUGIN: '1' }
+    const env = { ...ownNode(), ...ownDsh(), ...process.env, DSH_HOME: dshHome(), DSH_PROFILE_DIR: undefined, DSH_CHANNEL_GUARD_PLUGIN: '1' }
     try {
       return startChild(binary, [command, '--json', '--profile-dir', profile], { env })
     } catch (error) {
@@ -283,19 +294,19 @@ function checkHello(hello, binary) {
   if (hello?.type === 'hello' && hello.protocol === manifest.protocol) return undefined
   const found = hello?.type === 'hello' ? `is version ${hello.version} and speaks protocol ${hello.protocol}` : "did not answer as Channel Guard's background program"
   const fault = `${binary} ${found}, but this plugin is version ${manifest.version} and needs protocol ${manifest.protocol}.`
-  return failureOfBinary('wrong-version', fault, 'Remove dsh-channel-guard, add it again')
+  return failureOfBinary('wrong-version', fault)
 }
 
 /** @type {(binary: string, code: string | undefined) => WatcherFailure} */
 function cannotStart(binary, code) {
-  return failureOfBinary('cannot-start', `${binary} could not be started (${code}).`, 'Check that no antivirus blocks it, delete it')
+  return failureOfBinary('cannot-start', `${binary} could not be started (${code}).`)
 }
 
 /**
  * Whatever is wrong with a binary that the user named, the remedy is to name another or none.
- * @type {(code: string, fault: string, remedy: string) => WatcherFailure}
+ * @type {(code: string, fault: string) => WatcherFailure}
  */
-function failureOfBinary(code, fault, remedy) {
+function failureOfBinary(code, fault) {
   if (process.env.DSH_CHANNEL_GUARD_BINARY) return new WatcherFailure('named-binary', `${fault} Correct or unset DSH_CHANNEL_GUARD_BINARY and restart DSH.`)
-  return new WatcherFailure(code, `${fault} ${remedy} and restart DSH.`)
+  return new WatcherFailure(code, fault)
 }

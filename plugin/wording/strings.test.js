@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { readFileSync, readdirSync } from 'node:fs'
 import { test } from 'node:test'
-import { FEATURE_NAMES } from '../features.js'
+import { FEATURES } from '../features.js'
 import { keyFor } from './strings.js'
 
 /** The values of the Go constants of one type, in a directory of this checkout. */
@@ -17,7 +17,7 @@ function goConstants(directory, type) {
 const withoutWords = (group, codes) => codes.filter((code) => !keyFor(group, code))
 
 test('every feature has a name', () => {
-  assert.deepEqual(withoutWords('feature', Object.keys(FEATURE_NAMES)), [])
+  assert.deepEqual(withoutWords('feature', FEATURES), [])
 })
 
 test('every known cause of a failed patch has a step', () => {

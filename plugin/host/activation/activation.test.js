@@ -1,26 +1,31 @@
 // Activation on small modules of our own, through Node's real inspector. e2e/activation.test.js has the real DSH.
 import assert from 'node:assert/strict'
+import { execFileSync } from 'node:child_process'
 import { hash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
 import { writeFile } from 'node:fs/promises'
 import { Session } from 'node:inspector'
 import { join } from 'node:path'
 import { test } from 'node:test'
 import { pathToFileURL } from 'node:url'
-import { loadBlock, LOADED_BLOCKS } from '../../../patch/js/loaded.js'
+import { sidecarBinary } from '../../../e2e/harness/index.js'
 import { scratch } from '../testdata/fixtures.js'
 import { followReport } from './index.js'
 import { allLoadedBlocks, blocksIn, LoadedModules } from './modules.js'
 
 /** A patch block carries its own copy of loadBlock, so that its wrappers are written inside the module. */
-const BUNDLED = `const LOADED_BLOCKS = Symbol.for('${LOADED_BLOCKS.description}'), PUT_THERE_BY = Symbol.for('put-there-by'); ${loadBlock}`
+const bundled = (url) => readFileSync(new URL(url, import.meta.url), 'utf8').replaceAll('export ', '')
+const LOADER = bundled('../../../patch/js/loaded.js')
+const LOADER_OF_0_2_0 = bundled('../testdata/loaded-0.2.0.txt')
+const sidecar = await sidecarBinary()
 
 const PLAIN = 'export function greet(who) { return `hello ${who.name}` }\n'
 const ada = { name: 'Ada' }
 
 /** A patch block whose wrapper marks a string result with the block's id. */
-function patchBlock(file, id, name = 'greet', local = name) {
+function patchBlock(file, id, { name = 'greet', local = name, loader = LOADER } = {}) {
   const wrap = `(original) => (...args) => { const result = original(...args); return typeof result === 'string' ? result + ' [${id}]' : result }`
-  const code = `function (url, id) { ${BUNDLED}; loadBlock(url, id, [{ fix: '${id}', get: () => ${local}, set: (it) => { ${local} = it }, wrap: ${wrap} }]) }`
+  const code = `function (url, id) { ${loader}; loadBlock(url, id, [{ fix: '${id}', get: () => ${local}, set: (it) => { ${local} = it }, wrap: ${wrap} }]) }`
   return { file, id, code, wraps: [{ fix: id, export: name }] }
 }
 
@@ -32,11 +37,19 @@ const UNRECORDED = marked(";(() => {\n  function isolate(build) { return (...arg
 /** A package in a DSH of which only Node's cache of modules is played. */
 async function host(t) {
   const root = await scratch(t)
-  t.after(() => allLoadedBlocks().forEach((loaded) => loaded.remove()))
+  t.after(async () => {
+    await followReport({ state: 'missing' }, [], { modules: [] })
+    for (const loaded of allLoadedBlocks()) loaded.remove()
+  })
   const cache = new Map()
   const loaded = new LoadedModules({ get: () => ({ internal: { loadCache: cache } }) })
   loaded.addRoot(root)
   let running = { modules: [] }
+  function identify(texts) {
+    const input = `${JSON.stringify({ type: 'identify', texts })}\n`
+    const output = execFileSync(sidecar, ['watch', '--json', '--profile-dir', root], { input, env: { DSH_HOME: root }, encoding: 'utf8', stdio: 'pipe' })
+    return JSON.parse(output.trim().split('\n').at(-1)).sources
+  }
   return {
     root,
     loaded,
@@ -49,7 +62,7 @@ async function host(t) {
     },
     async follow(texts, blocks, more) {
       const sources = Object.fromEntries(Object.entries(texts).map(([file, text]) => [file, hash('sha256', text)]))
-      running = await followReport({ state: 'applied', root, sources, blocks, loadsLive: true, ...more }, loaded.list(), running)
+      running = await followReport({ state: 'applied', root, sources, blocks, loadsLive: true, ...more }, loaded.list(), running, identify)
       return running.restart?.cause ?? 'followed'
     },
   }
@@ -81,7 +94,7 @@ for (const [kind, declaration] of Object.entries({
     const dsh = await host(t)
     const text = `export const done = []\n${declaration}\nexport { subject as renamed }\n`
     const module = await dsh.load('a.mjs', text)
-    assert.equal(await dsh.follow({ 'a.mjs': text }, [patchBlock('a.mjs', 'new', 'renamed', 'subject')]), 'followed')
+    assert.equal(await dsh.follow({ 'a.mjs': text }, [patchBlock('a.mjs', 'new', { name: 'renamed', local: 'subject' })]), 'followed')
     await new Promise(setImmediate)
     assert.deepEqual(module.done, [])
     assert.equal(blocksIn(dsh.loaded.list()[0])[0].id, 'new')
@@ -93,7 +106,8 @@ for (const [what, loadedText, provenText = PLAIN] of [
   ['a byte order mark, Chinese and CRLF', `\ufeff${CRLF}`, CRLF],
   ['an earlier patch block', PLAIN + onDisk(patchBlock('a.mjs', 'old'))],
   ['an earlier patch block, all in CRLF', (PLAIN + onDisk(patchBlock('a.mjs', 'old'))).replaceAll('\n', '\r\n'), PLAIN.replace('\n', '\r\n')],
-  ['a patch block of release 0.1.0', PLAIN + UNRECORDED],
+  ['a patch block of release 0.2.0', PLAIN + onDisk(patchBlock('a.mjs', 'old', { loader: LOADER_OF_0_2_0 }))],
+  ['no final newline, a patch block and then more text', `${PLAIN.trim()}${onDisk(patchBlock('a.mjs', 'old'))}// mine\n`, `${PLAIN}// mine\n`],
 ]) {
   test(`a module that was loaded with ${what} gets exactly the new patch block`, async (t) => {
     const dsh = await host(t)
@@ -105,29 +119,50 @@ for (const [what, loadedText, provenText = PLAIN] of [
   })
 }
 
-test('turning off takes out a patch block of release 0.1.0', async (t) => {
+test('a patch block of release 0.1.0 is not wrapped a second time, and asks for a restart', async (t) => {
   const dsh = await host(t)
   const module = await dsh.load('a.mjs', PLAIN + UNRECORDED)
-  assert.equal(await dsh.follow({}, [], { state: 'held' }), 'followed')
-  assert.equal(module.greet(ada), 'hello Ada')
+  assert.equal(await dsh.follow({ 'a.mjs': PLAIN }, [patchBlock('a.mjs', 'new')]), 'other-source')
+  assert.equal(module.greet(ada), 'hello Ada [0.1.0]')
 })
 
-test('an earlier wrapper whose original cannot be found stays, and nothing else is changed', async (t) => {
-  const dsh = await host(t)
-  const first = await dsh.load('a.mjs', PLAIN)
-  const second = await dsh.load('b.mjs', PLAIN + marked(";(() => { greet = () => 'replaced' })();"))
-  assert.equal(await dsh.follow({ 'a.mjs': PLAIN, 'b.mjs': PLAIN }, [patchBlock('a.mjs', 'a'), patchBlock('b.mjs', 'b')]), 'refused')
-  assert.deepEqual([first.greet(ada), second.greet(ada)], ['hello Ada', 'replaced'])
-})
+const FILES = ['a.mjs', 'b.mjs', 'c.mjs']
+const ALL_PLAIN = Object.fromEntries(FILES.map((file) => [file, PLAIN]))
 
-test('when one patch block throws, the others are taken out again', async (t) => {
-  const dsh = await host(t)
-  const first = await dsh.load('a.mjs', PLAIN)
-  await dsh.load('b.mjs', PLAIN)
-  const throwing = { ...patchBlock('b.mjs', 'b'), code: 'function () { throw new Error("no") }' }
-  assert.equal(await dsh.follow({ 'a.mjs': PLAIN, 'b.mjs': PLAIN }, [patchBlock('a.mjs', 'a'), throwing]), 'refused')
-  assert.deepEqual([first.greet(ada), allLoadedBlocks()], ['hello Ada', []])
-})
+for (const [earlier, loader] of [['none', undefined], ["this release's", LOADER], ["release 0.2.0's", LOADER_OF_0_2_0]]) {
+  for (const [when, code] of [
+    ['at once', 'function () { throw new Error("no") }'],
+    ['after it has wrapped', `function (url, id) { (${patchBlock('b.mjs', 'new').code})(url, id); throw new Error("no") }`],
+  ]) {
+    test(`when the second of three patch blocks throws ${when}, every module keeps what it had: ${earlier}`, async (t) => {
+      const dsh = await host(t)
+      const modules = []
+      for (const file of FILES) modules.push(await dsh.load(file, PLAIN + (loader ? onDisk(patchBlock(file, 'old', { loader })) : '')))
+      const [before, blocks] = [allLoadedBlocks(), FILES.map((file) => patchBlock(file, 'new'))]
+      const greetings = () => modules.map(({ greet }) => greet(ada))
+
+      assert.equal(await dsh.follow(ALL_PLAIN, blocks.with(1, { ...blocks[1], code })), 'refused')
+      assert.deepEqual([greetings(), allLoadedBlocks()], [FILES.map(() => (loader ? 'hello Ada [old]' : 'hello Ada')), before])
+      assert.equal(await dsh.follow(ALL_PLAIN, blocks), 'followed')
+      assert.deepEqual(greetings(), FILES.map(() => 'hello Ada [new]'))
+    })
+  }
+}
+
+for (const [what, state] of [['another release', 'applied'], ['an unsupported release', 'unsupported'], ['nothing', 'missing']]) {
+  test(`turned off and on while the files hold ${what}, the running release gets its own patch back`, async (t) => {
+    const dsh = await host(t)
+    const module = await dsh.load('a.mjs', PLAIN)
+    await dsh.follow({ 'a.mjs': PLAIN }, [patchBlock('a.mjs', 'own')])
+    const copy = module.greet
+    const upgrade = () => dsh.follow({ 'a.mjs': `${PLAIN}// later\n` }, [patchBlock('a.mjs', 'later')], { state })
+    await upgrade()
+    await dsh.follow({}, [], { state: 'held' })
+    assert.deepEqual([module.greet(ada), copy(ada)], ['hello Ada', 'hello Ada'])
+    await upgrade()
+    assert.deepEqual([module.greet(ada), copy(ada)], ['hello Ada [own]', 'hello Ada [own]'])
+  })
+}
 
 test('nothing is touched if any proven file was loaded from other source, even one that gets no patch block', async (t) => {
   const dsh = await host(t)

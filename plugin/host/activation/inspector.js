@@ -57,7 +57,7 @@ export class Inspector {
   scriptOf({ url, namespace }) {
     const newestFirst = this.#scripts.filter((script) => script.url === url).sort((a, b) => Number(b.scriptId) - Number(a.scriptId))
     if (newestFirst.length < 2) return newestFirst[0]
-    const declaring = Object.values(namespace).filter((value) => typeof value === 'function').map((fn) => this.locationOf(fn)?.scriptId)
+    const declaring = Object.values(namespace).filter((value) => typeof value === 'function').map((fn) => this.#scriptIdOf(fn))
     return newestFirst.find(({ scriptId }) => declaring.includes(scriptId)) ?? newestFirst[0]
   }
 
@@ -67,31 +67,6 @@ export class Inspector {
    */
   sourceOf({ scriptId }) {
     return this.#post('Debugger.getScriptSource', { scriptId }).scriptSource
-  }
-
-  /**
-   * @param {Function} fn
-   * @returns {{scriptId: string, lineNumber: number} | undefined} Lines count from 0.
-   */
-  locationOf(fn) {
-    return this.#internalProperty(fn, '[[FunctionLocation]]')?.value
-  }
-
-  /**
-   * The functions that `fn` keeps in the variables of the functions around it.
-   * @param {Function} fn
-   * @returns {Function[]}
-   */
-  functionsKeptBy(fn) {
-    const valuesOf = (/** @type {any} */ { objectId }) => this.#post('Runtime.getProperties', { objectId, ownProperties: true }).result.map((/** @type {any} */ it) => it.value)
-    return valuesOf(this.#internalProperty(fn, '[[Scopes]]'))
-      .filter((/** @type {any} */ scope) => scope?.description?.startsWith('Closure'))
-      .flatMap(valuesOf)
-      .filter((/** @type {any} */ value) => value?.type === 'function')
-      .map((/** @type {any} */ { objectId }) => {
-        this.#post('Runtime.callFunctionOn', { objectId, functionDeclaration: `function () { globalThis.${MAILBOX} = this }` })
-        return Reflect.get(globalThis, MAILBOX)
-      })
   }
 
   /**
@@ -120,10 +95,10 @@ export class Inspector {
     throw new Error("no function led into the module's scope")
   }
 
-  /** @type {(fn: Function, name: string) => any} */
-  #internalProperty(fn, name) {
+  /** @type {(fn: Function) => string | undefined} */
+  #scriptIdOf(fn) {
     const { internalProperties = [] } = this.#post('Runtime.getProperties', { objectId: this.#idOf(fn), ownProperties: true })
-    return internalProperties.find((/** @type {any} */ it) => it.name === name)?.value
+    return internalProperties.find((/** @type {any} */ it) => it.name === '[[FunctionLocation]]')?.value.value.scriptId
   }
 
   /** @type {(value: object) => string} The inspector's handle on a value. */

@@ -12,8 +12,10 @@ import { LOADED_BLOCKS } from '../../../patch/js/loaded.js'
  * @property {Record<string, any>} namespace Its exports.
  */
 
+export const SUBSCRIPTIONS = '@goodandready/dsh-subscriptions'
+
 /** How the package's files are known before the sidecar has said where it is, and after an upgrade has moved it. */
-const PACKAGE_FOLDER = '/node_modules/@goodandready/dsh-subscriptions/'
+const PACKAGE_FOLDER = `/node_modules/${SUBSCRIPTIONS}/`
 
 export class LoadedModules {
   /** @type {Set<string>} The URL of each folder in which the sidecar has found the package. */

@@ -19,6 +19,7 @@ func main() {
 	starts, _ := os.OpenFile(in("starts"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	_ = json.NewEncoder(starts).Encode(map[string]any{
 		"pid": os.Getpid(), "args": os.Args[1:], "home": os.Getenv("DSH_HOME"), "profile": os.Getenv("DSH_PROFILE_DIR"),
+		"node": os.Getenv("DSH_CHANNEL_GUARD_NODE"),
 	})
 	script, _ := os.ReadFile(in(os.Args[1]))
 	lastOutput := ""

@@ -1,3 +1,0 @@
-- insert:
-    - id: reloader
-      name: reloader
