@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/semver"
 
@@ -18,47 +19,98 @@ const (
 	endMark   = "// dsh-channel-guard:end"
 )
 
+// hint begins the comment that follows the begin mark.
+const hint = "// To take this block out"
+
+// A shape is how a block's code begins, and how its last line does. It tells where a block lies that has lost a mark.
+type shape struct{ opening, closing string }
+
+var (
+	currentShape = shape{";(function ($moduleUrl, $blockId) {", "})(import.meta.url, "}
+	firstShape   = shape{";(() => {", "})();"} // Release 0.1.0 wrote this one.
+)
+
 // A span is where one block stands in a file.
 type span struct {
 	// start and end take in the marks, and the line break that was put before the block.
 	start, end int
-	// body is the text between the marks.
+	// body is the text between the marks. A block that has lost a mark has no body, version or id.
 	body        []byte
 	version, id string
 }
 
 // marked returns the text that is appended to a file.
 func (b *Block) marked() []byte {
-	return fmt.Appendf(nil, "\n%s%s %s\n// To take this block out, type /channel-guard restore in DSH.\n%s\n%s\n",
-		beginMark, buildinfo.Version, b.ID, b.statement(), endMark)
+	return fmt.Appendf(nil, "\n%s%s %s\n%s, type /channel-guard restore in DSH.\n%s\n%s\n",
+		beginMark, buildinfo.Version, b.ID, hint, b.statement(), endMark)
 }
 
-// findSpans finds whole blocks only: a mark without its partner is someone else's text. A formatter
-// may have indented the marks or changed the line endings.
+// findSpans finds whole blocks and damaged ones. A formatter may have indented the marks or changed the line endings.
 func findSpans(source []byte) (found []span) {
-	if !bytes.Contains(source, []byte(beginMark)) {
+	if !bytes.Contains(source, []byte("dsh-channel-guard")) {
 		return nil
 	}
-	var open *span
-	lineStart, bodyStart, previousEnd := 0, 0, 0
+	lineStart, previousEnd := 0, 0
 	for line := range lines(source) {
-		text, lineEnd := bytes.TrimSpace(line), lineStart+len(line)
-		if header, isBegin := bytes.CutPrefix(text, []byte(beginMark)); isBegin {
-			version, id, _ := bytes.Cut(header, []byte(" "))
-			lineBreak := "\n"
-			if bytes.HasSuffix(line, []byte("\r\n")) && bytes.HasSuffix(source[:lineStart], []byte("\r\n")) {
-				lineBreak = "\r\n"
+		mayBeginBlock := startsWith(line, beginMark) || startsWith(line, hint) || startsWith(line, currentShape.opening)
+		if mayBeginBlock && lineStart >= previousEnd {
+			if s := leadingSpan(source[lineStart:]); s.end > 0 {
+				lineBreak := "\n"
+				if bytes.HasSuffix(line, []byte("\r\n")) && bytes.HasSuffix(source[:lineStart], []byte("\r\n")) {
+					lineBreak = "\r\n"
+				}
+				s.start, s.end = max(lineStart-len(lineBreak), previousEnd), lineStart+s.end
+				found, previousEnd = append(found, s), s.end
 			}
-			open = &span{start: max(lineStart-len(lineBreak), previousEnd), version: string(version), id: string(id)}
-			bodyStart = lineEnd
-		} else if open != nil && string(text) == endMark {
-			open.end, open.body = lineEnd, source[bodyStart:lineStart]
-			found = append(found, *open)
-			open, previousEnd = nil, lineEnd
 		}
-		lineStart = lineEnd
+		lineStart += len(line)
 	}
 	return found
+}
+
+// leadingSpan returns the block with which text begins, or an empty span if that is someone else's text.
+func leadingSpan(text []byte) span {
+	var firstLine []byte
+	length, hasEndMark := 0, false
+	for line := range lines(text) {
+		if firstLine == nil {
+			firstLine = line
+		} else if hasEndMark || startsWith(line, beginMark) {
+			break
+		}
+		if hasEndMark = string(bytes.TrimSpace(line)) == endMark; hasEndMark && startsWith(firstLine, beginMark) {
+			version, id, _ := bytes.Cut(bytes.TrimSpace(firstLine)[len(beginMark):], []byte(" "))
+			return span{end: length + len(line), body: text[len(firstLine):length], version: string(version), id: string(id)}
+		}
+		length += len(line)
+	}
+	return span{end: damagedLength(text[:length], hasEndMark)}
+}
+
+// damagedLength says how much of text is a block that has lost a mark. text runs up to an end mark, the next block
+// or the end of the file. A block that was truncated takes all of it.
+func damagedLength(text []byte, hasEndMark bool) int {
+	code := string(bytes.Trim(codeLines(text), "/\n"))
+	for _, shape := range []shape{currentShape, firstShape} {
+		if isOurs := strings.HasPrefix(code, shape.opening) || strings.HasPrefix(shape.opening, code); !isOurs {
+			continue
+		}
+		length := 0
+		for line := range lines(text) {
+			length += len(line)
+			// What follows the last line of code is the user's, unless it is what is left of the end mark.
+			isLastLine := bytes.HasPrefix(line, []byte(shape.closing))
+			if isLastLine && !hasEndMark && !strings.HasPrefix(endMark, string(bytes.TrimSpace(text[length:]))) {
+				break
+			}
+		}
+		return length
+	}
+	return 0
+}
+
+func startsWith(line []byte, prefix string) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(line), []byte(prefix))
 }
 
 // HasBlock reports whether source has a block of any release of the guard.

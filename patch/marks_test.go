@@ -30,6 +30,67 @@ func TestCut(t *testing.T) {
 	}
 }
 
+func TestABlockThatLostAMarkIsStillCut(t *testing.T) {
+	fixture := strings.NewReplacer("\n\t\t", "\n").Replace
+	for release, block := range map[string]string{
+		"0.1.0": fixture(`
+		// dsh-channel-guard:begin 0.1.0 d24745a023e6
+		// To take this block out, run: npx dsh-channel-guard restore
+		;(() => {
+		  (() => {
+		  })();
+		})();
+		// dsh-channel-guard:end
+		`),
+		"this one": string(sampleBlock(t).marked()),
+	} {
+		without := func(marks ...string) (rest string) {
+			for line := range strings.Lines(block) {
+				if !slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(line, mark) }) {
+					rest += line
+				}
+			}
+			return rest
+		}
+		damaged := map[string]string{"no end mark": without(endMark), "no begin mark": without(beginMark), "no end mark, then a whole block": without(endMark) + block}
+		if release != "0.1.0" {
+			damaged["no comments"] = without("//")
+		}
+		for name, text := range damaged {
+			for _, lineBreak := range []string{"\n", "\r\n"} {
+				saved := strings.NewReplacer("\n", lineBreak).Replace
+				if got := string(Cut([]byte(saved("a\n" + text + "// mine\nb()\n")))); got != saved("a\n// mine\nb()\n") {
+					t.Errorf("%s, %s, %q: got %.80q", release, name, lineBreak, got)
+				}
+			}
+		}
+		for length := len("\n" + beginMark + "0"); length < len(block); length++ {
+			if isNearAnEnd := length < 300 || length > len(block)-300; !isNearAnEnd && length%101 != 0 {
+				continue
+			}
+			if got := string(Cut([]byte("a\n" + block[:length]))); got != "a\n" {
+				t.Fatalf("%s, truncated to %d bytes: got %.80q", release, length, got)
+			}
+		}
+	}
+}
+
+func TestABlockThatLostAMarkIsWrittenAgain(t *testing.T) {
+	block := sampleBlock(t)
+	whole := WithBlock([]byte("a\n"), block)
+	if got := WithBlock(bytes.TrimSuffix(whole, []byte(endMark+"\n")), block); !bytes.Equal(got, whole) {
+		t.Errorf("got %.80q", got)
+	}
+}
+
+func sampleBlock(t *testing.T) *Block {
+	blocks, err := newBlocks([][]wrapping{{{fix: &fix{}, function: declaration{Local: "f"}, wrapper: "original"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &blocks[0]
+}
+
 func FuzzMarkers(f *testing.F) {
 	for _, seed := range []string{"", "a\r", released, released[1:] + released[1:], beginMark + "\n", "\xff" + endMark} {
 		f.Add([]byte(seed))
