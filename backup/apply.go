@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,7 +27,7 @@ type Edit struct {
 // just before the first edit, and changes nothing if that fails.
 func (s *Store) Apply(edits []Edit, protectsKimi bool, stillProven func() error) (string, error) {
 	now := time.Now().UTC()
-	run := filepath.Join(s.BackupDirs[0], disk.Key(s.Root), runPrefix+now.Format("20060102-150405-")+rand.Text()[:6])
+	run := filepath.Join(s.BackupDirs[0], disk.Key(s.Root), newRunName(now))
 	receipt := &Receipt{
 		Format: 1, Root: s.Root, Package: s.Package, Version: s.Version, CreatedAt: now, Guard: buildinfo.Version,
 		KimiUnprotected: !protectsKimi,
@@ -39,7 +38,7 @@ func (s *Store) Apply(edits []Edit, protectsKimi bool, stillProven func() error)
 		name := fmt.Sprint(i, backupSuffix)
 		receipt.Files = append(receipt.Files, entry{
 			Relative: edit.Relative, BeforeHash: disk.Hash(edit.Old.Data), AfterHash: disk.Hash(edit.Data),
-			Mode: unixMode(edit.Old.Mode), Backup: name, Owner: edit.Old.Owner,
+			Mode: edit.Old.Mode.Perm(), Backup: name,
 		})
 		records = append(records, change{new: ownFile(filepath.Join(run, name), edit.Old.Data)})
 		// Someone may have edited inside the patch block that is replaced, and this backup will be pruned one day.

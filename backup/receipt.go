@@ -42,14 +42,14 @@ type Receipt struct {
 	file *disk.File
 }
 
-// An entry records one changed file. Its mode and owner are those from before the change.
+// An entry records one changed file.
 type entry struct {
-	Relative   string      `json:"relative"`
-	BeforeHash string      `json:"beforeHash"`
-	AfterHash  string      `json:"afterHash"`
-	Mode       uint32      `json:"mode"`
-	Backup     string      `json:"backup"`
-	Owner      *disk.Owner `json:"owner,omitempty"`
+	Relative   string `json:"relative"`
+	BeforeHash string `json:"beforeHash"`
+	AfterHash  string `json:"afterHash"`
+	// Mode is for the format's other readers. A restore keeps the mode and owner that the file has by then.
+	Mode   fs.FileMode `json:"mode"`
+	Backup string      `json:"backup"`
 }
 
 // ReadReceipt reads a receipt, and refuses one that names a file which the guard would never change.
@@ -83,8 +83,6 @@ func parseReceipt(data []byte) (*Receipt, error) {
 			return nil, fmt.Errorf("it names %q, which is not a file that the guard changes", e.Relative)
 		case !isBackupName(e.Backup):
 			return nil, fmt.Errorf("it names the backup %q, which is not N.original", e.Backup)
-		case e.Mode == 0 || e.Mode > 0o7777:
-			return nil, fmt.Errorf("it gives %s the mode %d", e.Relative, e.Mode)
 		}
 	}
 	return r, nil
@@ -110,55 +108,27 @@ func (r *Receipt) withState(state string) change {
 	return change{old: r.file, new: ownFile(r.file.Path, encode(fields))}
 }
 
-// beforeApply returns one file as it was before the receipt's apply. current is that file as the
-// apply left it. The result has the hash that the receipt recorded, or there is an error.
-func (s *Store) beforeApply(r *Receipt, e entry, current *disk.File) (*disk.File, error) {
-	original := &disk.File{Path: current.Path, Mode: fileMode(e.Mode), Owner: current.Owner}
-	if e.Owner != nil {
-		original.Owner = e.Owner
-	}
+// beforeApply returns one file's content from before the receipt's apply. current is what the file has now.
+// The result has the hash that the receipt recorded, or there is an error.
+func (s *Store) beforeApply(r *Receipt, e entry, current []byte) ([]byte, error) {
 	path := filepath.Join(filepath.Dir(r.file.Path), e.Backup)
 	saved, err := disk.Read(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		// Cutting the patch block stands in for a lost backup, if it gives the same bytes.
-		if original.Data = s.Cut(current.Data); disk.Hash(original.Data) != e.BeforeHash {
-			return nil, fmt.Errorf("the backup %s of %s is gone", path, e.Relative)
+		if cut := s.Cut(current); disk.Hash(cut) == e.BeforeHash {
+			return cut, nil
 		}
+		return nil, fmt.Errorf("the backup %s of %s is gone", path, e.Relative)
 	case err != nil:
 		return nil, err
 	case disk.Hash(saved.Data) != e.BeforeHash:
 		return nil, fmt.Errorf("the backup %s was altered: its SHA-256 is not the one in the receipt", path)
-	default:
-		original.Data = saved.Data
 	}
-	return original, nil
+	return saved.Data, nil
 }
 
 func encode(value any) []byte {
 	data, _ := json.MarshalIndent(value, "", "  ") // Only plain data is passed.
 	return append(data, '\n')
-}
-
-// A receipt has a Unix mode. Go keeps that mode's three high bits elsewhere.
-var highBits = [...]fs.FileMode{fs.ModeSticky, fs.ModeSetgid, fs.ModeSetuid}
-
-func unixMode(mode fs.FileMode) uint32 {
-	bits := uint32(mode.Perm())
-	for i, bit := range highBits {
-		if mode&bit != 0 {
-			bits |= 0o1000 << i
-		}
-	}
-	return bits
-}
-
-func fileMode(bits uint32) fs.FileMode {
-	mode := fs.FileMode(bits).Perm()
-	for i, bit := range highBits {
-		if bits&(0o1000<<i) != 0 {
-			mode |= bit
-		}
-	}
-	return mode
 }

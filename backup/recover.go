@@ -22,7 +22,7 @@ func (s *Store) Recover() error {
 	}
 	for _, run := range s.ownRuns() {
 		if _, err := os.Lstat(filepath.Join(run, receiptName)); errors.Is(err, fs.ErrNotExist) {
-			_ = os.RemoveAll(run) // The run was killed before it changed any file of the package.
+			removeRun(run) // The run was killed before it changed any file of the package.
 		}
 	}
 	for _, receipt := range s.receipts() {
@@ -49,11 +49,11 @@ func (s *Store) rollBack(receipt *Receipt) error {
 		if err != nil || disk.Hash(current.Data) != e.AfterHash {
 			continue
 		}
-		original, err := s.beforeApply(receipt, e, current)
+		original, err := s.beforeApply(receipt, e, current.Data)
 		if err != nil {
 			return nil //nolint:nilerr // Without its backups the apply cannot go back, but the next one can still finish it.
 		}
-		files, names = append(files, change{old: current, new: original}), append(names, e.Relative)
+		files, names = append(files, change{old: current, new: withData(current, original)}), append(names, e.Relative)
 	}
 	s.recovered = append(s.recovered, names...)
 	return transaction{files: files, done: []change{receipt.withState(rolledBack)}}.commit()

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -21,6 +21,8 @@ var ErrChanged = errors.New("changed while the guard was working on it")
 
 // A temporary file is named .NAME.channel-guard-RANDOM.tmp, and lies beside the file NAME.
 const tempInfix, tempSuffix = ".channel-guard-", ".tmp"
+
+var tempName = regexp.MustCompile(`^\..+\.channel-guard-\d+\.tmp$`)
 
 // Tests replace these, to make an operation fail, to die at it, or to see that it was done.
 var (
@@ -175,8 +177,8 @@ func writeTemp(file *disk.File) (temp string, err error) {
 	// The owner is set before the mode, because changing it clears the setuid and setgid bits.
 	if file.Owner == nil {
 		disk.Adopt(temp)
-	} else if err := setOwner(handle, *file.Owner); err != nil {
-		return temp, fmt.Errorf("cannot keep the owner and group of %s (%v); give it to your own user and group with chown", file.Path, err)
+	} else if err := setOwner(handle, *file.Owner, file.Mode); err != nil {
+		return temp, fmt.Errorf("cannot keep the owner and group of %s (%v); run as its owner, or give it to your own user and group with `chown USER:GROUP`", file.Path, err)
 	}
 	if err := handle.Chmod(file.Mode); err != nil {
 		return temp, err
@@ -237,10 +239,7 @@ func syncDirs(dirs []string) error {
 	return syncs.Wait()
 }
 
-func isTempFile(path string) bool {
-	name := filepath.Base(path)
-	return strings.HasPrefix(name, ".") && strings.Contains(name, tempInfix) && strings.HasSuffix(name, tempSuffix)
-}
+func isTempFile(path string) bool { return tempName.MatchString(filepath.Base(path)) }
 
 // ownFile describes a file in the guard's own directories, which only its user may read.
 func ownFile(path string, data []byte) *disk.File {

@@ -28,12 +28,18 @@ func syncDir(dir string) error {
 }
 
 // setOwner asks only for a real change, since some file systems refuse every chown.
-func setOwner(handle *os.File, owner disk.Owner) error {
+func setOwner(handle *os.File, owner disk.Owner, mode fs.FileMode) error {
 	info, err := handle.Stat()
 	if err != nil || *disk.OwnerOf(info) == owner {
 		return err
 	}
-	return handle.Chown(owner.UID, owner.GID)
+	err = handle.Chown(owner.UID, owner.GID)
+	// After `chown -R USER`, a file of root's keeps a group that its user cannot give to a new file.
+	groupMakesNoDifference := mode&0o070>>3 == mode&0o007 && mode&fs.ModeSetgid == 0
+	if disk.OwnerOf(info).UID == owner.UID && groupMakesNoDifference {
+		return nil
+	}
+	return err
 }
 
 func isBusy(err error) bool { return errors.Is(err, syscall.EBUSY) }

@@ -12,7 +12,7 @@ import (
 // Windows cannot sync a directory; NTFS journals the rename itself.
 func syncDir(string) error { return nil }
 
-func setOwner(*os.File, disk.Owner) error { return nil }
+func setOwner(*os.File, disk.Owner, os.FileMode) error { return nil }
 
 // Antivirus and indexers open a new file for a moment, and a rename fails while they do.
 func isBusy(err error) bool {

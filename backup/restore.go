@@ -16,7 +16,7 @@ import (
 type Request struct {
 	// Receipt is the absolute path of the one apply to undo.
 	Receipt string `json:"receipt,omitempty"`
-	// Cut takes out the patch blocks and nothing else, whatever the receipts say.
+	// Cut takes out the patch blocks and nothing else, and keeps a copy of each file, whatever the receipts say.
 	Cut bool `json:"cut,omitempty"`
 	// OursOnly leaves alone an apply that dsh-kimi-channel-guard made before ours.
 	OursOnly bool `json:"oursOnly,omitempty"`
@@ -26,8 +26,8 @@ type Request struct {
 type Restored struct {
 	// Files were written, and Receipts are those whose apply was undone.
 	Files, Receipts []string
-	// Cut is set if patch blocks were cut off without a backup to check the result against.
-	Cut bool
+	// CopyDir has a copy of each file that was cut though no receipt vouched for it. It is "" if there was none.
+	CopyDir string
 	// Skipped says what could not be looked at or undone, and why.
 	Skipped []error
 }
@@ -35,50 +35,71 @@ type Restored struct {
 // files maps slash-separated paths in the package to their content.
 type files map[string]*disk.File
 
+// A plan is what a restore will do.
+type plan struct {
+	current, wanted files
+	// copied are the files of which a copy is kept first.
+	copied []string
+	// undone are the receipts to mark as restored.
+	undone []*Receipt
+	// resume is the request that finishes this restore after a crash, and undoes no more than it.
+	resume  Request
+	skipped []error
+}
+
 // Restore takes the patch out, and keeps the guard off with a hold.
 func (s *Store) Restore(request Request) (Restored, error) {
-	var result Restored
-	var current, wanted files
-	var undone []*Receipt
-	if request.Receipt != "" {
-		receipt, err := ReadReceipt(request.Receipt)
-		if err == nil {
-			current, wanted, err = s.undoNamed(receipt)
-		}
-		if err != nil {
-			return Restored{}, err
-		}
-		undone = []*Receipt{receipt}
-	} else {
-		current, result.Skipped = s.readScripts()
-		wanted = maps.Clone(current)
-		var skipped error
-		if undone, skipped = s.undoByReceipts(wanted, &request); skipped != nil {
-			result.Skipped = append(result.Skipped, skipped)
-		}
+	p, err := s.plan(request)
+	if err != nil {
+		return Restored{}, err
 	}
-
 	var t transaction
+	result := Restored{Skipped: p.skipped}
+	for _, relative := range p.copied {
+		t.records, result.CopyDir = append(t.records, s.keepCopy(relative, p.current[relative])), s.cutDir()
+	}
 	// In this order lib/wire.js comes before lib/messages.js. Its patch block, left alone by a crash,
 	// would let through tool calls that Kimi then refuses to see in the history.
-	for _, relative := range slices.Backward(slices.Sorted(maps.Keys(current))) {
-		if request.Receipt == "" && s.HasBlock(wanted[relative].Data) {
-			// No backup has this file as it is, and someone may have edited inside the patch block.
-			t.records = append(t.records, s.keepCopy(relative, current[relative]))
-			wanted[relative], result.Cut = withData(wanted[relative], s.Cut(wanted[relative].Data)), true
-		}
-		if !bytes.Equal(wanted[relative].Data, current[relative].Data) {
-			t.files = append(t.files, change{old: current[relative], new: wanted[relative]})
-			result.Files = append(result.Files, relative)
+	for _, relative := range slices.Backward(slices.Sorted(maps.Keys(p.wanted))) {
+		if current, wanted := p.current[relative], p.wanted[relative]; !bytes.Equal(wanted.Data, current.Data) {
+			t.files, result.Files = append(t.files, change{old: current, new: wanted}), append(result.Files, relative)
 		}
 	}
-	for _, receipt := range undone {
-		t.done = append(t.done, receipt.withState(restored))
-		result.Receipts = append(result.Receipts, receipt.file.Path)
+	for _, receipt := range p.undone {
+		t.done, result.Receipts = append(t.done, receipt.withState(restored)), append(result.Receipts, receipt.file.Path)
 	}
-	s.addHold(&t, request)
+	s.addHold(&t, p.resume)
 	result.Files = slices.Compact(slices.Sorted(slices.Values(append(result.Files, s.recovered...))))
 	return result, t.commit()
+}
+
+func (s *Store) plan(request Request) (plan, error) {
+	if request.Receipt != "" {
+		return s.planNamed(request.Receipt)
+	}
+	receipts := s.receipts()
+	p := plan{wanted: files{}, resume: Request{Cut: request.Cut, OursOnly: !request.Cut}}
+	p.current, p.skipped = s.readScripts()
+	for relative, file := range p.current {
+		if s.HasBlock(file.Data) {
+			p.wanted[relative] = withData(file, s.Cut(file.Data))
+			// Unless an apply wrote this very file, someone may have edited inside the patch block.
+			if request.Cut || !wasWrittenByAnApply(receipts, file.Data) {
+				p.copied = append(p.copied, relative)
+			}
+		}
+	}
+	for _, r := range receipts {
+		if r.isOurs() && !r.isUndone() && r.Version == s.Version {
+			p.undone = append(p.undone, r)
+		}
+	}
+	if !request.Cut {
+		unfinished := s.unfinishedRestore()
+		isRemovingOurs := request.OursOnly || len(p.wanted) > 0 || len(s.recovered) > 0 || (unfinished != nil && unfinished.Receipt == "")
+		s.addRivalsApply(&p, receipts, isRemovingOurs)
+	}
+	return p, nil
 }
 
 // readScripts reads every JavaScript file of the package, since a patch block may be in any of them.

@@ -1,17 +1,21 @@
 package backup
 
 import (
+	"crypto/rand"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 )
 
-// A run is the directory with one apply's receipt and backups. runPrefix tells our runs from
-// dsh-kimi-channel-guard's, which we never remove.
-const runPrefix = "run-"
+// A run is the directory with one apply's receipt and backups. ourRunName tells ours from
+// dsh-kimi-channel-guard's and from a user's folders, which we never remove.
+var ourRunName = regexp.MustCompile(`^run-\d{8}-\d{6}-[A-Z2-7]{6}$`)
+
+func newRunName(now time.Time) string { return now.Format("run-20060102-150405-") + rand.Text()[:6] }
 
 // keptRuns is how many of a package's newest runs stay. A restore needs none of them, and an edit that only
 // a backup would have is also saved by keepCopy.
@@ -29,8 +33,18 @@ func (s *Store) runsIn(backupDir string) (runs []string) {
 
 // ownRuns returns our runs in the directory that takes new backups.
 func (s *Store) ownRuns() []string {
-	isRivals := func(run string) bool { return !strings.HasPrefix(filepath.Base(run), runPrefix) }
-	return slices.DeleteFunc(s.runsIn(s.BackupDirs[0]), isRivals)
+	isForeign := func(run string) bool { return !ourRunName.MatchString(filepath.Base(run)) }
+	return slices.DeleteFunc(s.runsIn(s.BackupDirs[0]), isForeign)
+}
+
+// removeRun deletes the backups of a run that has no receipt, and its directory unless someone has put more in it.
+func removeRun(run string) {
+	for _, entry := range disk.List(run) {
+		if isBackupName(entry.Name()) || isTempFile(entry.Name()) {
+			_ = os.Remove(filepath.Join(run, entry.Name()))
+		}
+	}
+	_ = os.Remove(run)
 }
 
 // receipts returns all the package's receipts that can be read, newest first.
@@ -90,7 +104,7 @@ func (s *Store) prune() {
 		}
 		// The receipt goes first, so that none outlives its backups.
 		if os.Remove(receipt.file.Path) == nil {
-			_ = os.RemoveAll(filepath.Dir(receipt.file.Path))
+			removeRun(filepath.Dir(receipt.file.Path))
 		}
 	}
 }

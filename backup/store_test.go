@@ -267,7 +267,7 @@ func TestAPatchBlockIsCutFromAnyScriptAndACopyIsKept(t *testing.T) {
 	for _, file := range slices.Concat(own, foreign) {
 		standin.Write(t, file+blockMark+" edited by hand", s.Root, file)
 	}
-	if done, err := s.Restore(Request{}); err != nil || !done.Cut || len(done.Files) != len(own) {
+	if done, err := s.Restore(Request{}); err != nil || done.CopyDir != s.cutDir() || len(done.Files) != len(own) {
 		t.Fatalf("restore gives %+v, %v", done, err)
 	}
 	for _, file := range own {
@@ -280,6 +280,41 @@ func TestAPatchBlockIsCutFromAnyScriptAndACopyIsKept(t *testing.T) {
 	for _, file := range foreign {
 		if !s.HasBlock([]byte(standin.Read(t, s.Root, file))) {
 			t.Errorf("%s was changed", file)
+		}
+	}
+}
+
+func TestOneRestoreUndoesTheRivalsApplyBetweenTwoOfOurs(t *testing.T) {
+	s := newStore(t)
+	original := s.contents()
+	s.mustPatch(t, "1")
+	s.applyAsRival(t, map[string][]byte{scripts[0]: []byte("rival's " + s.contents()[scripts[0]])})
+	s.mustPatch(t, "2")
+	s.mustRestore(t, Request{}, original)
+}
+
+func TestOnlyWhatIsOursIsEverDeleted(t *testing.T) {
+	s := newStore(t)
+	run := filepath.Dir(s.mustPatch(t, "first"))
+	killed := filepath.Join(run, "..", "run-20270102-143811-CQNK5X")
+	standin.Write(t, "ours", killed, "0.original")
+	users := []string{
+		filepath.Join(run, "..", "run-notes", "0.original"), filepath.Join(run, "notes.txt"), filepath.Join(killed, "more", "notes.txt"),
+		filepath.Join(s.Root, ".wire.js.channel-guard-mine.tmp"),
+	}
+	for _, path := range users {
+		standin.Write(t, "mine", path)
+	}
+	standin.Must(t, os.CopyFS(run+" copy", os.DirFS(run)))
+	for i := range keptRuns + 1 {
+		s.mustPatch(t, fmt.Sprint(i))
+	}
+	for _, path := range append(users, filepath.Join(run+" copy", "0.original")) {
+		standin.Read(t, path)
+	}
+	for _, dir := range []string{run, killed} {
+		if left := disk.List(dir); len(left) != 1 {
+			t.Errorf("%s has %v", dir, left)
 		}
 	}
 }
@@ -376,7 +411,7 @@ func FuzzReceipt(f *testing.F) {
 			return
 		}
 		for _, e := range receipt.Files {
-			if !filepath.IsLocal(e.Relative) || filepath.Base(e.Backup) != e.Backup || unixMode(fileMode(e.Mode)) != e.Mode {
+			if !filepath.IsLocal(e.Relative) || filepath.Base(e.Backup) != e.Backup {
 				t.Fatalf("accepted %+v", e)
 			}
 		}

@@ -9,119 +9,95 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 )
 
-// This file works out, from receipts, what files were before an apply. It writes nothing.
+// This file plans the two restores that need backups: of a receipt that the user names, and of
+// dsh-kimi-channel-guard's apply, which rewrites a file's own text.
 
-// undoNamed returns the files of one apply as they are, and as they were before it.
-func (s *Store) undoNamed(receipt *Receipt) (current, before files, err error) {
+// planNamed takes back one apply. Each of its files must be as the apply left it or as it found it.
+func (s *Store) planNamed(path string) (plan, error) {
+	receipt, err := ReadReceipt(path)
+	if err != nil {
+		return plan{}, err
+	}
 	if receipt.Package != s.Package || !s.isAt(receipt.Root) {
-		return nil, nil, fmt.Errorf("the receipt is for %s at %s, not for %s", receipt.Package, receipt.Root, s.Root)
+		return plan{}, fmt.Errorf("the receipt is for %s at %s, not for %s", receipt.Package, receipt.Root, s.Root)
 	}
-	current = files{}
+	p := plan{current: files{}, wanted: files{}, undone: []*Receipt{receipt}, resume: Request{Receipt: path}}
 	for _, e := range receipt.Files {
-		if current[e.Relative], err = disk.ReadInside(s.Root, e.Relative); err != nil {
-			return nil, nil, err
-		}
-	}
-	before = maps.Clone(current)
-	return current, before, s.undo(receipt, before)
-}
-
-// undoByReceipts takes scripts back through the applies that a request covers, and returns their
-// receipts. It narrows the request to what it chose, so that finishing it after a crash undoes no more.
-// The error is only a remark: the restore goes on, and cuts the patch blocks that are left.
-func (s *Store) undoByReceipts(scripts files, request *Request) (undone []*Receipt, skipped error) {
-	receipts := s.receipts()
-	isPatched := s.anyHasBlock(scripts)
-	unfinished := s.unfinishedRestore()
-	oursWasBeingRemoved := len(s.recovered) > 0 || (unfinished != nil && unfinished.Receipt == "")
-	if *request == (Request{}) && !isPatched && !oursWasBeingRemoved {
-		i := slices.IndexFunc(receipts, func(r *Receipt) bool { return !r.isOurs() && !r.isUndone() && len(r.filesInForce(scripts)) > 0 })
-		if i >= 0 {
-			if skipped = s.undo(receipts[i], scripts); skipped == nil {
-				*request = Request{Receipt: receipts[i].file.Path}
-				return receipts[i : i+1], nil
-			}
-			skipped = fmt.Errorf("dsh-kimi-channel-guard's own changes were left in place: %w", skipped)
-		}
-	}
-
-	var latest *Receipt
-	if i := slices.IndexFunc(receipts, func(r *Receipt) bool { return r.isOurs() && r.State != rolledBack }); i >= 0 {
-		latest = receipts[i]
-	}
-	if !request.Cut {
-		request.OursOnly = true
-		undone = s.rewind(scripts, receipts, latest)
-	}
-	if latest != nil && !latest.isUndone() && !slices.Contains(undone, latest) {
-		undone = append(undone, latest)
-	}
-	return undone, skipped
-}
-
-// rewind undoes applies, the newest first, while scripts have a patch block and a receipt fits them.
-// Over our own applies this gives the same bytes as cutting. It is done because it also undoes what
-// dsh-kimi-channel-guard wrote on top of them, and gives back each file's mode and owner.
-func (s *Store) rewind(scripts files, receipts []*Receipt, ourLatest *Receipt) (undone []*Receipt) {
-	tryUndo := func(r *Receipt) bool {
-		if r.isUndone() || slices.Contains(undone, r) {
-			return false
-		}
-		inForce := r.filesInForce(scripts)
-		cameAfterOurs := len(inForce) > 0 && ourLatest != nil && r.CreatedAt.After(ourLatest.CreatedAt)
-		return (s.anyHasBlock(inForce) || cameAfterOurs) && s.undo(r, scripts) == nil
-	}
-	for s.anyHasBlock(scripts) {
-		i := slices.IndexFunc(receipts, tryUndo)
-		if i < 0 {
-			break
-		}
-		undone = append(undone, receipts[i])
-	}
-	return undone
-}
-
-// undo takes scripts back to before one apply. Each of the receipt's files must be as the apply
-// left it or as it found it. If one is not, scripts stay as they are.
-func (s *Store) undo(receipt *Receipt, scripts files) error {
-	before := files{}
-	for _, e := range receipt.Files {
-		file := scripts[e.Relative]
-		if file == nil {
-			return fmt.Errorf("%s is gone", e.Relative)
-		}
-		original, err := s.beforeApply(receipt, e, file)
-		if hash := disk.Hash(file.Data); hash != e.AfterHash && hash != e.BeforeHash {
-			// A killed restore may have taken this file back further already.
-			if isFullyRestored := err == nil && bytes.Equal(file.Data, s.Cut(original.Data)); isFullyRestored {
-				continue
-			}
-			return fmt.Errorf("%s was upgraded or edited since it was patched, so its backup no longer fits", e.Relative)
-		}
+		file, err := disk.ReadInside(s.Root, e.Relative)
 		if err != nil {
-			return err
+			return plan{}, err
 		}
-		before[e.Relative] = original
+		if hash := disk.Hash(file.Data); hash != e.AfterHash && hash != e.BeforeHash {
+			return plan{}, noLongerFits(e)
+		}
+		before, err := s.beforeApply(receipt, e, file.Data)
+		if err != nil {
+			return plan{}, err
+		}
+		p.current[e.Relative], p.wanted[e.Relative] = file, withData(file, before)
 	}
-	maps.Copy(scripts, before)
-	return nil
+	return p, nil
 }
 
-// filesInForce returns those of scripts that are exactly as the receipt's apply left them.
-func (r *Receipt) filesInForce(scripts files) files {
-	inForce := files{}
-	for _, e := range r.Files {
-		if file := scripts[e.Relative]; file != nil && e.AfterHash != e.BeforeHash && disk.Hash(file.Data) == e.AfterHash {
-			inForce[e.Relative] = file
-		}
-	}
-	return inForce
+func noLongerFits(e entry) error {
+	return fmt.Errorf("%s was upgraded or edited since it was patched, so its backup no longer fits", e.Relative)
 }
 
-func (s *Store) anyHasBlock(scripts files) bool {
-	for _, file := range scripts {
-		if s.HasBlock(file.Data) {
-			return true
+// addRivalsApply makes a plan also undo dsh-kimi-channel-guard's latest apply, if the files still have it.
+// One that was made before our patch is left for a second restore.
+func (s *Store) addRivalsApply(p *plan, receipts []*Receipt, isRemovingOurs bool) {
+	isInForce := func(e entry) bool { return s.isAsLeftBy(e, p.current[e.Relative], receipts) }
+	at := slices.IndexFunc(receipts, func(r *Receipt) bool { return !r.isOurs() && !r.isUndone() && slices.ContainsFunc(r.Files, isInForce) })
+	if at < 0 {
+		return
+	}
+	rivals, before := receipts[at], files{}
+	var hadOurBlock bool
+	var failure error
+	for _, e := range rivals.Files {
+		file := p.current[e.Relative]
+		if file == nil {
+			failure = noLongerFits(e)
+			continue
+		}
+		saved, err := s.beforeApply(rivals, e, file.Data)
+		if err != nil {
+			failure = err
+		} else if isUndoneAlready := bytes.Equal(s.Cut(file.Data), s.Cut(saved)); !isUndoneAlready && !isInForce(e) {
+			failure = noLongerFits(e)
+		}
+		before[e.Relative], hadOurBlock = withData(file, s.Cut(saved)), hadOurBlock || s.HasBlock(saved)
+	}
+
+	cameAfterOurs := hadOurBlock || (len(p.undone) > 0 && rivals.CreatedAt.After(p.undone[0].CreatedAt))
+	switch {
+	case isRemovingOurs && !cameAfterOurs:
+	case failure != nil:
+		p.skipped = append(p.skipped, fmt.Errorf("dsh-kimi-channel-guard's own changes were left in place: %w", failure))
+	default:
+		maps.Copy(p.wanted, before)
+		p.undone = append(p.undone, rivals)
+		if !cameAfterOurs {
+			p.resume = Request{Receipt: rivals.file.Path}
+		}
+	}
+}
+
+// isAsLeftBy reports whether a file is, but for our patch blocks, as an apply left it. If the apply left a
+// block that we have replaced since, only our backup of that moment can show it.
+func (s *Store) isAsLeftBy(left entry, file *disk.File, receipts []*Receipt) bool {
+	if file == nil {
+		return false
+	}
+	ownText := s.Cut(file.Data)
+	if disk.Hash(file.Data) == left.AfterHash || disk.Hash(ownText) == left.AfterHash {
+		return true
+	}
+	for _, r := range receipts {
+		if at := slices.IndexFunc(r.Files, func(e entry) bool { return e.BeforeHash == left.AfterHash }); at >= 0 {
+			if saved, err := s.beforeApply(r, r.Files[at], file.Data); err == nil && bytes.Equal(s.Cut(saved), ownText) {
+				return true
+			}
 		}
 	}
 	return false

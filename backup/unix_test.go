@@ -45,9 +45,23 @@ func TestModeOwnerAndHardLinksAreKept(t *testing.T) {
 	if standin.Read(t, home, "store") != original[scripts[0]] {
 		t.Error("the other hard link changed")
 	}
-	standin.Must(t, os.Chmod(wire, 0o600))
 	s.mustRestore(t, Request{}, original)
 	check(wire, mode)
+
+	// What the user changed after the apply stays too.
+	for _, isNamed := range []bool{false, true} {
+		request := Request{Receipt: s.mustPatch(t, "1")}
+		if !isNamed {
+			request = Request{}
+		}
+		if os.Geteuid() == 0 {
+			owner.UID++
+		}
+		standin.Must(t, errors.Join(os.Chown(wire, owner.UID, owner.GID), os.Chmod(wire, 0o600)))
+		s.mustRestore(t, request, original)
+		check(wire, 0o600)
+		standin.Must(t, os.Chmod(wire, mode))
+	}
 }
 
 func TestABusyRenameIsRetriedAFewTimes(t *testing.T) {
@@ -84,7 +98,7 @@ func TestEverythingIsOnDiskBeforeWhatDependsOnIt(t *testing.T) {
 	var log, syncs []string
 	short := func(path string) string {
 		name, _, _ := strings.Cut(strings.TrimPrefix(filepath.Base(path), "."), tempInfix)
-		if strings.HasPrefix(name, runPrefix) {
+		if ourRunName.MatchString(name) {
 			return "RUN"
 		}
 		return strings.Replace(name, disk.Key(s.Root), "KEY", 1)

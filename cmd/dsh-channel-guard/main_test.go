@@ -44,7 +44,7 @@ func TestScripts(t *testing.T) {
 				"STATE="+filepath.Join(home, "dsh", "state", "kimi-channel-guard"), "KEY="+disk.Key(pkg), "STANDIN="+original,
 			)
 			env.Setenv("PATH", binDir+string(filepath.ListSeparator)+env.Getenv("PATH"))
-			if err := unpack("installed", filepath.Join(home, "dsh"), pkg); err != nil {
+			if err := unpack("ce9d25e/installed", filepath.Join(home, "dsh"), pkg); err != nil {
 				return err
 			}
 			return os.CopyFS(original, os.DirFS(pkg))
@@ -64,7 +64,7 @@ func TestScripts(t *testing.T) {
 			"install": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(os.CopyFS(ts.MkAbs(args[0]), os.DirFS(ts.Getenv("STANDIN"))))
 			},
-			// stored NAME adds to DSH_HOME what ce9d25e wrote, from an archive in testdata/ce9d25e.
+			// stored COMMIT/NAME adds to DSH_HOME what the binary of that commit wrote, from an archive in testdata.
 			"stored": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(unpack(args[0], ts.Getenv("DSH_HOME"), ts.Getenv("PKG")))
 			},
@@ -110,6 +110,11 @@ func TestScripts(t *testing.T) {
 				added, err := strconv.Unquote(`"` + args[1] + `"`)
 				ts.Check(err)
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(ts.ReadFile(args[0])+added), 0o644))
+			},
+			// shorten FILE BYTES drops that many from its end.
+			"shorten": func(ts *testscript.TestScript, _ bool, args []string) {
+				count, _ := strconv.Atoi(args[1])
+				ts.Check(os.Truncate(ts.MkAbs(args[0]), int64(len(ts.ReadFile(args[0]))-count)))
 			},
 			// cat TO FILE... joins files.
 			"cat": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -23,7 +23,7 @@ func TestTheWatcherOutlivesItsStateDirectory(t *testing.T) {
 	sidecar := filepath.Join(state, "bin", "sidecar")
 	standin.Must(t, os.MkdirAll(filepath.Dir(sidecar), 0o700))
 	standin.Must(t, os.Link(filepath.Join(binDir, "dsh-channel-guard"), sidecar))
-	standin.Must(t, unpack("installed", home, pkg))
+	standin.Must(t, unpack("ce9d25e/installed", home, pkg))
 
 	watcher := exec.Command(sidecar, "watch", "--profile", "web")
 	watcher.Env = []string{"HOME=" + home, "DSH_HOME=" + home}
@@ -46,7 +46,7 @@ func TestTheWatcherOutlivesItsStateDirectory(t *testing.T) {
 	}
 
 	upgrade := t.TempDir()
-	standin.Must(t, unpack("installed", upgrade, pkg))
+	standin.Must(t, unpack("ce9d25e/installed", upgrade, pkg))
 	standin.Must(t, os.Rename(state, filepath.Join(upgrade, "deleted")))
 	standin.Must(t, os.RemoveAll(filepath.Join(upgrade, "deleted")))
 	standin.Must(t, os.Rename(pkg, filepath.Join(upgrade, "replaced")))

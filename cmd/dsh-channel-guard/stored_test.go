@@ -12,7 +12,7 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 )
 
-// Where the package was when the archives in testdata/ce9d25e were made, and its key there.
+// Where the package was when the archives in testdata were made, and its key there.
 const (
 	storedRoot = "/tmp/fixture/dsh/profiles/web/node_modules/@goodandready/dsh-subscriptions"
 	storedKey  = "6048d65ee229773b873b9cf1"
@@ -21,7 +21,7 @@ const (
 // unpack writes one of those archives into a DSH home. Only the package's path, its key and the
 // files' owner are changed, to be this test's.
 func unpack(name, dshHome, pkg string) error {
-	archive, err := txtar.ParseFile(filepath.Join("testdata", "ce9d25e", name+".txtar"))
+	archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txtar"))
 	if err != nil {
 		return err
 	}

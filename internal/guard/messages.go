@@ -55,6 +55,9 @@ func (r *Restored) Message() string {
 	if len(r.Files) > 0 {
 		done = fmt.Sprintf("Took the patch out of %s. Restart DSH to be sure that it is unloaded.", text.Line(strings.Join(r.Files, ", ")))
 	}
+	if r.Cut {
+		done += fmt.Sprintf("\nIn case you had edited inside the patch, %s has copies of the files as they were.", text.Line(r.copyDir))
+	}
 	return done + "\nChannel Guard is turned off. " + adviseTurningOn(r.applyCommand)
 }
 

@@ -76,7 +76,7 @@ type Restored struct {
 	Cut             bool     `json:"cut,omitempty"`
 	Warnings        []string `json:"warnings,omitempty"`
 
-	applyCommand string
+	copyDir, applyCommand string
 }
 
 func (g *Guard) newReport(found installation, proof *prover.Proof, held bool) *Report {
@@ -156,7 +156,8 @@ func fixReports(proof *prover.Proof) []FixReport {
 func newRestored(pkg locate.Package, done backup.Restored, applyCommand string) *Restored {
 	r := &Restored{
 		Restored: true, Root: pkg.Root, RestartRequired: len(done.Files) > 0, Held: true,
-		Files: append([]string{}, done.Files...), Receipts: done.Receipts, Cut: done.Cut, applyCommand: applyCommand,
+		Files: append([]string{}, done.Files...), Receipts: done.Receipts, Cut: done.CopyDir != "",
+		copyDir: done.CopyDir, applyCommand: applyCommand,
 	}
 	for _, skipped := range done.Skipped {
 		r.Warnings = append(r.Warnings, text.Line(skipped.Error())+".")
