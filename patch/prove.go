@@ -47,7 +47,10 @@ func proveInstalled(pkg *installed) Verdict {
 	// A newer guard's blocks stay unless this one can do better, so that two releases do not undo each other.
 	kept := prove(pkg, pkg.withNewerBlocksOnly)
 	needsMore := slices.ContainsFunc(newer, func(block Block) bool { return kept.BlockFor(block.File) != nil })
-	breaksPackage := kept.Problem != "" && verdict.Problem == ""
+	breaksPackage := slices.ContainsFunc(kept.Findings, func(finding Finding) bool {
+		isProvenWithout := func(other Finding) bool { return other.ID == finding.ID && other.State != Unsupported }
+		return finding.State == Unsupported && slices.ContainsFunc(verdict.Findings, isProvenWithout)
+	})
 	if needsMore || breaksPackage {
 		return verdict
 	}
