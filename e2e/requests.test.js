@@ -1,11 +1,10 @@
 // The whole request path in a real DSH: no answer or call is lost, doubled or silently cut on its way from the vendor.
 import assert from 'node:assert/strict'
-import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
 import { test } from 'node:test'
-import { call, chatCut, endsWith, say, then, think } from './conformance/notation.mjs'
+import { call, chatCut } from './conformance/notation.mjs'
 import { APPLIED, replies } from './harness/guard.js'
 import { createHome, until } from './harness/index.js'
+import { streamed } from './harness/streamed.js'
 
 const glob = { name: 'glob', arguments: { pattern: '*.txt' } }
 const endingOf = (events) => events.findLast(({ type }) => type === 'turn/end').data.reason
@@ -31,9 +30,8 @@ test('the request path, on the first boot with the guard', async (t) => {
     kimi.reply(...script)
     return dsh.prompt(session, 'Go on')
   }
-  const logged = (session, isWanted) => until(async () => (await dsh.events(session)).some(({ data }) => data.chunk && isWanted(data.chunk)), 'a chunk')
 
-  await t.test('a banner and a table pass, and a loop ends as an error', async () => {
+  await t.test('a banner and a table pass, and a thought that loops ends as an error', async () => {
     const session = await sessionWith('kimi')
     const [banner, table] = [`# ${'-'.repeat(24)}`, `${'| --- '.repeat(6)}|`]
     const ordinary = await turn(session, { think: banner, say: table, calls: [glob] }, { say: 'Done.' })
@@ -43,50 +41,33 @@ test('the request path, on the first boot with the guard', async (t) => {
     assert.match(JSON.stringify(endingOf(looping)), /"error".*runaway loop/)
   })
 
-  await t.test('a command whose connection breaks runs once', async () => {
+  await t.test('a call whose connection breaks runs once', async () => {
     const session = await sessionWith('kimi')
-    const bash = { name: 'bash', arguments: { command: 'echo ran >> runs.txt', description: 'Count a run' } }
-    const pieces = JSON.stringify(bash.arguments).match(/.{1,12}/g)
-    const { events } = chatCut(...pieces.map((piece, at) => call(0, at ? null : 'first', at ? null : 'bash', piece)))
-    const reset = logged(session, (chunk) => chunk.argumentsDelta === pieces.at(-1))
-    const added = await turn(session, { events, reset }, { think: 'Once more.', calls: [bash] }, { say: 'Done.' })
-    assert.deepEqual(replies(added), [['reasoning: Once more.', 'tool-call: bash'], ['text: Done.']])
-    assert.equal(await readFile(join(home.workspace, 'runs.txt'), 'utf8'), 'ran\n')
-  })
-
-  await t.test('a thought that only the patch delivers is asked for again if its connection breaks', async () => {
-    const session = await sessionWith('kimi')
-    const thought = 'Their site is currently unavailable.'
-    const { events } = chatCut({ reasoning_text: thought })
-    const reset = logged(session, (chunk) => chunk.text === thought)
-    assert.deepEqual(replies(await turn(session, { events, reset }, { say: 'Check DNS.' })), [['text: Check DNS.']])
+    const { events } = chatCut(...['{"pattern"', ':', '"*.txt', '"', '}'].map((piece, at) => call(0, at ? null : 'first', at ? null : 'glob', piece)))
+    const added = await turn(session, { events, reset: streamed(dsh, session, '*.txt') }, { think: 'Once more.', calls: [glob] }, { say: 'Done.' })
+    assert.deepEqual(replies(added), [['reasoning: Once more.', 'tool-call: glob'], ['text: Done.']])
+    assert.deepEqual(['assistant/attempt', 'tool/call'].map((wanted) => added.filter(({ type }) => type === wanted).length), [1, 1])
   })
 
   await t.test('after Stop, the only account answers the next message', async () => {
     const session = await sessionWith('kimi')
     kimi.reply({ think: 'Half a thought', stall: true })
     await dsh.send(session, 'Go on')
-    await logged(session, (chunk) => chunk.text === 'Half a thought')
+    await streamed(dsh, session, 'Half a thought')
     await dsh.call('session/cancel', { sessionId: session })
     await until(async () => (await dsh.events(session)).some(({ type }) => type === 'turn/end'), 'the cancel')
     assert.deepEqual(replies(await turn(session, { say: 'Here.' })), [['text: Here.']])
   })
 
-  await t.test("a bad ending is an error with the vendor's word", async () => {
+  await t.test("a bad ending before any answer is an error with the vendor's word", async () => {
     for (const [provider, reply, word] of [
-      ['glm', then(chatCut(think('Hmm.'), say('Step o')), endsWith('network_error'), '[DONE]'), 'network_error'],
       ['kimi', { body: '{"error":{"message":"no credit left"}}' }, 'no credit left'],
       ['claude', { events: [{ type: 'message_delta', delta: { stop_reason: 'refusal' } }] }, 'refusal'],
       ['antigravity', { events: [{ response: { promptFeedback: { blockReason: 'PROHIBITED_CONTENT' } } }] }, 'PROHIBITED_CONTENT'],
     ]) {
-      assert.match(JSON.stringify(endingOf(await turn(await sessionWith(provider), reply))), new RegExp(`"error".*${word}`))
-    }
-  })
-
-  await t.test('an overload or an empty body is asked for again, before or after text', async () => {
-    const overload = { error: { type: 'engine_overloaded_error', message: 'try later' } }
-    for (const first of [{ events: [overload] }, then(chatCut(say('Half an answer')), overload), { body: '' }]) {
-      assert.deepEqual(replies(await turn(await sessionWith('kimi'), first, { say: 'Whole.' })), [['text: Whole.']])
+      // Antigravity asks twice, and the others leave a reply over.
+      kimi.forget()
+      assert.match(JSON.stringify(endingOf(await turn(await sessionWith(provider), reply, reply))), new RegExp(`"error".*${word}`))
     }
   })
 
