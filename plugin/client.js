@@ -86,19 +86,71 @@ function defineRow(ctx, { kind, on, id: idOf, view }, then) {
   };
   define(ctx, definition, { [on]: match }, then);
 }
-var firstShadowed = ({ surfaceOp }) => surfaceOp.startSeq;
-var useChat = (props, select) => props.useChat(select);
-var canUseChat = (props) => Boolean(props.useChat);
 async function imageUrl(_ctx, props, attachment) {
   return props.loadImage(attachment);
 }
-function showSession(ctx, sessionId) {
-  ctx.get("uiWorkspace").openSession(sessionId);
-}
-async function loadEarlier(ctx, sessionId, { seq }) {
-  return ctx.get("sessions").binding(sessionId).session.loadThrough(seq);
-}
 var composerField = (within) => within.querySelector("[data-composer-card] [contenteditable=true]");
+
+// plugin/client/recall/hidden-rows.js
+var MARKER = "channel-guard-recall";
+var SPOKEN = /* @__PURE__ */ new Set(["user", "steering", "turn-trigger", "assistant-step"]);
+var TURN_FRAME = /* @__PURE__ */ new Set(["turn-process", "turn-tail"]);
+var isCompaction = ({ kind }) => kind === "compaction" || kind === "manual-compaction";
+var turnOf = (row) => row.location?.turn?.turn ?? NaN;
+function recalledKeys(rows) {
+  const ranges = rows.filter(({ kind }) => kind === MARKER).map(({ data }) => data);
+  const inRange = new Set(rows.filter(({ anchorSeq }) => ranges.some(({ from, to }) => anchorSeq >= from && anchorSeq < to)));
+  const turnsWith = (matches) => new Set(rows.filter(matches).map(turnOf).filter(Number.isInteger));
+  const touched = turnsWith((row) => inRange.has(row));
+  const goingOn = turnsWith((row) => SPOKEN.has(row.kind) && !inRange.has(row));
+  const eventful = turnsWith((row) => !TURN_FRAME.has(row.kind));
+  const isInRecalledTurn = (row) => touched.has(turnOf(row)) && !goingOn.has(turnOf(row));
+  const isInEmptyTurn = (row) => touched.has(turnOf(row) - 1) && !eventful.has(turnOf(row));
+  return new Set(rows.filter((row) => !isCompaction(row) && (inRange.has(row) || isInRecalledTurn(row) || isInEmptyTurn(row))).map(({ key }) => key));
+}
+function hidingRecalledRows(builder) {
+  const { replace, apply: apply2 } = builder;
+  let rows = /* @__PURE__ */ new Map();
+  let hidden = /* @__PURE__ */ new Set();
+  const shown = (row) => hidden.has(row.key) ? { ...row, visibility: "hidden" } : row;
+  builder.replace = (input) => {
+    rows = new Map(input.nodes.map((row) => [row.key, row]));
+    hidden = recalledKeys(input.nodes);
+    return replace.call(builder, { ...input, nodes: input.nodes.map(shown) });
+  };
+  builder.apply = (input) => {
+    const { upserts } = input;
+    const hasMoved = (row, old = rows.get(row.key)) => old?.anchorSeq !== row.anchorSeq || !Object.is(turnOf(old), turnOf(row));
+    const mayChange = upserts.some((row) => row.kind === MARKER || hidden.size > 0 && hasMoved(row));
+    for (const row of upserts) rows.set(row.key, row);
+    if (!mayChange) return apply2.call(builder, hidden.size > 0 ? { ...input, upserts: upserts.map(shown) } : input);
+    const before = hidden;
+    const all = [...rows.values()];
+    hidden = recalledKeys(all);
+    const changed = /* @__PURE__ */ new Set([...upserts, ...all.filter(({ key }) => before.has(key) !== hidden.has(key))]);
+    return apply2.call(builder, { ...input, upserts: [...changed].map(shown) });
+  };
+  return builder;
+}
+var findChatView = (ctx) => ctx.get("uiConversation").views.entries().find(({ target }) => target === "chat");
+function hideRecalledRows(ctx) {
+  const wrapped = /* @__PURE__ */ new Map();
+  function wrap() {
+    const view = findChatView(ctx);
+    if (!view || wrapped.has(view)) return;
+    const { create } = view;
+    wrapped.set(view, create);
+    view.create = () => hidingRecalledRows(create.call(view));
+  }
+  ctx.effect(() => {
+    wrap();
+    const unsubscribe = ctx.uiConversation.views.subscribe(wrap);
+    return () => {
+      unsubscribe();
+      for (const [view, create] of wrapped) view.create = create;
+    };
+  });
+}
 
 // patch/js/channels.js
 function kindOf(chunk) {
@@ -346,6 +398,10 @@ var NEEDS = [
   component("Button", ["recall"]),
   component("Modal", ["recall"]),
   component("Tooltip", ["recall"]),
+  component("Checkbox", ["recall"]),
+  component("StateDot", ["recall"]),
+  { name: "a view of the chat that can be wrapped", features: RECALL, isMet: (ctx) => findChatView(ctx).create },
+  ...service("uiSession", ["provide"], ["recall-marker"]),
   slot(COMPOSER_DOCK, ["recall-updates"]),
   ...service("sessions", ["binding"], ["recall-earlier-turns"]),
   ...service("sessions", ["list"], ["recall-open-copy"]),
@@ -528,6 +584,7 @@ var en = {
   "feature.recall-edit": "editing and resending a message",
   "feature.recall-titles": "keeping recalled messages out of automatic titles",
   "feature.recall-reverts": "putting plan mode and the goal back after a recall",
+  "feature.recall-readers": "keeping recalled turns out of DSH’s uploads and searches",
   "feature.recall-marker": "hiding recalled turns in the chat",
   "feature.recall-updates": "updating recall’s markers and buttons without a reload",
   "feature.recall-earlier-turns": "loading the turns before a long recall by itself",
@@ -667,6 +724,7 @@ var zh = {
   "feature.recall-edit": "编辑并重发消息",
   "feature.recall-titles": "避免自动标题用到已撤回的消息",
   "feature.recall-reverts": "撤回后还原计划模式和目标",
+  "feature.recall-readers": "避免 DSH 上传或搜索到已撤回的内容",
   "feature.recall-marker": "在对话中隐藏已撤回的内容",
   "feature.recall-updates": "自动更新撤回标记和按钮",
   "feature.recall-earlier-turns": "撤回较多轮次后自动加载更早的对话",
@@ -1040,9 +1098,9 @@ function addCard(ctx, status) {
   };
   defineRow(ctx, kind, (chat) => fillSlot(chat, { name: CHAT_ROWS, key: CARD_KIND, locale: NAMESPACE }, CardRow));
 }
-function OpenCard({ row: { node, sessionId, useChat: useChat2, useSession, t }, status }) {
+function OpenCard({ row: { node, sessionId, useChat, useSession, t }, status }) {
   const isTurnRunning = useSession((session) => session.running);
-  const rowCount = useChat2((chat) => chat.order.length);
+  const rowCount = useChat((chat) => chat.order.length);
   const element = (0, import_react4.useRef)(
     /** @type {HTMLDivElement | null} */
     null
@@ -1332,144 +1390,104 @@ function addGuard(ctx) {
 var style_default2 = "/* Where a draft is offered */\n\n.dcg-draft { display: flex; justify-content: flex-end; gap: 8px; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }\n.dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; margin: 0; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n\n/* The dialog */\n\n.dcg-body textarea {\n  box-sizing: border-box;\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  outline: none;\n  background: none;\n  color: inherit;\n  font: inherit;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }\n.dcg-picture { position: relative; scroll-margin: 6px; }\n.dcg-picture > :first-child, .dcg-add {\n  display: grid;\n  place-items: center;\n  box-sizing: border-box;\n  width: 64px;\n  height: 64px;\n  overflow: hidden;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  font-size: 11px;\n  line-height: 14px;\n  object-fit: cover;\n  overflow-wrap: anywhere;\n}\n.dcg-picture.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }\n.dcg-picture span { padding: 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-picture button {\n  position: absolute;\n  top: -5px;\n  right: -5px;\n  display: grid;\n  place-items: center;\n  width: 20px;\n  height: 20px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-picture .dcg-icon { width: 12px; height: 12px; stroke-width: 1.8; }\n";
 
 // plugin/client/recall/chat-watcher.js
-var import_react15 = require("react");
-
-// plugin/client/recall/curtain.js
 var import_react8 = require("react");
-
-// plugin/client/recall/hidden-rows.js
-var isCompaction = ({ kind }) => kind === "compaction" || kind === "manual-compaction";
-var SPOKEN = /* @__PURE__ */ new Set(["user", "steering", "turn-trigger", "assistant-step"]);
-var TURN_FRAME = /* @__PURE__ */ new Set(["turn-process", "turn-tail"]);
-var turnOf = (row) => row.location?.turn?.turn;
-function emptyTurnAfter(rows, markerSeq) {
-  const first = rows.find((row) => row.anchorSeq > markerSeq && turnOf(row) !== void 0);
-  if (!first) return void 0;
-  return rows.every((row) => turnOf(row) !== turnOf(first) || TURN_FRAME.has(row.kind)) ? turnOf(first) : void 0;
-}
-var quoted = (text) => `"${text.replace(/[^\w:-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`;
-function hiddenRows(rows, { from, to }) {
-  const inRange = (row) => row.anchorSeq >= from && row.anchorSeq < to;
-  const wholeTurns = new Set(rows.filter(inRange).map(turnOf));
-  for (const row of rows) if (row.anchorSeq < from && SPOKEN.has(row.kind)) wholeTurns.delete(turnOf(row));
-  wholeTurns.add(emptyTurnAfter(rows, to));
-  wholeTurns.delete(void 0);
-  const selectors = [...wholeTurns].map((turn) => `[data-chat-turn="${turn}"]`);
-  const keys = /* @__PURE__ */ new Set();
-  for (const row of rows.filter((it) => !isCompaction(it))) {
-    if (wholeTurns.has(turnOf(row))) keys.add(row.key);
-    else if (inRange(row)) selectors.push(`[data-chat-flow-key=${quoted(row.key)}]`, `[data-chat-flow-key*=${quoted(JSON.stringify(row.key))}]`);
-  }
-  return { selectors, keys };
-}
-
-// plugin/client/recall/curtain.js
-var reportChat = missingReporter("recall-marker");
-var curtains = 0;
-function useRows(props) {
-  const order = useChat(props, (chat) => (
-    /** @type {string[]} */
-    chat.order
-  ));
-  const nodes = useChat(props, (chat) => chat.nodes);
-  return (0, import_react8.useMemo)(() => order.map((key) => nodes.get(key)).filter(Boolean), [order, nodes]);
-}
-function Curtain({ rows, range: { from, to } }) {
-  const { selectors, keys } = (0, import_react8.useMemo)(() => hiddenRows(rows, { from, to }), [rows, from, to]);
-  const [number] = (0, import_react8.useState)(() => curtains++);
-  const onChat = `data-dcg-chat-${number}`;
-  const onRow = `data-dcg-hidden-${number}`;
-  const style = (0, import_react8.useRef)(
-    /** @type {HTMLStyleElement | null} */
-    null
-  );
-  const findChat = () => style.current?.closest("[data-chat-flow], [data-conversation-scroll]");
-  (0, import_react8.useLayoutEffect)(() => {
-    const chat = findChat();
-    if (!chat) return reportChat("the attribute data-chat-flow");
-    chat.setAttribute(onChat, "");
-    return () => {
-      chat.removeAttribute(onChat);
-      for (const row of chat.querySelectorAll(`[${onRow}]`)) row.removeAttribute(onRow);
-    };
-  }, []);
-  (0, import_react8.useLayoutEffect)(() => {
-    for (const row of findChat()?.querySelectorAll("[data-chat-flow-key]") ?? []) {
-      row.toggleAttribute(onRow, keys.has(String(row.getAttribute("data-chat-flow-key"))));
-    }
-  }, [keys]);
-  const hiddenByRule = [`[${onRow}]`, ...selectors.map((selector) => `[${onChat}] ${selector}`)];
-  return (0, import_react8.createElement)("style", { ref: style }, hiddenByRule.map((selector) => `${selector}{display:none!important}`).join(""));
-}
-
-// plugin/client/recall/marker.js
-var import_react14 = require("react");
 
 // plugin/recall/placeholder.js
 var ID_PREFIX = "channel-guard-recall-1-";
+var RECALLS = "channelGuardRecalls";
 function isPlaceholder(event) {
   return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
 }
 
-// plugin/client/edit/offers.js
+// plugin/client/recall/chat-watcher.js
+function addChatWatcher(ctx, recall) {
+  const Entry = (chat) => (0, import_react8.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat });
+  ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry));
+}
+function ChatWatcher({ recall, chat }) {
+  const { sessionId } = chat;
+  const view = chat.useProjection(RECALLS);
+  const lastRecall = view?.recalls.at(-1)?.seq;
+  const isAvailable = recall.useAvailable();
+  const isRunning = chat.useSession((session) => session.running);
+  const isOpen = chat.useSession((session) => session.openState === "open");
+  const latestMessageKey = chat.useChat(({ order, nodes }) => order.findLast((key) => nodes.get(key)?.kind === "user"));
+  (0, import_react8.useEffect)(() => {
+    if (!isAvailable || !isOpen) return;
+    if (lastRecall !== void 0) recall.overviews.refresh(sessionId);
+    recall.saver.settleSession(sessionId);
+  }, [isAvailable, isOpen, isRunning, lastRecall, latestMessageKey]);
+  (0, import_react8.useEffect)(() => {
+    if (isOpen && view && lastRecall !== void 0) closeRecalledPanels(recall.ctx.get("sidebarRight"), sessionId, view);
+  }, [isOpen, lastRecall]);
+  return null;
+}
+function closeRecalledPanels(sidebar, sessionId, { recalls, plans }) {
+  for (const { id, contentId } of sidebar?.tabsIn?.(sessionId) ?? []) {
+    const [, kind, owner, name] = /^dsh-resource:\/\/(plan|changes-review\/session)\/([^/]+)\/([^/]+)/.exec(contentId) ?? [];
+    if (owner !== encodeURIComponent(sessionId)) continue;
+    const shownSeq = kind === "plan" ? plans[decodeURIComponent(name)] : Number(name);
+    if (recalls.some(({ start, seq }) => shownSeq >= start && shownSeq < seq)) sidebar.closeIn(sessionId, id);
+  }
+}
+
+// plugin/client/recall/dialogs.js
+var import_react19 = require("react");
+
+// plugin/client/recall/dialog.js
+var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react9 = require("react");
-function KeptDraft({ recall: { t, drafts }, row, onOpen }) {
-  const hasDraft = (0, import_react9.useSyncExternalStore)(drafts.subscribe, () => drafts.get({ sessionId: row.sessionId, seq: row.node.data.seq }) !== void 0);
-  return hasDraft && (0, import_react9.createElement)(
-    "p",
-    { className: "dcg-draft" },
-    t("draftKept"),
-    (0, import_react9.createElement)("button", { type: "button", className: "dcg-link", onClick: onOpen }, t("openDraft"))
-  );
-}
-function UnsentEdit({ recall: { t, drafts, dialog, overviews }, row, from }) {
-  const { sessionId } = row;
-  const { to } = row.node.data;
-  const content = overviews.use(sessionId, ({ markers }) => markers.find(({ seq: seq2 }) => seq2 === to)?.unsent?.content);
-  const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0;
-  const seq = (0, import_react9.useSyncExternalStore)(drafts.subscribe, () => {
-    const isOwn = content !== void 0 || drafts.get({ sessionId, seq: to }) !== void 0;
-    return isOwn ? to : drafts.placesIn(sessionId).find(isStranded)?.seq;
+function useWindowEvent(type, listener) {
+  (0, import_react9.useEffect)(() => {
+    addEventListener(type, listener, true);
+    return () => removeEventListener(type, listener, true);
   });
-  if (seq === void 0) return null;
-  const onClick = (event) => dialog.set({ kind: "edit", sessionId, seq, content: content ?? [], row, opener: event.currentTarget });
-  return (0, import_react9.createElement)(
-    "p",
-    { className: "dcg-callout dcg-unsent" },
-    t(seq === to ? "unsent" : "draftOfRecalled"),
-    (0, import_react9.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft"))
+}
+function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
+  const body = (0, import_react9.useRef)(
+    /** @type {HTMLDivElement | null} */
+    null
   );
+  const frame = () => body.current?.closest("[role=dialog]");
+  (0, import_react9.useEffect)(() => {
+    const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
+    if (!hasFocus) frame()?.querySelector("[data-modal-autofocus]")?.focus();
+  });
+  useWindowEvent("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (confirm && !confirm.disabled) confirm.onPress();
+  });
+  useWindowEvent("click", (event) => {
+    const isOutside = !frame()?.contains(
+      /** @type {Node} */
+      event.target
+    );
+    if (event.detail > 1 && isOutside) event.stopPropagation();
+  });
+  const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
+  return (0, import_react9.createElement)(import_dsh_client_ui_primitives5.Modal, {
+    open: true,
+    title,
+    closeLabel: t("close"),
+    className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
+    contentClassName: "dcg-scroll",
+    onClose,
+    footer: (0, import_react9.createElement)(
+      "div",
+      { className: "dcg-footer" },
+      status,
+      (0, import_react9.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
+      confirm && (0, import_react9.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
+    )
+  }, (0, import_react9.createElement)("div", { className: "dcg-body", ref: body }, children));
 }
 
-// plugin/client/recall/earlier-turns.js
-var import_react10 = require("react");
-var MOST_FRUITLESS_LOADS = 3;
-function useEarlierTurns(ctx, props, rows, { from, nodes }) {
-  const hasMore = props.useSession((session) => session.hasMore);
-  const isLoading = props.useSession((session) => session.loadingOlder);
-  const firstSeq = rows[0]?.anchorSeq ?? from;
-  const [tried, setTried] = (0, import_react10.useState)({ firstSeq, loads: 0 });
-  const [isAsking, setAsking] = (0, import_react10.useState)(false);
-  const fruitlessLoads = tried.firstSeq === firstSeq ? tried.loads : 0;
-  const hasKeptTurn = rows.some(({ kind, anchorSeq }) => kind === "user" && anchorSeq < from);
-  const needsMore = Boolean(hasMore) && !hasKeptTurn && fruitlessLoads < MOST_FRUITLESS_LOADS && isSupported(ctx, "recall-earlier-turns");
-  (0, import_react10.useEffect)(() => {
-    if (!needsMore || isLoading || isAsking) return;
-    setAsking(true);
-    const finish = () => {
-      setTried({ firstSeq, loads: fruitlessLoads + 1 });
-      setAsking(false);
-    };
-    const seq = Math.max(0, Math.min(from, Math.floor(firstSeq)) - 1);
-    loadEarlier(ctx, props.sessionId, { seq, messages: nodes }).then(finish, finish);
-  }, [needsMore, isLoading, isAsking]);
-  return needsMore;
-}
+// plugin/client/edit/edit-dialog.js
+var import_react16 = require("react");
 
-// plugin/client/recall/open-copy.js
-var import_react13 = require("react");
-
-// plugin/client/recall/status.js
+// plugin/client/recall/confirmation.js
 var import_react11 = require("react");
 
 // plugin/client/edit/strings.js
@@ -1559,6 +1577,8 @@ var en3 = {
   retry: "Try again",
   recallTitle: "Recall this message?",
   summarizedTitle: "This message is in a summary",
+  summarizedAdvice: "It cannot be edited or recalled here. To go on without it, open a copy of this session that ends just before it.",
+  branchBefore: "Open a copy without it",
   listSeparator: ", ",
   labelled: "{what}: {label}",
   recallWorked: "The recall did go through. Only DSH’s answer was lost.",
@@ -1566,10 +1586,19 @@ var en3 = {
   noTurnGoes: "No more turns will be removed.",
   oneTurnGoes: "1 turn, from this message on, will leave the page and the model’s context.",
   turnsGo: "{count} turns, from this message on, will leave the page and the model’s context.",
-  erasesNothing: "Nothing is erased on disk, and what tools have done is not undone.",
+  erasesNothing: "Nothing is erased on disk, what tools have done is not undone, and the totals of usage stay.",
+  behind: "This page has missed updates, so turns that it does not show will go too. The latest message is “{text}”. Reload to see them first.",
+  stopRunning: "Stop what these turns left running",
+  keepsRunning: "Each will report to the model when it ends, and may repeat what you took back.",
   outlasts: "These will stay as they are:",
   "outlasts.job": "A running job",
   "outlasts.subagent": "A subagent",
+  "outlasts.subagentSession": "A subagent’s own session",
+  "outlasts.teammate": "A teammate",
+  "outlasts.teamTask": "A task of the team",
+  "outlasts.teamMessage": "Messages to teammates",
+  "outlasts.question": "A question that you have not answered",
+  "outlasts.model": "The choice of model",
   "outlasts.schedule": "A scheduled task",
   "outlasts.goal": "The goal",
   "outlasts.planMode": "Plan mode",
@@ -1583,6 +1612,7 @@ var en3 = {
   "reverts.noTodos": "The to-do list is cleared",
   "reverts.goal": "The earlier goal comes back, and is not started: {objective}",
   "reverts.noGoal": "The goal is cleared",
+  "reverts.workingDirectory": "The working directory goes back to {path}",
   "reverts.title": "The title, which came from these turns, is replaced",
   // The marker
   marker: "Recalled on {when}",
@@ -1591,13 +1621,11 @@ var en3 = {
   markerHint: "Recalled messages are hidden from the model",
   openCopy: "Open a copy",
   openCopyHint: "Opens a copy of this session as it was just before this recall",
-  copyTitle: "Copy ({when}): {title}",
-  untitledCopy: "Copy ({when})",
+  copyTitle: "Copy {number}: {title}",
   // While DSH is asked
   counting: "Counting the turns…",
   recalling: "Recalling…",
   copying: "Making the copy…",
-  loadingEarlier: "Loading the earlier turns…",
   slow: "DSH has not answered yet. You can wait, or try again.",
   // Problems, by their code
   "problem.failed": "That did not work: {reason}",
@@ -1605,9 +1633,11 @@ var en3 = {
   "problem.absent": "Recall is turned off, or DSH is still starting.",
   "problem.answerLost": "DSH did not answer, so it is not known whether this worked. Check that it is running. Trying again cannot do it twice.",
   "problem.busy": "The session is busy. Wait for it, or stop it, and try again.",
+  "problem.awaitsAnswer": "DSH is waiting for your answer below the chat. Close this and answer or decline there. Then wait for the turn, or stop it, and try again.",
   "problem.queued": "A message is waiting in the queue. Send or remove it first.",
   "problem.recalled": "This message has already been recalled.",
-  "problem.compacted": "This message is part of a summary, so it cannot be edited or recalled here. To go on without it, use “Branch into a new conversation” under the reply before it, or start a new session if there is none.",
+  "problem.compacted": "This message is now part of a summary, so it cannot be edited or recalled here. Its ⓘ button offers a copy of the session without it.",
+  "problem.first": "Nothing comes before this message. Start a new session.",
   "problem.changed": "The conversation has changed since this opened. Check what will be removed, and confirm again.",
   "problem.format": "This session is in format {version}, which Channel Guard does not know. Update the plugin.",
   "problem.unsupported": "This version of DSH lacks something that recall needs. Type /channel-guard to see what."
@@ -1625,6 +1655,8 @@ var zh3 = {
   retry: "重试",
   recallTitle: "撤回这条消息？",
   summarizedTitle: "这条消息已压缩进摘要",
+  summarizedAdvice: "它无法在这里编辑或撤回。若要去掉它再继续，可以打开此会话到这条消息之前为止的副本。",
+  branchBefore: "打开不含它的副本",
   listSeparator: "、",
   labelled: "{what}：{label}",
   recallWorked: "撤回其实已经成功，只是没有收到 DSH 的回应。",
@@ -1632,10 +1664,19 @@ var zh3 = {
   noTurnGoes: "不会再移除任何对话。",
   oneTurnGoes: "从这条消息起的 1 轮对话将从页面和模型上下文中移除。",
   turnsGo: "从这条消息起的 {count} 轮对话将从页面和模型上下文中移除。",
-  erasesNothing: "磁盘上的记录不会被删除，工具已执行的操作也不会撤销。",
+  erasesNothing: "磁盘上的记录不会被删除，工具已执行的操作不会撤销，用量统计也不会减少。",
+  behind: "此页面没有收到最新的更新，尚未显示的对话也会被移除。最新的一条消息是“{text}”。可以先刷新页面查看。",
+  stopRunning: "停止这些对话启动且仍在运行的任务",
+  keepsRunning: "它们结束时会向模型汇报，可能带出你撤回的内容。",
   outlasts: "以下内容不会随之撤回：",
   "outlasts.job": "正在运行的后台任务",
   "outlasts.subagent": "子代理",
+  "outlasts.subagentSession": "子代理自己的会话",
+  "outlasts.teammate": "团队成员",
+  "outlasts.teamTask": "团队任务",
+  "outlasts.teamMessage": "发给团队成员的消息",
+  "outlasts.question": "一个你尚未回答的问题",
+  "outlasts.model": "所选的模型",
   "outlasts.schedule": "定时任务",
   "outlasts.goal": "目标",
   "outlasts.planMode": "计划模式",
@@ -1649,6 +1690,7 @@ var zh3 = {
   "reverts.noTodos": "清空任务清单",
   "reverts.goal": "之前的目标会还原，但不会自动开始：{objective}",
   "reverts.noGoal": "清除目标",
+  "reverts.workingDirectory": "工作目录回到 {path}",
   "reverts.title": "更换由这些对话生成的会话标题",
   // The marker
   marker: "{when} 撤回",
@@ -1657,13 +1699,11 @@ var zh3 = {
   markerHint: "已撤回的消息对模型不可见",
   openCopy: "打开副本",
   openCopyHint: "打开此会话在这次撤回之前的副本",
-  copyTitle: "副本（{when}）：{title}",
-  untitledCopy: "副本（{when}）",
+  copyTitle: "副本 {number}：{title}",
   // While DSH is asked
   counting: "正在统计轮数…",
   recalling: "正在撤回…",
   copying: "正在创建副本…",
-  loadingEarlier: "正在加载更早的对话…",
   slow: "DSH 还没有回应。可以继续等待，也可以重试。",
   // Problems, by their code
   "problem.failed": "操作失败：{reason}",
@@ -1671,9 +1711,11 @@ var zh3 = {
   "problem.absent": "撤回功能已关闭，或 DSH 仍在启动。",
   "problem.answerLost": "DSH 没有回应，暂时无法确定是否成功。请确认它正在运行；重试不会重复执行。",
   "problem.busy": "会话正在运行。请等它结束或将其停止后重试。",
+  "problem.awaitsAnswer": "DSH 正在对话下方等待你的答复。请先关闭此窗口，在那里答复或拒绝，再等这一轮结束或将其停止后重试。",
   "problem.queued": "队列中还有待发送的消息，请先发送或移除。",
   "problem.recalled": "这条消息已经撤回。",
-  "problem.compacted": "这条消息已被压缩进摘要，无法在这里编辑或撤回。若要去掉它再继续，请在它之前的那条回复下点击“在新对话中分支”；如果之前没有回复，请新建会话。",
+  "problem.compacted": "这条消息已被压缩进摘要，无法在这里编辑或撤回。点击它的 ⓘ 按钮，可以打开不含它的会话副本。",
+  "problem.first": "这条消息之前没有其他内容，请新建会话。",
   "problem.changed": "打开此窗口后对话已有变化。请核对将被移除的内容后再次确认。",
   "problem.format": "Channel Guard 不认识此会话的格式（{version}），请更新插件。",
   "problem.unsupported": "此版本的 DSH 缺少撤回所需的功能。输入 /channel-guard 可查看详情。"
@@ -1700,28 +1742,19 @@ function wordProblem(t, problem) {
   });
 }
 
-// plugin/client/recall/status.js
-function Status({ t, task, problem: other }) {
-  if (task.activity) {
-    return (0, import_react11.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t(task.isSlow ? "slow" : task.activity));
-  }
-  const problem = task.problem ?? other;
-  return problem && (0, import_react11.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
-}
-
 // plugin/client/recall/task.js
-var import_react12 = require("react");
+var import_react10 = require("react");
 var SLOW_MS = 8e3;
 function useTask() {
-  const [state, setState] = (0, import_react12.useState)(
+  const [state, setState] = (0, import_react10.useState)(
     /** @type {{activity?: Activity, isSlow?: boolean, problem?: Problem}} */
     {}
   );
-  const latest = (0, import_react12.useRef)(
+  const latest = (0, import_react10.useRef)(
     /** @type {AbortController | undefined} */
     void 0
   );
-  (0, import_react12.useEffect)(() => {
+  (0, import_react10.useEffect)(() => {
     if (!state.activity || state.isSlow) return;
     const timer = setTimeout(() => setState({ ...state, isSlow: true }), SLOW_MS);
     return () => clearTimeout(timer);
@@ -1747,238 +1780,28 @@ function useTask() {
   };
 }
 
-// plugin/client/recall/open-copy.js
-function OpenCopy({ recall: { ctx, t, ask }, sessionId, seq, when }) {
-  const task = useTask();
-  const isShown = (0, import_react13.useRef)(false);
-  (0, import_react13.useEffect)(() => {
-    isShown.current = true;
-    return () => void (isShown.current = false);
-  }, []);
-  const openCopy = () => task.run("copying", async (signal) => {
-    const { list } = ctx.get("sessions");
-    const { title } = list.getSnapshot().byId[sessionId] ?? {};
-    const copy = await ask({ action: "openCopy", sessionId, seq, title: t(title ? "copyTitle" : "untitledCopy", { when, title }) }, signal);
-    if (copy.problem) return copy.problem;
-    await listed(list, copy.sessionId);
-    if (isShown.current) showSession(ctx, copy.sessionId);
-  });
-  return (0, import_react13.createElement)(
-    import_react13.Fragment,
-    null,
-    (0, import_react13.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: openCopy }, t("openCopy")),
-    (0, import_react13.createElement)(Status, { t, task })
-  );
-}
-function listed(list, sessionId) {
-  return new Promise((resolve) => {
-    const check = () => {
-      if (!list.getSnapshot().byId[sessionId]) return;
-      unsubscribe();
-      resolve();
-    };
-    const unsubscribe = list.subscribe(check);
-    check();
-  });
-}
-
-// plugin/client/recall/marker.js
-var MARKER = "channel-guard-recall";
-var markerData = (event) => ({ from: firstShadowed(event), to: event.seq, time: event.time, nodes: event.sourceEventSeqs?.length ?? 0 });
-var markerRow = {
-  kind: MARKER,
-  on: "user/message",
-  id: (event) => isPlaceholder(event) && event.data.id,
-  view: (event) => ({ anchorSeq: event.seq, data: markerData(event) })
-};
-var drawnMarkers = createStore(
-  /** @type {{sessionId: string, from: number, to: number}[]} */
-  []
-);
-var isBehindMarker = (sessionId, seq) => drawnMarkers.get().some((it) => it.sessionId === sessionId && seq >= it.from && seq < it.to);
-function addMarker(ctx, recall) {
-  const Row = (row) => (0, import_react14.createElement)(Marker, { recall, row });
-  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row));
-  const reportCrash = missingReporter("recall-marker");
-  ctx.effect(() => ctx.slots.onEntryError?.((_slot, entry, error) => {
-    if (entry.component === Row) reportCrash(`a way to draw the marker (${error})`);
-  }) ?? (() => {
-  }));
-}
-function Marker({ recall, row }) {
-  const { ctx, t, overviews } = recall;
-  const { sessionId } = row;
-  const { from, to: seq, time } = row.node.data;
-  const rows = useRows(row);
-  const isLoadingEarlier = useEarlierTurns(ctx, row, rows, row.node.data);
-  const isAvailable = recall.useAvailable();
-  const facts = overviews.use(sessionId, ({ markers }) => markers.find((marker) => marker.seq === seq));
-  (0, import_react14.useEffect)(() => {
-    if (isAvailable) overviews.refresh(sessionId);
-  }, [isAvailable, sessionId]);
-  (0, import_react14.useLayoutEffect)(() => {
-    const marker = { sessionId, from, to: seq };
-    drawnMarkers.set([...drawnMarkers.get(), marker]);
-    return () => drawnMarkers.set(drawnMarkers.get().filter((other) => other !== marker));
-  }, [sessionId, from, seq]);
-  const when = wordTime(ctx, time);
-  return (0, import_react14.createElement)(
-    "div",
-    { className: "dcg-recalled" },
-    (0, import_react14.createElement)(Curtain, { rows, range: row.node.data }),
-    isLoadingEarlier && (0, import_react14.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, t("loadingEarlier")),
-    (0, import_react14.createElement)(
-      "div",
-      { className: "dcg-marker" },
-      (0, import_react14.createElement)(
-        "div",
-        null,
-        (0, import_react14.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, facts?.turns, when)),
-        isAvailable && isSupported(ctx, "recall-open-copy") && (0, import_react14.createElement)(OpenCopy, { recall, sessionId, seq, when })
-      )
-    ),
-    isAvailable && (0, import_react14.createElement)(UnsentEdit, { recall, row, from: earliestHidden(rows, row.node.data) })
-  );
-}
-function wordMarker(t, count, when) {
-  if (!count) return t("marker", { when });
-  return t(count === 1 ? "markerOfOne" : "markerOfMany", { count, when });
-}
-function wordTime(ctx, time) {
-  const date = new Date(time);
-  const year = date.getFullYear() === (/* @__PURE__ */ new Date()).getFullYear() ? void 0 : "numeric";
-  return date.toLocaleString(ctx.locale.getSnapshot?.().active, { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-}
-function earliestHidden(rows, { from, to }) {
-  let earliest = from;
-  for (const { kind, data } of rows.toReversed()) {
-    if (kind === MARKER && data.to >= earliest && data.to < to) earliest = Math.min(earliest, data.from);
-  }
-  return earliest;
-}
-
-// plugin/client/recall/chat-watcher.js
-function addChatWatcher(ctx, recall) {
-  const Entry = (0, import_react15.memo)(
-    (chat) => canUseChat(chat) && (0, import_react15.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat }),
-    (before, after) => before.sessionId === after.sessionId && before.useSession === after.useSession
-  );
-  ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry));
-}
-function ChatWatcher({ recall, chat }) {
-  const { sessionId } = chat;
-  const rows = useRows(chat);
-  const markers = rows.filter(({ kind }) => kind === MARKER);
-  const isAvailable = recall.useAvailable();
-  const isRunning = chat.useSession((session) => session.running);
-  const isOpen = chat.useSession((session) => session.openState === "open");
-  const compactionKey = rows.findLast(isCompaction)?.key;
-  const compactionSeq = useChat(chat, ({ nodes }) => compactionKey && nodes.get(compactionKey)?.anchorSeq);
-  const latestMessageKey = rows.findLast(({ kind }) => kind === "user")?.key;
-  const needsOverview = markers.length > 0 || compactionKey !== void 0;
-  (0, import_react15.useEffect)(() => {
-    if (!isAvailable || !isOpen) return;
-    if (needsOverview) recall.overviews.refresh(sessionId);
-    recall.saver.settleSession(sessionId);
-  }, [isAvailable, isOpen, isRunning, markers.length, compactionSeq, latestMessageKey]);
-  const drawn = (0, import_react15.useSyncExternalStore)(drawnMarkers.subscribe, drawnMarkers.get);
-  const undrawn = markers.filter(({ data }) => !drawn.some((it) => it.sessionId === sessionId && it.to === data.to));
-  return undrawn.map(({ key, data }) => (0, import_react15.createElement)(Curtain, { key, rows, range: data }));
-}
-
-// plugin/client/recall/dialogs.js
-var import_react23 = require("react");
-
-// plugin/client/recall/dialog.js
-var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react16 = require("react");
-var INPUT_METHOD_KEY = 229;
-function useWindowEvent(type, listener) {
-  (0, import_react16.useEffect)(() => {
-    addEventListener(type, listener, true);
-    return () => removeEventListener(type, listener, true);
-  });
-}
-function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
-  const body = (0, import_react16.useRef)(
-    /** @type {HTMLDivElement | null} */
-    null
-  );
-  const frame = () => body.current?.closest("[role=dialog]");
-  const controls = (selector) => (
-    /** @type {HTMLElement[]} */
-    [...frame()?.querySelectorAll(selector) ?? []]
-  );
-  (0, import_react16.useEffect)(() => {
-    const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
-    if (!hasFocus) controls("[data-modal-autofocus]")[0]?.focus();
-  });
-  function keepTabInside(event) {
-    const stops = controls(":is(button, textarea):enabled");
-    if (event.shiftKey) stops.reverse();
-    if (event.target !== stops.at(-1)) return;
-    event.preventDefault();
-    stops[0].focus();
-  }
-  useWindowEvent("keydown", (event) => {
-    const belongsToInputMethod = event.isComposing || event.keyCode === INPUT_METHOD_KEY;
-    if (belongsToInputMethod) return event.stopPropagation();
-    if (event.key === "Tab") keepTabInside(event);
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-      event.preventDefault();
-      event.stopPropagation();
-      if (confirm && !confirm.disabled) confirm.onPress();
-    }
-  });
-  useWindowEvent("click", (event) => {
-    const isOutside = !frame()?.contains(
-      /** @type {Node} */
-      event.target
-    );
-    if (event.detail > 1 && isOutside) event.stopPropagation();
-  });
-  const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
-  return (0, import_react16.createElement)(import_dsh_client_ui_primitives5.Modal, {
-    open: true,
-    title,
-    closeLabel: t("close"),
-    className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
-    contentClassName: "dcg-scroll",
-    onClose,
-    footer: (0, import_react16.createElement)(
-      "div",
-      { className: "dcg-footer" },
-      status,
-      (0, import_react16.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
-      confirm && (0, import_react16.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
-    )
-  }, (0, import_react16.createElement)("div", { className: "dcg-body", ref: body }, children));
-}
-
-// plugin/client/edit/edit-dialog.js
-var import_react21 = require("react");
-
 // plugin/client/recall/confirmation.js
-var import_react17 = require("react");
 var FINAL = /* @__PURE__ */ new Set(["recalled", "compacted", "format", "unsupported"]);
-function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, activity, send }) {
+function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, activity, send }) {
   const task = useTask();
-  const [preview, setPreview] = (0, import_react17.useState)(
+  const [preview, setPreview] = (0, import_react11.useState)(
     /** @type {Preview | undefined} */
     void 0
   );
+  const [keepRunning, setKeepRunning] = (0, import_react11.useState)(false);
+  const lastSeenSeq = useLastSeenSeq(ctx, sessionId);
   const loadPreview = () => task.run("counting", async (signal) => {
     const { problem, ...fresh } = await ask({ action: "preview", sessionId, seq }, signal);
     if (!problem) setPreview(
       /** @type {Preview} */
       fresh
     );
-    if (problem?.code === "compacted") overviews.refresh(sessionId);
     return problem;
   });
-  (0, import_react17.useEffect)(() => void loadPreview(), []);
+  (0, import_react11.useEffect)(() => void loadPreview(), []);
   const submit = ({ revision }) => task.run(activity, async (signal) => {
-    const problem = await send(revision, signal);
+    const problem = await send({ revision, keepRunning }, signal);
+    if (problem?.code === "busy" && ctx.get("uiSession")?.sessionStatus?.getSnapshot().get(sessionId)?.pendingInteraction) return { code: "awaitsAnswer" };
     if (problem?.code === "changed") setPreview(problem.preview);
     if (!problem || isRefusal(problem)) return problem;
     return { ...problem, code: problem.code === "unreachable" ? "answerLost" : problem.code, isInDoubt: true };
@@ -1989,6 +1812,8 @@ function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, act
   return {
     task,
     preview,
+    /** The props of `Consequences`. */
+    consequences: { t, preview, isBehind: (preview?.last?.seq ?? -1) > lastSeenSeq, keepRunning, setKeepRunning },
     isInDoubt,
     /** A request has left and cannot be called back, so the dialog must not offer to cancel it. */
     mayTakeEffect: task.activity === activity || isInDoubt,
@@ -1999,25 +1824,35 @@ function useConfirmation({ t, ask, overviews }, { sessionId, seq }, { label, act
     }
   };
 }
+function useLastSeenSeq(ctx, sessionId) {
+  const feed = ctx.get("sessions")?.binding?.(sessionId)?.eventSource;
+  return (0, import_react11.useSyncExternalStore)((listener) => feed?.subscribe(listener) ?? (() => {
+  }), () => feed?.getSnapshot().entries.at(-1)?.event.seq ?? Infinity);
+}
 
 // plugin/client/recall/consequences.js
-var import_react18 = require("react");
-function Consequences({ t, preview }) {
-  const list = (heading, lines, className) => lines.length > 0 && (0, import_react18.createElement)(
+var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react12 = require("react");
+function Consequences({ t, preview, isBehind, keepRunning, setKeepRunning }) {
+  const list = (heading, lines, className) => lines.length > 0 && (0, import_react12.createElement)(
     "div",
     { className },
-    (0, import_react18.createElement)("p", null, heading),
-    (0, import_react18.createElement)("ul", null, lines.map((line, at) => (0, import_react18.createElement)("li", { key: at }, line)))
+    (0, import_react12.createElement)("p", null, heading),
+    (0, import_react12.createElement)("ul", null, lines.map((line, at) => (0, import_react12.createElement)("li", { key: at }, line)))
   );
-  return (0, import_react18.createElement)(
+  const stopRunning = (0, import_react12.createElement)(import_dsh_client_ui_primitives6.Checkbox, { label: t("stopRunning"), checked: !keepRunning, onChange: (checked) => setKeepRunning(!checked) });
+  return (0, import_react12.createElement)(
     "div",
     { className: "dcg-consequences", "aria-live": "polite" },
-    (0, import_react18.createElement)(
+    isBehind && (0, import_react12.createElement)("p", { className: "dcg-callout" }, t("behind", { text: shorten(preview?.last?.text ?? "") })),
+    (0, import_react12.createElement)(
       "div",
       null,
-      preview && (0, import_react18.createElement)("p", null, wordExtent(t, preview.turns)),
-      (0, import_react18.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
+      preview && (0, import_react12.createElement)("p", null, wordExtent(t, preview.turns)),
+      (0, import_react12.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
     ),
+    preview && list(stopRunning, preview.running.map((it) => wordOutlasting(t, it))),
+    keepRunning && (0, import_react12.createElement)("p", { className: "dcg-callout" }, t("keepsRunning")),
     preview && list(t("outlasts"), preview.outlasts.map((it) => wordOutlasting(t, it)), "dcg-outlasts"),
     preview && list(t("reverts"), preview.reverts.map((it) => wordRevert(t, it)))
   );
@@ -2039,7 +1874,7 @@ function wordOutlasting(t, { kind, label }) {
   const what = t(key in en3 ? key : "outlasts.other");
   return label ? t("labelled", { what, label: shorten(label) }) : what;
 }
-function wordRevert(t, { kind, active, count, objective }) {
+function wordRevert(t, { kind, active, count, objective, path }) {
   switch (kind) {
     case "planMode":
       return t(active ? "reverts.planModeOn" : "reverts.planModeOff");
@@ -2047,6 +1882,8 @@ function wordRevert(t, { kind, active, count, objective }) {
       return t(count === 0 ? "reverts.noTodos" : "reverts.todos", { count });
     case "goal":
       return objective === null ? t("reverts.noGoal") : t("reverts.goal", { objective: shorten(objective) });
+    case "workingDirectory":
+      return t("reverts.workingDirectory", { path });
     case "title":
       return t("reverts.title");
     default:
@@ -2180,7 +2017,7 @@ function readStored() {
 }
 
 // plugin/client/edit/picture-problems.js
-var import_react19 = require("react");
+var import_react13 = require("react");
 
 // plugin/recall/image-limits.js
 function imageRefusal(images, { mediaTypes, maxImageBytes, maxImagesPerMessage, maxMessageImageBytes }) {
@@ -2232,7 +2069,7 @@ function createSaver({ ask, drafts, dialog, isBeingEdited }) {
     }
     return {};
   }
-  async function save(place, draft, revision, signal) {
+  async function save(place, draft, terms, signal) {
     drafts.set(place, draft);
     const earlier = await settle(place, { signal });
     if (earlier.state || earlier.problem) return earlier;
@@ -2253,7 +2090,7 @@ function createSaver({ ask, drafts, dialog, isBeingEdited }) {
     changeAttempts(place, (attempts) => [...others(attempts), attempt]);
     const keep = draft.pictures.flatMap(({ attachment }) => attachment?.attachmentId ?? []);
     awaited.add(requestId);
-    const { problem, ...outcome } = await ask({ action: "edit", ...place, revision, requestId, text: draft.text, keep, uploads }, signal);
+    const { problem, ...outcome } = await ask({ action: "edit", ...place, ...terms, requestId, text: draft.text, keep, uploads }, signal);
     awaited.delete(requestId);
     if (!problem) return conclude(place, attempt, outcome, Boolean(outcome.repeated));
     if (!isRefusal(problem)) return { problem };
@@ -2273,7 +2110,7 @@ function createSaver({ ask, drafts, dialog, isBeingEdited }) {
 // plugin/client/edit/picture-problems.js
 var measure = ({ name, file, attachment }) => file ? { name, bytes: file.size, mediaType: file.type } : { name, bytes: attachment?.bytes ?? 0 };
 function usePictureProblems({ ask }, sessionId, pictures, preview) {
-  const [refusals, setRefusals] = (0, import_react19.useState)(
+  const [refusals, setRefusals] = (0, import_react13.useState)(
     /** @type {Record<string, Problem | undefined>} */
     {}
   );
@@ -2286,9 +2123,9 @@ function usePictureProblems({ ask }, sessionId, pictures, preview) {
   }
   const noteRefusal = ({ key }, refusal) => setRefusals((known2) => ({ ...known2, [key]: refusal }));
   const ofTheWhole = limits && imageRefusal(pictures.map(measure), limits);
-  const checked = (0, import_react19.useRef)(/* @__PURE__ */ new Set());
-  const queue = (0, import_react19.useRef)(Promise.resolve());
-  (0, import_react19.useEffect)(() => {
+  const checked = (0, import_react13.useRef)(/* @__PURE__ */ new Set());
+  const queue = (0, import_react13.useRef)(Promise.resolve());
+  (0, import_react13.useEffect)(() => {
     if (!limits || ofTheWhole) return;
     for (const picture of pictures) {
       const { key, file } = picture;
@@ -2313,10 +2150,10 @@ function usePictureProblems({ ask }, sessionId, pictures, preview) {
 }
 
 // plugin/client/edit/pictures.js
-var import_react20 = require("react");
+var import_react14 = require("react");
 function Pictures({ recall, row, pictures, isRefused, onChange }) {
   const { t } = recall;
-  const picker = (0, import_react20.useRef)(
+  const picker = (0, import_react14.useRef)(
     /** @type {HTMLInputElement | null} */
     null
   );
@@ -2337,10 +2174,10 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
     event.stopPropagation();
     if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
   });
-  return (0, import_react20.createElement)(
+  return (0, import_react14.createElement)(
     "div",
     { className: "dcg-pictures" },
-    pictures.map((picture) => (0, import_react20.createElement)(Thumbnail, {
+    pictures.map((picture) => (0, import_react14.createElement)(Thumbnail, {
       key: picture.key,
       recall,
       row,
@@ -2348,8 +2185,8 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
       isRefused: isRefused(picture),
       onRemove: () => onChange(pictures.filter((other) => other !== picture))
     })),
-    (0, import_react20.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
-    (0, import_react20.createElement)("input", {
+    (0, import_react14.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
+    (0, import_react14.createElement)("input", {
       ref: picker,
       type: "file",
       accept: "image/*",
@@ -2364,11 +2201,11 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
 }
 function Thumbnail({ recall: { ctx, t }, row, picture, isRefused, onRemove }) {
   const { attachment, file } = picture;
-  const [src, setSrc] = (0, import_react20.useState)(
+  const [src, setSrc] = (0, import_react14.useState)(
     /** @type {string | undefined} */
     void 0
   );
-  (0, import_react20.useEffect)(() => {
+  (0, import_react14.useEffect)(() => {
     if (attachment) imageUrl(ctx, row, attachment).then(setSrc, () => {
     });
     if (!file) return;
@@ -2376,20 +2213,31 @@ function Thumbnail({ recall: { ctx, t }, row, picture, isRefused, onRemove }) {
     setSrc(url);
     return () => URL.revokeObjectURL(url);
   }, [attachment, file]);
-  const frame = (0, import_react20.useRef)(
+  const frame = (0, import_react14.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  (0, import_react20.useEffect)(() => {
+  (0, import_react14.useEffect)(() => {
     if (isRefused) frame.current?.scrollIntoView({ block: "nearest" });
   }, [isRefused]);
   const name = picture.name || t("image");
-  return (0, import_react20.createElement)(
+  return (0, import_react14.createElement)(
     "div",
     { className: isRefused ? "dcg-picture dcg-refused" : "dcg-picture", ref: frame },
-    src ? (0, import_react20.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react20.createElement)("span", { role: "img", "aria-label": name }, name),
-    (0, import_react20.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
+    src ? (0, import_react14.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react14.createElement)("span", { role: "img", "aria-label": name }, name),
+    (0, import_react14.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
   );
+}
+
+// plugin/client/recall/status.js
+var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react15 = require("react");
+function Status({ t, task, problem: other }) {
+  if (task.activity) {
+    return (0, import_react15.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, (0, import_react15.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }), t(task.isSlow ? "slow" : task.activity));
+  }
+  const problem = task.problem ?? other;
+  return problem && (0, import_react15.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
 }
 
 // plugin/client/edit/edit-dialog.js
@@ -2398,21 +2246,21 @@ var SETTLE_PAUSE_MS = 1e3;
 function EditDialog({ recall, open, onClose }) {
   const { ctx, t, drafts, saver } = recall;
   const { sessionId, seq, content, row } = open;
-  const place = (0, import_react21.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
-  const original = (0, import_react21.useMemo)(() => draftOf(content), [content]);
-  const draft = (0, import_react21.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
+  const place = (0, import_react16.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
+  const original = (0, import_react16.useMemo)(() => draftOf(content), [content]);
+  const draft = (0, import_react16.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
   const isReadingFiles = draft.pictures.some(isUnread);
-  (0, import_react21.useEffect)(() => {
+  (0, import_react16.useEffect)(() => {
     if (isReadingFiles) drafts.readFiles(place);
   }, [isReadingFiles, draft.pictures]);
   const confirmation = useConfirmation(recall, place, {
     label: t("resend"),
     activity: "saving",
     /** @returns {Promise<Problem | undefined>} */
-    async send(revision, signal) {
+    async send(terms, signal) {
       const command = pageCommandIn(ctx, draft.text);
       if (command) return { code: "command", name: command };
-      const { state, problem } = await saver.save(place, draft, revision, signal);
+      const { state, problem } = await saver.save(place, draft, terms, signal);
       if (state === "queued") return { code: "editQueued" };
       if (problem?.index === void 0) return problem;
       pictureProblems.noteRefusal(draft.pictures.filter(({ file }) => file)[problem.index], problem);
@@ -2434,57 +2282,57 @@ function EditDialog({ recall, open, onClose }) {
     drafts.discard(place);
     onClose();
   }
-  const field = (0, import_react21.useRef)(
+  const field = (0, import_react16.useRef)(
     /** @type {HTMLTextAreaElement | null} */
     null
   );
-  (0, import_react21.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
+  (0, import_react16.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
   const picturesForbidSaving = preview !== void 0 && (isReadingFiles || pictureProblems.first !== void 0);
   const otherBlocks = content.filter(({ type }) => type !== "text" && type !== "image");
   const otherNames = otherBlocks.map(({ type, attachment }) => attachment?.name ?? type);
-  return (0, import_react21.createElement)(
+  return (0, import_react16.createElement)(
     Dialog,
     {
       t,
       title: t("edit"),
       hasFields: true,
-      status: (0, import_react21.createElement)(Status, { t, task, problem: pictureProblems.first }),
+      status: (0, import_react16.createElement)(Status, { t, task, problem: pictureProblems.first }),
       cancel: mayTakeEffect || isQueued ? { label: t("closeAndKeep"), onPress: keepAndClose } : { label: t("cancel"), onPress: discardAndClose },
       confirm: { ...confirm, disabled: confirm.disabled || isQueued || picturesForbidSaving },
       onClose: keepAndClose
     },
-    draft.origin && (0, import_react21.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
-    (0, import_react21.createElement)(Consequences, { t, preview }),
-    (0, import_react21.createElement)("textarea", {
+    draft.origin && (0, import_react16.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
+    (0, import_react16.createElement)(Consequences, confirmation.consequences),
+    (0, import_react16.createElement)("textarea", {
       ref: field,
       value: draft.text,
       "aria-label": t("text"),
       "data-modal-autofocus": "",
       onChange: (event) => change({ text: event.target.value })
     }),
-    (0, import_react21.createElement)(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
-    otherNames.length > 0 && (0, import_react21.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: otherNames.join(t("listSeparator")) }))
+    (0, import_react16.createElement)(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
+    otherNames.length > 0 && (0, import_react16.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: otherNames.join(t("listSeparator")) }))
   );
 }
 function useSettling(saver, place, draft, { task, isInDoubt }) {
-  const [unanswered, setUnanswered] = (0, import_react21.useState)(0);
+  const [unanswered2, setUnanswered] = (0, import_react16.useState)(0);
   const isQueued = task.problem?.code === "editQueued";
   const shouldAsk = draft.attempts.length > 0 && !task.activity;
-  (0, import_react21.useEffect)(() => {
+  (0, import_react16.useEffect)(() => {
     if (!shouldAsk) return;
     const stop = new AbortController();
     const timer = setTimeout(async () => {
       const { state, problem } = await saver.settle(place, { wasInDoubt: !isQueued, signal: stop.signal });
       if (stop.signal.aborted || state === "concluded") return;
       if (state === "queued") task.setProblem({ code: "editQueued" });
-      if (state === "queued" || problem) return setUnanswered(unanswered + 1);
+      if (state === "queued" || problem) return setUnanswered(unanswered2 + 1);
       if (isInDoubt) task.setProblem(task.problem?.code === "answerLost" ? { code: "notSaved" } : { code: "failed", ...task.problem, isInDoubt: false });
     }, SETTLE_PAUSE_MS);
     return () => {
       stop.abort();
       clearTimeout(timer);
     };
-  }, [shouldAsk, unanswered]);
+  }, [shouldAsk, unanswered2]);
   return isQueued;
 }
 function pageCommandIn(ctx, text) {
@@ -2492,36 +2340,104 @@ function pageCommandIn(ctx, text) {
   return name && ctx.get("commandUi")?.live?.contributions?.has(name) ? name : void 0;
 }
 
+// plugin/client/recall/open-copy.js
+var import_react17 = require("react");
+
+// plugin/recall/fork-titles.js
+var COPY_PREFIX = /^(?:(?:Copy|副本) ?(?:(\d+)|[(（][^)）]*[)）])(?:: ?|：|$))+/;
+var BRANCH_SUFFIX = / ?[(（]\d+[)）]$/;
+var titleStem = (title) => title.replace(BRANCH_SUFFIX, "").replace(COPY_PREFIX, "");
+var nextCopyNumber = (titles) => 1 + titles.reduce((highest, title) => Math.max(highest, Number(COPY_PREFIX.exec(title)?.[1] ?? 0)), 0);
+
+// plugin/client/recall/open-copy.js
+var unanswered = /* @__PURE__ */ new Map();
+function useFork({ ctx, t, ask }, request, onDone) {
+  const task = useTask();
+  const isShown = (0, import_react17.useRef)(false);
+  (0, import_react17.useEffect)(() => {
+    isShown.current = true;
+    return () => void (isShown.current = false);
+  }, []);
+  const start = () => task.run("copying", async (signal) => {
+    const { list } = ctx.get("sessions");
+    const sessions = list.getSnapshot().byId;
+    const key = JSON.stringify(request);
+    const number = nextCopyNumber(Object.values(sessions).map(({ title = "" }) => title));
+    const attempt = unanswered.get(key) ?? { requestId: randomId(), title: t("copyTitle", { number, title: titleStem(sessions[request.sessionId]?.title ?? "") }) };
+    unanswered.set(key, attempt);
+    const madeBefore = Object.keys(sessions).find((id) => sessions[id].title === attempt.title);
+    const { problem, sessionId } = madeBefore ? { problem: void 0, sessionId: madeBefore } : await ask({ ...request, ...attempt }, signal);
+    if (problem) return problem;
+    unanswered.delete(key);
+    await listed(list, sessionId);
+    if (!isShown.current) return;
+    ctx.get("uiWorkspace").openSession(sessionId);
+    onDone?.();
+  });
+  return { task, start };
+}
+function OpenCopy({ recall, sessionId, seq }) {
+  const { t } = recall;
+  const { task, start } = useFork(recall, { action: "openCopy", sessionId, seq });
+  return (0, import_react17.createElement)(
+    import_react17.Fragment,
+    null,
+    (0, import_react17.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: start }, t("openCopy")),
+    (0, import_react17.createElement)(Status, { t, task })
+  );
+}
+function SummarizedDialog({ recall, open: { sessionId, seq }, onClose }) {
+  const { t } = recall;
+  const { task, start } = useFork(recall, { action: "branchBefore", sessionId, seq }, onClose);
+  const confirm = { label: t("branchBefore"), disabled: task.isBusy || task.problem?.code === "first", onPress: start };
+  return (0, import_react17.createElement)(
+    Dialog,
+    { t, title: t("summarizedTitle"), status: (0, import_react17.createElement)(Status, { t, task }), cancel: { label: t("close"), onPress: onClose }, confirm, onClose },
+    (0, import_react17.createElement)("p", { role: "alert" }, t("summarizedAdvice"))
+  );
+}
+function listed(list, sessionId) {
+  return new Promise((resolve) => {
+    const check = () => {
+      if (!list.getSnapshot().byId[sessionId]) return;
+      unsubscribe();
+      resolve();
+    };
+    const unsubscribe = list.subscribe(check);
+    check();
+  });
+}
+
 // plugin/client/recall/recall-dialog.js
-var import_react22 = require("react");
+var import_react18 = require("react");
 function RecallDialog({ recall, open, onClose }) {
   const { t, ask, dialog } = recall;
-  const [requestId] = (0, import_react22.useState)(randomId);
-  const { task, preview, confirm, mayTakeEffect } = useConfirmation(recall, open, {
+  const [requestId] = (0, import_react18.useState)(randomId);
+  const { task, consequences, confirm, mayTakeEffect } = useConfirmation(recall, open, {
     label: t("recall"),
     activity: "recalling",
-    async send(revision, signal) {
-      const { problem, repeated } = await ask({ action: "recall", sessionId: open.sessionId, seq: open.seq, revision, requestId }, signal);
+    async send(terms, signal) {
+      const { problem, repeated } = await ask({ action: "recall", sessionId: open.sessionId, seq: open.seq, requestId, ...terms }, signal);
       if (problem) return problem;
       if (dialog.get() === open) dialog.set({ ...open, kind: repeated ? "recallWorked" : "done" });
     }
   });
   const cancel = { label: t(mayTakeEffect ? "close" : "cancel"), onPress: onClose };
-  return (0, import_react22.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react22.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react22.createElement)(Consequences, { t, preview }));
+  return (0, import_react18.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react18.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react18.createElement)(Consequences, consequences));
 }
 
 // plugin/client/recall/dialogs.js
 var NOTICE_TITLES = (
   /** @type {const} */
-  { summarized: "summarizedTitle", recallWorked: "recall", editWorked: "edit" }
+  { recallWorked: "recall", editWorked: "edit" }
 );
 var reportComposer = missingReporter("recall-focus");
 function addDialogs(ctx, recall) {
   const { t, dialog } = recall;
   function Dialogs() {
-    const open = (0, import_react23.useSyncExternalStore)(dialog.subscribe, dialog.get);
+    const open = (0, import_react19.useSyncExternalStore)(dialog.subscribe, dialog.get);
     const isClosed = open?.kind === "done" || open?.kind === "dismissed";
-    (0, import_react23.useEffect)(() => {
+    (0, import_react19.useEffect)(() => {
       if (!isClosed) return;
       returnFocus(open);
       dialog.set(null);
@@ -2530,12 +2446,13 @@ function addDialogs(ctx, recall) {
     const followsSuccess = open.kind === "recallWorked" || open.kind === "editWorked";
     const onClose = () => dialog.set({ ...open, kind: followsSuccess ? "done" : "dismissed" });
     const props = { key: `${open.sessionId}:${open.seq}`, recall, open, onClose };
-    if (open.kind === "recall") return (0, import_react23.createElement)(RecallDialog, props);
-    if (open.kind === "edit") return (0, import_react23.createElement)(EditDialog, props);
-    return (0, import_react23.createElement)(
+    if (open.kind === "recall") return (0, import_react19.createElement)(RecallDialog, props);
+    if (open.kind === "edit") return (0, import_react19.createElement)(EditDialog, props);
+    if (open.kind === "summarized") return (0, import_react19.createElement)(SummarizedDialog, props);
+    return (0, import_react19.createElement)(
       Dialog,
       { t, title: t(NOTICE_TITLES[open.kind]), cancel: { label: t("ok"), onPress: onClose }, onClose },
-      (0, import_react23.createElement)("p", { role: "alert" }, t(open.kind === "summarized" ? "problem.compacted" : open.kind))
+      (0, import_react19.createElement)("p", { role: "alert" }, t(open.kind))
     );
   }
   ctx.slots.inject(OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: "channel-guard.recall", locale: NAMESPACE2 }, Dialogs));
@@ -2550,13 +2467,150 @@ function returnFocus({ kind, opener }) {
   reportComposer(document.querySelector("[data-composer-card]") ? null : "the attribute data-composer-card");
 }
 
+// plugin/client/recall/marker.js
+var import_react21 = require("react");
+
+// plugin/client/edit/offers.js
+var import_react20 = require("react");
+function KeptDraft({ recall: { t, drafts }, row, onOpen }) {
+  const hasDraft = (0, import_react20.useSyncExternalStore)(drafts.subscribe, () => drafts.get({ sessionId: row.sessionId, seq: row.node.data.seq }) !== void 0);
+  return hasDraft && (0, import_react20.createElement)(
+    "p",
+    { className: "dcg-draft" },
+    t("draftKept"),
+    (0, import_react20.createElement)("button", { type: "button", className: "dcg-link", onClick: onOpen }, t("openDraft"))
+  );
+}
+function UnsentEdit({ recall: { t, drafts, dialog, overviews }, row, from }) {
+  const { sessionId } = row;
+  const { to } = row.node.data;
+  const content = overviews.use(sessionId, ({ markers }) => markers.find(({ seq: seq2 }) => seq2 === to)?.unsent?.content);
+  const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0;
+  const seq = (0, import_react20.useSyncExternalStore)(drafts.subscribe, () => {
+    const isOwn = content !== void 0 || drafts.get({ sessionId, seq: to }) !== void 0;
+    return isOwn ? to : drafts.placesIn(sessionId).find(isStranded)?.seq;
+  });
+  if (seq === void 0) return null;
+  const onClick = (event) => dialog.set({ kind: "edit", sessionId, seq, content: content ?? [], row, opener: event.currentTarget });
+  return (0, import_react20.createElement)(
+    "p",
+    { className: "dcg-callout dcg-unsent" },
+    t(seq === to ? "unsent" : "draftOfRecalled"),
+    (0, import_react20.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft"))
+  );
+}
+
+// plugin/client/recall/turn-rail.js
+var OUTLINE = "turnOutline";
+function keptTurns(outline, recalls) {
+  return outline.flatMap((turn, at) => {
+    if (recalls.some(({ start, seq }) => turn.seq >= start && turn.seq < seq)) return [];
+    const followsRecall = recalls.some(({ seq }) => seq > outline[at - 1]?.seq && seq < turn.seq);
+    if (followsRecall && !turn.prompt && !turn.response) return [];
+    const isCutShort = recalls.some(({ start }) => start > turn.seq && start < (outline[at + 1]?.seq ?? Infinity));
+    return isCutShort ? { ...turn, response: "" } : turn;
+  });
+}
+function keptOutline(outline, view) {
+  let last = {};
+  return {
+    getSnapshot() {
+      const [all, recalls] = [outline.getSnapshot(), view.getSnapshot()?.recalls];
+      if (all !== last.all || recalls !== last.recalls) last = { all, recalls, kept: all && recalls?.length ? keptTurns(all, recalls) : all };
+      return last.kept;
+    },
+    /** @param {() => void} listener */
+    subscribe(listener) {
+      const stops = [outline.subscribe(listener), view.subscribe(listener)];
+      return () => stops.forEach((stop) => stop());
+    }
+  };
+}
+function filterTurnRail(ctx) {
+  let isInForce = true;
+  ctx.effect(() => () => isInForce = false);
+  const filtered = /* @__PURE__ */ new WeakSet();
+  ctx.uiSession.provide({
+    resolve({ session: { projections } }) {
+      if (typeof projections?.faceOf !== "function" || filtered.has(projections)) return {};
+      filtered.add(projections);
+      const faceOf = projections.faceOf.bind(projections);
+      const kept = keptOutline(faceOf(OUTLINE), faceOf(RECALLS));
+      projections.faceOf = (key) => isInForce && key === OUTLINE ? kept : faceOf(key);
+      return {};
+    }
+  });
+}
+
+// plugin/client/recall/marker.js
+var markerRow = {
+  kind: MARKER,
+  on: "user/message",
+  id: (event) => isPlaceholder(event) && event.data.id,
+  view: ({ seq, time, surfaceOp }) => ({ anchorSeq: seq, data: { from: surfaceOp.startSeq, to: seq, time } })
+};
+function addMarker(ctx, recall) {
+  const Row = (row) => (0, import_react21.createElement)(Marker, { recall, row });
+  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row));
+  const reportCrash = missingReporter("recall-marker");
+  ctx.effect(() => ctx.slots.onEntryError?.((_slot, entry, error) => {
+    if (entry.component === Row) reportCrash(`a way to draw the marker (${error})`);
+  }) ?? (() => {
+  }));
+}
+function Marker({ recall, row }) {
+  const { ctx, t } = recall;
+  const { from, to: seq, time } = row.node.data;
+  const recalled = row.useProjection(RECALLS, (view) => view?.recalls.find((it) => it.seq === seq));
+  const start = recalled?.start ?? from;
+  const isAvailable = recall.useAvailable();
+  useEarlierTurn(ctx, row, start);
+  return (0, import_react21.createElement)(
+    "div",
+    { className: "dcg-recalled" },
+    (0, import_react21.createElement)(
+      "div",
+      { className: "dcg-marker" },
+      (0, import_react21.createElement)(
+        "div",
+        null,
+        (0, import_react21.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
+        isAvailable && canFork(ctx, row.sessionId) && (0, import_react21.createElement)(OpenCopy, { recall, sessionId: row.sessionId, seq })
+      )
+    ),
+    isAvailable && (0, import_react21.createElement)(UnsentEdit, { recall, row, from: start })
+  );
+}
+var isSubagent = (ctx, sessionId) => Boolean(ctx.get("sessions")?.binding?.(sessionId)?.session.getSnapshot?.().subagent);
+var canFork = (ctx, sessionId) => isSupported(ctx, "recall-open-copy") && !isSubagent(ctx, sessionId);
+function useEarlierTurn(ctx, row, start) {
+  const isAtTop = row.useChat(({ order }) => order[0] === row.node.key);
+  const canLoad = row.useSession((session) => session.openState === "open" && session.hasMore && !session.loadingOlder);
+  const target = row.useProjection(OUTLINE, (turns) => turns && (turns.findLast(({ seq }) => seq < start)?.seq ?? 0));
+  const tried = (0, import_react21.useRef)(void 0);
+  (0, import_react21.useEffect)(() => {
+    if (!isAtTop || !canLoad || tried.current === target || !isSupported(ctx, "recall-earlier-turns")) return;
+    tried.current = target;
+    ctx.get("sessions").binding(row.sessionId).session.loadThrough(target);
+  }, [isAtTop, canLoad, target]);
+}
+function wordMarker(t, count, when) {
+  if (!count) return t("marker", { when });
+  return t(count === 1 ? "markerOfOne" : "markerOfMany", { count, when });
+}
+function wordTime(ctx, time) {
+  const date = new Date(time);
+  const year = date.getFullYear() === (/* @__PURE__ */ new Date()).getFullYear() ? void 0 : "numeric";
+  return date.toLocaleString(ctx.locale.getSnapshot?.().active, { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+}
+
 // plugin/client/recall/message.js
-var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react25 = require("react");
+var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react23 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // plugin/client/wrap-renderer.js
-var import_react24 = require("react");
+var import_react22 = require("react");
 var PRIORITY = -7.31;
 function wrapRenderer(ctx, { key, wrap, onProblem }) {
   const { slots } = ctx;
@@ -2631,19 +2685,19 @@ function drawingCopies({ component: component2, children }, copyName) {
   });
   return function WithCopiedSlots(props) {
     const { renderSlot, renderSlotChain } = props;
-    const renderers = (0, import_react24.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
-    return (0, import_react24.createElement)(component2, { ...props, ...renderers });
+    const renderers = (0, import_react22.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
+    return (0, import_react22.createElement)(component2, { ...props, ...renderers });
   };
 }
 function withoutLoops(Wrapper, shadowed) {
-  const Visit = (0, import_react24.createContext)({ rowKey: void 0, returns: 0 });
+  const Visit = (0, import_react22.createContext)({ rowKey: void 0, returns: 0 });
   return function WrappedRow(props) {
     const rowKey = props.node.key;
-    const outer = (0, import_react24.useContext)(Visit);
+    const outer = (0, import_react22.useContext)(Visit);
     const returns = outer.rowKey === rowKey ? outer.returns + 1 : 0;
-    const visit = (0, import_react24.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
+    const visit = (0, import_react22.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
     const Next = returns === 0 ? Wrapper : shadowed()[returns]?.component;
-    return (0, import_react24.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react24.createElement)(Next, props));
+    return (0, import_react22.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react22.createElement)(Next, props));
   };
 }
 
@@ -2651,30 +2705,25 @@ function withoutLoops(Wrapper, shadowed) {
 var reportRow = missingReporter("recall");
 function addMessageButtons(ctx, recall) {
   for (const key of ["user", "steering"]) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react25.createElement)(UnlessRecalled, { row }, (0, import_react25.createElement)(Message, { recall, row }, (0, import_react25.createElement)(Stock, row))), onProblem: missingReporter("recall") });
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react23.createElement)(Message, { recall, row }, (0, import_react23.createElement)(Stock, row)), onProblem: missingReporter("recall") });
   }
 }
-function UnlessRecalled({ row, children }) {
-  const { sessionId, node: { data: { seq } } } = row;
-  const isRecalled = (0, import_react25.useMemo)(() => isBehindMarker(sessionId, seq), [sessionId, seq]);
-  return isRecalled ? null : children;
-}
 function Message({ recall, row, children }) {
-  const { ctx, t, dialog, overviews } = recall;
+  const { ctx, t, dialog } = recall;
   const { sessionId } = row;
   const { seq, content } = row.node.data;
-  const isSummarized = overviews.use(sessionId, ({ summarized }) => summarized.has(seq));
-  const frame = (0, import_react25.useRef)(
+  const isSummarized = row.useProjection?.(RECALLS, (view) => view?.summarized.includes(seq));
+  const frame = (0, import_react23.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
   const isAvailable = recall.useAvailable();
-  const [seat, setSeat] = (0, import_react25.useState)(
+  const [seat, setSeat] = (0, import_react23.useState)(
     /** @type {HTMLElement | null} */
     null
   );
-  (0, import_react25.useLayoutEffect)(() => {
-    if (!isAvailable || !frame.current || !canRecall(ctx, row, frame.current)) return;
+  (0, import_react23.useLayoutEffect)(() => {
+    if (!isAvailable || !frame.current || !canRecall(ctx, row)) return;
     const element = Object.assign(document.createElement("span"), { className: "dcg-actions" });
     setSeat(element);
     return () => {
@@ -2682,46 +2731,40 @@ function Message({ recall, row, children }) {
       setSeat(null);
     };
   }, [isAvailable]);
-  (0, import_react25.useLayoutEffect)(() => {
+  (0, import_react23.useLayoutEffect)(() => {
     if (isAvailable && seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current);
   });
   const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, content, row, opener: event.currentTarget });
-  const button = (kind) => (0, import_react25.createElement)(
-    import_dsh_client_ui_primitives6.Tooltip,
+  const button = (kind) => (0, import_react23.createElement)(
+    import_dsh_client_ui_primitives8.Tooltip,
     { key: kind, label: t(kind), side: "bottom" },
-    (0, import_react25.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
+    (0, import_react23.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
   );
-  return (0, import_react25.createElement)(
+  return (0, import_react23.createElement)(
     "div",
     { className: "dcg-message", ref: frame },
-    seat && (0, import_react25.createElement)(KeptDraft, { recall, row, onOpen: opens("edit") }),
+    seat && (0, import_react23.createElement)(KeptDraft, { recall, row, onOpen: opens("edit") }),
     children,
     seat && (0, import_react_dom2.createPortal)(isSummarized ? button("summarized") : [button("edit"), button("recall")], seat)
   );
 }
-function canRecall(ctx, row, frame) {
-  const isSubagent = Boolean(ctx.get("sessions")?.binding?.(row.sessionId)?.session.getSnapshot?.().subagent);
-  const lack = whatRowLacks(row, frame);
-  if (lack) reportRow(lack);
-  return !isSubagent && !lack && isSupported(ctx, "recall");
-}
-function whatRowLacks(row, frame) {
+function canRecall(ctx, row) {
   const { seq, content } = row.node.data;
-  if (typeof row.sessionId !== "string" || typeof seq !== "number" || !Array.isArray(content)) return "a user row's sessionId, seq and content";
-  if (!canUseChat(row)) return "useChat";
-  if (!frame.closest("[data-chat-flow] [data-chat-flow-key]")) return "the attributes data-chat-flow and data-chat-flow-key";
+  const isKnownRow = typeof row.sessionId === "string" && typeof seq === "number" && Array.isArray(content) && row.useProjection;
+  if (!isKnownRow) reportRow("a user row's sessionId, seq, content and useProjection");
+  return Boolean(isKnownRow) && !isSubagent(ctx, row.sessionId) && isSupported(ctx, "recall");
 }
 function placeSeat(seat, frame) {
-  const firstAction = frame.querySelector("[data-clock] > button") ?? [...frame.querySelectorAll("button:not(.dcg-link)")].at(-1);
+  const firstAction = frame.querySelector("[data-clock] > button");
   if (firstAction) firstAction.before(seat);
   else frame.append(seat);
 }
 
 // plugin/client/recall/service.js
-var import_react27 = require("react");
+var import_react25 = require("react");
 
 // plugin/client/recall/overview.js
-var import_react26 = require("react");
+var import_react24 = require("react");
 function createOverviews(ask) {
   const bySession = createStore(
     /** @type {Record<string, Overview | undefined>} */
@@ -2730,7 +2773,7 @@ function createOverviews(ask) {
   const latestRequests = /* @__PURE__ */ new Map();
   return {
     /**
-     * Asks the host again. Calls that are made together, such as by all the markers of a chat, share one request.
+     * Asks the host again. Calls that are made together share one request.
      * @param {string} sessionId
      */
     async refresh(sessionId) {
@@ -2739,8 +2782,8 @@ function createOverviews(ask) {
       latestRequests.set(sessionId, request);
       await Promise.resolve();
       if (!isLatest()) return;
-      const { problem, markers, summarized } = await ask(request);
-      if (isLatest() && !problem) bySession.set({ ...bySession.get(), [sessionId]: { markers, summarized: new Set(summarized) } });
+      const { problem, markers } = await ask(request);
+      if (isLatest() && !problem) bySession.set({ ...bySession.get(), [sessionId]: { markers } });
     },
     /**
      * A hook that selects from a session's overview, and gives undefined until there is one.
@@ -2748,7 +2791,7 @@ function createOverviews(ask) {
      * @param {string} sessionId
      * @param {(overview: Overview) => T} select
      */
-    use: (sessionId, select) => (0, import_react26.useSyncExternalStore)(bySession.subscribe, () => {
+    use: (sessionId, select) => (0, import_react24.useSyncExternalStore)(bySession.subscribe, () => {
       const overview = bySession.get()[sessionId];
       return overview && select(overview);
     })
@@ -2792,8 +2835,8 @@ function recallService(ctx) {
     overviews: createOverviews(ask),
     /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
     useAvailable() {
-      (0, import_react27.useEffect)(availability.checkOnce, []);
-      return (0, import_react27.useSyncExternalStore)(availability.subscribe, availability.get);
+      (0, import_react25.useEffect)(availability.checkOnce, []);
+      return (0, import_react25.useSyncExternalStore)(availability.subscribe, availability.get);
     }
   };
 }
@@ -2831,64 +2874,7 @@ function followAvailability(ctx) {
 }
 
 // plugin/client/recall/style.css
-var style_default3 = `/* A message's buttons */
-
-.dcg-message { display: contents; }
-.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }
-/* Until the message is hovered its buttons take no room, but the Tab key still reaches them. A touch screen always shows them. */
-@media (hover: hover) {
-  .dcg-message:not(:hover, :focus-within) .dcg-actions { position: absolute; }
-  .dcg-message:not(:hover, :focus-within) .dcg-button { width: 0; }
-}
-
-/* A button that reads as part of a sentence */
-
-.dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }
-.dcg-link:hover { color: var(--dsw-alias-label-primary); }
-.dcg-link:disabled { opacity: 0.5; cursor: progress; }
-
-/* What a request is doing, and what needs the user's attention */
-
-.dcg-status { margin: 0; }
-.dcg-progress { color: var(--dsw-alias-label-tertiary); }
-.dcg-progress::before {
-  content: "";
-  display: inline-block;
-  box-sizing: border-box;
-  width: 12px;
-  height: 12px;
-  margin-right: 6px;
-  border: 1.5px solid;
-  border-right-color: transparent;
-  border-radius: 50%;
-  vertical-align: -1px;
-}
-@media (prefers-reduced-motion: no-preference) {
-  .dcg-progress::before { animation: dcg-spin 0.9s linear infinite; }
-}
-@keyframes dcg-spin { to { rotate: 1turn; } }
-.dcg-callout, .dcg-outlasts { padding-left: 10px; border-left: 2px solid var(--dsw-alias-state-warn-label); }
-
-/* The marker */
-
-.dcg-recalled { display: grid; justify-items: center; gap: 8px; font-size: 12px; line-height: 20px; }
-.dcg-recalled > .dcg-marker { justify-self: stretch; }
-.dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }
-.dcg-recalled .dcg-icon { width: 12px; height: 12px; margin-right: 6px; vertical-align: -1px; }
-
-/* The dialogs */
-
-.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }
-.dcg-wide[role] { width: min(600px, 100%); }
-.dcg-scroll { min-height: 0; overflow-y: auto; }
-.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }
-.dcg-body p { margin: 0; }
-.dcg-consequences { display: grid; gap: 8px; overflow-wrap: anywhere; }
-.dcg-consequences ul { margin: 0; padding-left: 18px; font-size: 13px; line-height: 20px; }
-.dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }
-.dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }
-.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }
-`;
+var style_default3 = "/* A message's buttons */\n\n.dcg-message { display: contents; }\n.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }\n/* Until the message is hovered its buttons take no room, but the Tab key still reaches them. A touch screen always shows them. */\n@media (hover: hover) {\n  .dcg-message:not(:hover, :focus-within) .dcg-actions { position: absolute; }\n  .dcg-message:not(:hover, :focus-within) .dcg-button { width: 0; }\n}\n\n/* A button that reads as part of a sentence */\n\n.dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }\n.dcg-link:hover { color: var(--dsw-alias-label-primary); }\n.dcg-link:disabled { opacity: 0.5; cursor: progress; }\n\n/* What a request is doing, and what needs the user's attention */\n\n.dcg-status { margin: 0; }\n.dcg-progress { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-callout, .dcg-outlasts { padding-left: 10px; border-left: 2px solid var(--dsw-alias-state-warn-label); }\n\n/* The marker */\n\n.dcg-recalled { display: grid; justify-items: center; gap: 8px; font-size: var(--dsh-content-font-size-secondary); }\n.dcg-recalled > .dcg-marker { justify-self: stretch; font-size: inherit; }\n.dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }\n.dcg-recalled .dcg-icon { width: 1em; height: 1em; margin-right: 6px; vertical-align: -0.125em; }\n\n/* The dialogs */\n\n.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }\n.dcg-wide[role] { width: min(600px, 100%); }\n.dcg-scroll { min-height: 0; overflow-y: auto; }\n.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dcg-body p { margin: 0; }\n.dcg-consequences { display: grid; gap: 8px; overflow-wrap: anywhere; }\n.dcg-consequences ul { margin: 0; padding-left: 18px; font-size: 13px; line-height: 20px; }\n.dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }\n.dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }\n.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }\n";
 
 // plugin/client/recall/index.js
 function addRecall(ctx) {
@@ -2898,6 +2884,8 @@ function addRecall(ctx) {
   addStyles(ctx, style_default3 + style_default2);
   defineRow(ctx, markerRow, (chat) => {
     const recall = recallService(chat);
+    hideRecalledRows(chat);
+    chat.inject(["uiSession"], (child) => filterTurnRail(child));
     addMarker(chat, recall);
     addChatWatcher(chat, recall);
     addDialogs(chat, recall);
@@ -2907,7 +2895,7 @@ function addRecall(ctx) {
 }
 
 // plugin/client/replies/index.js
-var import_react29 = require("react");
+var import_react27 = require("react");
 
 // plugin/client/replies/findings.js
 var isAttempt = ({ type }) => type === "assistant/attempt";
@@ -2944,8 +2932,8 @@ function bestAttemptIn(events) {
 }
 
 // plugin/client/replies/notes.js
-var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react28 = require("react");
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react26 = require("react");
 
 // patch/js/causes.js
 var CAUSES = {
@@ -3028,41 +3016,41 @@ var zh4 = {
 // plugin/client/replies/notes.js
 function Notes({ recovered, lostCalls, hasNoAnswer, endings, bestAttempt, t }) {
   const notes = [
-    bestAttempt && (0, import_react28.createElement)(BestAttempt, { ...bestAttempt, t }),
-    recovered && (0, import_react28.createElement)("p", { className: "dcg-mark", title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
-    hasNoAnswer && (0, import_react28.createElement)("p", { className: "dcg-mark" }, icon("info"), t("noAnswer")),
-    ...lostCalls.map((name) => (0, import_react28.createElement)("p", null, (0, import_react28.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "warning" }), name ? t("lostCall", { name }) : t("lostUnnamedCall"))),
-    ...endings.map((ending) => (0, import_react28.createElement)(EndingNote, { ...ending, t }))
+    bestAttempt && (0, import_react26.createElement)(BestAttempt, { ...bestAttempt, t }),
+    recovered && (0, import_react26.createElement)("p", { className: "dcg-mark", title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
+    hasNoAnswer && (0, import_react26.createElement)("p", { className: "dcg-mark" }, icon("info"), t("noAnswer")),
+    ...lostCalls.map((name) => (0, import_react26.createElement)("p", null, (0, import_react26.createElement)(import_dsh_client_ui_primitives9.StateDot, { state: "warning" }), name ? t("lostCall", { name }) : t("lostUnnamedCall"))),
+    ...endings.map((ending) => (0, import_react26.createElement)(EndingNote, { ...ending, t }))
   ];
-  return notes.some(Boolean) ? (0, import_react28.createElement)("div", { className: "dcg-notes" }, ...notes) : null;
+  return notes.some(Boolean) ? (0, import_react26.createElement)("div", { className: "dcg-notes" }, ...notes) : null;
 }
 function EndingNote({ cause, detail, isKept, t }) {
   const known2 = (
     /** @type {'other'} */
     Object.hasOwn(en4, `ending.${cause}`) ? cause : "other"
   );
-  return (0, import_react28.createElement)(
+  return (0, import_react26.createElement)(
     "p",
     { role: "status", "data-kept": isKept },
-    (0, import_react28.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: isKept ? "warning" : "error" }),
-    (0, import_react28.createElement)(
+    (0, import_react26.createElement)(import_dsh_client_ui_primitives9.StateDot, { state: isKept ? "warning" : "error" }),
+    (0, import_react26.createElement)(
       "span",
       null,
-      (0, import_react28.createElement)("strong", null, t(isKept ? "stoppedEarly" : "failed")),
+      (0, import_react26.createElement)("strong", null, t(isKept ? "stoppedEarly" : "failed")),
       t(`ending.${known2}`),
-      detail && (0, import_react28.createElement)("span", { className: "dcg-detail" }, t("detail", { detail }))
+      detail && (0, import_react26.createElement)("span", { className: "dcg-detail" }, t("detail", { detail }))
     )
   );
 }
 function BestAttempt({ answer, thought, t }) {
-  const labels = (0, import_react28.useMemo)(() => markdownLabels(t), [t]);
+  const labels = (0, import_react26.useMemo)(() => markdownLabels(t), [t]);
   const text = answer || thought;
-  return (0, import_react28.createElement)(
+  return (0, import_react26.createElement)(
     "details",
     { className: "dcg-attempt", open: Boolean(answer) },
-    (0, import_react28.createElement)("summary", null, t(answer ? "attempt.answer" : "attempt.thought")),
-    (0, import_react28.createElement)(import_dsh_client_ui_primitives7.MarkdownText, { text, labels }),
-    (0, import_react28.createElement)("div", { className: "dcg-buttons" }, (0, import_react28.createElement)(CopyButton, { label: t("copyAttempt"), text, t }))
+    (0, import_react26.createElement)("summary", null, t(answer ? "attempt.answer" : "attempt.thought")),
+    (0, import_react26.createElement)(import_dsh_client_ui_primitives9.MarkdownText, { text, labels }),
+    (0, import_react26.createElement)("div", { className: "dcg-buttons" }, (0, import_react26.createElement)(CopyButton, { label: t("copyAttempt"), text, t }))
   );
 }
 var markdownLabels = (t) => ({
@@ -3094,7 +3082,7 @@ var MATCHERS = {
 };
 function useReplies(turn) {
   const { subscribe, getSnapshot } = turn.data.source(KIND);
-  return (0, import_react29.useSyncExternalStore)(subscribe, getSnapshot);
+  return (0, import_react27.useSyncExternalStore)(subscribe, getSnapshot);
 }
 function addReplies(ctx) {
   const reportMissing = missingReporter("recovered");
@@ -3105,8 +3093,8 @@ function addReplies(ctx) {
   const correct = (definition) => canCorrect(definition) ? correctReplies(definition, corrected, reportMissing) : void 0;
   function Footer({ turn, t }) {
     const events = useReplies(turn);
-    const findings = (0, import_react29.useMemo)(() => events && findingsIn(events, corrected), [events]);
-    return findings ? (0, import_react29.createElement)(Notes, { ...findings, t }) : null;
+    const findings = (0, import_react27.useMemo)(() => events && findingsIn(events, corrected), [events]);
+    return findings ? (0, import_react27.createElement)(Notes, { ...findings, t }) : null;
   }
   define(ctx, turnReplies, MATCHERS, (chat, definitions) => {
     chat.effect(() => followReplyDefinition(definitions, correct));
@@ -3119,7 +3107,7 @@ function replaceEndingRows(ctx) {
   for (const [key, isKept] of Object.entries({ "turn-max-tokens": true, "turn-error": false })) {
     const wrap = (Stock) => function UnlessExplained(row) {
       const isExplained = endingsIn(useReplies(row.node.location.turn) ?? []).some((ending) => ending.isKept === isKept);
-      return isExplained && isSupported(ctx, "notes") ? null : (0, import_react29.createElement)(Stock, row);
+      return isExplained && isSupported(ctx, "notes") ? null : (0, import_react27.createElement)(Stock, row);
     };
     wrapRenderer(ctx, { key, wrap, onProblem() {
     } });

@@ -1,5 +1,4 @@
 // How the host half reaches DSH's endpoints, agents and session logs. recall/compat.js has what only recall needs.
-import { safely } from './host/log.js'
 
 /**
  * A plugin's Cordis context. DSH publishes no types that hold for every supported version.
@@ -67,20 +66,6 @@ export async function openAgent(ctx, sessionId) {
   const { agent, error } = await ctx.get('sessionController').resolveAgent(sessionId)
   if (error) throw new Error(error.message)
   return agent
-}
-
-/**
- * Runs `prepare` on each wanted agent of a session that has just been created, and delays the agent's first turn until it is done.
- * An agent that only resumes a stored session is left alone.
- * @param {Context} ctx
- * @param {(agent: Agent) => boolean} isWanted
- * @param {(agent: Agent) => Promise<void>} prepare
- */
-export function onNewAgent(ctx, isWanted, prepare) {
-  /** @param {{agent: Agent, source?: string}} created */
-  const listener = ({ agent, source }) => safely(ctx, `Session ${agent.id} was not prepared`, () => source === 'startup' && isWanted(agent) && prepare(agent))
-  // DSH waits for the listeners of this event.
-  ctx.on('agent/created', listener, { global: true })
 }
 
 /**

@@ -61,10 +61,6 @@ const NEEDS = [
   { row: 'recall', feature: 'recall-titles', need: 'sessionTitle.get and refresh', isMet: ifPresentHas('sessionTitle', 'get', 'refresh') },
   { row: 'recall', feature: 'recall-open-copy', need: 'sessionTitle.rename', webOnly: true, isMet: ifPresentHas('sessionTitle', 'rename') },
   { row: 'recall', feature: 'recall-open-copy', need: 'sessionController.fork', webOnly: true, isMet: (ctx) => ctx.get('sessionController').fork },
-  {
-    row: 'recall', feature: 'recall-open-copy', need: 'sessionQuery.listSessions and readTitleSnapshots', webOnly: true,
-    isMet: (ctx) => hasAll(ctx.get('sessionQuery'), 'listSessions', 'readTitleSnapshots'),
-  },
 ]
 
 /**

@@ -11,7 +11,7 @@ export const { name } = guard
  * @param {{part?: string}} [config]
  */
 export function apply(ctx, config) {
-  if (config?.part === 'page') return
+  if (config?.part === 'page') return recall.tellPage(ctx)
   const row = config?.part === 'recall' ? 'recall' : 'guard'
   // Not awaited: the check waits for every row to start, this one included.
   safely(ctx, "DSH's features could not be checked", () => checkFeatures(ctx, row))

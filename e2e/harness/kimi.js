@@ -37,6 +37,16 @@ const vendors = {
       { type: 'message_delta', delta: { stop_reason: 'end_turn' } },
     ],
   },
+  '/deepseek/v1/messages': {
+    name: 'deepseek',
+    saying: (text) => [
+      { type: 'message_start', message: { usage: { input_tokens: 1, output_tokens: 0 } } },
+      { type: 'content_block_start', index: 0, content_block: { type: 'text', text } },
+      { type: 'content_block_stop', index: 0 },
+      { type: 'message_delta', delta: { stop_reason: 'end_turn' }, usage: { output_tokens: 1 } },
+      { type: 'message_stop' },
+    ],
+  },
   '/antigravity/v1internal:streamGenerateContent': {
     name: 'antigravity',
     saying: (text) => [{ response: { candidates: [{ content: { parts: [{ text }] }, finishReason: 'STOP' }] } }],

@@ -30,7 +30,7 @@ export const overview = (dsh, sessionId) => ask(dsh, { action: 'overview', sessi
 
 /** What DSH shows beside the chat: `plan`, `todos`, `goal`, `title` and more. */
 export async function shown(dsh, sessionId) {
-  return (await dsh.api('session.history', { sessionId, maxMessages: 1 })).projections.values
+  return (await dsh.call('session/projections', { sessionId })).values
 }
 
 /** Waits until the session's last turn has ended. */

@@ -1,19 +1,25 @@
 // Whatever else reads a session's log must not bring recalled turns back, and what they changed must be put back or named.
 import assert from 'node:assert/strict'
+import { existsSync } from 'node:fs'
+import { mkdir } from 'node:fs/promises'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { until } from '../harness/index.js'
 import { ask, confirmation, editFrom, recallFrom } from '../harness/recall.js'
+import { storeSessions } from '../stored/index.js'
 import { heard, promptSeq } from '../web/page.js'
-import { GAP, calling, gatedHome, mention, overview, preview, sessionWith, shown, turnEnded } from './helpers.js'
+import { GAP, calling, mention, preview, sessionWith, shown, turnEnded } from './helpers.js'
+import { inHost, probedHome, requestsOf, startJob, stopTurn } from './probed.js'
 import { storedSession } from './stored.js'
 
 const SECRET = 'password hunter2'
-const forking = calling('subagent_fork', { description: 'Sum up', prompt: 'sum up', run_in_background: false })
+const forking = calling('subagent_fork', { description: 'Sum up', prompt: 'sum up' })
 const writing = (...items) => calling('todo_write', { todos: items.map((content) => ({ content, status: 'pending' })) })
 
 test('recalled turns', async (t) => {
-  const home = await gatedHome(t)
+  const home = await probedHome(t)
   const stored = await storedSession(home)
+  const migrated = await storeSessions(home)
   let dsh = await home.boot()
   const { kimi } = home
   const sessions = []
@@ -23,11 +29,25 @@ test('recalled turns', async (t) => {
     return made
   }
 
-  /** Runs `act`, and returns the messages of each request that it caused, as text. */
-  async function requestsOf(act) {
-    const before = kimi.requests.length
-    await act()
-    return kimi.requests.slice(before).map(({ messages }) => JSON.stringify(messages))
+  const recallsOf = async (id) => (await shown(dsh, id)).channelGuardRecalls.recalls
+  const copyAt = async (sessionId, seq, title) => (await ask(dsh, { action: 'openCopy', sessionId, seq, title, requestId: crypto.randomUUID() })).sessionId
+  const branchAt = async (sessionId, atSeq) => (await dsh.call('session/fork', { sessionId, atSeq })).sessionId
+  const isChild = ({ messages }) => JSON.stringify(messages).includes('delegated subagent')
+
+  /** Has the model answer subagents with `reply` until the test ends. */
+  function answerSubagents(t, reply) {
+    const usual = kimi.fallback
+    kimi.fallback = (request) => (isChild(request) ? reply(request) : usual())
+    t.after(() => (kimi.fallback = usual))
+  }
+
+  /** Sends a prompt whose turn forks a subagent, and waits until its report has been read. */
+  async function delegate(id, send = () => dsh.send(id, 'delegate')) {
+    const before = (await dsh.events(id)).length
+    kimi.reply(forking)
+    await send()
+    await until(async () => (await dsh.events(id)).slice(before).some(({ data }) => data.source?.kind === 'subagent-settled'), "the subagent's report")
+    await turnEnded(dsh, id)
   }
 
   function assertForkSawOnlyKept(requests) {
@@ -38,31 +58,44 @@ test('recalled turns', async (t) => {
 
   await t.test('of the first release stay hidden, also from a subagent, and open as copies', async () => {
     const prompts = () => heard(home).filter((line) => line.startsWith('user: ') && line !== GAP).map((line) => line.slice('user: '.length))
-    const { markers } = await overview(dsh, stored)
-    assert.deepEqual(markers.map(({ turns, unsent }) => [turns, unsent]), [[2, undefined], [1, undefined], [1, undefined]])
+    await dsh.events(stored)
+    const markers = await recallsOf(stored)
+    assert.deepEqual(markers.map(({ turns }) => turns.length), [2, 1, 1])
 
-    kimi.reply(forking)
-    const requests = await requestsOf(() => dsh.prompt(stored, 'delegate'))
-    assert.equal(requests.length, 3)
+    const requests = await requestsOf(home, () => delegate(stored))
+    assert(requests.some((request) => request.includes('delegated subagent')))
     for (const request of requests) assert.doesNotMatch(request, /"(two|three|fiev|six)"/)
-    assert.deepEqual(prompts(), ['one', 'four', 'five', 'delegate'])
+    assert.deepEqual(prompts().slice(0, 4), ['one', 'four', 'five', 'delegate'])
 
     const copies = []
     for (const { seq } of markers) {
-      await dsh.prompt((await ask(dsh, { action: 'openCopy', sessionId: stored, seq })).sessionId, 'next')
+      await dsh.prompt(await copyAt(stored, seq), 'next')
       copies.push(prompts().join(' '))
     }
     assert.deepEqual(copies, ['one two three next', 'one four fiev next', 'one four five six next'])
   })
 
+  await t.test('of DSH 0.1.0 are not run by a branch that has them in its queue, and are counted as before', async () => {
+    await dsh.prompt(migrated.branchBeforeSecret, 'next')
+    assert.deepEqual(heard(home), ['user: one', 'assistant: OK', 'user: next'])
+    await dsh.prompt(migrated.branchAtSecret, 'next')
+    assert.deepEqual(heard(home), ['user: one', 'assistant: OK', GAP, 'user: next'])
+
+    await dsh.events(migrated.recalls)
+    const recalls = await recallsOf(migrated.recalls)
+    assert.deepEqual(recalls.map(({ turns }) => turns.length), [2, 2])
+    await dsh.prompt(await copyAt(migrated.recalls, recalls[0].seq), 'next')
+    assert.deepEqual(heard(home).filter((line) => line.startsWith('user')), ['user: one', 'user: two', 'user: three', 'user: next'])
+    sessions.push(migrated.branchBeforeSecret, migrated.recalls)
+  })
+
   await t.test('stay out of a subagent that forks in the next turn', async () => {
     const [id, , secret] = await session('keep', SECRET)
     await recallFrom(dsh, id, secret)
-    kimi.reply(forking)
-    assertForkSawOnlyKept(await requestsOf(() => dsh.prompt(id, 'delegate')))
+    assertForkSawOnlyKept(await requestsOf(home, () => delegate(id)))
   })
 
-  await t.test('stay out of a background subagent that an edit starts, with the goal that they set', async () => {
+  await t.test('stay out of a background subagent that an edit starts, with the goal that they set', async (t) => {
     const [id] = await session('keep')
     kimi.reply(calling('create_goal', { objective: SECRET }), { say: 'Hm', stall: true })
     await dsh.send(id, 'set a goal')
@@ -76,7 +109,7 @@ test('recalled turns', async (t) => {
     const usual = kimi.fallback
     kimi.fallback = (request) => (isChild(request) && !hasResult(request) ? calling('get_goal', {}) : usual())
     kimi.reply(calling('subagent_fork', { description: 'Sum up', prompt: 'sum up' }))
-    const requests = await requestsOf(async () => {
+    const requests = await requestsOf(home, async () => {
       const before = kimi.requests.length
       await editFrom(dsh, id, secret, 'delegate')
       await until(() => kimi.requests.slice(before).some((request) => isChild(request) && hasResult(request)), "the subagent's second step")
@@ -109,7 +142,7 @@ test('recalled turns', async (t) => {
     const long = ' and so on'.repeat(400)
     const [id, , , secret] = await session(`keep${long}`, `more${long}`, SECRET)
     await recallFrom(dsh, id, secret)
-    const requests = await requestsOf(async () => {
+    const requests = await requestsOf(home, async () => {
       await session(`Read ${mention('it', id)}`)
       await dsh.prompt(id, 'next')
       assert.equal((await dsh.command(id, '/compact')).kind, 'success')
@@ -199,7 +232,7 @@ test('recalled turns', async (t) => {
     await turnEnded(dsh, id)
 
     assert.deepEqual((await preview(dsh, id, messageSeq)).reverts, [{ kind: 'todos', count: 1 }])
-    assert.deepEqual(await requestsOf(() => recallFrom(dsh, id, messageSeq)), [])
+    assert.deepEqual(await requestsOf(home, () => recallFrom(dsh, id, messageSeq)), [])
     assert.deepEqual(await todos(), ['kept'])
     await recallFrom(dsh, id, first)
     assert.equal(await todos(), undefined)
@@ -221,7 +254,7 @@ test('recalled turns', async (t) => {
     const [id, , , , first, second] = await session('keep', `more${long}`, `still more${long}`, `${SECRET} 1`, `${SECRET} 2`)
     await recallFrom(dsh, id, second)
     dsh = await home.restart(dsh)
-    const requests = await requestsOf(async () => {
+    const requests = await requestsOf(home, async () => {
       kimi.reply(forking)
       const edited = await editFrom(dsh, id, first, '<b>one</b>\r\ntwo')
       await turnEnded(dsh, id)
@@ -234,8 +267,7 @@ test('recalled turns', async (t) => {
       const { sessionId: branch } = await dsh.call('session/fork', { sessionId: copy, atSeq: first })
       sessions.push(copy, branch)
       for (const sessionId of [copy, branch, id]) {
-        kimi.reply(forking)
-        await dsh.prompt(sessionId, 'delegate')
+        await delegate(sessionId)
         assert.equal(heard(home).join().includes('<b>one</b>'), sessionId === copy)
       }
       assert.equal((await dsh.command(id, '/compact')).kind, 'success')
@@ -301,8 +333,7 @@ test('recalled turns', async (t) => {
     await dsh.stop()
     await home.plugin('remove', 'dsh-channel-guard')
     dsh = await home.boot()
-    kimi.reply(forking)
-    assertForkSawOnlyKept(await requestsOf(() => dsh.prompt(justRecalled, 'delegate')))
+    assertForkSawOnlyKept(await requestsOf(home, () => delegate(justRecalled)))
     for (const id of sessions) {
       const added = await dsh.prompt(id, 'still there?')
       assert.equal(added.find(({ type }) => type === 'turn/end').data.reason.kind, 'completed')

@@ -2,6 +2,7 @@
 // so on stderr and in `/channel-guard`.
 import * as primitives from '@deepseek-ai/dsh-client-ui-primitives'
 import { CHAT_ROWS, COMMAND_VIEW, COMPOSER_DOCK, OVERLAY, PLUGIN_BADGE, PLUGIN_SETTINGS, TURN_FOOTER, call } from './compat.js'
+import { findChatView } from './recall/hidden-rows.js'
 import { canCorrect, findReplyDefinition } from './replies/correct.js'
 import { createStore } from './store.js'
 
@@ -69,6 +70,10 @@ const NEEDS = [
   component('Button', ['recall']),
   component('Modal', ['recall']),
   component('Tooltip', ['recall']),
+  component('Checkbox', ['recall']),
+  component('StateDot', ['recall']),
+  { name: 'a view of the chat that can be wrapped', features: RECALL, isMet: (ctx) => findChatView(ctx).create },
+  ...service('uiSession', ['provide'], ['recall-marker']),
   slot(COMPOSER_DOCK, ['recall-updates']),
   ...service('sessions', ['binding'], ['recall-earlier-turns']),
   ...service('sessions', ['list'], ['recall-open-copy']),

@@ -6,6 +6,7 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export const Button: FC<{ variant?: 'primary' | 'ghost' | 'outline', size?: 'md' | 'sm' } & ButtonHTMLAttributes<HTMLButtonElement>>
   /** Resolves to whether the browser allowed it. */
   export function writeClipboard(text: string): Promise<boolean>
+  export const Checkbox: FC<{ label: string, checked: boolean, onChange: (checked: boolean) => void }>
   export const StateDot: FC<{ state: 'done' | 'warning' | 'error' | 'idle' | 'ongoing', size?: number }>
   export const Tag: FC<{ tone: 'success' | 'warning' | 'neutral', children?: ReactNode }>
   export const MarkdownText: FC<{ text: string, labels: object }>

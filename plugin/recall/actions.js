@@ -1,11 +1,11 @@
 // The recall endpoint's table of actions.
 import { openAgent } from '../compat.js'
 import { missingFeatures } from '../features.js'
-import { logDialect } from './compat.js'
-import { openCopy } from './copy.js'
+import { branchBefore, openCopy } from './copy.js'
 import { checkImages } from './edit.js'
 import { overview } from './overview.js'
 import { edit, outcome, recall } from './perform.js'
+import { SESSION_FORMAT } from './placeholder.js'
 import { preview } from './plan.js'
 import { checkFields } from './protocol.js'
 import { Refusal } from './refusal.js'
@@ -29,10 +29,11 @@ const ACTIONS = {
   overview: { takes: ['sessionId'], needs: [], run: overview },
   preview: { takes: ['sessionId', 'seq'], needs: ['recall'], run: withAgent(preview) },
   checkImages: { takes: ['sessionId', 'uploads'], needs: ['recall', 'recall-edit'], run: withAgent(checkImages) },
-  recall: { takes: ['sessionId', 'seq', 'revision', 'requestId'], needs: ['recall'], run: withAgent(recall) },
-  edit: { takes: ['sessionId', 'seq', 'revision', 'requestId', 'text', 'keep', 'uploads'], needs: ['recall', 'recall-edit'], run: withAgent(edit) },
+  recall: { takes: ['sessionId', 'seq', 'revision', 'requestId', 'keepRunning'], needs: ['recall'], run: withAgent(recall) },
+  edit: { takes: ['sessionId', 'seq', 'revision', 'requestId', 'keepRunning', 'text', 'keep', 'uploads'], needs: ['recall', 'recall-edit'], run: withAgent(edit) },
   outcome: { takes: ['sessionId', 'requestId'], needs: ['recall'], run: withAgent(outcome) },
-  openCopy: { takes: ['sessionId', 'seq', 'title'], needs: ['recall-open-copy'], run: withAgent(openCopy) },
+  openCopy: { takes: ['sessionId', 'seq', 'requestId', 'title'], needs: ['recall-open-copy'], run: withAgent(openCopy) },
+  branchBefore: { takes: ['sessionId', 'seq', 'requestId', 'title'], needs: ['recall-open-copy'], run: withAgent(branchBefore) },
 }
 
 /**
@@ -64,8 +65,8 @@ export async function answer(ctx, request) {
 function withAgent(run) {
   return async (ctx, request) => {
     const agent = await openAgent(ctx, request.sessionId)
-    // This refuses a log in a format that is not known here.
-    logDialect(agent.session)
+    const { version } = agent.session.header
+    if (version !== SESSION_FORMAT) throw new Refusal({ code: 'format', version })
     return run(ctx, agent, request)
   }
 }

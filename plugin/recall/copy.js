@@ -1,50 +1,61 @@
-// Opens a copy of a session as it was before a recall. DSH has no way to bring shadowed messages back into the same session.
+// Opens a session's past as a new session. DSH has no way to bring shadowed messages back into the same one.
 import { openAgent, readEvents } from '../compat.js'
 import { forkWithRecalledTurns } from './forks.js'
 import { isPlaceholder } from './placeholder.js'
-import { cutToBytes } from './titles.js'
+import { cutBefore, foldRecalls } from './projection.js'
+import { isPrompt } from './range.js'
+import { Refusal } from './refusal.js'
+import { isFromUser, waitingMessages } from './turns.js'
 
 /**
  * @import { Agent, Context } from '../compat.js'
  * @import { Request } from './protocol.js'
+ * @typedef {(ctx: Context, agent: Agent, request: Request) => Promise<{sessionId: string}>} Action
  */
 
-/** DSH cuts a title at 80 bytes by default, and that must not take its number off. */
-const NUMBERED_TITLE_BYTES = 72
+/**
+ * The session that each request made, so that trying again after a lost answer makes no second one.
+ * @type {Map<string, Promise<string>>}
+ */
+const made = new Map()
 
-/** @type {(ctx: Context, agent: Agent, request: Request) => Promise<{sessionId: string, title?: string}>} */
-export async function openCopy(ctx, { session }, { seq, title }) {
+/**
+ * A copy is the session as it was just before the recall at `seq`.
+ * @type {Action}
+ */
+export async function openCopy(ctx, { session }, request) {
   const events = await readEvents(ctx, session)
-  if (!isPlaceholder(events[seq])) throw new Error(`event ${seq} is not a recall`)
-  const titles = ctx.get('sessionTitle')
-  const taken = title?.trim() && titles ? await titlesOfForks(ctx, session.id) : undefined
-
-  const sessionId = await forkWithRecalledTurns(ctx, session, seq)
-  if (!title || !taken) return { sessionId }
-
-  // DSH tidies a title, so only its own form of it can be compared with the others.
-  const copy = (await openAgent(ctx, sessionId)).session
-  let stored = titles.rename(copy, title).title
-  if (taken.has(stored)) stored = titles.rename(copy, numbered(stored, taken)).title
-  await ctx.get('sessions').flush(copy)
-  return { sessionId, title: stored }
+  if (!isPlaceholder(events[request.seq])) throw new Error(`event ${request.seq} is not a recall`)
+  return forkOnce(ctx, request, () => forkWithRecalledTurns(ctx, session, request.seq))
 }
 
-/** @type {(title: string, taken: Set<string>) => string} */
-function numbered(title, taken) {
-  for (let number = 2; ; number++) {
-    const candidate = `${cutToBytes(title, NUMBERED_TITLE_BYTES)} (${number})`
-    if (!taken.has(candidate)) return candidate
-  }
+/**
+ * A branch without the prompt at `seq` and all after it. DSH's own button is only under a finished reply.
+ * @type {Action}
+ */
+export async function branchBefore(ctx, { session }, request) {
+  const events = await readEvents(ctx, session)
+  if (!isPrompt(events[request.seq])) throw new Error(`event ${request.seq} is not a message that the user sent`)
+  const state = foldRecalls(events)
+  if (state.said[0]?.seq === request.seq) throw new Refusal({ code: 'first' })
+  return forkOnce(ctx, request, async () => {
+    const { sessionId } = await ctx.get('sessionController').fork({ sessionId: session.id, atSeq: cutBefore(state, request.seq) - 1 })
+    // The prompt was waiting at that point, and would run first.
+    const branch = await openAgent(ctx, sessionId)
+    for (const { id } of waitingMessages(branch).filter(isFromUser)) branch.inbox.remove(id)
+    return sessionId
+  })
 }
 
-/** @type {(ctx: Context, sessionId: string) => Promise<Set<string>>} */
-async function titlesOfForks(ctx, sessionId) {
-  const query = ctx.get('sessionQuery')
-  /** @type {{header: {id: string, parentSession?: string, origin?: string}}[]} */
-  const sessions = await query.listSessions()
-  const forks = sessions.filter(({ header }) => header.parentSession === sessionId && header.origin !== 'subagent')
-  /** @type {{value?: {title?: {title: string}}}[]} */
-  const results = await query.readTitleSnapshots(forks.map(({ header }) => header.id))
-  return new Set(results.flatMap(({ value }) => value?.title?.title ?? []))
+/** @type {(ctx: Context, request: Request, fork: () => Promise<string>) => Promise<{sessionId: string}>} */
+async function forkOnce(ctx, { requestId, title }, fork) {
+  if (!made.has(requestId)) made.set(requestId, fork())
+  const sessionId = await made.get(requestId)?.catch((error) => {
+    made.delete(requestId)
+    throw error
+  })
+  const { session } = await openAgent(ctx, String(sessionId))
+  if (title?.trim()) ctx.get('sessionTitle')?.rename(session, title)
+  await ctx.get('sessions').flush(session)
+  return { sessionId: session.id }
 }

@@ -1,12 +1,16 @@
-// Keeps recalled turns out of a new fork: a subagent that inherits the conversation, or a branch that the user makes.
-// A fork starts from a prefix of its parent's log. That prefix can end after the recalled turns and before the recall.
-import { readEvents, readEventsById } from '../compat.js'
-import { forkSession, inheritedCount } from './compat.js'
+// Keeps recalled turns out of a fork: a subagent that inherits the conversation, or a branch that the user makes.
+// A fork starts from a prefix of its parent's log. That prefix can end after the recalled turns and before the recall, or while a
+// prompt that was recalled later was still waiting in the inbox.
+import { openAgent, readEvents, readEventsById } from '../compat.js'
+import { queuedBy } from './delivery.js'
+import { unreadByRecalledTurns } from './notices.js'
+import { SOURCE, withdrawal } from './placeholder.js'
 import { appendRecall, isPrompt, recallRange, recalledNodes } from './range.js'
+import { forgetRecalledReadings } from './readings.js'
 import { applyReverts, findReverts } from './reverts.js'
-import { waitingMessages } from './turns.js'
+import { runEmptyTurn, waitingMessages } from './turns.js'
 
-/** @import { Agent, Context, Session } from '../compat.js' */
+/** @import { Agent, Context, Session, SessionEvent } from '../compat.js' */
 
 /**
  * The forks that are being made in order to get recalled turns back. A fork's id is not known until it exists.
@@ -22,40 +26,100 @@ export async function forkWithRecalledTurns(ctx, session, count) {
   const copy = { parentId: session.id, count }
   copiesUnderWay.add(copy)
   try {
-    return await forkSession(ctx, session, count)
+    return (await ctx.get('sessionController').fork({ sessionId: session.id, atSeq: count - 1 })).sessionId
   } finally {
     copiesUnderWay.delete(copy)
   }
 }
 
+/** @type {(ctx: Context, fork: Agent) => Promise<void>} For a new agent, which is still under maintenance. */
+export async function prepareFork(ctx, fork) {
+  dropWakeUps(fork)
+  const { parentSession } = fork.session.header
+  if (parentSession) await repeatRecalls(ctx, fork, parentSession)
+  await forgetRecalledReadings(ctx, fork.session)
+}
+
+/** @type {(ctx: Context, branchId: string, parentId: string) => Promise<void>} For a new branch, in case it does not name its parent. */
+export async function prepareOrphan(ctx, branchId, parentId) {
+  const branch = await openAgent(ctx, branchId)
+  if (!branch.session.header.parentSession) await branch.runMaintenance(() => repeatRecalls(ctx, branch, parentId))
+}
+
 /**
- * Recalls in a new fork what its parent recalled after the point of the fork.
- * @param {Context} ctx
- * @param {Agent} fork It has not started a turn yet.
+ * For an agent that resumes a stored session. A branch that DSH 0.1.0 made ends with its parent's next prompt in the inbox. That DSH
+ * ignored it, and today's would run it.
+ * @type {(ctx: Context, agent: Agent) => Promise<void>}
  */
-export async function repeatRecalls(ctx, fork) {
+export async function prepareResumed(ctx, agent) {
+  dropWakeUps(agent)
+  await forgetRecalledReadings(ctx, agent.session)
+  // A branch of a branch inherits the prompt too, and only an older ancestor has its recall.
+  for (let id = agent.session.header.parentSession; id && waitingMessages(agent).length > 0;) {
+    const ancestor = await ctx.get('sessionQuery').observeSession(id, { projectionMode: 'none' })
+    try {
+      const recalled = idsOf(ancestor.events, recalledNodes(ancestor.events))
+      withdraw(agent, waitingMessages(agent).filter((message) => recalled.has(message.id)))
+      id = ancestor.header.parentSession
+    } finally {
+      ancestor[Symbol.dispose]()
+    }
+  }
+}
+
+/**
+ * The message that starts a recall's empty turn stays in the inbox of a log that is cut just there.
+ * @param {Agent} agent
+ */
+function dropWakeUps(agent) {
+  for (const { id, source } of waitingMessages(agent)) {
+    if (source.kind === SOURCE.kind) agent.inbox.remove(id)
+  }
+}
+
+/** @type {(events: readonly SessionEvent[], nodes: Set<number>) => Set<string>} */
+const idsOf = (events, nodes) => new Set([...nodes].map((node) => events[node].data.id))
+
+/**
+ * Takes recalled messages out of the inbox. The log still has their text, so it gets a mark that readers.js looks for.
+ * @type {(agent: Agent, messages: {id: string}[]) => void}
+ */
+function withdraw({ inbox }, messages) {
+  if (messages.length === 0) return
+  for (const { id } of messages) inbox.remove(id)
+  const mark = withdrawal(crypto.randomUUID())
+  inbox.append('next-step', mark)
+  inbox.remove(mark.id)
+}
+
+/**
+ * Recalls in a new fork what its parent recalled after the point of the fork. Call it during maintenance.
+ * @type {(ctx: Context, fork: Agent, parentId: string) => Promise<void>}
+ */
+async function repeatRecalls(ctx, fork, parentId) {
   const { session } = fork
-  const { parentSession, origin } = session.header
-  const inherited = inheritedCount(session)
-  const isCopy = origin !== 'subagent' && [...copiesUnderWay].some(({ parentId, count }) => parentId === parentSession && count === inherited)
+  const inherited = session.inheritedEventCount
+  const isSubagent = session.header.origin === 'subagent'
+  const isCopy = !isSubagent && [...copiesUnderWay].some((copy) => copy.parentId === parentId && copy.count === inherited)
   if (isCopy) return
 
-  const parentEvents = await readEventsById(ctx, parentSession)
+  const parentEvents = await readEventsById(ctx, parentId)
   const recalled = recalledNodes(parentEvents.slice(inherited))
   if (recalled.size === 0) return
 
-  // A fork may inherit the inbox as it was at that point, with a prompt that the parent ran later and then recalled.
-  const recalledIds = new Set([...recalled].map((node) => parentEvents[node].data.id))
-  for (const { id } of waitingMessages(fork)) {
-    if (recalledIds.has(id)) fork.inbox.remove(id)
-  }
-
   const events = await readEvents(ctx, session)
+  const recalledIds = idsOf(parentEvents, recalled)
+  withdraw(fork, events.flatMap(queuedBy).filter(({ id }) => recalledIds.has(id)))
+
   /** @type {readonly number[]} */
   const surface = session.surface.nodes
   // A recall takes everything after its prompt, so the first recalled prompt says where to begin.
   const seq = surface.find((node) => node < inherited && recalled.has(node) && isPrompt(events[node]))
   if (seq === undefined) return
-  appendRecall(session, recallRange(events, surface, seq), crypto.randomUUID())
-  applyReverts(ctx, fork, findReverts(ctx, fork, events, seq))
+  const reverts = await findReverts(ctx, fork, events, seq)
+  appendRecall(session, events, recallRange(events, surface, seq), crypto.randomUUID())
+  for (const { id } of unreadByRecalledTurns(fork, events, seq)) fork.inbox.remove(id)
+  applyReverts(ctx, fork, reverts)
+  // A subagent's first turn is about to start, and clears the to-do list.
+  if (!isSubagent) runEmptyTurn(ctx, fork, reverts.todos)
 }

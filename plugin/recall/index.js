@@ -1,8 +1,12 @@
-// The recall row: the web client's endpoint, and the hooks that keep recalled turns out of forks and titles.
+// The recall row: the web client's endpoint, and the hooks that keep recalled turns from whatever else reads a session's log.
 // What they do is loaded on first use, to stay out of DSH's boot.
-import { onNewAgent, serve } from '../compat.js'
+import { serve } from '../compat.js'
 import { reportMissing, takePageReport } from '../features.js'
-import { warn } from '../host/log.js'
+import { safely } from '../host/log.js'
+import { wrapMethod } from './compat.js'
+import { recallsProjection } from './projection.js'
+import { isPrompt } from './range.js'
+import { guardReaders } from './readers.js'
 
 /** @import { Agent, Context, Session, SessionEvent } from '../compat.js' */
 
@@ -14,18 +18,36 @@ export function apply(ctx) {
   })
   guardForks(ctx)
   guardTitles(ctx)
+  guardReaders(ctx)
+}
+
+/**
+ * The page hides recalled turns also while the recall row is off, so this belongs to the row that serves the page.
+ * @param {Context} ctx
+ */
+export function tellPage(ctx) {
+  ctx.inject(['sessionProjections'], (/** @type {Context} */ child) => void child.sessionProjections.register(recallsProjection))
 }
 
 /** @param {Context} ctx */
 function guardForks(ctx) {
-  /** @param {Agent} agent */
-  const isFork = ({ session }) => session.header.parentSession !== undefined && session.surface.nodes.length > 0
-  onNewAgent(ctx, isFork, async (fork) => {
-    try {
-      await (await import('./forks.js')).repeatRecalls(ctx, fork)
-    } catch (error) {
-      warn(ctx, `Session ${fork.id} may see turns that were recalled from the session that it was forked from: ${error}`)
-    }
+  /** @type {(id: string, work: (forks: typeof import('./forks.js')) => Promise<void>) => Promise<void>} */
+  const withForks = (id, work) => safely(ctx, `Session ${id} may see turns that were recalled`, async () => work(await import('./forks.js')))
+
+  // DSH starts no turn until this event's listeners are done.
+  ctx.on('agent/created', (/** @type {{agent: Agent, source: string}} */ { agent, source }) => {
+    if (!agent.session.surface?.nodes.length && !agent.session.header.isSeeded) return
+    return withForks(agent.id, (forks) => (source === 'startup' ? forks.prepareFork(ctx, agent) : forks.prepareResumed(ctx, agent)))
+  }, { global: true })
+
+  // From DSH 0.2.3 a branch does not name its parent, so only the call that makes it knows.
+  ctx.inject(['sessionController'], (/** @type {Context} */ child) => {
+    if (!child.sessionController.fork) return
+    wrapMethod(child, child.sessionController, 'fork', async (fork, controller, request, ...rest) => {
+      const branch = await fork.call(controller, request, ...rest)
+      await withForks(branch.sessionId, (forks) => forks.prepareOrphan(ctx, branch.sessionId, request.sessionId))
+      return branch
+    })
   })
 }
 
@@ -60,11 +82,11 @@ function guardTitles(ctx) {
   }
 
   // A provider may be registered at any time, but it is only asked after a prompt.
-  ctx.on('session/event', (/** @type {Session} */ session, /** @type {SessionEvent} */ { type, data }) => {
-    if (type !== 'user/message' || data.source.kind !== 'user') return
-    const canAskProvider = wrapProvider()
-    import('./titles.js')
-      .then(({ renewTitle }) => renewTitle(ctx, session, canAskProvider))
-      .catch((error) => ctx.logger.warn('%s', `The title of session ${session.id} was not renewed: ${error}`))
+  ctx.on('session/event', (/** @type {Session} */ session, /** @type {SessionEvent} */ event) => {
+    if (!isPrompt(event)) return
+    safely(ctx, `The title of session ${session.id} was not renewed`, async () => {
+      const canAskProvider = wrapProvider()
+      await (await import('./titles.js')).renewTitle(ctx, session, canAskProvider)
+    })
   }, { global: true })
 }

@@ -1,6 +1,5 @@
 // The notices that wait in an agent's inbox, such as that a job has finished. The model reads them in its next turn, and they can
 // quote the turns that are being recalled.
-import { authorOf } from './compat.js'
 import { queuedBy } from './delivery.js'
 import { waitingMessages } from './turns.js'
 
@@ -30,7 +29,7 @@ export function unreadByRecalledTurns(agent, events, seq) {
 export function noticesThatStay(agent, events, seq) {
   const dropped = unreadByRecalledTurns(agent, events, seq).map(({ id }) => id)
   // DSH marks the end of a job or subagent as a notice, and what a subagent reports as a relay. Plan mode's notice is about a setting.
-  const isNews = (/** @type {any} */ message) => ['notice', 'relay'].includes(message.source.form) && authorOf(message) !== 'plan-mode'
+  const isNews = (/** @type {any} */ message) => ['notice', 'relay'].includes(message.source.form) && message.source.kind !== 'plan-mode'
   return waitingMessages(agent)
     .filter((message) => isNews(message) && !dropped.includes(message.id))
     .map(({ source }) => ({ kind: 'notice', label: source.summary ?? '' }))

@@ -8,6 +8,7 @@ import { appendRecall, isPrompt } from './range.js'
 import { Refusal } from './refusal.js'
 import { applyReverts } from './reverts.js'
 import { isFromUser, runEmptyTurn, untilEvent, waitingMessages, wakeForWaitingPrompt } from './turns.js'
+import { stopWork } from './work.js'
 
 /**
  * @import { Agent, Context, SessionEvent } from '../compat.js'
@@ -27,15 +28,17 @@ const keyOf = ({ sessionId, requestId }) => `${sessionId} ${requestId}`
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Outcome>} */
 export function recall(ctx, agent, request) {
   return atMostOnce(ctx, agent, request, async () => {
-    const { marker, todos } = await whileIdle(agent, async (signal) => {
+    const { marker, emptyTurn } = await whileIdle(agent, async (signal) => {
       const plan = await confirmedPlan(ctx, agent, request)
       if (plan.nodes.length === 0) throw new Error(`event ${request.seq} is not a message that the user sent`)
       checkStillIdle(agent, plan, signal)
-      return { marker: commit(ctx, agent, plan, request), todos: plan.reverts.todos }
+      const marker = commit(ctx, agent, plan, request)
+      await stopUnlessKept(ctx, agent, plan, request)
+      // DSH forks a session at the end of its last turn, and offers to continue that turn if it failed. With a turn after the
+      // recall, neither reaches the recalled ones, even where this plugin is not running. An edit brings a turn of its own.
+      return { marker, emptyTurn: runEmptyTurn(ctx, agent, plan.reverts.todos) }
     })
-    // DSH forks a session at the end of its last turn, and offers to continue that turn if it failed. With a turn after the
-    // recall, neither reaches the recalled ones, even where this plugin is not running. An edit brings a turn of its own.
-    await runEmptyTurn(ctx, agent, todos)
+    await emptyTurn
     await saveToDisk(ctx, agent)
     return { state: 'recalled', seq: marker.seq }
   })
@@ -53,6 +56,7 @@ export function edit(ctx, agent, request) {
       const marker = sendsAgain ? plan.events[request.seq] : commit(ctx, agent, plan, request)
       const id = editId(marker, request.requestId)
       agent.followup({ id, ...message })
+      if (!sendsAgain) await stopUnlessKept(ctx, agent, plan, request)
       return id
     })
     await untilEvent(ctx, agent, ({ type, data }) => type === 'user/message' && data.id === id)
@@ -157,10 +161,15 @@ function checkStillIdle(agent, plan, signal) {
  * @type {(ctx: Context, agent: Agent, plan: Plan, request: Request) => SessionEvent}
  */
 function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
-  const marker = appendRecall(agent.session, nodes, requestId)
+  const marker = appendRecall(agent.session, events, nodes, requestId)
   for (const { id } of unreadByRecalledTurns(agent, events, seq)) agent.inbox.remove(id)
   applyReverts(ctx, agent, reverts)
   return marker
+}
+
+/** @type {(ctx: Context, agent: Agent, plan: Plan, request: Request) => Promise<void>} */
+async function stopUnlessKept(ctx, agent, { events }, { seq, keepRunning }) {
+  if (!keepRunning) await stopWork(ctx, agent, events.slice(seq))
 }
 
 /** @type {(ctx: Context, agent: Agent) => Promise<void>} */

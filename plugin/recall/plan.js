@@ -1,17 +1,20 @@
 // Works out what a recall or an edit would do, and writes nothing. The preview and the act itself share this plan.
 import { readEvents } from '../compat.js'
-import { backgroundWork } from './compat.js'
 import { unsentEdit } from './delivery.js'
+import { leftoversOf } from './leftovers.js'
 import { mentionsIn, mentionsOfPrompt, readableMessage } from './mentions.js'
 import { noticesThatStay } from './notices.js'
 import { isPlaceholder } from './placeholder.js'
-import { recallRange, turnsOf } from './range.js'
+import { foldRecalls, saidSince } from './projection.js'
+import { isPrompt, recallRange } from './range.js'
 import { Refusal } from './refusal.js'
 import { findReverts } from './reverts.js'
+import { textOf } from './text.js'
+import { runningWork } from './work.js'
 
 /**
  * @import { Agent, Context, SessionEvent } from '../compat.js'
- * @import { Leftover, Preview, Request } from './protocol.js'
+ * @import { Preview, Request } from './protocol.js'
  */
 
 /**
@@ -44,7 +47,7 @@ export async function makePlan(ctx, agent, seq) {
   }
 
   const nodes = recallRange(events, surface, seq)
-  const reverts = findReverts(ctx, agent, events, seq)
+  const reverts = await findReverts(ctx, agent, events, seq)
   // Every new turn and every recall ends the surface with a node that it never had before.
   const revision = [lastNode, ...reverts.steps.map(({ shown }) => shown.kind)].join()
   return { events, nodes, lastNode, reverts, revision, original: { ...events[seq].data, mentions: mentionsOfPrompt(events, seq) } }
@@ -53,26 +56,16 @@ export async function makePlan(ctx, agent, seq) {
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Preview>} */
 export async function preview(ctx, agent, { seq }) {
   const { events, nodes, reverts, revision } = await makePlan(ctx, agent, seq)
+  const since = nodes.length > 0 ? events.slice(seq) : []
+  const said = since.length > 0 ? saidSince(foldRecalls(events), seq) : []
+  const lastPrompt = said.map((it) => events[it.seq]).findLast(isPrompt)
   return {
-    turns: turnsOf(events, nodes).size,
+    turns: new Set(said.map(({ turnStart }) => turnStart)).size,
     revision,
     reverts: reverts.steps.map(({ shown }) => shown),
-    outlasts: nodes.length > 0 ? [...await leftovers(ctx, agent, events, seq), ...reverts.leftovers] : [],
+    outlasts: since.length > 0 ? [...await leftoversOf(ctx, agent, since), ...noticesThatStay(agent, events, seq), ...reverts.leftovers] : [],
+    running: runningWork(ctx, agent, since),
+    last: lastPrompt && { seq: said[said.length - 1].seq, text: textOf(lastPrompt.data.content) },
     imageLimits: ctx.get('attachments')?.imageLimits,
   }
-}
-
-/** @type {(ctx: Context, agent: Agent, events: readonly SessionEvent[], seq: number) => Promise<Leftover[]>} */
-async function leftovers(ctx, agent, events, seq) {
-  const since = events.slice(seq)
-  return [...await backgroundWork(ctx, agent, since), ...noticesThatStay(agent, events, seq), ...permissionChange(since)]
-}
-
-/**
- * What the agent may do is only ever changed by the user, so a recall leaves it as it is.
- * @type {(events: readonly SessionEvent[]) => Leftover[]}
- */
-function permissionChange(events) {
-  const change = events.findLast(({ type }) => type === 'permission/preset')
-  return change ? [{ kind: 'permissions', label: change.data.preset }] : []
 }

@@ -17,6 +17,7 @@
  * @property {number} seq The event of the user's message, or of a marker.
  * @property {string} revision From the preview that the user confirmed.
  * @property {string} requestId Made by the page, so that a retry is known as one.
+ * @property {boolean} [keepRunning] Leaves the subagents and jobs of the recalled turns running.
  * @property {string} text The edited text.
  * @property {string[]} keep The attachment ids of the message's images that stay.
  * @property {Upload[]} uploads
@@ -26,11 +27,11 @@
 /**
  * Something that a recall puts back, with what it will be afterwards.
  * @typedef {{kind: 'planMode', active: boolean} | {kind: 'todos', count: number} | {kind: 'goal', objective: string | null}
- *   | {kind: 'title'}} Revert
+ *   | {kind: 'workingDirectory', path: string} | {kind: 'title'}} Revert
  */
 
 /**
- * Something that a recall does not undo. The kinds are job, subagent, schedule, notice, permissions, planMode, goal, and any that DSH adds.
+ * Something that a recall does not undo. The page's strings list the kinds, and DSH may add others.
  * @typedef {{kind: string, label: string}} Leftover
  */
 
@@ -40,6 +41,8 @@
  * @property {string} revision Changes whenever the user should confirm again.
  * @property {Revert[]} reverts
  * @property {Leftover[]} outlasts
+ * @property {Leftover[]} running The subagents and jobs that these turns started, and that the recall stops.
+ * @property {{seq: number, text: string}} [last] The last thing said in these turns, and their last prompt. A page without it is behind.
  * @property {import('./image-limits.js').ImageLimits} imageLimits
  */
 
@@ -55,11 +58,10 @@
 /**
  * @typedef {object} Marker
  * @property {number} seq
- * @property {number} turns The turns of this recall, and of the earlier ones whose markers it hides.
  * @property {{content: ContentBlock[]}} [unsent] An edit that never became a message.
  */
 
-/** @typedef {{markers: Marker[], summarized: number[]}} Overview `summarized` lists the user's messages inside a compaction's summary. */
+/** @typedef {{markers: Marker[]}} Overview */
 
 /** @param {unknown} value */
 const isText = (value) => typeof value === 'string'
@@ -73,6 +75,7 @@ const FIELDS = {
   seq: { expected: 'the number of an event', accepts: (value) => Number.isSafeInteger(value) && value >= 0 },
   revision: { expected: 'the revision that a preview gave', accepts: isText },
   requestId: { expected: '8 to 64 letters, digits and hyphens', accepts: (value) => isText(value) && /^[A-Za-z\d-]{8,64}$/.test(value) },
+  keepRunning: { expected: 'true or false, if given', accepts: (value) => typeof (value ?? false) === 'boolean' },
   text: { expected: 'text', accepts: isText },
   keep: { expected: 'a list of attachment ids', accepts: (value) => Array.isArray(value) && value.every(isText) },
   uploads: { expected: 'a list of {data, mediaType, name}', accepts: (value) => Array.isArray(value) && value.every(isUpload) },

@@ -2,9 +2,9 @@
 //
 // A session's log only grows. Its *surface* lists the events that the model is sent, by their `seq`, and each of those is a *node*.
 // An event can *shadow* a range of nodes, and then takes their place. A recall shadows them with a placeholder.
-import { logDialect } from './compat.js'
 import { isPlaceholder, placeholder } from './placeholder.js'
 import { Refusal } from './refusal.js'
+import { textOf } from './text.js'
 
 /** @import { Session, SessionEvent } from '../compat.js' */
 
@@ -13,9 +13,6 @@ import { Refusal } from './refusal.js'
  * @param {SessionEvent | undefined} event
  */
 export const isPrompt = (event) => event?.type === 'user/message' && event.data.source.kind === 'user'
-
-/** @param {SessionEvent} event */
-const isInjectedContext = (event) => event.type === 'user/message' && event.surfaceOp === 'append' && !isPrompt(event)
 
 /** @param {SessionEvent} event An event that shadows others. */
 export const shadowedBy = (event) => event.sourceEventSeqs ?? []
@@ -39,45 +36,45 @@ export function recallRange(events, surface, seq) {
   // The surface grew while the log was being read.
   if (surface.some((node) => node >= events.length)) throw new Refusal({ code: 'busy' })
 
-  // Take in the placeholder of an earlier recall when only injected context lies between, so that none pile up.
-  const previous = surface.findLastIndex((node, at) => at < position && !isInjectedContext(events[node]))
-  const followsRecall = isPlaceholder(events[surface[previous]])
-  return surface.slice(followsRecall ? previous : position)
+  // Take in the placeholder of a recall just before, so that none pile up. The page hides all that lies between, so that must be nothing.
+  const previous = surface[position - 1]
+  const followsRecall = isPlaceholder(events[previous]) && !events.slice(previous, seq).some(hasRowOfItsOwn)
+  return surface.slice(followsRecall ? position - 1 : position)
 }
 
 /**
- * The numbers of the turns that these nodes belong to, from the first prompt among them.
- * @param {readonly SessionEvent[]} events
- * @param {readonly number[]} nodes
+ * What the chat shows and the model is not sent: a command, or a turn that failed or was stopped.
+ * @param {SessionEvent} event
  */
-export function turnsOf(events, nodes) {
-  /** @type {Set<number>} */
-  const turns = new Set()
-  const first = nodes.find((node) => isPrompt(events[node]))
-  if (first === undefined) return turns
-  const inRange = new Set(nodes)
-  const last = nodes.reduce((latest, node) => Math.max(latest, node))
-  let firstTurnStart = first
-  while (firstTurnStart > 0 && events[firstTurnStart].type !== 'turn/start') firstTurnStart--
-  let turn = 0
-  for (let seq = firstTurnStart; seq <= last; seq++) {
-    const { type, data, surfaceOp } = events[seq]
-    if (type === 'turn/start') turn = data.turn
-    // A node that replaces others, such as an earlier placeholder, was not said in the turn in which it was written.
-    else if (surfaceOp === 'append' && inRange.has(seq)) turns.add(turn)
-  }
-  return turns
-}
+const hasRowOfItsOwn = (event) => event.type === 'command/run' || endsUnfinishedTurn(event)
+
+/** @param {SessionEvent} event */
+export const endsUnfinishedTurn = ({ type, data }) => type === 'turn/end' && data.reason.kind !== 'completed'
 
 /**
  * Stores a recall, and returns its event.
  * @param {Session} session
+ * @param {readonly SessionEvent[]} events
  * @param {number[]} nodes
  * @param {string} requestId
  * @returns {SessionEvent}
  */
-export function appendRecall(session, nodes, requestId) {
-  const { source, replace } = logDialect(session)
-  const surfaceOp = replace(nodes[0], nodes[nodes.length - 1])
-  return session.append('user/message', placeholder(requestId, source), { surfaceOp, sourceEventSeqs: nodes })
+export function appendRecall(session, events, nodes, requestId) {
+  const surfaceOp = { op: 'replace', startSeq: nodes[0], endSeq: nodes.at(-1) }
+  const recall = session.append('user/message', placeholder(requestId), { surfaceOp, sourceEventSeqs: nodes })
+  for (const skill of skillsOfKeptPrompts(events, nodes[0])) session.append('user/message', { ...skill, id: crypto.randomUUID() }, { surfaceOp: 'append' })
+  return recall
+}
+
+/**
+ * A step may take several prompts, and DSH puts the skills that they name after the last of them. So a recall from the middle of
+ * such a step also shadows the skills of the prompts that stay.
+ * @type {(events: readonly SessionEvent[], seq: number) => object[]}
+ */
+function skillsOfKeptPrompts(events, seq) {
+  if (!isPrompt(events[seq])) return []
+  const stepStart = events.findLastIndex((event) => event.seq < seq && event.type === 'step/start')
+  const words = events.slice(stepStart, seq).filter(isPrompt).flatMap(({ data }) => textOf(data.content).split(/\s+/))
+  const stepEnd = events.findIndex((event) => event.seq > seq && event.type === 'step/end')
+  return events.slice(seq, stepEnd).map(({ data }) => data).filter(({ source }) => source?.kind === 'skill-invocation' && words.includes(`/${source.name}`))
 }

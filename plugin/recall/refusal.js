@@ -1,5 +1,5 @@
 /**
- * @typedef {'busy' | 'queued' | 'changed' | 'recalled' | 'compacted' | 'format' | 'unsupported' | 'archived' | 'empty' | 'command'
+ * @typedef {'busy' | 'queued' | 'changed' | 'recalled' | 'compacted' | 'first' | 'format' | 'unsupported' | 'archived' | 'empty' | 'command'
  *   | 'badReference' | 'noModel' | 'noVision' | 'tooManyImages' | 'imagesTooLarge' | 'imageType' | 'imageTooLarge' | 'imageTooWide'
  *   | 'imageTooManyPixels' | 'imageMismatch' | 'badImage'} RefusalCode
  */

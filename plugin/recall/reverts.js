@@ -1,10 +1,12 @@
-// Puts back what recalled turns changed beside the conversation: plan mode, the goal, the to-do list and the title.
+// Puts back what recalled turns changed beside the conversation: plan mode, the goal, the to-do list, the working directory and the title.
 // DSH reads each of these from the whole log, and takes no notice of what is shadowed.
 import { isDeepStrictEqual } from 'node:util'
 import { reportMissing } from '../features.js'
-import { warn } from '../host/log.js'
-import { authorOf, serviceFor } from './compat.js'
-import { replaceTitle } from './titles.js'
+import { safely } from '../host/log.js'
+import { serviceFor } from './compat.js'
+import { fateOf } from './fates.js'
+import { forgetRecalledReadings } from './readings.js'
+import { replaceTitle, titleSources } from './titles.js'
 import { currentTodos, todosBefore } from './todos.js'
 import { waitingMessages } from './turns.js'
 
@@ -33,16 +35,17 @@ import { waitingMessages } from './turns.js'
  * @param {Agent} agent
  * @param {readonly SessionEvent[]} events
  * @param {number} seq The first prompt that is recalled.
- * @returns {Reverts}
+ * @returns {Promise<Reverts>}
  */
-export function findReverts(ctx, agent, events, seq) {
+export async function findReverts(ctx, agent, events, seq) {
   /** @type {Reverts} */
   const reverts = { steps: [], leftovers: [], todos: todosBefore(events, seq) }
   const cut = cutAt(events, seq)
   if (cut.since.some(concernsPlanMode)) addPlanMode(reverts, cut, agent, usableService(ctx, agent, 'planMode'))
   if (lastSince(cut, 'goal/change')) addGoal(reverts, cut, agent, usableService(ctx, agent, 'goals'))
   addTodos(reverts, cut)
-  addTitle(reverts, cut, agent)
+  if (lastSince(cut, 'working-directory/change')) addWorkingDirectory(reverts, cut, agent)
+  if (lastSince(cut, 'session/title')) addTitle(reverts, cut, agent, await titleSources(ctx, agent.session, events))
   return reverts
 }
 
@@ -79,7 +82,7 @@ const concernsPlanMode = ({ type, data }) => type === 'plan/mode'
   || (type.startsWith('tool/') && data.name === 'exit_plan_mode')
 
 /** @param {SessionEvent} event */
-const mayNeedReverting = (event) => event.type === 'goal/change' || event.type === 'session/title' || concernsPlanMode(event)
+const mayNeedReverting = (event) => fateOf(event) === 'putBack' || concernsPlanMode(event)
 
 /** @type {(cut: Cut, type: string) => any} The data of the last such event after the cut. */
 const lastSince = ({ since }, type) => since.findLast((event) => event.type === type)?.data
@@ -114,9 +117,15 @@ function addTodos({ steps, todos }, { events }) {
 }
 
 /** @type {(reverts: Reverts, cut: Cut, agent: Agent) => void} */
-function addTitle(reverts, cut, { session }) {
-  /** @type {number[]} The prompts that the title was made from. */
-  const sources = lastSince(cut, 'session/title')?.messageSeqs ?? []
+function addWorkingDirectory({ steps }, cut, { session }) {
+  const path = lastBefore(cut, 'working-directory/change')?.cwd ?? session.header.cwd
+  if (!path || path === lastSince(cut, 'working-directory/change').cwd) return
+  // DSH's service would tell the model of a change that it never saw made. DSH checks that the folder exists before each step.
+  steps.push({ shown: { kind: 'workingDirectory', path }, apply: () => session.append('working-directory/change', { cwd: path }) })
+}
+
+/** @type {(reverts: Reverts, cut: Cut, agent: Agent, sources: number[]) => void} `sources` are the prompts that the title was made from. */
+function addTitle(reverts, cut, { session }, sources) {
   if (sources.some((source) => source >= cut.seq)) {
     reverts.steps.push({ shown: { kind: 'title' }, apply: () => replaceTitle(session, cut.events, cut.seq) })
   }
@@ -128,12 +137,9 @@ function addTitle(reverts, cut, { session }) {
  */
 export function applyReverts(ctx, agent, { steps }) {
   for (const { shown, apply } of steps) {
-    try {
-      apply?.()
-    } catch (error) {
-      warn(ctx, `Turns were recalled from session ${agent.id}, but its ${shown.kind} could not be put back: ${error}`)
-    }
+    safely(ctx, `Turns were recalled from session ${agent.id}, but its ${shown.kind} could not be put back`, () => apply?.())
   }
+  forgetRecalledReadings(ctx, agent.session)
 }
 
 /** @type {(planMode: any, agent: Agent, active: boolean) => void} */
@@ -141,7 +147,7 @@ function setPlanMode(planMode, agent, active) {
   planMode.set(agent, active)
   // DSH queues a notice that the user switched modes. For the model, which sees only the kept turns, nothing has switched.
   for (const message of waitingMessages(agent)) {
-    if (authorOf(message) === 'plan-mode') agent.inbox.remove(message.id)
+    if (message.source.kind === 'plan-mode') agent.inbox.remove(message.id)
   }
 }
 

@@ -1,7 +1,8 @@
 // Keeps recalled prompts out of a session's automatic title. A title reaches a model too, as the label of an @ mention.
 // A title that the user typed is left alone.
 import { basename } from 'node:path'
-import { readEvents } from '../compat.js'
+import { readEvents, readEventsById } from '../compat.js'
+import { titleStem } from './fork-titles.js'
 import { isPrompt, recalledNodes } from './range.js'
 import { textOf } from './text.js'
 
@@ -11,17 +12,36 @@ import { textOf } from './text.js'
 const TITLE_WORDS = 5
 const TITLE_BYTES = 40
 
+/** @param {SessionEvent} event */
+const isTitle = ({ type }) => type === 'session/title'
+
 /**
- * The `seq` of each prompt that the session's title was made from.
- * @type {(ctx: Context, session: Session) => readonly number[]}
+ * The `seq` of each prompt that the session's title was made from. A branch or a copy is named after its parent, and DSH stores that
+ * name as if the user had typed it, with no prompts. So it is traced back to the title that it was made from.
+ * @type {(ctx: Context, session: Session, events: readonly SessionEvent[]) => Promise<number[]>}
  */
-const titleSources = (ctx, session) => ctx.get('sessionTitle')?.get(session)?.messageSeqs ?? []
+export async function titleSources(ctx, { header, inheritedEventCount }, events) {
+  const titles = events.filter(isTitle)
+  const { seq, data: { title, messageSeqs } } = titles[titles.length - 1]
+  const stem = titleStem(title)
+  if (messageSeqs.length > 0 || !header.isSeeded || stem === title) return messageSeqs
+
+  // The parent may have got its title after the point of the fork.
+  const parentEvents = header.parentSession ? await readEventsById(ctx, header.parentSession).catch(() => []) : []
+  /** @param {SessionEvent} event DSH cuts a long title short. */
+  const isOrigin = ({ data }) => data.title.startsWith(stem) && (data.messageSeqs.length > 0 || titleStem(data.title) === data.title)
+  const origin = [...titles, ...parentEvents.filter(isTitle)].findLast(isOrigin)
+  if (origin) return origin.data.messageSeqs
+
+  const wasGivenAtFork = titles.find((event) => event.seq >= inheritedEventCount && event.data.source.kind === 'user')?.seq === seq
+  return wasGivenAtFork ? events.filter(isPrompt).slice(0, 1).map((prompt) => prompt.seq) : []
+}
 
 /**
  * Cuts text to a size in UTF-8, between two characters.
  * @type {(text: string, bytes: number) => string}
  */
-export const cutToBytes = (text, bytes) => text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read).trimEnd()
+const cutToBytes = (text, bytes) => text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read).trimEnd()
 
 /** @type {(text: string) => string} */
 const firstWords = (text) => cutToBytes(text.split(/[\s\p{Cc}\p{Cf}]+/u).filter(Boolean).slice(0, TITLE_WORDS).join(' '), TITLE_BYTES)
@@ -69,12 +89,16 @@ export function replaceTitle(session, events, seq) {
  * @param {boolean} canAskProvider
  */
 export async function renewTitle(ctx, session, canAskProvider) {
+  /** @type {() => readonly number[]} */
+  const citedPrompts = () => ctx.get('sessionTitle')?.get(session)?.messageSeqs ?? []
   const isOnSurface = (/** @type {number} */ seq) => session.surface.nodes.includes(seq)
-  if (titleSources(ctx, session).every(isOnSurface)) return
+  if (citedPrompts().every(isOnSurface)) return
   const events = await readEvents(ctx, session)
   const recalled = recalledNodes(events)
-  if (!titleSources(ctx, session).some((seq) => recalled.has(seq))) return
-  if (titleFromKeptPrompt(session, events) && canAskProvider) await ctx.get('sessionTitle').refresh(session)
+  if (!citedPrompts().some((seq) => recalled.has(seq))) return
+  if (!titleFromKeptPrompt(session, events) || !canAskProvider) return
+  // The first words stand if the provider fails, as they do for a session's first prompt.
+  await ctx.get('sessionTitle').refresh(session).catch((/** @type {unknown} */ error) => ctx.logger.warn('%s', `No title was made: ${error}`))
 }
 
 /**
@@ -89,7 +113,7 @@ export async function generateTitle(ctx, provider, request) {
   const messages = request.messages.filter(({ seq }) => !recalledBefore.has(seq))
   if (messages.length === 0) throw new Error('every prompt that a title could be made from was recalled')
 
-  // A current host also shows the provider the title so far.
+  // DSH also shows the provider the title so far.
   const { currentTitle, ...others } = request
   const titleIsRecalled = currentTitle?.messageSeqs.some((seq) => recalledBefore.has(seq))
   const result = await provider.generate({ ...(titleIsRecalled ? others : request), messages })

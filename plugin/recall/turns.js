@@ -1,6 +1,6 @@
 // Starts an agent's turns and waits for them.
-import { logDialect } from './compat.js'
-import { NO_TEXT } from './placeholder.js'
+import { safely } from '../host/log.js'
+import { NO_TEXT, SOURCE } from './placeholder.js'
 
 /** @import { Agent, Context, Session, SessionEvent } from '../compat.js' */
 
@@ -51,15 +51,13 @@ export function wakeForWaitingPrompt(agent) {
 /**
  * Has the agent open a turn and close it without calling the model. DSH writes the turn's events itself, since it refuses to
  * load a log with a turn that it did not count. Opening a turn clears the to-do list, and only inside one may a list be written.
+ * Call it during maintenance, so that no other turn comes first. The turn starts when that ends. It never rejects.
  * @param {Context} ctx
  * @param {Agent} agent
  * @param {object[]} todos The to-do list that the turn leaves.
  */
-export async function runEmptyTurn(ctx, agent, todos) {
-  // A prompt has arrived meanwhile, and its turn does as well.
-  if (agent.status !== 'idle') return
-
-  const wakeUp = { id: crypto.randomUUID(), role: 'user', content: NO_TEXT, source: logDialect(agent.session).source }
+export function runEmptyTurn(ctx, agent, todos) {
+  const wakeUp = { id: crypto.randomUUID(), role: 'user', content: NO_TEXT, source: SOURCE }
   /** @type {(step: {messages: any[]}, next: () => unknown) => unknown} */
   function skipStep({ messages }, next) {
     if (!messages.some(({ id }) => id === wakeUp.id)) return next()
@@ -68,14 +66,15 @@ export async function runEmptyTurn(ctx, agent, todos) {
     if (todos.length > 0) agent.session.append('todo/write', { todos })
     return { kind: 'enter', messages: [] }
   }
-  // It goes ahead of every other listener, so that none adds context to the step and makes it a real one.
-  const stopListening = ctx.on('agent/pre-step', skipStep, { global: true, prepend: true })
-
-  agent.steer(wakeUp)
-  agent.whenIdle()
-    .finally(stopListening)
-    // After an empty turn the agent stops, even if a prompt arrived during it.
-    .then(() => wakeForWaitingPrompt(agent))
-    .catch((/** @type {unknown} */ error) => ctx.logger.warn('%s', `A waiting prompt was not started: ${error}`))
-  await untilEvent(ctx, agent, ({ type }) => type === 'turn/end')
+  return safely(ctx, `The turn after a recall in session ${agent.id} did not run`, async () => {
+    // It goes ahead of every other listener, so that none adds context to the step and makes it a real one.
+    const stopListening = ctx.on('agent/pre-step', skipStep, { global: true, prepend: true })
+    agent.steer(wakeUp)
+    safely(ctx, 'A waiting prompt was not started', async () => {
+      await agent.whenIdle().finally(stopListening)
+      // After an empty turn the agent stops, even if a prompt arrived during it.
+      wakeForWaitingPrompt(agent)
+    })
+    await untilEvent(ctx, agent, ({ type }) => type === 'turn/end')
+  })
 }

@@ -34,10 +34,10 @@ export function EditDialog({ recall, open, onClose }) {
     label: t('resend'),
     activity: 'saving',
     /** @returns {Promise<Problem | undefined>} */
-    async send(revision, signal) {
+    async send(terms, signal) {
       const command = pageCommandIn(ctx, draft.text)
       if (command) return { code: 'command', name: command }
-      const { state, problem } = await saver.save(place, draft, revision, signal)
+      const { state, problem } = await saver.save(place, draft, terms, signal)
       if (state === 'queued') return { code: 'editQueued' }
       if (problem?.index === undefined) return problem
       // The host counts only the files that were uploaded.
@@ -81,7 +81,7 @@ export function EditDialog({ recall, open, onClose }) {
     onClose: keepAndClose,
   },
   draft.origin && h('p', { className: 'dcg-callout', role: 'status' }, t(`origin.${draft.origin}`)),
-  h(Consequences, { t, preview }),
+  h(Consequences, confirmation.consequences),
   h('textarea', {
     ref: field,
     value: draft.text,

@@ -86,14 +86,14 @@ export function createSaver({ ask, drafts, dialog, isBeingEdited }) {
   }
 
   /**
-   * Sends `draft` in place of the turns that `revision` stands for, unless an earlier attempt has done so already.
+   * Sends `draft` in place of the turns that `terms` stand for, unless an earlier attempt has done so already.
    * @param {Place} place
    * @param {Draft} draft
-   * @param {string} revision
+   * @param {import('../recall/confirmation.js').Terms} terms
    * @param {AbortSignal} signal
    * @returns {Promise<Result>}
    */
-  async function save(place, draft, revision, signal) {
+  async function save(place, draft, terms, signal) {
     drafts.set(place, draft)
     const earlier = await settle(place, { signal })
     if (earlier.state || earlier.problem) return earlier
@@ -116,7 +116,7 @@ export function createSaver({ ask, drafts, dialog, isBeingEdited }) {
 
     const keep = draft.pictures.flatMap(({ attachment }) => attachment?.attachmentId ?? [])
     awaited.add(requestId)
-    const { problem, ...outcome } = await ask({ action: 'edit', ...place, revision, requestId, text: draft.text, keep, uploads }, signal)
+    const { problem, ...outcome } = await ask({ action: 'edit', ...place, ...terms, requestId, text: draft.text, keep, uploads }, signal)
     awaited.delete(requestId)
     if (!problem) return conclude(place, attempt, outcome, Boolean(outcome.repeated))
     if (!isRefusal(problem)) return { problem }

@@ -1,49 +1,53 @@
-// The one component of ours that each chat has whichever of its rows are drawn. It shows nothing itself.
-import { createElement as h, memo, useEffect, useSyncExternalStore } from 'react'
-import { COMPOSER_DOCK, canUseChat, useChat } from '../compat.js'
-import { Curtain, useRows } from './curtain.js'
-import { isCompaction } from './hidden-rows.js'
-import { MARKER, drawnMarkers } from './marker.js'
+// The one component of ours that each session has, whichever of its tabs and rows are drawn. It shows nothing itself.
+import { createElement as h, useEffect } from 'react'
+import { RECALLS } from '../../recall/placeholder.js'
+import { COMPOSER_DOCK } from '../compat.js'
 
 /**
  * @import { Context } from '../../compat.js'
+ * @import { View } from '../../recall/projection.js'
  * @import { Recall } from './service.js'
  */
 
 /** @type {(ctx: Context, recall: Recall) => void} */
 export function addChatWatcher(ctx, recall) {
-  // Early hosts pass the whole session as a prop, which changes with each streamed token.
-  const Entry = memo(
-    (/** @type {any} */ chat) => canUseChat(chat) && h(ChatWatcher, { key: chat.sessionId, recall, chat }),
-    (before, after) => before.sessionId === after.sessionId && before.useSession === after.useSession,
-  )
+  const Entry = (/** @type {any} */ chat) => h(ChatWatcher, { key: chat.sessionId, recall, chat })
   ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: 'channel-guard.recall' }, Entry))
 }
 
 /** @param {{recall: Recall, chat: any}} props */
 function ChatWatcher({ recall, chat }) {
   const { sessionId } = chat
-  const rows = useRows(chat)
-  const markers = rows.filter(({ kind }) => kind === MARKER)
+  /** @type {View | undefined} */
+  const view = chat.useProjection(RECALLS)
+  const lastRecall = view?.recalls.at(-1)?.seq
   const isAvailable = recall.useAvailable()
   const isRunning = chat.useSession((/** @type {any} */ session) => session.running)
   const isOpen = chat.useSession((/** @type {any} */ session) => session.openState === 'open')
+  const latestMessageKey = chat.useChat((/** @type {any} */ { order, nodes }) => order.findLast((/** @type {string} */ key) => nodes.get(key)?.kind === 'user'))
 
-  // The row of a /compact is there from its start, and moves to the summary's place when that is written.
-  const compactionKey = rows.findLast(isCompaction)?.key
-  const compactionSeq = useChat(chat, ({ nodes }) => compactionKey && nodes.get(compactionKey)?.anchorSeq)
-  const latestMessageKey = rows.findLast(({ kind }) => kind === 'user')?.key
-
-  // Each of these may change which messages are summarized, and whether an edit is sent.
-  const needsOverview = markers.length > 0 || compactionKey !== undefined
+  // Each of these may change whether an edit is sent.
   useEffect(() => {
     if (!isAvailable || !isOpen) return
-    if (needsOverview) recall.overviews.refresh(sessionId)
+    if (lastRecall !== undefined) recall.overviews.refresh(sessionId)
     recall.saver.settleSession(sessionId)
-  }, [isAvailable, isOpen, isRunning, markers.length, compactionSeq, latestMessageKey])
+  }, [isAvailable, isOpen, isRunning, lastRecall, latestMessageKey])
 
-  // A host that draws only the rows near the reader may draw recalled ones without their marker.
-  const drawn = useSyncExternalStore(drawnMarkers.subscribe, drawnMarkers.get)
-  const undrawn = markers.filter(({ data }) => !drawn.some((it) => it.sessionId === sessionId && it.to === data.to))
-  return undrawn.map(({ key, data }) => h(Curtain, { key, rows, range: data }))
+  useEffect(() => {
+    if (isOpen && view && lastRecall !== undefined) closeRecalledPanels(recall.ctx.get('sidebarRight'), sessionId, view)
+  }, [isOpen, lastRecall])
+  return null
+}
+
+/**
+ * Closes the side panels that show a plan or a diff of a recalled turn. DSH keeps them open, even through a reload.
+ * @type {(sidebar: any, sessionId: string, view: View) => void}
+ */
+function closeRecalledPanels(sidebar, sessionId, { recalls, plans }) {
+  for (const { id, contentId } of sidebar?.tabsIn?.(sessionId) ?? []) {
+    const [, kind, owner, name] = /^dsh-resource:\/\/(plan|changes-review\/session)\/([^/]+)\/([^/]+)/.exec(contentId) ?? []
+    if (owner !== encodeURIComponent(sessionId)) continue
+    const shownSeq = kind === 'plan' ? plans[decodeURIComponent(name)] : Number(name)
+    if (recalls.some(({ start, seq }) => shownSeq >= start && shownSeq < seq)) sidebar.closeIn(sessionId, id)
+  }
 }

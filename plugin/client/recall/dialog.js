@@ -14,9 +14,6 @@ import { createElement as h, useEffect, useRef } from 'react'
  * @property {import('react').ReactNode} [children]
  */
 
-/** The `keyCode` of a key that an input method has taken. Safari sends it after the composition has ended. */
-const INPUT_METHOD_KEY = 229
-
 /**
  * A hook that hears an event before DSH does, wherever the focus is. A click on a dialog's text leaves it on the body.
  * @template {keyof WindowEventMap} Type
@@ -34,33 +31,18 @@ export function useWindowEvent(type, listener) {
 export function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
   const body = useRef(/** @type {HTMLDivElement | null} */ (null))
   const frame = () => body.current?.closest('[role=dialog]')
-  const controls = (/** @type {string} */ selector) => /** @type {HTMLElement[]} */ ([...frame()?.querySelectorAll(selector) ?? []])
 
-  // Early hosts do not move the focus into a dialog, and a control that is removed or disabled drops it.
+  // DSH moves the focus into a dialog when it opens, but a control that is removed or disabled drops it.
   useEffect(() => {
     const hasFocus = document.activeElement?.matches('[role=dialog], [role=dialog] :not(:disabled)')
-    if (!hasFocus) controls('[data-modal-autofocus]')[0]?.focus()
+    if (!hasFocus) /** @type {HTMLElement | null | undefined} */ (frame()?.querySelector('[data-modal-autofocus]'))?.focus()
   })
 
-  /** @param {KeyboardEvent} event */
-  function keepTabInside(event) {
-    const stops = controls(':is(button, textarea):enabled')
-    if (event.shiftKey) stops.reverse()
-    if (event.target !== stops.at(-1)) return
-    event.preventDefault()
-    stops[0].focus()
-  }
-
   useWindowEvent('keydown', (event) => {
-    const belongsToInputMethod = event.isComposing || event.keyCode === INPUT_METHOD_KEY
-    // Escape then only closes the input method's list, but DSH would close the dialog.
-    if (belongsToInputMethod) return event.stopPropagation()
-    if (event.key === 'Tab') keepTabInside(event)
-    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) {
-      event.preventDefault()
-      event.stopPropagation()
-      if (confirm && !confirm.disabled) confirm.onPress()
-    }
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return
+    event.preventDefault()
+    event.stopPropagation()
+    if (confirm && !confirm.disabled) confirm.onPress()
   })
 
   // The second half of a double click on the button that opens the dialog lands on the backdrop, which would close it.

@@ -5,6 +5,7 @@ import { OVERLAY, composerField } from '../compat.js'
 import { missingReporter } from '../features.js'
 import { Dialog } from './dialog.js'
 import { EditDialog } from '../edit/edit-dialog.js'
+import { SummarizedDialog } from './open-copy.js'
 import { RecallDialog } from './recall-dialog.js'
 import { NAMESPACE } from './strings.js'
 
@@ -12,7 +13,7 @@ import { NAMESPACE } from './strings.js'
  * @import { Recall } from './service.js'
  *
  * @typedef {object} OpenDialog
- * @property {'recall' | 'edit' | keyof typeof NOTICE_TITLES | 'done' | 'dismissed'} kind The last two close the dialog.
+ * @property {'recall' | 'edit' | 'summarized' | keyof typeof NOTICE_TITLES | 'done' | 'dismissed'} kind The last two close the dialog.
  * @property {string} sessionId
  * @property {number} seq The message, or the marker of an edit that was not sent.
  * @property {any[]} content The message's content blocks.
@@ -23,7 +24,7 @@ import { NAMESPACE } from './strings.js'
  */
 
 /** The dialogs that only say something. */
-const NOTICE_TITLES = /** @type {const} */ ({ summarized: 'summarizedTitle', recallWorked: 'recall', editWorked: 'edit' })
+const NOTICE_TITLES = /** @type {const} */ ({ recallWorked: 'recall', editWorked: 'edit' })
 
 const reportComposer = missingReporter('recall-focus')
 
@@ -47,8 +48,9 @@ export function addDialogs(ctx, recall) {
     const props = { key: `${open.sessionId}:${open.seq}`, recall, open, onClose }
     if (open.kind === 'recall') return h(RecallDialog, props)
     if (open.kind === 'edit') return h(EditDialog, props)
+    if (open.kind === 'summarized') return h(SummarizedDialog, props)
     return h(Dialog, { t, title: t(NOTICE_TITLES[open.kind]), cancel: { label: t('ok'), onPress: onClose }, onClose },
-      h('p', { role: 'alert' }, t(open.kind === 'summarized' ? 'problem.compacted' : open.kind)))
+      h('p', { role: 'alert' }, t(open.kind)))
   }
 
   ctx.slots.inject(OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: 'channel-guard.recall', locale: NAMESPACE }, Dialogs))

@@ -1,9 +1,13 @@
-// Which of the chat's rows a recall hides.
+// Takes recalled rows out of the chat. DSH goes on making them, so they are marked as hidden on their way into its view of the chat.
+// DSH then neither draws them nor counts them, as for a hidden row of its own.
 
-/** @typedef {{key: string, kind: string, anchorSeq: number, data?: any, location?: {turn?: {turn: number}}}} Row */
+/**
+ * @import { Context } from '../../compat.js'
+ * @typedef {{key: string, kind: string, anchorSeq: number, visibility: string, data?: any, location?: {turn?: {turn: number}}}} Row
+ */
 
-/** @param {Row} row */
-export const isCompaction = ({ kind }) => kind === 'compaction' || kind === 'manual-compaction'
+/** The kind of row that stands where recalled turns were. It hides the rows from the event `data.from` up to its own, `data.to`. */
+export const MARKER = 'channel-guard-recall'
 
 /** The kinds of row in which the user or the model says something. */
 const SPOKEN = new Set(['user', 'steering', 'turn-trigger', 'assistant-step'])
@@ -12,49 +16,90 @@ const SPOKEN = new Set(['user', 'steering', 'turn-trigger', 'assistant-step'])
 const TURN_FRAME = new Set(['turn-process', 'turn-tail'])
 
 /** @param {Row} row */
-const turnOf = (row) => row.location?.turn?.turn
+const isCompaction = ({ kind }) => kind === 'compaction' || kind === 'manual-compaction'
+
+/** @param {Row} row A row outside every turn has none. */
+const turnOf = (row) => row.location?.turn?.turn ?? NaN
 
 /**
- * A recall, unless it is part of an edit, is followed by a turn in which nothing is said.
- * @type {(rows: Row[], markerSeq: number) => number | undefined}
+ * The keys of the rows that the markers among them hide.
+ * @param {Row[]} rows
  */
-function emptyTurnAfter(rows, markerSeq) {
-  const first = rows.find((row) => row.anchorSeq > markerSeq && turnOf(row) !== undefined)
-  if (!first) return undefined
-  return rows.every((row) => turnOf(row) !== turnOf(first) || TURN_FRAME.has(row.kind)) ? turnOf(first) : undefined
+function recalledKeys(rows) {
+  const ranges = rows.filter(({ kind }) => kind === MARKER).map(({ data }) => data)
+  const inRange = new Set(rows.filter(({ anchorSeq }) => ranges.some(({ from, to }) => anchorSeq >= from && anchorSeq < to)))
+  const turnsWith = (/** @type {(row: Row) => boolean} */ matches) => new Set(rows.filter(matches).map(turnOf).filter(Number.isInteger))
+  const touched = turnsWith((row) => inRange.has(row))
+  const goingOn = turnsWith((row) => SPOKEN.has(row.kind) && !inRange.has(row))
+  const eventful = turnsWith((row) => !TURN_FRAME.has(row.kind))
+
+  // A turn goes whole, with what led into it, unless a steering message was recalled from the middle of it.
+  const isInRecalledTurn = (/** @type {Row} */ row) => touched.has(turnOf(row)) && !goingOn.has(turnOf(row))
+  // A recall, unless it is part of an edit, is followed by a turn in which nothing happens.
+  const isInEmptyTurn = (/** @type {Row} */ row) => touched.has(turnOf(row) - 1) && !eventful.has(turnOf(row))
+  // A compaction sums up what came before the recalled message, so the model still sees it.
+  return new Set(rows.filter((row) => !isCompaction(row) && (inRange.has(row) || isInRecalledTurn(row) || isInEmptyTurn(row))).map(({ key }) => key))
 }
 
 /**
- * A CSS string, with every character escaped that could end it.
- * @param {string} text
+ * Makes one chat's builder hide recalled rows. DSH gives it all rows with `replace`, and the changed ones with `apply`.
+ * @param {{replace: (input: any) => unknown, apply: (input: any) => unknown}} builder
  */
-const quoted = (text) => `"${text.replace(/[^\w:-]/gu, (character) => `\\${character.codePointAt(0)?.toString(16)} `)}"`
+function hidingRecalledRows(builder) {
+  const { replace, apply } = builder
+  /** @type {Map<string, Row>} The rows as DSH made them. */
+  let rows = new Map()
+  /** @type {Set<string>} */
+  let hidden = new Set()
+  const shown = (/** @type {Row} */ row) => (hidden.has(row.key) ? { ...row, visibility: 'hidden' } : row)
+
+  builder.replace = (/** @type {{nodes: Row[]}} */ input) => {
+    rows = new Map(input.nodes.map((row) => [row.key, row]))
+    hidden = recalledKeys(input.nodes)
+    return replace.call(builder, { ...input, nodes: input.nodes.map(shown) })
+  }
+
+  builder.apply = (/** @type {{upserts: Row[]}} */ input) => {
+    const { upserts } = input
+    const hasMoved = (/** @type {Row} */ row, old = rows.get(row.key)) => old?.anchorSeq !== row.anchorSeq || !Object.is(turnOf(old), turnOf(row))
+    // A streamed token changes only the content of its row, and costs no more than this.
+    const mayChange = upserts.some((row) => row.kind === MARKER || (hidden.size > 0 && hasMoved(row)))
+    for (const row of upserts) rows.set(row.key, row)
+    if (!mayChange) return apply.call(builder, hidden.size > 0 ? { ...input, upserts: upserts.map(shown) } : input)
+
+    const before = hidden
+    const all = [...rows.values()]
+    hidden = recalledKeys(all)
+    const changed = new Set([...upserts, ...all.filter(({ key }) => before.has(key) !== hidden.has(key))])
+    return apply.call(builder, { ...input, upserts: [...changed].map(shown) })
+  }
+  return builder
+}
+
+/** @param {Context} ctx */
+export const findChatView = (ctx) => ctx.get('uiConversation').views.entries().find((/** @type {{target: string}} */ { target }) => target === 'chat')
 
 /**
- * The rows from `from` up to the marker at `to`. Current hosts add rows to the page at any time, so `selectors` match
- * them wherever they appear. Early hosts do not say which turn a row is of, and `keys` names the rows of those turns.
- * @param {Row[]} rows The rows that are loaded.
- * @param {{from: number, to: number}} range
+ * DSH builds every chat anew when a kind of row is added or removed, as the marker is at the same moment.
+ * @param {Context} ctx
  */
-export function hiddenRows(rows, { from, to }) {
-  /** @param {Row} row */
-  const inRange = (row) => row.anchorSeq >= from && row.anchorSeq < to
-
-  // A turn is hidden whole, with the context that led into it. The exception is a turn in which something was said before
-  // the range begins, which happens when a steering message is recalled from the middle of it.
-  const wholeTurns = new Set(rows.filter(inRange).map(turnOf))
-  for (const row of rows) if (row.anchorSeq < from && SPOKEN.has(row.kind)) wholeTurns.delete(turnOf(row))
-  wholeTurns.add(emptyTurnAfter(rows, to))
-  wholeTurns.delete(undefined)
-
-  const selectors = [...wholeTurns].map((turn) => `[data-chat-turn="${turn}"]`)
-  /** @type {Set<string>} */
-  const keys = new Set()
-  // A compaction sums up what came before the recalled message, so the model still sees it.
-  for (const row of rows.filter((it) => !isCompaction(it))) {
-    if (wholeTurns.has(turnOf(row))) keys.add(row.key)
-    // Current hosts key a row's reasoning part, and a group of rows, by a JSON list that holds the row's key.
-    else if (inRange(row)) selectors.push(`[data-chat-flow-key=${quoted(row.key)}]`, `[data-chat-flow-key*=${quoted(JSON.stringify(row.key))}]`)
+export function hideRecalledRows(ctx) {
+  /** @type {Map<any, () => any>} DSH's own `create` of each view that is wrapped. */
+  const wrapped = new Map()
+  function wrap() {
+    const view = findChatView(ctx)
+    if (!view || wrapped.has(view)) return
+    const { create } = view
+    wrapped.set(view, create)
+    view.create = () => hidingRecalledRows(create.call(view))
   }
-  return { selectors, keys }
+  ctx.effect(() => {
+    wrap()
+    // The chat may be loaded after this plugin.
+    const unsubscribe = ctx.uiConversation.views.subscribe(wrap)
+    return () => {
+      unsubscribe()
+      for (const [view, create] of wrapped) view.create = create
+    }
+  })
 }

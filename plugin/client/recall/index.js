@@ -5,11 +5,13 @@ import { missingReporter } from '../features.js'
 import { addStyles } from '../styles.js'
 import { addChatWatcher } from './chat-watcher.js'
 import { addDialogs } from './dialogs.js'
+import { hideRecalledRows } from './hidden-rows.js'
 import { addMarker, markerRow } from './marker.js'
 import { addMessageButtons } from './message.js'
 import { recallService } from './service.js'
 import { NAMESPACE, en, zh } from './strings.js'
 import css from './style.css'
+import { filterTurnRail } from './turn-rail.js'
 
 /** @param {import('../../compat.js').Context} ctx */
 export function addRecall(ctx) {
@@ -22,6 +24,8 @@ export function addRecall(ctx) {
   // The buttons wait for the marker. Without it the page would go on showing turns that the model does not see.
   defineRow(ctx, markerRow, (chat) => {
     const recall = recallService(chat)
+    hideRecalledRows(chat)
+    chat.inject(['uiSession'], (/** @type {import('../../compat.js').Context} */ child) => filterTurnRail(child))
     addMarker(chat, recall)
     addChatWatcher(chat, recall)
     addDialogs(chat, recall)

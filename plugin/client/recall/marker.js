@@ -1,42 +1,28 @@
 // The row that stands where recalled turns were. It comes from the log, so it is the same in every tab and after a restart.
-import { createElement as h, useEffect, useLayoutEffect } from 'react'
-import { isPlaceholder } from '../../recall/placeholder.js'
-import { CHAT_ROWS, firstShadowed } from '../compat.js'
+import { createElement as h, useEffect, useRef } from 'react'
+import { RECALLS, isPlaceholder } from '../../recall/placeholder.js'
+import { CHAT_ROWS } from '../compat.js'
 import { UnsentEdit } from '../edit/offers.js'
 import { isSupported, missingReporter } from '../features.js'
 import { icon } from '../icon.js'
-import { createStore } from '../store.js'
-import { Curtain, useRows } from './curtain.js'
-import { useEarlierTurns } from './earlier-turns.js'
+import { MARKER } from './hidden-rows.js'
 import { OpenCopy } from './open-copy.js'
 import { NAMESPACE } from './strings.js'
+import { OUTLINE } from './turn-rail.js'
 
 /**
  * @import { Context } from '../../compat.js'
+ * @import { Recalled, View } from '../../recall/projection.js'
  * @import { Recall } from './service.js'
  */
-
-export const MARKER = 'channel-guard-recall'
-
-/**
- * A marker hides the rows from the event `from` up to its own event, `to`. `nodes` counts the messages among them.
- * @param {import('../../compat.js').SessionEvent} event
- */
-const markerData = (event) => ({ from: firstShadowed(event), to: event.seq, time: event.time, nodes: event.sourceEventSeqs?.length ?? 0 })
 
 /** @type {import('../compat.js').RowKind} */
 export const markerRow = {
   kind: MARKER,
   on: 'user/message',
   id: (event) => isPlaceholder(event) && event.data.id,
-  view: (event) => ({ anchorSeq: event.seq, data: markerData(event) }),
+  view: ({ seq, time, surfaceOp }) => ({ anchorSeq: seq, data: { from: surfaceOp.startSeq, to: seq, time } }),
 }
-
-/** The markers that DSH has drawn. */
-export const drawnMarkers = createStore(/** @type {{sessionId: string, from: number, to: number}[]} */ ([]))
-
-/** @type {(sessionId: string, seq: number) => boolean} */
-export const isBehindMarker = (sessionId, seq) => drawnMarkers.get().some((it) => it.sessionId === sessionId && seq >= it.from && seq < it.to)
 
 /** @type {(ctx: Context, recall: Recall) => void} */
 export function addMarker(ctx, recall) {
@@ -51,36 +37,48 @@ export function addMarker(ctx, recall) {
 
 /** @param {{recall: Recall, row: any}} props */
 function Marker({ recall, row }) {
-  const { ctx, t, overviews } = recall
-  const { sessionId } = row
+  const { ctx, t } = recall
   const { from, to: seq, time } = row.node.data
-  const rows = useRows(row)
-  const isLoadingEarlier = useEarlierTurns(ctx, row, rows, row.node.data)
+  /** @type {Recalled | undefined} */
+  const recalled = row.useProjection(RECALLS, (/** @type {View | undefined} */ view) => view?.recalls.find((it) => it.seq === seq))
+  const start = recalled?.start ?? from
   const isAvailable = recall.useAvailable()
-  const facts = overviews.use(sessionId, ({ markers }) => markers.find((marker) => marker.seq === seq))
+  useEarlierTurn(ctx, row, start)
 
-  useEffect(() => {
-    if (isAvailable) overviews.refresh(sessionId)
-  }, [isAvailable, sessionId])
-  useLayoutEffect(() => {
-    const marker = { sessionId, from, to: seq }
-    drawnMarkers.set([...drawnMarkers.get(), marker])
-    return () => drawnMarkers.set(drawnMarkers.get().filter((other) => other !== marker))
-  }, [sessionId, from, seq])
-
-  const when = wordTime(ctx, time)
   return h('div', { className: 'dcg-recalled' },
-    h(Curtain, { rows, range: row.node.data }),
-    isLoadingEarlier && h('p', { className: 'dcg-status dcg-progress', role: 'status' }, t('loadingEarlier')),
     h('div', { className: 'dcg-marker' },
       h('div', null,
-        h('span', { title: t('markerHint') }, icon('recall'), wordMarker(t, facts?.turns, when)),
-        isAvailable && isSupported(ctx, 'recall-open-copy') && h(OpenCopy, { recall, sessionId, seq, when }))),
-    isAvailable && h(UnsentEdit, { recall, row, from: earliestHidden(rows, row.node.data) }))
+        h('span', { title: t('markerHint') }, icon('recall'), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
+        isAvailable && canFork(ctx, row.sessionId) && h(OpenCopy, { recall, sessionId: row.sessionId, seq }))),
+    isAvailable && h(UnsentEdit, { recall, row, from: start }))
+}
+
+/** @type {(ctx: Context, sessionId: string) => boolean} A subagent's session is its parent's to change. */
+export const isSubagent = (ctx, sessionId) => Boolean(ctx.get('sessions')?.binding?.(sessionId)?.session.getSnapshot?.().subagent)
+
+/** @type {(ctx: Context, sessionId: string) => boolean} */
+const canFork = (ctx, sessionId) => isSupported(ctx, 'recall-open-copy') && !isSubagent(ctx, sessionId)
+
+/**
+ * DSH loads a session a page at a time, from its end, and counts recalled messages like any other. After a long recall its pages would
+ * hold nothing to see, so a marker at the top of the chat loads on to the last turn before `start`. If that fails, "Load earlier" is left.
+ * @type {(ctx: Context, row: any, start: number) => void}
+ */
+function useEarlierTurn(ctx, row, start) {
+  const isAtTop = row.useChat((/** @type {any} */ { order }) => order[0] === row.node.key)
+  // DSH ignores the request at any other time.
+  const canLoad = row.useSession((/** @type {any} */ session) => session.openState === 'open' && session.hasMore && !session.loadingOlder)
+  const target = row.useProjection(OUTLINE, (/** @type {{seq: number}[] | undefined} */ turns) => turns && (turns.findLast(({ seq }) => seq < start)?.seq ?? 0))
+  const tried = useRef(undefined)
+  useEffect(() => {
+    if (!isAtTop || !canLoad || tried.current === target || !isSupported(ctx, 'recall-earlier-turns')) return
+    tried.current = target
+    ctx.get('sessions').binding(row.sessionId).session.loadThrough(target)
+  }, [isAtTop, canLoad, target])
 }
 
 /**
- * The count is the host's, and is not known while the plugin's recall row is off.
+ * The count is the host's, and comes a moment after the marker.
  * @type {(t: import('./strings.js').Translate, count: number | undefined, when: string) => string}
  */
 function wordMarker(t, count, when) {
@@ -93,16 +91,4 @@ function wordTime(ctx, time) {
   const date = new Date(time)
   const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric'
   return date.toLocaleString(ctx.locale.getSnapshot?.().active, { year, month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' })
-}
-
-/**
- * The first event that a marker stands for. A recall may hide the marker of an earlier one, which may hide another.
- * @type {(rows: import('./hidden-rows.js').Row[], range: {from: number, to: number}) => number}
- */
-function earliestHidden(rows, { from, to }) {
-  let earliest = from
-  for (const { kind, data } of rows.toReversed()) {
-    if (kind === MARKER && data.to >= earliest && data.to < to) earliest = Math.min(earliest, data.from)
-  }
-  return earliest
 }

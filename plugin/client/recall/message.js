@@ -1,13 +1,13 @@
 // The buttons on a message that the user sent. DSH has no slot for them, so its renderer is wrapped.
 import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
-import { createElement as h, useLayoutEffect, useMemo, useRef, useState } from 'react'
+import { createElement as h, useLayoutEffect, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
-import { canUseChat } from '../compat.js'
+import { RECALLS } from '../../recall/placeholder.js'
 import { KeptDraft } from '../edit/offers.js'
 import { isSupported, missingReporter } from '../features.js'
 import { icon } from '../icon.js'
 import { wrapRenderer } from '../wrap-renderer.js'
-import { isBehindMarker } from './marker.js'
+import { isSubagent } from './marker.js'
 
 /**
  * @import { Context } from '../../compat.js'
@@ -19,32 +19,22 @@ const reportRow = missingReporter('recall')
 /** @type {(ctx: Context, recall: Recall) => void} */
 export function addMessageButtons(ctx, recall) {
   for (const key of ['user', 'steering']) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => h(UnlessRecalled, { row }, h(Message, { recall, row }, h(Stock, row))), onProblem: missingReporter('recall') })
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => h(Message, { recall, row }, h(Stock, row)), onProblem: missingReporter('recall') })
   }
-}
-
-/**
- * A message that is loaded after its marker will never be seen, and there may be thousands, so it is not drawn at all.
- * @param {{row: any, children?: import('react').ReactNode}} props
- */
-function UnlessRecalled({ row, children }) {
-  const { sessionId, node: { data: { seq } } } = row
-  const isRecalled = useMemo(() => isBehindMarker(sessionId, seq), [sessionId, seq])
-  return isRecalled ? null : children
 }
 
 /** @param {{recall: Recall, row: any, children?: import('react').ReactNode}} props */
 function Message({ recall, row, children }) {
-  const { ctx, t, dialog, overviews } = recall
+  const { ctx, t, dialog } = recall
   const { sessionId } = row
   const { seq, content } = row.node.data
-  const isSummarized = overviews.use(sessionId, ({ summarized }) => summarized.has(seq))
+  const isSummarized = row.useProjection?.(RECALLS, (/** @type {{summarized: number[]} | undefined} */ view) => view?.summarized.includes(seq))
 
   const frame = useRef(/** @type {HTMLDivElement | null} */ (null))
   const isAvailable = recall.useAvailable()
   const [seat, setSeat] = useState(/** @type {HTMLElement | null} */ (null))
   useLayoutEffect(() => {
-    if (!isAvailable || !frame.current || !canRecall(ctx, row, frame.current)) return
+    if (!isAvailable || !frame.current || !canRecall(ctx, row)) return
     const element = Object.assign(document.createElement('span'), { className: 'dcg-actions' })
     setSeat(element)
     return () => {
@@ -71,30 +61,22 @@ function Message({ recall, row, children }) {
 
 /**
  * No buttons are offered where a recall would be refused whatever the user did, or where its turns could not be hidden.
- * @type {(ctx: Context, row: any, frame: HTMLElement) => boolean}
+ * @type {(ctx: Context, row: any) => boolean}
  */
-function canRecall(ctx, row, frame) {
-  const isSubagent = Boolean(ctx.get('sessions')?.binding?.(row.sessionId)?.session.getSnapshot?.().subagent)
-  const lack = whatRowLacks(row, frame)
-  if (lack) reportRow(lack)
-  return !isSubagent && !lack && isSupported(ctx, 'recall')
-}
-
-/** @type {(row: any, frame: HTMLElement) => string | undefined} */
-function whatRowLacks(row, frame) {
+function canRecall(ctx, row) {
   const { seq, content } = row.node.data
-  if (typeof row.sessionId !== 'string' || typeof seq !== 'number' || !Array.isArray(content)) return "a user row's sessionId, seq and content"
-  if (!canUseChat(row)) return 'useChat'
-  if (!frame.closest('[data-chat-flow] [data-chat-flow-key]')) return 'the attributes data-chat-flow and data-chat-flow-key'
+  const isKnownRow = typeof row.sessionId === 'string' && typeof seq === 'number' && Array.isArray(content) && row.useProjection
+  if (!isKnownRow) reportRow("a user row's sessionId, seq, content and useProjection")
+  return Boolean(isKnownRow) && !isSubagent(ctx, row.sessionId) && isSupported(ctx, 'recall')
 }
 
 /**
- * Our buttons go before DSH's own, so that Copy does not move from under the pointer when they appear. Current hosts mark
- * the row of actions with `data-clock`. On early ones Copy is the message's last button.
+ * Our buttons go before DSH's own, so that Copy does not move from under the pointer when they appear. DSH marks its row of
+ * actions with `data-clock`. Another plugin's renderer may have none.
  * @type {(seat: HTMLElement, frame: HTMLElement) => void}
  */
 function placeSeat(seat, frame) {
-  const firstAction = frame.querySelector('[data-clock] > button') ?? [...frame.querySelectorAll('button:not(.dcg-link)')].at(-1)
+  const firstAction = frame.querySelector('[data-clock] > button')
   if (firstAction) firstAction.before(seat)
   else frame.append(seat)
 }

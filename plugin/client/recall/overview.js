@@ -1,8 +1,8 @@
-// What the host knows of a whole session and the page, which loads only its end, does not.
+// The edit that a session's log holds and that never became a message.
 import { useSyncExternalStore } from 'react'
 import { createStore } from '../store.js'
 
-/** @typedef {{markers: import('../../recall/protocol.js').Marker[], summarized: Set<number>}} Overview */
+/** @typedef {import('../../recall/protocol.js').Overview} Overview */
 
 /** @param {import('./service.js').Ask} ask */
 export function createOverviews(ask) {
@@ -12,7 +12,7 @@ export function createOverviews(ask) {
 
   return {
     /**
-     * Asks the host again. Calls that are made together, such as by all the markers of a chat, share one request.
+     * Asks the host again. Calls that are made together share one request.
      * @param {string} sessionId
      */
     async refresh(sessionId) {
@@ -21,8 +21,8 @@ export function createOverviews(ask) {
       latestRequests.set(sessionId, request)
       await Promise.resolve()
       if (!isLatest()) return
-      const { problem, markers, summarized } = await ask(request)
-      if (isLatest() && !problem) bySession.set({ ...bySession.get(), [sessionId]: { markers, summarized: new Set(summarized) } })
+      const { problem, markers } = await ask(request)
+      if (isLatest() && !problem) bySession.set({ ...bySession.get(), [sessionId]: { markers } })
     },
 
     /**

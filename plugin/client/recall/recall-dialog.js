@@ -12,16 +12,16 @@ export function RecallDialog({ recall, open, onClose }) {
   // The host acts only once on an id, so trying again after a lost answer cannot recall more.
   const [requestId] = useState(randomId)
 
-  const { task, preview, confirm, mayTakeEffect } = useConfirmation(recall, open, {
+  const { task, consequences, confirm, mayTakeEffect } = useConfirmation(recall, open, {
     label: t('recall'),
     activity: 'recalling',
-    async send(revision, signal) {
-      const { problem, repeated } = await ask({ action: 'recall', sessionId: open.sessionId, seq: open.seq, revision, requestId }, signal)
+    async send(terms, signal) {
+      const { problem, repeated } = await ask({ action: 'recall', sessionId: open.sessionId, seq: open.seq, requestId, ...terms }, signal)
       if (problem) return problem
       if (dialog.get() === open) dialog.set({ ...open, kind: repeated ? 'recallWorked' : 'done' })
     },
   })
 
   const cancel = { label: t(mayTakeEffect ? 'close' : 'cancel'), onPress: onClose }
-  return h(Dialog, { t, title: t('recallTitle'), status: h(Status, { t, task }), cancel, confirm, onClose }, h(Consequences, { t, preview }))
+  return h(Dialog, { t, title: t('recallTitle'), status: h(Status, { t, task }), cancel, confirm, onClose }, h(Consequences, consequences))
 }

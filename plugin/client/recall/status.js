@@ -1,4 +1,5 @@
 // The line that says what a request is waiting for, or what went wrong.
+import { StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import { createElement as h } from 'react'
 import { wordProblem } from './problems.js'
 
@@ -10,7 +11,7 @@ import { wordProblem } from './problems.js'
  */
 export function Status({ t, task, problem: other }) {
   if (task.activity) {
-    return h('p', { className: 'dcg-status dcg-progress', role: 'status' }, t(task.isSlow ? 'slow' : task.activity))
+    return h('p', { className: 'dcg-status dcg-progress', role: 'status' }, h(StateDot, { state: 'ongoing' }), t(task.isSlow ? 'slow' : task.activity))
   }
   const problem = task.problem ?? other
   return problem && h('p', { className: 'dcg-status dcg-problem', role: 'alert' }, wordProblem(t, problem))

@@ -1,0 +1,116 @@
+// Keeps recalled turns from the parts of DSH that hand a session's raw log to a model or a vendor. If one of these hooks fails,
+// it gives nothing away.
+import { readEventsById } from '../compat.js'
+import { reportMissing } from '../features.js'
+import { unproxied, wrapMethod } from './compat.js'
+import { fateOf } from './fates.js'
+import { isPlaceholder, isWithdrawal } from './placeholder.js'
+import { foldRecalls } from './projection.js'
+
+/** @import { Context, SessionEvent } from '../compat.js' */
+
+/** @param {Context} ctx */
+export function guardReaders(ctx) {
+  ctx.inject(['deepseekLlmApiExtensions'], (/** @type {Context} */ child) => guardLogUpload(child))
+  ctx.inject(['sessionQuery'], (/** @type {Context} */ child) => guardSearch(child))
+  guardFeedback(ctx)
+}
+
+/** @param {readonly SessionEvent[]} events */
+const holdsRecalledText = (events) => events.some((event) => isPlaceholder(event) || isWithdrawal(event))
+
+/** These can quote a turn from outside it: its prompt as it was queued, the command that sent it, and the end of its job. */
+const QUOTING = ['agent/inbox/spliced', 'command/run', 'job/settled']
+
+/**
+ * Gives a test of whether the event at a `seq` is to be kept from readers.
+ * @type {(events: readonly SessionEvent[]) => (seq: number) => boolean}
+ */
+function withheldIn(events) {
+  if (!holdsRecalledText(events)) return () => false
+  const { recalls } = foldRecalls(events).view
+  const isRecalled = (/** @type {number} */ seq) => recalls.some((recall) => seq >= recall.start && seq < recall.seq)
+  return (seq) => seq < events.length && (QUOTING.includes(events[seq].type) || (isRecalled(seq) && fateOf(events[seq]) !== 'neutral'))
+}
+
+/**
+ * DSH adds the log to each request to DeepSeek's API, also the turns that were had with another vendor.
+ * The upload has no way to skip events, so it ends for a session that has a recall.
+ * @param {Context} ctx
+ */
+function guardLogUpload(ctx) {
+  if (!ctx.deepseekLlmApiExtensions.prepare) return void reportMissing(ctx, 'recall-readers', 'deepseekLlmApiExtensions.prepare')
+  wrapMethod(ctx, ctx.deepseekLlmApiExtensions, 'prepare', async (prepare, registry, request) => {
+    const isWithheld = request.sessionId && await readEventsById(ctx, request.sessionId).then(holdsRecalledText, () => true)
+    if (!isWithheld) return prepare.call(registry, request)
+    // The registry's list of fields is private. Without it, no field is told which session this is.
+    if (!(registry.providers instanceof Map)) return prepare.call(registry, { ...request, sessionId: undefined })
+    const providers = new Map([...registry.providers].filter(([field]) => field !== 'dsh_session_log'))
+    return prepare.call(Object.create(unproxied(registry), { providers: { value: providers } }), request)
+  })
+}
+
+/**
+ * Rating a reply uploads the session's whole log, through a hook that is there for redacting it.
+ * @param {Context} ctx
+ */
+function guardFeedback(ctx) {
+  /** @type {WeakMap<readonly SessionEvent[], (seq: number) => boolean>} */
+  const tests = new WeakMap()
+  /** @type {{meta: {id: string}, events: SessionEvent[]} | undefined} A session that is not open is known only from this event. */
+  let rated
+  ctx.on('feedback/committed', (/** @type {typeof rated} */ session) => void (rated = session), { global: true, prepend: true })
+
+  ctx.on('session-telemetry/record', (/** @type {any} */ { sourceEvent }, /** @type {() => object} */ next) => {
+    if (!sourceEvent) return next()
+    const { sessionId, envelope } = sourceEvent
+    const events = ctx.get('sessions').get(sessionId)?.snapshotEvents?.() ?? (rated?.meta.id === sessionId ? rated?.events : undefined)
+    if (!events) return next()
+    if (!tests.has(events)) tests.set(events, withheldIn(events))
+    return tests.get(events)?.(envelope.seq) ? { ...next(), body: {} } : next()
+  }, { global: true })
+}
+
+/**
+ * The optional `session_search` tools search and read raw logs. Their bundle has a private instance of DSH's query service, which
+ * can be reached only through the class.
+ * @param {Context} ctx
+ */
+function guardSearch(ctx) {
+  const queries = Object.getPrototypeOf(unproxied(ctx.sessionQuery))
+  const lacking = ['searchEvents', 'searchSessions', 'readEvent'].find((name) => !queries[name])
+  if (lacking) return void reportMissing(ctx, 'recall-readers', `sessionQuery.${lacking}`)
+  const withheld = async (/** @type {string} */ sessionId) => withheldIn(await readEventsById(ctx, sessionId))
+
+  wrapMethod(ctx, queries, 'searchEvents', async (searchEvents, query, request, options) => {
+    const page = await searchEvents.call(query, request, options)
+    const isWithheld = await withheld(request.sessionId)
+    return { ...page, items: page.items.filter((/** @type {SessionEvent} */ { seq }) => !isWithheld(seq)) }
+  })
+
+  wrapMethod(ctx, queries, 'searchSessions', async (searchSessions, query, request, options) => {
+    const page = await searchSessions.call(query, request, options)
+    const items = []
+    for (const hit of page.items) {
+      const sessionId = hit.header.id
+      const isRecalled = (await withheld(sessionId))(hit.bestMatch.seq)
+      const bestMatch = isRecalled ? await firstMatch(query, { sessionId, query: request.query, filters: request.eventFilters }, options) : hit.bestMatch
+      if (bestMatch) items.push({ ...hit, bestMatch })
+    }
+    return { ...page, items }
+  })
+
+  wrapMethod(ctx, queries, 'readEvent', async (readEvent, query, request, signal) => {
+    const window = await readEvent.call(query, request, signal)
+    const isWithheld = await withheld(request.sessionId)
+    /** @param {SessionEvent} event */
+    const shown = (event) => (isWithheld(event.seq) ? { type: 'withheld', seq: event.seq, time: event.time, data: {} } : event)
+    return { ...window, target: shown(window.target), events: window.events.map(shown) }
+  })
+}
+
+/** @type {(query: any, request: object, options: object) => Promise<object | undefined>} */
+async function firstMatch(query, request, options) {
+  const { items, nextCursor } = await query.searchEvents(request, options)
+  return items[0] ?? (nextCursor && firstMatch(query, { ...request, cursor: nextCursor }, options))
+}

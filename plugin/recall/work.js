@@ -1,0 +1,61 @@
+// The subagents and jobs that recalled turns started. When one ends, DSH starts a turn to give the model its report.
+import { safely } from '../host/log.js'
+import { serviceFor } from './compat.js'
+import { waitingMessages } from './turns.js'
+
+/**
+ * @import { Agent, Context, SessionEvent } from '../compat.js'
+ * @import { Leftover } from './protocol.js'
+ * @typedef {{id: string, label: string, status: string}} Job
+ */
+
+/** DSH gives a job a few seconds to end before it is killed outright. */
+const JOB_END_MS = 10_000
+
+/** @type {(since: SessionEvent[], type: string) => any[]} */
+const dataOf = (since, type) => since.filter((event) => event.type === type).map(({ data }) => data)
+
+/** @param {Job} job */
+const isRunning = ({ status }) => status === 'running' || status === 'stopping'
+
+/** @type {(ctx: Context, agent: Agent, since: SessionEvent[]) => Job[]} */
+function jobsOf(ctx, agent, since) {
+  const ids = dataOf(since, 'job/registered').map(({ jobId }) => jobId)
+  return ids.length > 0 ? serviceFor(ctx, agent, 'jobs')?.list(agent.id).filter((/** @type {Job} */ { id }) => ids.includes(id)) ?? [] : []
+}
+
+/** @type {(ctx: Context, agent: Agent, since: SessionEvent[]) => Leftover[]} `since` is the log from the first recalled prompt on. */
+export function runningWork(ctx, agent, since) {
+  const reported = dataOf(since, 'user/message').filter(({ source }) => source.kind === 'subagent-settled').map(({ source }) => source.senderSessionId)
+  // A subagent that another program runs has no agent here.
+  const subagents = dataOf(since, 'subagent/catalog').filter(({ childId, mode }) => (mode === 'external' ? !reported.includes(childId) : ctx.get('agents').get(childId)))
+  return [
+    ...subagents.map(({ label = '' }) => ({ kind: 'subagent', label })),
+    ...jobsOf(ctx, agent, since).filter(isRunning).map(({ label }) => ({ kind: 'job', label })),
+  ]
+}
+
+/**
+ * Stops them without a word to the model. Call it during maintenance, so that no report starts a turn. It never rejects.
+ * @type {(ctx: Context, agent: Agent, since: SessionEvent[]) => Promise<void>}
+ */
+export async function stopWork(ctx, agent, since) {
+  const failure = `Turns were recalled from session ${agent.id}, but their work could not be stopped`
+  const childIds = dataOf(since, 'subagent/catalog').map(({ childId }) => childId)
+  await Promise.all([
+    safely(ctx, failure, () => childIds.length > 0 && serviceFor(ctx, agent, 'subagents').drainChildren(agent, childIds)),
+    safely(ctx, failure, () => Promise.all(jobsOf(ctx, agent, since).map((job) => endJob(serviceFor(ctx, agent, 'jobs'), agent, job)))),
+  ])
+  for (const { id, source } of waitingMessages(agent)) {
+    if (childIds.includes(source.senderSessionId)) agent.inbox.remove(id)
+  }
+}
+
+/**
+ * DSH sends no notice of a job that someone waits for. Once it is removed, the model cannot list it or read its output.
+ * @type {(jobs: any, agent: Agent, job: Job) => Promise<void>}
+ */
+async function endJob(jobs, agent, job) {
+  if (isRunning(job)) await Promise.all([jobs.wait(job.id, JOB_END_MS, agent.id), jobs.kill(job.id, agent.id, 'its turn was recalled')])
+  jobs.remove(job.id, agent.id)
+}
