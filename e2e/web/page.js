@@ -38,7 +38,7 @@ export async function launch(t) {
 /** A browser profile for one test, which fails if a page throws. */
 export async function newContext(t, browser, options) {
   const context = await browser.newContext({ locale: 'en-US', viewport: { width: 1200, height: 900 }, ...options })
-  context.setDefaultTimeout(60_000)
+  context.setDefaultTimeout(Number(process.env.E2E_PATIENCE_MS ?? 60_000))
   const errors = []
   context.on('weberror', (error) => errors.push(error.error()))
   t.after(async () => {
@@ -63,6 +63,16 @@ export async function openPage(context, dsh, sessionId) {
   await page.goto(dsh.loginUrl)
   await page.locator(sessionId ? '[data-chat-flow-key]:visible' : '[data-composer-input]').first().waitFor()
   return page
+}
+
+/** Makes `context` get the web client of a package as `change` rewrites it. DSH serves many of them in one script. */
+export function rewriteScript(context, packageName, change) {
+  return context.route((url) => url.pathname.startsWith('/plugins/') && url.href.includes(`${packageName}/client.js`), async (route) => {
+    const source = await (await route.fetch()).text()
+    const body = change(source)
+    assert.notEqual(body, source)
+    await route.fulfill({ contentType: 'text/javascript', body })
+  })
 }
 
 export const composer = (page) => page.locator('[data-composer-input]')

@@ -1,43 +1,63 @@
 import assert from 'node:assert/strict'
+import { readFile } from 'node:fs/promises'
+import { join } from 'node:path'
 import { test } from 'node:test'
+import { DAMAGED_TURNS, installGuard, recordSession } from '../harness/damaged-session.js'
+import { checkout, createHome } from '../harness/index.js'
 import { recallFrom } from '../harness/recall.js'
-import { launch, newContext, openPage, promptSeq, recallHome } from './page.js'
+import { notice } from './guard.js'
+import { launch, newContext, openPage, promptSeq } from './page.js'
 
-test('a streamed token renders nothing of ours', async (t) => {
-  const home = await recallHome(t)
-  const dsh = await home.boot()
-  const id = await dsh.newSession()
-  await dsh.prompt(id, 'one')
-  await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'two')))
-
-  const context = await newContext(t, await launch(t))
-  const page = await openPage(context, dsh, id)
-  const profiler = await context.newCDPSession(page)
-  await profiler.send('Profiler.enable')
-  await profiler.send('Profiler.startPreciseCoverage', { callCount: true })
+/** Reloads the page under the profiler. Resolves to a function that gives how often each function of ours has run since it was last called. */
+async function countCalls(page) {
+  const bundle = (await readFile(join(checkout, 'plugin/client.js'), 'utf8')).trim()
+  const devtools = await page.context().newCDPSession(page)
+  await devtools.send('Profiler.enable')
+  await devtools.send('Profiler.startPreciseCoverage', { callCount: true })
   await page.reload()
-
-  /** How often each function of our bundle has run since this was last asked. */
-  async function calls() {
-    const { result } = await profiler.send('Profiler.takePreciseCoverage')
-    const functions = result.filter(({ url }) => url.includes('/dsh-channel-guard/')).flatMap((script) => script.functions)
-    return functions.map(({ functionName, ranges }) => [functionName, ranges[0].count]).filter(([, count]) => count > 0)
+  return async () => {
+    const { result } = await devtools.send('Profiler.takePreciseCoverage')
+    const script = result.find(({ url }) => url.includes('dsh-channel-guard'))
+    // DSH serves the bundles of many plugins as one script.
+    const start = (await (await page.request.get(script.url)).text()).indexOf(bundle)
+    assert.notEqual(start, -1)
+    const isOurs = ({ startOffset, count }) => count > 0 && startOffset >= start && startOffset < start + bundle.length
+    return script.functions.filter(({ ranges }) => isOurs(ranges[0])).map(({ functionName, ranges }) => [functionName, ranges[0].count])
   }
+}
+
+test('a streamed token renders nothing of ours, with a marker, a note, the card and the notice on show', async (t) => {
+  const home = await createHome(t, { guard: false, sidecar: true })
+  const unguarded = await home.boot()
+  const id = await recordSession(home, unguarded, [DAMAGED_TURNS.answerInThought])
+  const dsh = await installGuard(home, unguarded)
+  await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'two')))
+  await dsh.command(id, '/channel-guard')
+  await dsh.api('channel-guard.missing-guard', { missing: [{ feature: 'healing', need: 'a reason for a notice' }] })
+
+  const page = await openPage(await newContext(t, await launch(t)), dsh, id)
+  const calls = await countCalls(page)
+  await notice(page).waitFor()
+  await page.getByText('In this session').waitFor()
 
   // The first word makes the reply's row, and the others only change it. They differ, or Subscriptions would cut the reply.
   const [rest, end] = [Promise.withResolvers(), Promise.withResolvers()]
   home.kimi.reply({ say: ['first ', rest.promise, ...Array.from({ length: 2000 }, (_, at) => `word${at} `), 'last'], stall: end.promise })
+  const counted = page.waitForResponse((response) => response.url().endsWith('channel-guard.status') && response.request().postData().includes(id))
   await dsh.send(id, 'three')
   await page.getByText('first', { exact: true }).waitFor()
-  assert((await calls()).some(([name]) => name === 'Curtain'), 'the profiler sees our bundle')
+  await (await counted).finished()
+  const components = ['Marker', 'Notes', 'Card', 'Notice']
+  const whileOpening = (await calls()).map(([name]) => name)
+  assert.deepEqual(components.filter((name) => whileOpening.includes(name)), components)
+
   rest.resolve()
   await page.getByText(/word1999 last/).waitFor()
   const streamed = await calls()
   end.resolve()
 
   t.diagnostic(`calls during 2,001 tokens: ${JSON.stringify(streamed)}`)
-  // This host offers every event to every kind of row, and runs every selector once a frame. Both are one comparison.
-  const perToken = streamed.filter(([name, count]) => name && count > 2000).map(([name]) => name)
-  assert.deepEqual(perToken.sort(), ['match'])
-  assert.deepEqual(streamed.filter(([name]) => /^[A-Z]|hiddenRows/.test(name)), [], 'no component ran')
+  // DSH runs every selector for each token. Those have no name, and are one comparison each.
+  assert.deepEqual(streamed.filter(([name, count]) => name && count > 2000), [])
+  assert.deepEqual(streamed.filter(([name]) => /^[A-Z]|hiddenRows|recoverReply/.test(name)), [], 'no component ran')
 })
