@@ -3,7 +3,6 @@ import assert from 'node:assert/strict'
 import { appendFile, readFile, utimes, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { pathToFileURL } from 'node:url'
 import { APPLIED, cli, FILES, poll, release, replies, scriptToolTurn, stateWhere, TOOL_TURN, toolTurn } from './harness/guard.js'
 import { createHome, until } from './harness/index.js'
 import { isCallStopped, manage, SUBSCRIPTIONS } from './harness/live.js'
@@ -158,11 +157,11 @@ test('where Node refuses the inspector, DSH carries on and asks for a restart', 
   if (process.env.E2E_DSH && process.allowedNodeEnvironmentFlags.has('--allow-net')) allowed.push('--allow-net')
   const home = await createHome(t)
   // The permission model forbids fsync too, without which DSH stores no session.
-  const noSync = join(home.dir, 'no-sync.mjs')
-  await writeFile(noSync, `const file = await (await import('node:fs/promises')).open(import.meta.filename)
-    Object.assign(Object.getPrototypeOf(file), { async sync() {}, async datasync() {} })
-    await file.close()`)
-  const boot = () => home.boot({ env: { NODE_OPTIONS: `${home.env.NODE_OPTIONS} --permission ${allowed.join(' ')} --no-warnings --import=${pathToFileURL(noSync)}` } })
+  const noSync = join(home.dir, 'no-sync.cjs')
+  await writeFile(noSync, `const files = require('node:fs/promises')
+    const { open } = files
+    files.open = async (...args) => Object.assign(await open(...args), { async sync() {}, async datasync() {} })`)
+  const boot = () => home.boot({ env: { NODE_OPTIONS: `${home.env.NODE_OPTIONS} --permission ${allowed.join(' ')} --no-warnings --require ${JSON.stringify(noSync)}` } })
   const dsh = await boot()
   assert.match((await dsh.printed(APPLIED))[0], /Restart DSH fully. The change could not be made/)
   const session = await dsh.newSession()

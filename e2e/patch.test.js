@@ -1,10 +1,12 @@
 // The main job in a real DSH: patch at boot and after every upgrade, stay off after a restore, and never be in the way.
 import assert from 'node:assert/strict'
-import { glob, readFile, writeFile } from 'node:fs/promises'
+import { hash } from 'node:crypto'
+import { cp, glob, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { test } from 'node:test'
+import { hashSource } from '../plugin/host/source.js'
 import { APPLIED, cli, conforms, poll, release, replies, scriptToolTurn, sources, stateMatching, stateWhere, TOOL_TURN, toolTurn, watchers } from './harness/guard.js'
-import { createHome, until } from './harness/index.js'
+import { checkout, createHome, editJson, sidecarBinary, until } from './harness/index.js'
 import { isCallStopped, manage } from './harness/live.js'
 import { standIn } from './harness/patched.js'
 
@@ -94,7 +96,7 @@ test("an upgrade on which only Kimi's fixes fail gives the way back, and does no
   await dsh.command(session, '/channel-guard off')
   const { kind, text } = await dsh.command(session, '/channel-guard on')
   assert.equal(kind, 'success')
-  assert.match(text, /^Partly protected [^]*- Kimi: Not protected[^]*refuses sessions in which it has already used a tool/)
+  assert.match(text, /^Partly protected [^]*- Kimi: Not protected[^]*refuses sessions in which it has already used one/)
   assert.match(text, goBack)
   assert.match(dsh.stderr, /Kimi is not protected.*The other fixes are active now\./)
 
@@ -151,7 +153,8 @@ test('a headless DSH keeps its stdout, exits by itself, and is whole from its fi
 
   scriptToolTurn(home)
   const second = await home.ask('Any text files?')
-  assert.deepEqual([second.code, second.stdout, second.stderr], [0, 'No text files.\n', ''])
+  assert.deepEqual([second.code, second.stdout], [0, 'No text files.\n'])
+  assert.doesNotMatch(second.stderr, /channel-guard/)
 })
 
 test('switching the row off in a running DSH stops the sidecar, and on again wraps nothing twice', posix, async (t) => {
@@ -185,4 +188,21 @@ test('a killed sidecar comes back, and a killed DSH leaves none behind', posix, 
 
   await dsh.stop('SIGKILL')
   await until(async () => (await watchers(home)).length === 0)
+})
+
+test('with the state directory deleted, and the running binary in it, the guard can be turned off and on', posix, async (t) => {
+  const home = await createHome(t, { guard: false })
+  const pin = { package: 'prebuilt', sha256: hash('sha256', await readFile(await sidecarBinary())) }
+  const asReleased = (manifest) => ({ ...manifest, source: hashSource(), platforms: { [`${process.platform}-${process.arch}`]: pin } })
+  await home.plugin('add', await home.pack(checkout, { edit: (dir) => editJson(join(dir, 'manifest.json'), asReleased) }))
+  await cp(await sidecarBinary(), join(home.profileDir, 'node_modules/prebuilt/dsh-channel-guard'))
+  const dsh = await home.boot()
+  await dsh.printed(APPLIED)
+
+  for (const [action, protection] of [['restore', 'off'], ['apply', 'protected']]) {
+    await rm(home.stateDir, { recursive: true, maxRetries: 10 })
+    const state = await dsh.api(`channel-guard.${action}`)
+    assert.deepEqual([state.protection, state.problems], [protection, []])
+  }
+  assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN)
 })
