@@ -9,7 +9,7 @@ import { ask, confirmation, editFrom, recallFrom } from '../harness/recall.js'
 import { storeSessions } from '../stored/index.js'
 import { heard, promptSeq } from '../web/page.js'
 import { GAP, calling, mention, preview, sessionWith, shown, turnEnded } from './helpers.js'
-import { inHost, probedHome, requestsOf, startJob, stopTurn } from './probed.js'
+import { endRests, inHost, probedHome, requestsOf, startJob, stopTurn } from './probed.js'
 import { storedSession } from './stored.js'
 
 const SECRET = 'password hunter2'
@@ -100,39 +100,64 @@ test('recalled turns', async (t) => {
     kimi.reply(calling('create_goal', { objective: SECRET }), { say: 'Hm', stall: true })
     await dsh.send(id, 'set a goal')
     await until(() => JSON.stringify(kimi.requests.at(-1).messages).includes('hunter2'), 'the goal')
-    await dsh.call('session/cancel', { sessionId: id })
-    await turnEnded(dsh, id)
+    await stopTurn(home, dsh, id)
     const secret = (await dsh.events(id)).findLast(({ data }) => data.source?.kind === 'user').seq
 
-    const isChild = ({ messages }) => JSON.stringify(messages).includes('delegated subagent')
-    const hasResult = ({ messages }) => messages.at(-1).role === 'tool'
-    const usual = kimi.fallback
-    kimi.fallback = (request) => (isChild(request) && !hasResult(request) ? calling('get_goal', {}) : usual())
-    kimi.reply(calling('subagent_fork', { description: 'Sum up', prompt: 'sum up' }))
-    const requests = await requestsOf(home, async () => {
-      const before = kimi.requests.length
-      await editFrom(dsh, id, secret, 'delegate')
-      await until(() => kimi.requests.slice(before).some((request) => isChild(request) && hasResult(request)), "the subagent's second step")
-      await until(async () => (await dsh.events(id)).some(({ type, data }) => type === 'user/message' && /^subagent/.test(data.source.kind)), 'its notice')
-      await turnEnded(dsh, id)
-    })
-    kimi.fallback = usual
-    assertForkSawOnlyKept(requests)
+    answerSubagents(t, ({ messages }) => (messages.at(-1).role === 'tool' ? { say: 'Done' } : calling('get_goal', {})))
+    assertForkSawOnlyKept(await requestsOf(home, () => delegate(id, () => editFrom(dsh, id, secret, 'delegate'))))
   })
 
   await t.test('stay out of a branch that ends before the recall, made from a session that is not open', async () => {
     const [id, , secret] = await session('keep', SECRET, 'later')
     await recallFrom(dsh, id, secret)
     dsh = await home.restart(dsh)
-    const { sessionId: branch } = await dsh.call('session/fork', { sessionId: id, atSeq: secret })
+    const branch = await branchAt(id, secret)
     sessions.push(branch)
     await dsh.prompt(branch, 'go on')
     assert.deepEqual(heard(home), ['user: keep', 'assistant: OK', GAP, 'user: go on'])
   })
 
+  await t.test('stay out of a branch that is cut anywhere in them, and so do their to-dos', async () => {
+    const [id] = await session()
+    kimi.reply(writing('kept'))
+    await dsh.prompt(id, 'keep')
+    kimi.reply(writing(SECRET))
+    const turn = await dsh.prompt(id, SECRET)
+    await recallFrom(dsh, id, promptSeq(turn))
+    const seqOf = (type) => turn.find((event) => event.type === type).seq
+    for (const type of ['agent/inbox/spliced', 'turn/start', 'step/start', 'todo/write', 'turn/end']) {
+      const branch = await branchAt(id, seqOf(type))
+      sessions.push(branch)
+      if (seqOf(type) > promptSeq(turn)) await until(async () => (await shown(dsh, branch)).todos?.[0].content === 'kept', `the kept to-do after ${type}`)
+      await turnEnded(dsh, branch)
+      const requests = await requestsOf(home, () => dsh.prompt(branch, 'go on'))
+      assert.deepEqual(requests.map((request) => [request.includes('"go on"'), request.includes('hunter2')]), [[true, false]], type)
+    }
+  })
+
+  await t.test('stay out of a branch that does not name its parent, as from DSH 0.2.3', async (t) => {
+    await inHost(dsh, ({ service, replace }) => {
+      const { create } = service('agents')
+      replace(service('agents'), 'create', function withoutParent(options) {
+        delete options.meta.parentSession
+        return create.call(this, options)
+      })
+    })
+    t.after(() => inHost(dsh, ({ undo }) => undo()))
+    const [id, , secret] = await session('keep', SECRET)
+    const { seq } = await recallFrom(dsh, id, secret)
+    const branch = await branchAt(id, seq - 1)
+    assert.equal(await inHost(dsh, async ({ agent }, id) => 'parentSession' in (await agent(id)).session.header, branch), false)
+    await turnEnded(dsh, branch)
+    await dsh.prompt(branch, 'go on')
+    assert.deepEqual(heard(home), ['user: keep', 'assistant: OK', GAP, 'user: go on'])
+    await dsh.prompt(await copyAt(id, seq), 'go on')
+    assert(heard(home).includes(`user: ${SECRET}`))
+  })
+
   await t.test('stay in a branch that was made before the recall', async () => {
     const [id, , second] = await session('keep', 'second')
-    const { sessionId: branch } = await dsh.call('session/fork', { sessionId: id })
+    const branch = await branchAt(id)
     await recallFrom(dsh, id, second)
     await dsh.prompt(branch, 'go on')
     assert.deepEqual(heard(home), ['user: keep', 'assistant: OK', 'user: second', 'assistant: OK', 'user: go on'])
@@ -176,25 +201,83 @@ test('recalled turns', async (t) => {
     assert.equal((await shown(dsh, id)).title, 'Mine')
   })
 
-  /** Answers the next plan review of a session as its Approve button does. */
-  function approvePlan(sessionId) {
-    const socket = new WebSocket(new URL('/api/events.mux', dsh.url.replace('http', 'ws')))
-    socket.onmessage = async ({ data }) => {
-      const { rpcId, payload } = JSON.parse(data)
-      if (payload?.type !== 'question/requested' || payload.sessionId !== sessionId) return
-      socket.close()
-      const value = { sessionId, answer: { answers: [{ id: 'plan-review', selected: ['Approve'] }] } }
-      const body = JSON.stringify({ type: 'client-response', rpcId, result: { ok: true, value } })
-      await fetch(new URL('/api/respond', dsh.url), { method: 'POST', headers: { 'content-type': 'application/json' }, body })
+  await t.test('lose the title that a branch or a copy got from them, unless the user typed it', async () => {
+    const [id, first, second] = await sessionWith(dsh, SECRET, 'two')
+    await until(async () => (await shown(dsh, id)).title === 'Test session')
+    const { seq } = await recallFrom(dsh, id, second)
+    // The page names a branch as soon as it is made.
+    async function namedBranch(parent, title, atSeq) {
+      const sessionId = await branchAt(parent, atSeq)
+      await dsh.call('session/rename', { sessionId, title })
+      await turnEnded(dsh, sessionId)
+      return sessionId
     }
-  }
+    const branch = await namedBranch(id, 'Test session (1)')
+    const derived = [branch, await namedBranch(branch, 'Test session (2)'), await namedBranch(id, 'Test session (1)', first)]
+    for (const title of ['Copy 1: Test session', '副本 2：Test session', 'Copy (Jan 2, 14:32): Test session (2)']) derived.push(await copyAt(id, seq, title))
+    await dsh.call('session/rename', { sessionId: id, title: 'Mine' })
+    const typed = [await namedBranch(id, 'Mine (1)', second - 1), await namedBranch(branch, 'Other')]
+
+    for (const sessionId of [...derived, ...typed]) {
+      const before = (await shown(dsh, sessionId)).title
+      await recallFrom(dsh, sessionId, first)
+      assert.equal((await shown(dsh, sessionId)).title, typed.includes(sessionId) ? before : 'workspace', before)
+    }
+  })
+
+  await t.test('give the working directory back', async () => {
+    await mkdir(join(home.workspace, 'elsewhere'))
+    const [id] = await session('one')
+    kimi.reply(calling('working_directory', { cd: 'elsewhere' }))
+    const seq = promptSeq(await dsh.prompt(id, 'move'))
+    assert.deepEqual((await preview(dsh, id, seq)).reverts, [{ kind: 'workingDirectory', path: home.workspace }])
+    await recallFrom(dsh, id, seq)
+    kimi.reply(calling('write', { file_path: 'note.txt', content: 'x' }))
+    const requests = await requestsOf(home, () => dsh.prompt(id, 'write'))
+    assert(existsSync(join(home.workspace, 'note.txt')))
+    assert.doesNotMatch(requests.join(), /\belsewhere\\"/)
+  })
+
+  await t.test('leave the model knowing the date and the zone, also after a restart', async () => {
+    const readings = () => JSON.stringify(kimi.requests.at(-1).messages).match(/Time sampled while/g)?.length
+    const zone = { clientTimeZone: 'Asia/Shanghai' }
+    const [id] = await session()
+    await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'one', zone)))
+    const second = promptSeq(await dsh.prompt(id, 'two', zone))
+    assert.equal(readings(), 1)
+    await recallFrom(dsh, id, second)
+    dsh = await home.restart(dsh)
+    await dsh.prompt(id, 'three', zone)
+    assert.match(JSON.stringify(kimi.requests.at(-1).messages), /Time sampled while[^"]*Asia\/Shanghai/)
+    await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'four', zone)))
+    await dsh.prompt(id, 'five', zone)
+    assert.equal(readings(), 1, 'a reading that was kept is not taken again')
+  })
+
+  await t.test('do not take with them a command that came between two recalls', async () => {
+    const [id] = await session()
+    await dsh.command(id, '/plan')
+    await dsh.prompt(id, 'one')
+    await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'oops1')))
+    await dsh.command(id, '/plan off')
+    await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'oops2')))
+    assert.deepEqual((await recallsOf(id)).map(({ turns }) => turns.length), [1, 1])
+    await dsh.prompt(id, 'next')
+    assert.deepEqual(heard(home).slice(-4), [GAP, 'user: The user switched this session back to the default mode.', GAP, 'user: next'])
+  })
+
+  /** Answers the next plan review as its Approve button does. */
+  const approvePlan = () => inHost(dsh, ({ on, undo }) => on('user-questions/request', async () => {
+    undo()
+    return { answers: [{ id: 'plan-review', selected: ['Approve'] }] }
+  }))
   const isPlanning = () => kimi.requests.at(-1).messages[0].content.includes('You are in plan mode')
 
   await t.test('give plan mode back if they approved a plan', async () => {
     const [id] = await session('one')
     await dsh.command(id, '/plan')
     await dsh.prompt(id, 'think')
-    approvePlan(id)
+    await approvePlan()
     kimi.reply(calling('exit_plan_mode', { plan: '# Plan' }))
     const seq = promptSeq(await dsh.prompt(id, 'present it'))
     assert(!isPlanning())
@@ -255,16 +338,15 @@ test('recalled turns', async (t) => {
     await recallFrom(dsh, id, second)
     dsh = await home.restart(dsh)
     const requests = await requestsOf(home, async () => {
-      kimi.reply(forking)
-      const edited = await editFrom(dsh, id, first, '<b>one</b>\r\ntwo')
-      await turnEnded(dsh, id)
+      let edited
+      await delegate(id, async () => (edited = await editFrom(dsh, id, first, '<b>one</b>\r\ntwo')))
       assert(heard(home).includes('user: <b>one</b>\r\ntwo'))
       const { seq } = await recallFrom(dsh, id, edited.messageSeq)
 
       // The copy has the edit again, and the turns that the edit replaced are still recalled in it and in its forks.
-      const { sessionId: copy } = await ask(dsh, { action: 'openCopy', sessionId: id, seq })
+      const copy = await copyAt(id, seq)
       dsh = await home.restart(dsh)
-      const { sessionId: branch } = await dsh.call('session/fork', { sessionId: copy, atSeq: first })
+      const branch = await branchAt(copy, first)
       sessions.push(copy, branch)
       for (const sessionId of [copy, branch, id]) {
         await delegate(sessionId)
@@ -275,8 +357,7 @@ test('recalled turns', async (t) => {
     for (const request of requests) assert.doesNotMatch(request, /hunter2/)
 
     const copy = sessions.at(-2)
-    const { markers } = await overview(dsh, copy)
-    await dsh.prompt((await ask(dsh, { action: 'openCopy', sessionId: copy, seq: markers.at(-1).seq })).sessionId, 'next')
+    await dsh.prompt(await copyAt(copy, (await recallsOf(copy)).at(-1).seq), 'next')
     assert.deepEqual(heard(home).slice(-4), [`user: ${SECRET} 1`, 'assistant: OK', GAP, 'user: next'])
   })
 
@@ -295,7 +376,7 @@ test('recalled turns', async (t) => {
     const asked = kimi.requests.length
     await dsh.command(id, '/goal ship it')
     await until(() => kimi.requests.length > asked)
-    await dsh.call('session/cancel', { sessionId: id })
+    await stopTurn(home, dsh, id)
     await until(async () => (await goal()).phase === 'paused')
     const third = promptSeq(await dsh.prompt(id, 'three'))
     await dsh.command(id, `/goal edit ${SECRET}`)
@@ -310,20 +391,46 @@ test('recalled turns', async (t) => {
     assert.equal(kimi.requests.length, asked + 2, 'the goal that came back started no round')
   })
 
-  await t.test('have their running jobs and subagents named, and a change of permissions', async () => {
-    const job = (command) => calling('bash', { command, description: 'Wait', run_in_background: true })
-    kimi.reply(job('sleep 600'))
-    const [id] = await session('one')
-    const usual = kimi.fallback
-    kimi.fallback = ({ messages }) => (JSON.stringify(messages).includes('delegated subagent') ? { say: 'Hm', stall: true } : usual())
-    kimi.reply(job('sleep 601'), calling('subagent', { description: 'Look around', prompt: 'look' }))
+  /** A session with a job that its first turn started, and a job and a subagent of its second. */
+  async function busySession(t) {
+    const [id] = await sessionWith(dsh, 'one')
+    await startJob(dsh, id, 'earlier')
+    const release = Promise.withResolvers()
+    answerSubagents(t, () => ({ say: SECRET, stall: release.promise }))
+    kimi.reply(calling('subagent', { description: 'Look around', prompt: 'look' }))
+    const before = kimi.requests.length
     const seq = promptSeq(await dsh.prompt(id, 'two'))
-    await until(() => kimi.requests.slice(-2).some(({ messages }) => messages.some(({ content }) => content === 'look')), 'the subagent')
-    kimi.fallback = usual
+    await until(() => kimi.requests.slice(before).some(isChild), 'the subagent')
+    await startJob(dsh, id, `echo ${SECRET}`)
+    return { id, seq, release: release.resolve }
+  }
+
+  await t.test('have their running work named and stopped, with no report, and name what stays', async (t) => {
+    const { id, seq } = await busySession(t)
+    sessions.push(id)
     await dsh.command(id, '/permission read-only')
-    assert.deepEqual((await preview(dsh, id, seq)).outlasts, [
-      { kind: 'job', label: 'sleep 601' }, { kind: 'subagent', label: 'Look around' }, { kind: 'permissions', label: 'read-only' },
+    await inHost(dsh, ({ ctx }, id) => ctx.get('schedule').create(id, { title: 'Remind me', prompt: 'now', after_seconds: 9999 }), id)
+    const { running, outlasts } = await preview(dsh, id, seq)
+    assert.deepEqual(running, [{ kind: 'subagent', label: 'Look around' }, { kind: 'job', label: `echo ${SECRET}` }])
+    assert.deepEqual(outlasts, [
+      { kind: 'subagentSession', label: 'Look around' }, { kind: 'permissions', label: 'read-only' }, { kind: 'schedule', label: 'Remind me' },
     ])
+    assert.deepEqual(await requestsOf(home, () => recallFrom(dsh, id, seq)), [])
+    const [child] = (await shown(dsh, id)).subagentCatalog
+    const left = await inHost(dsh, ({ ctx }, id, child) => [ctx.get('jobs').list(id).map(({ label }) => label), Boolean(ctx.get('agents').get(child))], id, child.id)
+    assert.deepEqual(left, [['earlier'], false])
+    await endRests(home)
+    await dsh.prompt(id, 'next')
+    assert.doesNotMatch(heard(home).join(), /hunter2|ubagent/)
+  })
+
+  await t.test('leave their work running if the user asks for that', async (t) => {
+    const { id, seq, release } = await busySession(t)
+    await ask(dsh, { action: 'recall', ...await confirmation(dsh, id, seq), keepRunning: true })
+    release()
+    await until(async () => (await dsh.events(id)).some(({ data }) => data.source?.kind === 'subagent-settled'), 'the report')
+    await turnEnded(dsh, id)
+    assert.match(heard(home).at(-1), /hunter2/)
   })
 
   await t.test('leave logs that DSH opens without the plugin, and forks without them', async () => {

@@ -20,11 +20,13 @@ export const startJob = (dsh, sessionId, label) => inHost(dsh, ({ ctx, notes }, 
   return ctx.get('jobs').start({ kind: 'bash', label, owner, run: () => ({ done, cancel: () => resolve({ status: 'killed' }) }) })
 }, sessionId, label)
 
-/** Stops a turn. The stand-in for Subscriptions then rests its account, as the real one does without the patch, and that is undone. */
+/** Without the patch, the stand-in for Subscriptions rests its account when a reply is stopped, as the real one does. */
+export const endRests = (home) => rm(join(home.env.DSH_HOME, 'subscriptions-rests.json'), { force: true })
+
 export async function stopTurn(home, dsh, sessionId) {
   await dsh.call('session/cancel', { sessionId })
   await turnEnded(dsh, sessionId)
-  await rm(join(home.env.DSH_HOME, 'subscriptions-rests.json'), { force: true })
+  await endRests(home)
 }
 
 /** Runs `act`, and returns the messages of each request to a model that it caused, as text. */
