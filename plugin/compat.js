@@ -1,4 +1,5 @@
 // How the host half reaches DSH's endpoints, agents and session logs. recall/compat.js has what only recall needs.
+import { safely } from './host/log.js'
 
 /**
  * A plugin's Cordis context. DSH publishes no types that hold for every supported version.
