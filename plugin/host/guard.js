@@ -53,7 +53,7 @@ export class Guard {
   }
 
   start() {
-    this.#sidecar.start()
+    safely(this.#ctx, 'The background program is not kept running', () => this.#sidecar.start())
     this.#track(this.#sidecar.scan())
   }
 

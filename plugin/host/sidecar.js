@@ -2,6 +2,7 @@
 import manifest from '../../manifest.json' with { type: 'json' }
 import { findBinary, WatcherFailure } from './binary.js'
 import { startChild } from './child.js'
+import { safely } from './log.js'
 import { dshHome, ownDsh, ownNode, profileDir, stateDir } from './paths.js'
 
 /**
@@ -202,7 +203,8 @@ export class Sidecar {
       this.#send({ type: 'ping' })
     }, PING_MS).unref()
 
-    readLines(child, (line) => {
+    /** @param {any} line */
+    const receive = (line) => {
       if (mismatch) return
       if (!hasGreeted) {
         hasGreeted = true
@@ -223,7 +225,8 @@ export class Sidecar {
         hasReported = true
       }
       this.#listener.health({ state: hasReported ? 'running' : 'starting' })
-    })
+    }
+    readLines(child, (line) => safely(this.#ctx, 'A line of the background program was passed over', () => receive(line)))
 
     const { failure = 'exited unasked', code } = await ended
     clearInterval(heartbeat)
