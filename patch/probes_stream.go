@@ -53,7 +53,7 @@ func assemble(chunks []map[string]any) (blocks []string, failure string, err err
 		kind, isDelta := strings.CutSuffix(fmt.Sprint(chunk["type"]), "-delta")
 		reason, _ := chunk["reason"].(map[string]any)
 		switch {
-		case kind == "finish" && reason["kind"] == "error":
+		case kind == "finish" && reason["failure"] != nil:
 			failure = fmt.Sprint(reason["failure"])
 		case kind == "block-start" && kinds[index] != nil:
 			return nil, "", fmt.Errorf("two content blocks share index %s", index)
@@ -96,11 +96,11 @@ func streamControls(opening, ending, full string) []*probe {
 	}
 }
 
-// unchangedOrFailsToo lets a wrapper report the parser's failure with a finish chunk of its own. An abort stays a throw.
+// unchangedOrFailsToo lets a wrapper report the parser's failure, or its abort, with a finish chunk of its own.
 func unchangedOrFailsToo(before, after *outcome) error {
 	_, theirs, _ := assemble(before.Chunks)
 	_, ours, _ := assemble(after.Chunks)
-	if ours != "" && theirs+before.Error != "" && !strings.Contains(before.Error, "Abort") {
+	if ours != "" && theirs+before.Error != "" {
 		before, after = before.without("finish"), after.without("finish")
 		after.Error = before.Error
 	}

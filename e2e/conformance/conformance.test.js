@@ -85,7 +85,7 @@ for (const { parser, events } of [chatCut(think('r')), anthropicCut(['thinking',
     assert.equal(state.cancelled, true)
   })
 
-  test(`${parser} ends with the words of a body that breaks, and passes a cancel on`, async () => {
+  test(`${parser} ends with the words of a body that breaks, and a cancel as one`, async () => {
     async function lastChunkAfter(error) {
       const { body, state } = openBody(sse(events))
       for await (const chunk of patched[parser](body)) {
@@ -95,8 +95,7 @@ for (const { parser, events } of [chatCut(think('r')), anthropicCut(['thinking',
     }
     assert.deepEqual((await lastChunkAfter(new TypeError('terminated'))).reason.channelGuard, { version: 1, cause: 'connection', detail: 'terminated' })
     // DSH cancels with a reason that is no Error.
-    const cancel = { kind: 'user' }
-    await assert.rejects(lastChunkAfter(cancel), (error) => error === cancel)
+    assert.equal((await lastChunkAfter({ kind: 'user' })).reason.kind, 'aborted')
   })
 }
 

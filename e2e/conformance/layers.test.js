@@ -104,11 +104,13 @@ test('an attempt that delivered nothing is still retried', async () => {
   assert.deepEqual(content, ['reasoning:Again.', 'tool-call:{"command":"rm x"}'])
 })
 
-test('a cancel rests no account', async () => {
-  const stop = new AbortController()
-  const { ending, rested } = await request([streaming(chatCut(think('Let me see.')), new DOMException('aborted', 'AbortError'))], { stop, onChunk: () => stop.abort() })
-  assert.deepEqual([ending.name, rested], ['AbortError', []])
-})
+for (const [vendor, thought] of [['kimi', chatCut(think('Let me see.'))], ['codex', { events: [{ type: 'response.reasoning_summary_text.delta', delta: 'Let me see.' }] }]]) {
+  test(`a cancel rests no account of ${vendor}`, async () => {
+    const stop = new AbortController()
+    const { ending, rested } = await request([streaming(thought, new DOMException('aborted', 'AbortError'))], { vendor, stop, onChunk: () => stop.abort() })
+    assert.deepEqual([ending.name ?? ending.code, rested], [vendor === 'kimi' ? 'ABORTED' : 'AbortError', []])
+  })
+}
 
 const fine = streaming(chat(say('Fine.')))
 const only = (event) => streaming({ events: [event] })

@@ -23,6 +23,8 @@ export class Ending {
   kind
   /** @type {Failure | undefined} From an error field. */
   failure
+  /** Whether the reply has gone on since that error. */
+  hasGoneOn = false
   /** @type {Failure | undefined} From something that may be only a remark. It counts if the reply is not whole. */
   suspectedFailure
   strayText = ''
@@ -44,6 +46,7 @@ export class Ending {
     if (isReply) this.hasReplyBegun = true
     // The reply has gone on, so that was only a remark.
     if (isReply && !reason) this.suspectedFailure = undefined
+    if (isReply && !reason && this.failure) this.hasGoneOn = true
 
     // An error after the reply's end is about something else, such as the connection.
     const { kind } = this
@@ -74,7 +77,8 @@ export class Ending {
 
   /** @returns {Failure | undefined} The failure that the vendor itself reported. */
   reportedFailure() {
-    if (this.failure) return this.failure
+    const hasRecovered = this.hasGoneOn && this.kind === 'whole'
+    if (this.failure && !hasRecovered) return this.failure
     const isExplained = this.kind !== undefined && this.kind !== 'server' && this.kind !== 'vendor'
     if (isExplained) return undefined
     // A JSON error in place of events. Google sends it in an array.

@@ -14,6 +14,9 @@ export { anthropic, chat, google } from './formats.js'
 /** @typedef {import('./formats.js').Format} Format */
 /** @typedef {(source: any, ...rest: any[]) => AsyncIterable<Chunk>} Parser */
 
+/** As DSH itself ends a stream that throws after a cancel. */
+const CANCELLED = { kind: 'aborted', failure: { code: 'ABORTED', message: 'The reply was cancelled.' } }
+
 const toData = (/** @type {unknown} */ event) => JSON.stringify(event)
 
 /**
@@ -74,8 +77,8 @@ async function takesAsEnd(parseText, format, event) {
 }
 
 /**
- * A failure is never thrown once the reply has begun. Subscriptions would rest the account for that, or try again
- * inside the same reply, and DSH would then run the calls of both attempts.
+ * Nothing is thrown once the reply has begun, not even a cancel. Subscriptions would rest the account for that, or
+ * try again inside the same reply, and DSH would then run the calls of both attempts.
  * @param {Parser} parse
  * @param {Format} format
  * @returns {Parser}
@@ -110,10 +113,10 @@ export function isolateStream(parse, format) {
         yield recorded({ ...chunk, reason })
       }
     } catch (error) {
-      const failure = (reply.hasContent || rewriter?.hasReadText()) && failureOfThrow(error, signal)
-      if (!failure) throw error
+      if (!reply.hasContent && !rewriter?.hasReadText()) throw error
+      const failure = failureOfThrow(error, signal)
       // A vendor may say what is wrong, and then hang up.
-      yield recorded({ type: 'finish', reason: reasonFor(ending.failure ?? failure, reply.hasAnswer) })
+      yield recorded({ type: 'finish', reason: failure ? reasonFor(ending.failure ?? failure, reply.hasAnswer) : CANCELLED })
     } finally {
       release?.()
     }
