@@ -48,7 +48,10 @@ var HostError = class extends Error {
 };
 function whyCallFailed(error) {
   if (error instanceof HostError) return "failed";
-  return /HTTP 40[45]$/.test(String(error)) ? "absent" : "unreachable";
+  const status = /HTTP (\d+)$/.exec(String(error))?.[1];
+  if (status === "404" || status === "405") return "absent";
+  const isFromProxy = status === "502" || status === "503" || status === "504";
+  return status && !isFromProxy ? "failed" : "unreachable";
 }
 var CHAT_ROWS = "conversation.chat.node";
 var COMPOSER_DOCK = "conversation.input.dock";
@@ -86,10 +89,6 @@ function defineRow(ctx, { kind, on, id: idOf, view }, then) {
   };
   define(ctx, definition, { [on]: match }, then);
 }
-async function imageUrl(_ctx, props, attachment) {
-  return props.loadImage(attachment);
-}
-var composerField = (within) => within.querySelector("[data-composer-card] [contenteditable=true]");
 
 // plugin/client/recall/hidden-rows.js
 var MARKER = "channel-guard-recall";
@@ -180,8 +179,8 @@ function channelRouter(openAll = false) {
     const kind = kindOf(chunk);
     const isStart = chunk.type === "block-start";
     const channels = channelsByIndex.get(from) ?? [];
-    const known2 = kind ? channels.find((channel2) => channel2.kind === kind) : channels[0];
-    if (known2) return isStart && known2.isOpenedByUs ? [] : [moved(chunk, known2)];
+    const known3 = kind ? channels.find((channel2) => channel2.kind === kind) : channels[0];
+    if (known3) return isStart && known3.isOpenedByUs ? [] : [moved(chunk, known3)];
     if (!kind) return [chunk];
     const index = usedIndexes.has(from) ? nextFreeIndex : from;
     const channel = { kind, index, isOpenedByUs: !isStart && (openAll || index !== from) };
@@ -294,9 +293,9 @@ function swallowedCalls(stored, chunks) {
     if (!kind) continue;
     if (!firstKindAt.has(chunk.index)) firstKindAt.set(chunk.index, kind);
     if (kind !== "tool-call" || !isProseType(firstKindAt.get(chunk.index))) continue;
-    const known2 = dropped.get(chunk.index);
+    const known3 = dropped.get(chunk.index);
     const { id, name } = chunk.block ?? chunk;
-    dropped.set(chunk.index, { id: known2?.id || id, name: known2?.name || name });
+    dropped.set(chunk.index, { id: known3?.id || id, name: known3?.name || name });
   }
   const wasStored = (id) => stored.some((block) => block.type === "tool-call" && block.id === id);
   return [...dropped.values()].filter(({ id }) => !wasStored(id)).map(({ name }) => name ?? "");
@@ -369,6 +368,10 @@ var CONTROLS = (
 );
 var hasControls = CONTROLS.every((name) => primitives[name]);
 var chatDefinitions = (ctx) => ctx.get("uiConversation")?.events;
+var EDIT_COMPONENTS = (
+  /** @type {const} */
+  ["FileTypeIcon", "fileSizeText", "ReferenceChip"]
+);
 var NEEDS = [
   ...service("connection", ["rpc"], [...RECALL, "status"]),
   ...service("locale", ["register", "bind"], EVERYTHING),
@@ -406,7 +409,10 @@ var NEEDS = [
   ...service("sessions", ["binding"], ["recall-earlier-turns"]),
   ...service("sessions", ["list"], ["recall-open-copy"]),
   ...service("uiWorkspace", ["openSession"], ["recall-open-copy"]),
-  { name: "commandUi.live", features: ["recall-command-check"], isMet: (ctx) => ctx.get("commandUi")?.live?.contributions }
+  { name: "commandUi.directory", features: ["recall-command-check"], isMet: (ctx) => ctx.get("commandUi")?.directory?.resolve },
+  ...service("fileUpload", ["upload"], ["recall-edit"]),
+  ...service("uiConversation", ["imageUrl"], ["recall-edit"]),
+  ...EDIT_COMPONENTS.map((name) => component(name, ["recall-edit"]))
 ];
 function isMet(ctx, need) {
   try {
@@ -847,7 +853,7 @@ var COUNTS = (
 );
 function wordState(state, t) {
   const { families } = state;
-  const shared = families[0]?.reasons.filter((reason) => families.every(({ reasons }) => reasons.includes(reason))) ?? [];
+  const shared2 = families[0]?.reasons.filter((reason) => families.every(({ reasons }) => reasons.includes(reason))) ?? [];
   return {
     headline: t(`protection.${state.protection}`),
     versions: versionsOf(state, t),
@@ -857,9 +863,9 @@ function wordState(state, t) {
       name: t(`family.${family}`),
       state: state2,
       label: t(`familyState.${state2}`),
-      why: explain(reasons.filter((reason) => !shared.includes(reason)), t)
+      why: explain(reasons.filter((reason) => !shared2.includes(reason)), t)
     })),
-    whyForAll: explain(shared, t)
+    whyForAll: explain(shared2, t)
   };
 }
 var wordActivity = (activity, t) => COUNTS.filter((name) => activity[name] > 0).map((name) => ({ name: t(`session.${name}`), count: activity[name] }));
@@ -1386,10 +1392,7 @@ function addGuard(ctx) {
   addCommand(ctx, status);
 }
 
-// plugin/client/edit/style.css
-var style_default2 = "/* Where a draft is offered */\n\n.dcg-draft { display: flex; justify-content: flex-end; gap: 8px; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 20px; }\n.dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; margin: 0; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n\n/* The dialog */\n\n.dcg-body textarea {\n  box-sizing: border-box;\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  outline: none;\n  background: none;\n  color: inherit;\n  font: inherit;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-pictures { display: flex; flex-wrap: wrap; gap: 10px; }\n.dcg-picture { position: relative; scroll-margin: 6px; }\n.dcg-picture > :first-child, .dcg-add {\n  display: grid;\n  place-items: center;\n  box-sizing: border-box;\n  width: 64px;\n  height: 64px;\n  overflow: hidden;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 14px;\n  font-size: 11px;\n  line-height: 14px;\n  object-fit: cover;\n  overflow-wrap: anywhere;\n}\n.dcg-picture.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }\n.dcg-picture span { padding: 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-picture button {\n  position: absolute;\n  top: -5px;\n  right: -5px;\n  display: grid;\n  place-items: center;\n  width: 20px;\n  height: 20px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-picture .dcg-icon { width: 12px; height: 12px; stroke-width: 1.8; }\n";
-
-// plugin/client/recall/chat-watcher.js
+// plugin/client/edit/offers.js
 var import_react8 = require("react");
 
 // plugin/recall/placeholder.js
@@ -1399,108 +1402,22 @@ function isPlaceholder(event) {
   return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
 }
 
-// plugin/client/recall/chat-watcher.js
-function addChatWatcher(ctx, recall) {
-  const Entry = (chat) => (0, import_react8.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat });
-  ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry));
-}
-function ChatWatcher({ recall, chat }) {
-  const { sessionId } = chat;
-  const view = chat.useProjection(RECALLS);
-  const lastRecall = view?.recalls.at(-1)?.seq;
-  const isAvailable = recall.useAvailable();
-  const isRunning = chat.useSession((session) => session.running);
-  const isOpen = chat.useSession((session) => session.openState === "open");
-  const latestMessageKey = chat.useChat(({ order, nodes }) => order.findLast((key) => nodes.get(key)?.kind === "user"));
-  (0, import_react8.useEffect)(() => {
-    if (!isAvailable || !isOpen) return;
-    if (lastRecall !== void 0) recall.overviews.refresh(sessionId);
-    recall.saver.settleSession(sessionId);
-  }, [isAvailable, isOpen, isRunning, lastRecall, latestMessageKey]);
-  (0, import_react8.useEffect)(() => {
-    if (isOpen && view && lastRecall !== void 0) closeRecalledPanels(recall.ctx.get("sidebarRight"), sessionId, view);
-  }, [isOpen, lastRecall]);
-  return null;
-}
-function closeRecalledPanels(sidebar, sessionId, { recalls, plans }) {
-  for (const { id, contentId } of sidebar?.tabsIn?.(sessionId) ?? []) {
-    const [, kind, owner, name] = /^dsh-resource:\/\/(plan|changes-review\/session)\/([^/]+)\/([^/]+)/.exec(contentId) ?? [];
-    if (owner !== encodeURIComponent(sessionId)) continue;
-    const shownSeq = kind === "plan" ? plans[decodeURIComponent(name)] : Number(name);
-    if (recalls.some(({ start, seq }) => shownSeq >= start && shownSeq < seq)) sidebar.closeIn(sessionId, id);
-  }
-}
-
-// plugin/client/recall/dialogs.js
-var import_react19 = require("react");
-
-// plugin/client/recall/dialog.js
-var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react9 = require("react");
-function useWindowEvent(type, listener) {
-  (0, import_react9.useEffect)(() => {
-    addEventListener(type, listener, true);
-    return () => removeEventListener(type, listener, true);
-  });
-}
-function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
-  const body = (0, import_react9.useRef)(
-    /** @type {HTMLDivElement | null} */
-    null
-  );
-  const frame = () => body.current?.closest("[role=dialog]");
-  (0, import_react9.useEffect)(() => {
-    const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
-    if (!hasFocus) frame()?.querySelector("[data-modal-autofocus]")?.focus();
-  });
-  useWindowEvent("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (confirm && !confirm.disabled) confirm.onPress();
-  });
-  useWindowEvent("click", (event) => {
-    const isOutside = !frame()?.contains(
-      /** @type {Node} */
-      event.target
-    );
-    if (event.detail > 1 && isOutside) event.stopPropagation();
-  });
-  const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
-  return (0, import_react9.createElement)(import_dsh_client_ui_primitives5.Modal, {
-    open: true,
-    title,
-    closeLabel: t("close"),
-    className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
-    contentClassName: "dcg-scroll",
-    onClose,
-    footer: (0, import_react9.createElement)(
-      "div",
-      { className: "dcg-footer" },
-      status,
-      (0, import_react9.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
-      confirm && (0, import_react9.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
-    )
-  }, (0, import_react9.createElement)("div", { className: "dcg-body", ref: body }, children));
-}
-
-// plugin/client/edit/edit-dialog.js
-var import_react16 = require("react");
-
-// plugin/client/recall/confirmation.js
-var import_react11 = require("react");
-
 // plugin/client/edit/strings.js
 var en2 = {
   draftKept: "You have an unsent edit.",
+  draftBeingSaved: "Your edit is being saved.",
   openDraft: "Open the draft",
   closeAndKeep: "Keep the draft",
+  discard: "Discard the draft",
+  draft: "Unsent edit",
+  stranded: "The message that you were editing is no longer in the conversation. Copy what you need, and send it from the composer.",
+  stillSaving: "DSH has not answered your save yet. It may still go through, and cannot be cancelled.",
   resend: "Save and resend",
   text: "Message",
   image: "Image",
-  addImages: "Add images",
-  removeImage: "Remove {name}",
-  alsoKept: "Also kept: {names}",
+  addFiles: "Add images or files",
+  remove: "Remove {name}",
+  mentions: "Sessions sent with it:",
   "origin.unsent": "The old turns were removed, but DSH did not send your edit. Here it is, to send again.",
   "origin.laterChanges": "Your edit was sent as it stood when you saved. What you changed after that was not. Save again to replace it.",
   editWorked: "Your edit was sent, once. Only DSH’s answer was lost.",
@@ -1508,34 +1425,40 @@ var en2 = {
   draftOfRecalled: "You had an unsent edit of a recalled message.",
   saving: "Saving…",
   "problem.notSaved": "Your edit did not reach DSH, and nothing was removed. Save it again.",
+  "problem.saveFailed": "Your edit was not saved, and nothing was removed: {reason}",
   "problem.editQueued": "The old turns are removed, and your edit is waiting in DSH’s queue. The draft is kept until it is sent.",
   "problem.archived": "This session is archived. Bring it back before you resend.",
-  "problem.empty": "Write something or add an image.",
+  "problem.empty": "Write something, or add an image or a file.",
   "problem.command": "/{name} is a command, and an edit cannot run it. Recall this message, then type the command in the composer.",
   "problem.badReference": "“{reference}” does not name a session that DSH can read. Remove or correct it.",
+  "problem.tooManyMentions": "Take off a mention of another session. DSH says: {reason}",
   "problem.noModel": "The session’s model is not available. Pick another. DSH says: {reason}",
   "problem.noVision": "{model} does not accept images. Remove them, or pick another model.",
   "problem.tooManyImages": "A message can have at most {limit} images. Remove some.",
   "problem.imagesTooLarge": "The images of a message can total at most {limit}. Remove some.",
-  "problem.imageType": "{name} is not a kind of image that DSH takes ({mediaTypes}). Remove it.",
   "problem.imageTooLarge": "{name} is larger than {limit}. Remove it, or add a smaller one.",
   "problem.imageTooWide": "{name} has a side of more than {limit} pixels. Remove it, or add a smaller one.",
   "problem.imageTooManyPixels": "{name} has more than {limit} pixels. Remove it, or add a smaller one.",
   "problem.imageMismatch": "{name} is not the kind of image that its name says. Remove it, or correct its extension and add it again.",
   "problem.badImage": "{name} is damaged, or is not an image. Remove it.",
-  "problem.unreadableImage": "{name} cannot be read. Remove it and add it again.",
-  "problem.imageNotKept": "The browser did not keep {name} with the draft. Remove it and add it again."
+  "problem.unreadable": "{name} cannot be read: it is a folder, or the browser did not keep it. Remove it, and add the file again.",
+  "problem.notStored": "DSH no longer has {name} for this message. Remove it and add it again."
 };
 var zh2 = {
   draftKept: "有一份未发送的修改。",
+  draftBeingSaved: "你的修改正在保存。",
   openDraft: "打开草稿",
   closeAndKeep: "保留草稿",
+  discard: "丢弃草稿",
+  draft: "未发送的修改",
+  stranded: "你编辑的那条消息已不在对话中。请复制需要的内容，再从输入框发送。",
+  stillSaving: "DSH 还没有回应你的保存。它仍可能生效，且无法取消。",
   resend: "保存并重发",
   text: "消息",
   image: "图片",
-  addImages: "添加图片",
-  removeImage: "移除 {name}",
-  alsoKept: "一并保留：{names}",
+  addFiles: "添加图片或文件",
+  remove: "移除 {name}",
+  mentions: "一并发送的会话：",
   "origin.unsent": "原来的对话已移除，但 DSH 没有发出你的修改。草稿如下，可以再次发送。",
   "origin.laterChanges": "已发出的是你点击保存时的内容，之后的改动尚未发送。再次保存即可替换它。",
   editWorked: "你的修改其实已经发出（仅一次），只是没有收到 DSH 的回应。",
@@ -1543,23 +1466,24 @@ var zh2 = {
   draftOfRecalled: "一条已撤回的消息还有未发送的修改。",
   saving: "正在保存…",
   "problem.notSaved": "你的修改没有送达 DSH，也没有移除任何内容。请再次保存。",
+  "problem.saveFailed": "你的修改没有保存，也没有移除任何内容：{reason}",
   "problem.editQueued": "原来的对话已移除，你的修改正在 DSH 的队列中等待。发出之前草稿会一直保留。",
   "problem.archived": "此会话已归档，请先取消归档再重发。",
-  "problem.empty": "请输入文字或添加图片。",
+  "problem.empty": "请输入文字，或添加图片或文件。",
   "problem.command": "/{name} 是一条命令，编辑时无法执行。请先撤回这条消息，再在输入框中输入该命令。",
   "problem.badReference": "“{reference}”不是 DSH 能读取的会话，请删除或更正它。",
+  "problem.tooManyMentions": "请去掉一个引用的会话。DSH 的说明：{reason}",
   "problem.noModel": "此会话的模型不可用，请换一个模型。DSH 的说明：{reason}",
   "problem.noVision": "{model} 不支持图片。请移除图片或换一个模型。",
   "problem.tooManyImages": "一条消息最多包含 {limit} 张图片，请移除一些。",
   "problem.imagesTooLarge": "一条消息的图片总大小不能超过 {limit}，请移除一些。",
-  "problem.imageType": "DSH 不支持 {name} 的格式（仅支持 {mediaTypes}），请移除它。",
   "problem.imageTooLarge": "{name} 超过了 {limit}。请移除它，或换一张更小的图片。",
   "problem.imageTooWide": "{name} 的边长超过了 {limit} 像素。请移除它，或换一张更小的图片。",
   "problem.imageTooManyPixels": "{name} 的像素总数超过了 {limit}。请移除它，或换一张更小的图片。",
   "problem.imageMismatch": "{name} 的实际格式与扩展名不符。请移除它，或改正扩展名后重新添加。",
   "problem.badImage": "{name} 已损坏或不是图片，请移除它。",
-  "problem.unreadableImage": "无法读取 {name}。请移除后重新添加。",
-  "problem.imageNotKept": "浏览器没有随草稿保留 {name}。请移除后重新添加。"
+  "problem.unreadable": "无法读取 {name}：它是文件夹，或浏览器没有保留它。请移除后重新添加文件。",
+  "problem.notStored": "DSH 已找不到这条消息的 {name}。请移除后重新添加。"
 };
 
 // plugin/client/recall/strings.js
@@ -1579,7 +1503,6 @@ var en3 = {
   summarizedTitle: "This message is in a summary",
   summarizedAdvice: "It cannot be edited or recalled here. To go on without it, open a copy of this session that ends just before it.",
   branchBefore: "Open a copy without it",
-  listSeparator: ", ",
   labelled: "{what}: {label}",
   recallWorked: "The recall did go through. Only DSH’s answer was lost.",
   // What a recall will do
@@ -1657,7 +1580,6 @@ var zh3 = {
   summarizedTitle: "这条消息已压缩进摘要",
   summarizedAdvice: "它无法在这里编辑或撤回。若要去掉它再继续，可以打开此会话到这条消息之前为止的副本。",
   branchBefore: "打开不含它的副本",
-  listSeparator: "、",
   labelled: "{what}：{label}",
   recallWorked: "撤回其实已经成功，只是没有收到 DSH 的回应。",
   // What a recall will do
@@ -1721,13 +1643,299 @@ var zh3 = {
   "problem.unsupported": "此版本的 DSH 缺少撤回所需的功能。输入 /channel-guard 可查看详情。"
 };
 
+// plugin/client/edit/draft-files.js
+var DATABASE = "dsh-channel-guard.draft-files";
+var FILES = "files";
+var resultOf = (request) => new Promise((resolve, reject) => {
+  request.onsuccess = () => resolve(request.result);
+  request.onerror = () => reject(request.error);
+});
+var database;
+function openDatabase() {
+  const request = indexedDB.open(DATABASE, 1);
+  request.onupgradeneeded = () => request.result.createObjectStore(FILES);
+  return resultOf(request);
+}
+async function withFiles(mode, makeRequest) {
+  try {
+    database ??= openDatabase();
+    return await resultOf(makeRequest((await database).transaction(FILES, mode).objectStore(FILES)));
+  } catch {
+    return void 0;
+  }
+}
+var known2 = /* @__PURE__ */ new Map();
+function storeFile(key, picked) {
+  const copying = new Response(picked.stream()).blob().then((bytes) => new File([bytes], picked.name, { type: picked.type }), () => void 0);
+  known2.set(key, copying);
+  copying.then((file) => file && known2.has(key) && withFiles("readwrite", (files) => files.put(file, key)));
+}
+async function readFile(key) {
+  if (known2.has(key)) return known2.get(key);
+  const file = await withFiles("readonly", (files) => files.get(key));
+  if (file) known2.set(key, Promise.resolve(file));
+  return file;
+}
+function deleteFile(key) {
+  known2.delete(key);
+  withFiles("readwrite", (files) => files.delete(key));
+}
+
+// plugin/recall/text.js
+var textOf = (content) => content.flatMap(({ type, text }) => type === "text" ? text : []).join("\n");
+
+// plugin/client/edit/drafts.js
+var KEY_PREFIX = "dsh-channel-guard.draft.2:";
+var keyOf = ({ sessionId, messageId }) => `${KEY_PREFIX}${messageId}:${sessionId}`;
+var randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16).padStart(8, "0")).join("-");
+var draftOf = (content) => ({
+  text: textOf(content),
+  items: content.flatMap(({ type, attachment }, at) => attachment ? { key: `kept-${at}`, type, name: attachment.name ?? "", bytes: attachment.bytes, attachment } : []),
+  removedMentions: []
+});
+var versionOf = ({ text, items, removedMentions }) => JSON.stringify([text.trim(), items.map(({ key }) => key), removedMentions]);
+function createDrafts(ctx, isBeingEdited) {
+  const store = createStore(new Map(storedUnder(KEY_PREFIX).filter(([key, entry]) => isWhole(key, entry))));
+  const entries = () => [...store.get().values()];
+  function setInMemory(key, entry) {
+    const next = new Map(store.get());
+    if (entry) next.set(key, entry);
+    else next.delete(key);
+    store.set(next);
+  }
+  const addedKeys = () => entries().flatMap(({ draft }) => draft.items).flatMap(({ key, attachment }) => attachment ? [] : key);
+  function set({ sessionId, messageId }, draft) {
+    const place = { sessionId, messageId };
+    const before = addedKeys();
+    setInMemory(keyOf(place), draft && { place, draft });
+    const after = new Set(addedKeys());
+    for (const key of before) if (!after.has(key)) deleteFile(key);
+    try {
+      if (draft) localStorage.setItem(keyOf(place), JSON.stringify({ place, draft }));
+      else localStorage.removeItem(keyOf(place));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+  function followOtherTab({ key, newValue }) {
+    if (!key?.startsWith(KEY_PREFIX)) return;
+    const entry = parse(newValue);
+    const known3 = store.get().get(key);
+    if (isWhole(key, entry)) setInMemory(key, entry);
+    else if (known3 && !isBeingEdited(known3.place)) setInMemory(key, void 0);
+  }
+  ctx.effect(() => {
+    addEventListener("storage", followOtherTab);
+    return () => removeEventListener("storage", followOtherTab);
+  });
+  return {
+    subscribe: store.subscribe,
+    /** @type {(place: Place) => Draft | undefined} */
+    get: (place) => store.get().get(keyOf(place))?.draft,
+    set,
+    /** @param {Place} place */
+    discard: (place) => set(place, void 0),
+    /** @param {string} sessionId */
+    entriesIn: (sessionId) => entries().filter(({ place }) => place.sessionId === sessionId)
+  };
+}
+function isWhole(key, entry) {
+  const { text, items, removedMentions } = entry?.draft ?? {};
+  return typeof text === "string" && Array.isArray(items) && Array.isArray(removedMentions) && keyOf(entry.place ?? {}) === key;
+}
+function parse(json) {
+  try {
+    return JSON.parse(String(json));
+  } catch {
+    return void 0;
+  }
+}
+function storedUnder(prefix) {
+  try {
+    return Object.keys(localStorage).filter((key) => key.startsWith(prefix)).map((key) => [key, parse(localStorage.getItem(key))]);
+  } catch {
+    return [];
+  }
+}
+
+// plugin/client/edit/old-drafts.js
+var oldDraftsIn = (sessionId) => storedUnder("dsh-channel-guard.draft.1:").filter(([, entry]) => {
+  const { text, pictures, attempts } = entry?.draft ?? {};
+  return entry?.place?.sessionId === sessionId && typeof text === "string" && Array.isArray(pictures) && Array.isArray(attempts);
+});
+async function migrateDrafts({ ask, drafts }, sessionId) {
+  const old = oldDraftsIn(sessionId);
+  if (old.length === 0) return;
+  const { problem, messages } = await ask({ action: "findDrafted", sessionId, seqs: old.map(([, { place }]) => place.seq) });
+  if (problem) return;
+  for (const [at, [key, entry]] of old.entries()) {
+    const draft = await converted(entry.draft, messages[at]?.content ?? []);
+    if (localStorage.getItem(key) === null) continue;
+    const found = messages[at] && { sessionId, messageId: messages[at].id };
+    const other = found && drafts.get(found);
+    const isFree = found && (!other || versionOf(other) === versionOf(draft));
+    if (drafts.set(isFree ? found : { sessionId, messageId: `was-${entry.place.seq}` }, draft)) localStorage.removeItem(key);
+  }
+}
+async function converted({ text, pictures, attempts, origin }, content) {
+  const images = await Promise.all(pictures.map(async ({ key, name, attachment }) => ({ key, type: "image", name, attachment, bytes: attachment?.bytes ?? (await readFile(key))?.size ?? 0 })));
+  const files = draftOf(content).items.filter(({ type }) => type !== "image");
+  const draft = { text, items: [...images, ...files], removedMentions: [], origin };
+  const attempt = attempts.at(-1);
+  const isAsSaved = attempt?.version === JSON.stringify([text.trim(), pictures.map(({ key }) => key)]);
+  return { ...draft, attempt: attempt && { requestId: attempt.requestId, version: isAsSaved ? versionOf(draft) : "" } };
+}
+
+// plugin/client/edit/offers.js
+var Offer = ({ t, className, text, onOpen }) => (0, import_react8.createElement)("p", { className }, text, (0, import_react8.createElement)("button", { type: "button", className: "dcg-link", onClick: onOpen }, t("openDraft")));
+function KeptDraft({ recall: { t, drafts }, row, onOpen }) {
+  const key = (0, import_react8.useSyncExternalStore)(drafts.subscribe, () => {
+    const draft = drafts.get({ sessionId: row.sessionId, messageId: row.node.id });
+    return draft && (draft.attempt ? "draftBeingSaved" : "draftKept");
+  });
+  return key && (0, import_react8.createElement)(Offer, { t, className: "dcg-draft", text: t(key), onOpen });
+}
+function addOffers(ctx, recall) {
+  const Entry = (chat) => recall.useAvailable() && (0, import_react8.createElement)(DraftsWithoutMessage, { key: chat.sessionId, recall, chat });
+  ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: "channel-guard.edit", locale: NAMESPACE2 }, Entry));
+}
+function DraftsWithoutMessage({ recall, chat }) {
+  const { t, drafts, dialog } = recall;
+  const { sessionId } = chat;
+  const { gone, unsent } = useDraftFacts(recall, chat);
+  const stranded = (0, import_react8.useSyncExternalStore)(drafts.subscribe, () => gone.find((messageId) => {
+    const draft = drafts.get({ sessionId, messageId });
+    return draft && !draft.attempt;
+  }));
+  const offer = (text, open) => (0, import_react8.createElement)(Offer, { t, className: "dcg-unsent", text, onOpen: (event) => dialog.set({ ...open, sessionId, opener: event.currentTarget }) });
+  if (unsent) return offer(t("unsent"), { kind: "edit", ...unsent });
+  return stranded && offer(t("draftOfRecalled"), { kind: "stranded", messageId: stranded, seq: -1, content: [] });
+}
+function useDraftFacts(recall, chat) {
+  const { ask, drafts, saver } = recall;
+  const { sessionId } = chat;
+  const [facts, setFacts] = (0, import_react8.useState)(
+    /** @type {DraftFacts} */
+    { gone: [] }
+  );
+  const places = () => drafts.entriesIn(sessionId).map(({ place }) => place);
+  const isOpen = chat.useSession((session) => session.openState === "open");
+  (0, import_react8.useEffect)(() => {
+    if (isOpen) migrateDrafts(recall, sessionId);
+  }, [isOpen]);
+  const drafted = (0, import_react8.useSyncExternalStore)(drafts.subscribe, () => places().map(({ messageId }) => messageId).join());
+  const lastRecall = chat.useProjection(RECALLS, (view) => view?.recalls.at(-1)?.seq);
+  const lastRow = chat.useChat(({ order }) => order.at(-1));
+  const isRunning = chat.useSession((session) => session.running);
+  (0, import_react8.useEffect)(() => {
+    if (!isOpen || !drafted && lastRecall === void 0) return;
+    const stop = new AbortController();
+    const { signal } = stop;
+    ask({ action: "draftFacts", sessionId, messageIds: places().map(({ messageId }) => messageId) }, signal).then(({ problem, gone, unsent }) => {
+      if (problem) return;
+      setFacts({ gone, unsent });
+      for (const place of places()) saver.settle(place, { withdraw: gone.includes(place.messageId), signal });
+    });
+    return () => stop.abort();
+  }, [isOpen, drafted, lastRecall, isRunning || lastRow]);
+  return facts;
+}
+
+// plugin/client/edit/style.css
+var style_default2 = "/* Where a draft is offered */\n\n.dcg-draft, .dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; font-size: var(--dsh-content-font-size-secondary); line-height: 1.6; }\n.dcg-draft { justify-content: flex-end; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-unsent { align-self: center; margin: 0 16px; padding: 4px 12px; border: 1px solid var(--dsw-alias-state-warn-label); border-radius: var(--dsw-radius-lg); background: var(--dsw-specific-input-major); color: var(--dsw-alias-label-primary); }\n\n/* The dialog */\n\n.dcg-body textarea, .dcg-tile > :first-child, .dcg-add { box-sizing: border-box; border: 1px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-lg); background: none; }\n.dcg-body textarea {\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  outline: none;\n  color: inherit;\n  font: inherit;\n  font-size: var(--dsh-content-font-size);\n  line-height: 1.6;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-mentions, .dcg-attachments { display: flex; flex-wrap: wrap; align-items: center; gap: 10px; min-width: 0; overflow-wrap: anywhere; }\n.dcg-mentions :not(:checked) + span { opacity: 0.5; }\n\n.dcg-tile { position: relative; max-width: 100%; scroll-margin: 6px; }\n.dcg-tile img, .dcg-add { display: grid; place-items: center; width: 64px; height: 64px; object-fit: cover; }\n.dcg-tile.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }\n.dcg-file { display: grid; grid-template-columns: auto 1fr; align-content: center; align-items: center; column-gap: 10px; width: 200px; max-width: 100%; height: 64px; padding: 0 26px 0 12px; }\n.dcg-file > :first-child { grid-row: span 2; }\n.dcg-file > span { overflow: hidden; font-weight: 500; text-overflow: ellipsis; white-space: nowrap; }\n.dcg-file > small { color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 15px; }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-tile > button {\n  position: absolute;\n  top: 4px;\n  right: 4px;\n  display: grid;\n  place-items: center;\n  width: 18px;\n  height: 18px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-tile .dcg-icon { width: 10px; height: 10px; }\n";
+
+// plugin/client/recall/chat-watcher.js
+var import_react9 = require("react");
+function addChatWatcher(ctx, recall) {
+  const Entry = (chat) => (0, import_react9.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat });
+  ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry));
+}
+function ChatWatcher({ recall, chat }) {
+  const { sessionId } = chat;
+  const view = chat.useProjection(RECALLS);
+  const lastRecall = view?.recalls.at(-1)?.seq;
+  const isOpen = chat.useSession((session) => session.openState === "open");
+  (0, import_react9.useEffect)(() => {
+    if (isOpen && view && lastRecall !== void 0) closeRecalledPanels(recall.ctx.get("sidebarRight"), sessionId, view);
+  }, [isOpen, lastRecall]);
+  return null;
+}
+function closeRecalledPanels(sidebar, sessionId, { recalls, plans }) {
+  for (const { id, contentId } of sidebar?.tabsIn?.(sessionId) ?? []) {
+    const [, kind, owner, name] = /^dsh-resource:\/\/(plan|changes-review\/session)\/([^/]+)\/([^/]+)/.exec(contentId) ?? [];
+    if (owner !== encodeURIComponent(sessionId)) continue;
+    const shownSeq = kind === "plan" ? plans[decodeURIComponent(name)] : Number(name);
+    if (recalls.some(({ start, seq }) => shownSeq >= start && shownSeq < seq)) sidebar.closeIn(sessionId, id);
+  }
+}
+
+// plugin/client/recall/dialogs.js
+var import_react21 = require("react");
+
+// plugin/client/recall/dialog.js
+var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react10 = require("react");
+function useWindowEvent(type, listener) {
+  (0, import_react10.useEffect)(() => {
+    addEventListener(type, listener, true);
+    return () => removeEventListener(type, listener, true);
+  });
+}
+function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
+  const body = (0, import_react10.useRef)(
+    /** @type {HTMLDivElement | null} */
+    null
+  );
+  const frame = () => body.current?.closest("[role=dialog]");
+  (0, import_react10.useEffect)(() => {
+    const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
+    if (!hasFocus) frame()?.querySelector("[data-modal-autofocus]")?.focus();
+  });
+  useWindowEvent("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (confirm && !confirm.disabled) confirm.onPress();
+  });
+  useWindowEvent("click", (event) => {
+    const isOutside = !frame()?.contains(
+      /** @type {Node} */
+      event.target
+    );
+    if (event.detail > 1 && isOutside) event.stopPropagation();
+  });
+  const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
+  return (0, import_react10.createElement)(import_dsh_client_ui_primitives5.Modal, {
+    open: true,
+    title,
+    closeLabel: t("close"),
+    className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
+    contentClassName: "dcg-scroll",
+    onClose,
+    footer: (0, import_react10.createElement)(
+      "div",
+      { className: "dcg-footer" },
+      status,
+      (0, import_react10.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
+      confirm && (0, import_react10.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
+    )
+  }, (0, import_react10.createElement)("div", { className: "dcg-body", ref: body }, children));
+}
+
+// plugin/client/edit/edit-dialog.js
+var import_react18 = require("react");
+
+// plugin/client/recall/confirmation.js
+var import_react12 = require("react");
+
 // plugin/client/recall/problems.js
 var SENTENCES = en3;
 var CALL_FAILURES = /* @__PURE__ */ new Set(["failed", "absent", "unreachable"]);
 var LIMITS_IN_BYTES = /* @__PURE__ */ new Set(["imagesTooLarge", "imageTooLarge"]);
 var isRefusal = ({ code }) => !CALL_FAILURES.has(code);
 function wordProblem(t, problem) {
-  const { code, name, limit, mediaTypes, reference } = problem;
+  const { code, name, limit } = problem;
   const key = (
     /** @type {keyof typeof en} */
     `problem.${code}`
@@ -1736,25 +1944,23 @@ function wordProblem(t, problem) {
   return t(key, {
     ...problem,
     name: name || t("image"),
-    reference: reference || "dsh-session:",
-    limit: LIMITS_IN_BYTES.has(code) ? `${Number((limit / 2 ** 20).toFixed(1))} MiB` : limit?.toLocaleString("en"),
-    mediaTypes: mediaTypes?.map((type) => type.replace("image/", "").toUpperCase()).join(t("listSeparator"))
+    limit: LIMITS_IN_BYTES.has(code) ? `${Number((limit / 2 ** 20).toFixed(1))} MiB` : limit?.toLocaleString("en")
   });
 }
 
 // plugin/client/recall/task.js
-var import_react10 = require("react");
+var import_react11 = require("react");
 var SLOW_MS = 8e3;
 function useTask() {
-  const [state, setState] = (0, import_react10.useState)(
+  const [state, setState] = (0, import_react11.useState)(
     /** @type {{activity?: Activity, isSlow?: boolean, problem?: Problem}} */
     {}
   );
-  const latest = (0, import_react10.useRef)(
+  const latest = (0, import_react11.useRef)(
     /** @type {AbortController | undefined} */
     void 0
   );
-  (0, import_react10.useEffect)(() => {
+  (0, import_react11.useEffect)(() => {
     if (!state.activity || state.isSlow) return;
     const timer = setTimeout(() => setState({ ...state, isSlow: true }), SLOW_MS);
     return () => clearTimeout(timer);
@@ -1784,11 +1990,11 @@ function useTask() {
 var FINAL = /* @__PURE__ */ new Set(["recalled", "compacted", "format", "unsupported"]);
 function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, activity, send }) {
   const task = useTask();
-  const [preview, setPreview] = (0, import_react11.useState)(
+  const [preview, setPreview] = (0, import_react12.useState)(
     /** @type {Preview | undefined} */
     void 0
   );
-  const [keepRunning, setKeepRunning] = (0, import_react11.useState)(false);
+  const [keepRunning, setKeepRunning] = (0, import_react12.useState)(false);
   const lastSeenSeq = useLastSeenSeq(ctx, sessionId);
   const loadPreview = () => task.run("counting", async (signal) => {
     const { problem, ...fresh } = await ask({ action: "preview", sessionId, seq }, signal);
@@ -1798,7 +2004,7 @@ function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, activity,
     );
     return problem;
   });
-  (0, import_react11.useEffect)(() => void loadPreview(), []);
+  (0, import_react12.useEffect)(() => void loadPreview(), []);
   const submit = ({ revision }) => task.run(activity, async (signal) => {
     const problem = await send({ revision, keepRunning }, signal);
     if (problem?.code === "busy" && ctx.get("uiSession")?.sessionStatus?.getSnapshot().get(sessionId)?.pendingInteraction) return { code: "awaitsAnswer" };
@@ -1826,33 +2032,33 @@ function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, activity,
 }
 function useLastSeenSeq(ctx, sessionId) {
   const feed = ctx.get("sessions")?.binding?.(sessionId)?.eventSource;
-  return (0, import_react11.useSyncExternalStore)((listener) => feed?.subscribe(listener) ?? (() => {
+  return (0, import_react12.useSyncExternalStore)((listener) => feed?.subscribe(listener) ?? (() => {
   }), () => feed?.getSnapshot().entries.at(-1)?.event.seq ?? Infinity);
 }
 
 // plugin/client/recall/consequences.js
 var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react12 = require("react");
+var import_react13 = require("react");
 function Consequences({ t, preview, isBehind, keepRunning, setKeepRunning }) {
-  const list = (heading, lines, className) => lines.length > 0 && (0, import_react12.createElement)(
+  const list = (heading, lines, className) => lines.length > 0 && (0, import_react13.createElement)(
     "div",
     { className },
-    (0, import_react12.createElement)("p", null, heading),
-    (0, import_react12.createElement)("ul", null, lines.map((line, at) => (0, import_react12.createElement)("li", { key: at }, line)))
+    (0, import_react13.createElement)("p", null, heading),
+    (0, import_react13.createElement)("ul", null, lines.map((line, at) => (0, import_react13.createElement)("li", { key: at }, line)))
   );
-  const stopRunning = (0, import_react12.createElement)(import_dsh_client_ui_primitives6.Checkbox, { label: t("stopRunning"), checked: !keepRunning, onChange: (checked) => setKeepRunning(!checked) });
-  return (0, import_react12.createElement)(
+  const stopRunning = (0, import_react13.createElement)(import_dsh_client_ui_primitives6.Checkbox, { label: t("stopRunning"), checked: !keepRunning, onChange: (checked) => setKeepRunning(!checked) });
+  return (0, import_react13.createElement)(
     "div",
     { className: "dcg-consequences", "aria-live": "polite" },
-    isBehind && (0, import_react12.createElement)("p", { className: "dcg-callout" }, t("behind", { text: shorten(preview?.last?.text ?? "") })),
-    (0, import_react12.createElement)(
+    isBehind && (0, import_react13.createElement)("p", { className: "dcg-callout" }, t("behind", { text: shorten(preview?.last?.text ?? "") })),
+    (0, import_react13.createElement)(
       "div",
       null,
-      preview && (0, import_react12.createElement)("p", null, wordExtent(t, preview.turns)),
-      (0, import_react12.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
+      preview && (0, import_react13.createElement)("p", null, wordExtent(t, preview.turns)),
+      (0, import_react13.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
     ),
     preview && list(stopRunning, preview.running.map((it) => wordOutlasting(t, it))),
-    keepRunning && (0, import_react12.createElement)("p", { className: "dcg-callout" }, t("keepsRunning")),
+    keepRunning && (0, import_react13.createElement)("p", { className: "dcg-callout" }, t("keepsRunning")),
     preview && list(t("outlasts"), preview.outlasts.map((it) => wordOutlasting(t, it)), "dcg-outlasts"),
     preview && list(t("reverts"), preview.reverts.map((it) => wordRevert(t, it)))
   );
@@ -1891,273 +2097,147 @@ function wordRevert(t, { kind, active, count, objective, path }) {
   }
 }
 
-// plugin/recall/text.js
-var textOf = (content) => content.flatMap(({ type, text }) => type === "text" ? text : []).join("\n");
-
-// plugin/client/edit/draft-files.js
-var DATABASE = "dsh-channel-guard.draft-files";
-var FILES = "files";
-var resultOf = (request) => new Promise((resolve, reject) => {
-  request.onsuccess = () => resolve(request.result);
-  request.onerror = () => reject(request.error);
-});
-var database;
-function openDatabase() {
-  const request = indexedDB.open(DATABASE, 1);
-  request.onupgradeneeded = () => request.result.createObjectStore(FILES);
-  return resultOf(request);
-}
-async function withFiles(mode, makeRequest) {
-  try {
-    database ??= openDatabase();
-    return await resultOf(makeRequest((await database).transaction(FILES, mode).objectStore(FILES)));
-  } catch {
-    return void 0;
+// plugin/client/recall/status.js
+var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react14 = require("react");
+function Status({ t, task, problem: other }) {
+  if (task.activity) {
+    return (0, import_react14.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, (0, import_react14.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }), t(task.isSlow ? "slow" : task.activity));
   }
-}
-var storeFile = (key, file) => withFiles("readwrite", (files) => files.put(file, key));
-var readFile = (key) => withFiles("readonly", (files) => files.get(key));
-var deleteFile = (key) => withFiles("readwrite", (files) => files.delete(key));
-
-// plugin/client/edit/drafts.js
-var KEY_PREFIX = "dsh-channel-guard.draft.1:";
-var keyOf = ({ sessionId, seq }) => `${KEY_PREFIX}${seq}:${sessionId}`;
-var randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(16).padStart(8, "0")).join("-");
-var draftOf = (content) => ({
-  text: textOf(content),
-  pictures: content.filter(({ type }) => type === "image").map(({ attachment }, at) => ({ key: String(at), name: attachment.name ?? "", attachment })),
-  attempts: []
-});
-var versionOf = ({ text, pictures }) => JSON.stringify([text.trim(), pictures.map(({ key }) => key)]);
-var isUnread = ({ attachment, file }) => !attachment && file === void 0;
-function createDrafts(ctx, isBeingEdited) {
-  const store = createStore(readStored());
-  const get = (place) => store.get().get(keyOf(place))?.draft;
-  function setInMemory(key, entry) {
-    const entries = new Map(store.get());
-    if (entry) entries.set(key, entry);
-    else entries.delete(key);
-    store.set(entries);
-  }
-  function addedPictures() {
-    const pictures = [...store.get().values()].flatMap(({ draft }) => draft.pictures);
-    return new Map(pictures.filter(({ attachment }) => !attachment).map((picture) => [picture.key, picture]));
-  }
-  function put({ sessionId, seq }, draft) {
-    const place = { sessionId, seq };
-    const entry = draft && { place, draft };
-    const before = addedPictures();
-    setInMemory(keyOf(place), entry);
-    writeStored(keyOf(place), entry);
-    const after = addedPictures();
-    for (const [key, { file }] of after) if (file && !before.has(key)) storeFile(key, file);
-    for (const key of before.keys()) if (!after.has(key)) deleteFile(key);
-  }
-  async function readFiles(place) {
-    for (const { key } of get(place)?.pictures.filter(isUnread) ?? []) {
-      const file = await readFile(key) ?? null;
-      const draft = get(place);
-      if (!draft) return;
-      const pictures = draft.pictures.map((picture) => picture.key === key ? { ...picture, file } : picture);
-      setInMemory(keyOf(place), { place, draft: { ...draft, pictures } });
-    }
-  }
-  function followOtherTab({ key, newValue }) {
-    if (!key?.startsWith(KEY_PREFIX)) return;
-    const entry = parseEntry(key, newValue);
-    const known2 = store.get().get(key);
-    if (!entry && known2 && isBeingEdited(known2.place)) return;
-    const added = addedPictures();
-    if (entry) entry.draft.pictures = entry.draft.pictures.map((picture) => added.get(picture.key) ?? picture);
-    setInMemory(key, entry);
-  }
-  ctx.effect(() => {
-    addEventListener("storage", followOtherTab);
-    return () => removeEventListener("storage", followOtherTab);
-  });
-  return {
-    subscribe: store.subscribe,
-    get,
-    /** @type {(place: Place, draft: Draft) => void} */
-    set: put,
-    /** @param {Place} place */
-    discard: (place) => put(place, void 0),
-    readFiles,
-    /** @param {string} sessionId */
-    placesIn: (sessionId) => [...store.get().values()].map(({ place }) => place).filter((place) => place.sessionId === sessionId)
-  };
-}
-function writeStored(key, entry) {
-  try {
-    if (entry) localStorage.setItem(key, JSON.stringify(entry, (name, value) => name === "file" ? void 0 : value));
-    else localStorage.removeItem(key);
-  } catch {
-  }
-}
-function parseEntry(key, json) {
-  try {
-    const entry = JSON.parse(String(json));
-    const { text, pictures, attempts } = entry.draft;
-    const isWhole = keyOf(entry.place) === key && typeof text === "string" && Array.isArray(pictures) && Array.isArray(attempts);
-    return isWhole ? entry : void 0;
-  } catch {
-    return void 0;
-  }
-}
-function readStored() {
-  const entries = /* @__PURE__ */ new Map();
-  try {
-    for (const key of Object.keys(localStorage).filter((name) => name.startsWith(KEY_PREFIX))) {
-      const entry = parseEntry(key, localStorage.getItem(key));
-      if (entry) entries.set(key, entry);
-    }
-  } catch {
-  }
-  return entries;
+  const problem = task.problem ?? other;
+  return problem && (0, import_react14.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
 }
 
-// plugin/client/edit/picture-problems.js
-var import_react13 = require("react");
+// plugin/client/edit/attachment-problems.js
+var import_react15 = require("react");
 
 // plugin/recall/image-limits.js
-function imageRefusal(images, { mediaTypes, maxImageBytes, maxImagesPerMessage, maxMessageImageBytes }) {
-  const added = images.filter(({ mediaType }) => mediaType !== void 0);
-  for (const [index, { name = "", bytes, mediaType = "" }] of added.entries()) {
-    if (!mediaTypes.includes(mediaType)) return { code: "imageType", index, name, mediaTypes };
-    if (bytes > maxImageBytes) return { code: "imageTooLarge", index, name, limit: maxImageBytes };
-  }
-  if (images.length > maxImagesPerMessage) return { code: "tooManyImages", limit: maxImagesPerMessage };
-  const totalBytes = images.reduce((sum, { bytes }) => sum + bytes, 0);
-  if (totalBytes > maxMessageImageBytes) return { code: "imagesTooLarge", limit: maxMessageImageBytes };
+var sizeRefusal = (bytes, { maxImageBytes }) => bytes > maxImageBytes ? { code: "imageTooLarge", limit: maxImageBytes } : void 0;
+function totalRefusal(sizes, { maxImagesPerMessage, maxMessageImageBytes }) {
+  if (sizes.length > maxImagesPerMessage) return { code: "tooManyImages", limit: maxImagesPerMessage };
+  if (sizes.reduce((sum, bytes) => sum + bytes, 0) > maxMessageImageBytes) return { code: "imagesTooLarge", limit: maxMessageImageBytes };
 }
 
-// plugin/client/edit/saving.js
-var uploadOf = (file) => new Promise((resolve, reject) => {
+// plugin/client/edit/mentions.js
+var atSigns = (text) => [...text.matchAll(/@/g)].map(({ index }) => index);
+function keptMentions({ text, removedMentions }, original) {
+  const pairs = atSigns(original.text).flatMap((was) => {
+    const mention = original.mentions.find(({ at }) => at === was);
+    const lookalike = original.mentions.find(({ label }) => original.text.startsWith(`@${label}`, was));
+    if (!lookalike) return [];
+    const shown = mention ? `@${mention.label}` : original.text.slice(was, was + lookalike.label.length + 2).trimEnd();
+    const hasBecomeAddress = (at) => /\w/.test(text.charAt(at - 1)) && !/\w/.test(original.text.charAt(was - 1));
+    return atSigns(text).filter((at) => text.startsWith(shown, at) && !hasBecomeAddress(at)).map((at) => ({ was, at, mention, end: at + shown.length, likeness: shared(original.text, was, text, at, 1) + shared(original.text, was, text, at, -1) }));
+  });
+  const taken = [];
+  for (const pair of pairs.sort((a, b) => b.likeness - a.likeness)) {
+    if (taken.every(({ was, at, end }) => was !== pair.was && (pair.end <= at || pair.at >= end))) taken.push(pair);
+  }
+  return taken.flatMap(({ mention, at }) => mention && !removedMentions.includes(mention.written) ? { ...mention, at } : []).sort((a, b) => a.at - b.at);
+}
+function shared(a, inA, b, inB, step) {
+  let count = 0;
+  while (a[inA + count * step] !== void 0 && a[inA + count * step] === b[inB + count * step]) count++;
+  return count;
+}
+var withMentions = (draft, original) => keptMentions(draft, original).reduceRight((text, { written, label, at }) => text.slice(0, at) + written + text.slice(at + label.length + 1), draft.text);
+
+// plugin/client/edit/prompt.js
+async function promptOf(ctx, sessionId, draft, original, signal) {
+  try {
+    const command = await commandIn(ctx, sessionId, draft.text, signal);
+    if (command) return { problem: { code: "command", name: command } };
+    const attachments = [];
+    for (const [index, item] of draft.items.entries()) {
+      const part = await partOf(ctx, sessionId, item, signal);
+      if (!part) return { problem: { code: "unreadable", index, name: item.name } };
+      attachments.push(part);
+    }
+    return { fields: { text: withMentions(draft, original), attachments, timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone } };
+  } catch (error) {
+    return { problem: { code: "saveFailed", reason: (
+      /** @type {Error} */
+      error.message
+    ) } };
+  }
+}
+async function commandIn(ctx, sessionId, text, signal) {
+  const [, name, words] = /^\/(\S+)(.*)$/s.exec(text.trim()) ?? [];
+  const commands = ctx.get("commandUi");
+  if (!name || !commands) return void 0;
+  if (commands.live.contributions.get(name)?.available({ sessionId })) return words ? void 0 : name;
+  await commands.directory.ensureReady(sessionId, signal);
+  const command = commands.directory.resolve(sessionId, name);
+  return command && (!words || command.input !== void 0) ? name : void 0;
+}
+async function partOf(ctx, sessionId, { key, type, name, attachment }, signal) {
+  if (attachment) return { type, attachment };
+  const file = await readFile(key);
+  if (!file) return void 0;
+  if (type === "image") {
+    const data = await base64Of(file);
+    return data === void 0 ? void 0 : { type, mediaType: file.type, data, name: name || void 0 };
+  }
+  const upload = await ctx.get("fileUpload").upload(sessionId, file, name || void 0, signal);
+  if (!upload.ok) throw new Error(`${name}: ${upload.error.message}`);
+  return { type, name, receiptId: upload.value.receiptId };
+}
+var base64Of = (file) => new Promise((resolve) => {
   const reader = new FileReader();
-  reader.onload = () => resolve({ data: String(reader.result).replace(/^[^,]*,?/, ""), mediaType: file.type, name: file.name });
-  reader.onerror = () => reject(new Error(file.name));
+  reader.onloadend = () => resolve(reader.error ? void 0 : String(reader.result).replace(/^[^,]*,?/, ""));
   reader.readAsDataURL(file);
 });
-function createSaver({ ask, drafts, dialog, isBeingEdited }) {
-  const awaited = /* @__PURE__ */ new Set();
-  function changeAttempts(place, change) {
-    const draft = drafts.get(place);
-    if (draft) drafts.set(place, { ...draft, attempts: change(draft.attempts) });
-  }
-  function conclude(place, attempt, outcome, wasInDoubt) {
-    if (outcome.state === "queued") return { state: "queued" };
-    const draft = drafts.get(place);
-    if (!draft?.attempts.some(({ requestId }) => requestId === attempt.requestId)) return { state: "concluded" };
-    const open = isBeingEdited(place) && dialog.get();
-    const wasSent = outcome.state === "sent";
-    if (wasSent && versionOf(draft) === attempt.version) {
-      drafts.discard(place);
-      if (open) dialog.set({ ...open, kind: wasInDoubt ? "editWorked" : "done" });
-      return { state: "concluded" };
-    }
-    const seq = wasSent ? outcome.messageSeq : outcome.seq;
-    drafts.set({ ...place, seq }, { ...draft, attempts: [], origin: wasSent ? "laterChanges" : "unsent" });
-    if (seq !== place.seq) drafts.discard(place);
-    if (open) dialog.set({ ...open, seq });
-    return { state: "concluded" };
-  }
-  async function settle(place, { wasInDoubt = true, signal } = {}) {
-    for (const attempt of drafts.get(place)?.attempts ?? []) {
-      const { problem, ...outcome } = await ask({ action: "outcome", sessionId: place.sessionId, requestId: attempt.requestId }, signal);
-      if (problem) return { problem };
-      if (outcome.state !== "none") return conclude(place, attempt, outcome, wasInDoubt);
-    }
-    return {};
-  }
-  async function save(place, draft, terms, signal) {
-    drafts.set(place, draft);
-    const earlier = await settle(place, { signal });
-    if (earlier.state || earlier.problem) return earlier;
-    let uploads;
-    try {
-      uploads = await Promise.all(draft.pictures.flatMap(({ file }) => file ? uploadOf(file) : []));
-    } catch (error) {
-      return { problem: { code: "unreadableImage", name: (
-        /** @type {Error} */
-        error.message
-      ) } };
-    }
-    if (!drafts.get(place)) return {};
-    const version = versionOf(draft);
-    const attempt = draft.attempts.find((it) => it.version === version) ?? { requestId: randomId(), version };
-    const { requestId } = attempt;
-    const others = (attempts) => attempts.filter((it) => it.requestId !== requestId);
-    changeAttempts(place, (attempts) => [...others(attempts), attempt]);
-    const keep = draft.pictures.flatMap(({ attachment }) => attachment?.attachmentId ?? []);
-    awaited.add(requestId);
-    const { problem, ...outcome } = await ask({ action: "edit", ...place, ...terms, requestId, text: draft.text, keep, uploads }, signal);
-    awaited.delete(requestId);
-    if (!problem) return conclude(place, attempt, outcome, Boolean(outcome.repeated));
-    if (!isRefusal(problem)) return { problem };
-    changeAttempts(place, others);
-    const late = await settle(place, { signal });
-    return late.state ? late : { problem };
-  }
-  function settleSession(sessionId) {
-    for (const place of drafts.placesIn(sessionId)) {
-      const isAwaited = drafts.get(place)?.attempts.some(({ requestId }) => awaited.has(requestId));
-      if (!isAwaited) settle(place);
-    }
-  }
-  return { save, settle, settleSession };
-}
 
-// plugin/client/edit/picture-problems.js
-var measure = ({ name, file, attachment }) => file ? { name, bytes: file.size, mediaType: file.type } : { name, bytes: attachment?.bytes ?? 0 };
-function usePictureProblems({ ask }, sessionId, pictures, preview) {
-  const [refusals, setRefusals] = (0, import_react13.useState)(
+// plugin/client/edit/attachment-problems.js
+function useAttachmentProblems({ ctx, ask }, sessionId, items, limits) {
+  const [problems, setProblems] = (0, import_react15.useState)(
     /** @type {Record<string, Problem | undefined>} */
     {}
   );
-  const limits = preview?.imageLimits;
-  function problemOf(picture) {
-    const { key, name, file } = picture;
-    if (file === null) return { code: "imageNotKept", name };
-    if (!file) return void 0;
-    return refusals[key] ?? (limits && imageRefusal([measure(picture)], limits));
+  const note = ({ key, name }, problem) => setProblems((known3) => ({ ...known3, [key]: { ...problem, name } }));
+  async function check(item) {
+    if (!await readFile(item.key)) return note(item, { code: "unreadable" });
+    if (item.type !== "image" || !limits) return;
+    const tooLarge = sizeRefusal(item.bytes, limits);
+    if (tooLarge) return note(item, tooLarge);
+    const { problem } = await ask({ action: "checkImages", sessionId, attachments: [await partOf(ctx, sessionId, item)] });
+    if (problem && (problem.index !== void 0 || problem.code === "noVision")) note(item, problem);
   }
-  const noteRefusal = ({ key }, refusal) => setRefusals((known2) => ({ ...known2, [key]: refusal }));
-  const ofTheWhole = limits && imageRefusal(pictures.map(measure), limits);
-  const checked = (0, import_react13.useRef)(/* @__PURE__ */ new Set());
-  const queue = (0, import_react13.useRef)(Promise.resolve());
-  (0, import_react13.useEffect)(() => {
-    if (!limits || ofTheWhole) return;
-    for (const picture of pictures) {
-      const { key, file } = picture;
-      if (!file || checked.current.has(key)) continue;
-      checked.current.add(key);
-      queue.current = queue.current.then(async () => {
-        const upload = await uploadOf(file).catch(() => void 0);
-        if (!upload) return noteRefusal(picture, { code: "unreadableImage", name: file.name });
-        const { problem } = await ask({ action: "checkImages", sessionId, uploads: [upload] });
-        if (problem && (problem.index !== void 0 || problem.code === "noVision")) noteRefusal(picture, problem);
-      });
+  const checked = (0, import_react15.useRef)(/* @__PURE__ */ new Set());
+  const queue = (0, import_react15.useRef)(Promise.resolve());
+  (0, import_react15.useEffect)(() => {
+    if (!limits) return;
+    for (const item of items.filter(({ key, attachment }) => !attachment && !checked.current.has(key))) {
+      checked.current.add(item.key);
+      queue.current = queue.current.then(() => check(item));
     }
-  }, [pictures, limits]);
+  }, [items, limits]);
+  const imageSizes = items.filter(({ type }) => type === "image").map(({ bytes }) => bytes);
   return {
     /** @type {Problem | undefined} */
-    first: pictures.map(problemOf).find(Boolean) ?? ofTheWhole,
-    /** @param {Picture} picture */
-    has: (picture) => problemOf(picture) !== void 0,
-    /** Notes the host's refusal of a picture. */
-    noteRefusal
+    first: items.map(({ key }) => problems[key]).find(Boolean) ?? (limits && totalRefusal(imageSizes, limits)),
+    /** @param {Item} item */
+    has: ({ key }) => problems[key] !== void 0,
+    note
   };
 }
 
-// plugin/client/edit/pictures.js
-var import_react14 = require("react");
-function Pictures({ recall, row, pictures, isRefused, onChange }) {
+// plugin/client/edit/attachments.js
+var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react16 = require("react");
+var IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp", "image/gif"];
+function takeIn(file) {
+  const key = randomId();
+  storeFile(key, file);
+  return { key, type: IMAGE_TYPES.includes(file.type) ? "image" : "file", name: file.name, bytes: file.size };
+}
+function Attachments({ recall, sessionId, items, isRefused, onChange }) {
   const { t } = recall;
-  const picker = (0, import_react14.useRef)(
+  const picker = (0, import_react16.useRef)(
     /** @type {HTMLInputElement | null} */
     null
   );
-  const add = (files) => onChange([...pictures, ...[...files].map((file) => ({ key: randomId(), name: file.name, file }))]);
+  const add = (files) => onChange([...items, ...[...files].map(takeIn)]);
   function onDrag(event) {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
@@ -2174,22 +2254,25 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
     event.stopPropagation();
     if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
   });
-  return (0, import_react14.createElement)(
+  return (0, import_react16.createElement)(
     "div",
-    { className: "dcg-pictures" },
-    pictures.map((picture) => (0, import_react14.createElement)(Thumbnail, {
-      key: picture.key,
+    { className: "dcg-attachments" },
+    items.map((item) => (0, import_react16.createElement)(Tile, {
+      key: item.key,
       recall,
-      row,
-      picture,
-      isRefused: isRefused(picture),
-      onRemove: () => onChange(pictures.filter((other) => other !== picture))
+      sessionId,
+      item,
+      isRefused: Boolean(isRefused?.(item)),
+      onRemove: () => onChange(items.filter((other) => other !== item))
     })),
-    (0, import_react14.createElement)("button", { type: "button", className: "dcg-add", title: t("addImages"), "aria-label": t("addImages"), onClick: () => picker.current?.click() }, icon("add")),
-    (0, import_react14.createElement)("input", {
+    (0, import_react16.createElement)(
+      "button",
+      { type: "button", className: "dcg-add", title: t("addFiles"), "aria-label": t("addFiles"), onClick: () => picker.current?.click() },
+      icon("add")
+    ),
+    (0, import_react16.createElement)("input", {
       ref: picker,
       type: "file",
-      accept: "image/*",
       multiple: true,
       hidden: true,
       onChange: ({ target }) => {
@@ -2199,149 +2282,173 @@ function Pictures({ recall, row, pictures, isRefused, onChange }) {
     })
   );
 }
-function Thumbnail({ recall: { ctx, t }, row, picture, isRefused, onRemove }) {
-  const { attachment, file } = picture;
-  const [src, setSrc] = (0, import_react14.useState)(
+function Tile({ recall: { ctx, t }, sessionId, item, isRefused, onRemove }) {
+  const [src, setSrc] = (0, import_react16.useState)(
     /** @type {string | undefined} */
     void 0
   );
-  (0, import_react14.useEffect)(() => {
-    if (attachment) imageUrl(ctx, row, attachment).then(setSrc, () => {
+  (0, import_react16.useEffect)(() => {
+    if (item.type !== "image") return;
+    if (item.attachment) return void ctx.get("uiConversation").imageUrl(sessionId, item.attachment).then(setSrc, () => {
     });
-    if (!file) return;
-    const url = URL.createObjectURL(file);
-    setSrc(url);
-    return () => URL.revokeObjectURL(url);
-  }, [attachment, file]);
-  const frame = (0, import_react14.useRef)(
+    const url = readFile(item.key).then((file) => file && URL.createObjectURL(file));
+    url.then(setSrc);
+    return () => void url.then((made) => made && URL.revokeObjectURL(made));
+  }, []);
+  const frame = (0, import_react16.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  (0, import_react14.useEffect)(() => {
+  (0, import_react16.useEffect)(() => {
     if (isRefused) frame.current?.scrollIntoView({ block: "nearest" });
   }, [isRefused]);
-  const name = picture.name || t("image");
-  return (0, import_react14.createElement)(
+  const name = item.name || t("image");
+  return (0, import_react16.createElement)(
     "div",
-    { className: isRefused ? "dcg-picture dcg-refused" : "dcg-picture", ref: frame },
-    src ? (0, import_react14.createElement)("img", { src, alt: name, title: name, onError: () => setSrc(void 0) }) : (0, import_react14.createElement)("span", { role: "img", "aria-label": name }, name),
-    (0, import_react14.createElement)("button", { type: "button", "aria-label": t("removeImage", { name }), onClick: onRemove }, icon("close"))
+    { className: isRefused ? "dcg-tile dcg-refused" : "dcg-tile", title: name, ref: frame },
+    src ? (0, import_react16.createElement)("img", { src, alt: name, onError: () => setSrc(void 0) }) : (0, import_react16.createElement)("div", { className: "dcg-file" }, (0, import_react16.createElement)(import_dsh_client_ui_primitives8.FileTypeIcon, { path: name }), (0, import_react16.createElement)("span", null, name), (0, import_react16.createElement)("small", null, (0, import_dsh_client_ui_primitives8.fileSizeText)(item.bytes))),
+    (0, import_react16.createElement)("button", { type: "button", "aria-label": t("remove", { name }), onClick: onRemove }, icon("close"))
   );
 }
 
-// plugin/client/recall/status.js
-var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react15 = require("react");
-function Status({ t, task, problem: other }) {
-  if (task.activity) {
-    return (0, import_react15.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, (0, import_react15.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }), t(task.isSlow ? "slow" : task.activity));
+// plugin/client/edit/mention-list.js
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react17 = require("react");
+function MentionList({ t, draft, original, onChange }) {
+  const sends = (it, { written }) => keptMentions(it, original).some((kept) => kept.written === written);
+  function toggle(mention) {
+    if (sends(draft, mention)) return onChange({ removedMentions: [...draft.removedMentions, mention.written] });
+    const removedMentions = draft.removedMentions.filter((written) => written !== mention.written);
+    const isInText = sends({ ...draft, removedMentions }, mention);
+    onChange({ removedMentions, text: isInText ? draft.text : `${draft.text.trimEnd()} @${mention.label}` });
   }
-  const problem = task.problem ?? other;
-  return problem && (0, import_react15.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
+  const distinct = [...new Map(original.mentions.map((mention) => [mention.written, mention])).values()];
+  return distinct.length > 0 && (0, import_react17.createElement)(
+    "div",
+    { className: "dcg-mentions", role: "group", "aria-label": t("mentions") },
+    (0, import_react17.createElement)("span", { className: "dcg-note" }, t("mentions")),
+    distinct.map((mention) => (0, import_react17.createElement)(import_dsh_client_ui_primitives9.Checkbox, {
+      key: mention.written,
+      checked: sends(draft, mention),
+      onChange: () => toggle(mention),
+      label: (0, import_react17.createElement)(import_dsh_client_ui_primitives9.ReferenceChip, { appearance: "session", label: mention.label })
+    }))
+  );
 }
 
 // plugin/client/edit/edit-dialog.js
-var ABOUT_THE_DRAFT = /* @__PURE__ */ new Set(["empty", "command", "badReference", "noVision", "tooManyImages", "imagesTooLarge", "unreadableImage"]);
+var ABOUT_THE_DRAFT = /* @__PURE__ */ new Set(["empty", "command", "badReference", "tooManyMentions", "noVision", "tooManyImages", "imagesTooLarge", "saveFailed"]);
 var SETTLE_PAUSE_MS = 1e3;
 function EditDialog({ recall, open, onClose }) {
-  const { ctx, t, drafts, saver } = recall;
-  const { sessionId, seq, content, row } = open;
-  const place = (0, import_react16.useMemo)(() => ({ sessionId, seq }), [sessionId, seq]);
-  const original = (0, import_react16.useMemo)(() => draftOf(content), [content]);
-  const draft = (0, import_react16.useSyncExternalStore)(drafts.subscribe, () => drafts.get(place)) ?? original;
-  const isReadingFiles = draft.pictures.some(isUnread);
-  (0, import_react16.useEffect)(() => {
-    if (isReadingFiles) drafts.readFiles(place);
-  }, [isReadingFiles, draft.pictures]);
-  const confirmation = useConfirmation(recall, place, {
+  const { t, drafts, saver } = recall;
+  const { sessionId, seq } = open;
+  const { draft, original, update, discardAndClose } = useDraft({ recall, open, onClose });
+  const { attempt } = draft;
+  const confirmation = useConfirmation(recall, open, {
     label: t("resend"),
     activity: "saving",
-    /** @returns {Promise<Problem | undefined>} */
+    /** @returns {Promise<import('../recall/problems.js').Problem | undefined>} */
     async send(terms, signal) {
-      const command = pageCommandIn(ctx, draft.text);
-      if (command) return { code: "command", name: command };
-      const { state, problem } = await saver.save(place, draft, terms, signal);
-      if (state === "queued") return { code: "editQueued" };
+      const problem = preview && await saver.save(open, draft, { terms: { seq, ...terms }, original: preview.wording, signal });
       if (problem?.index === void 0) return problem;
-      pictureProblems.noteRefusal(draft.pictures.filter(({ file }) => file)[problem.index], problem);
+      itemProblems.note(draft.items[problem.index], problem);
     }
   });
-  const { task, preview, confirm, mayTakeEffect } = confirmation;
-  const pictureProblems = usePictureProblems(recall, sessionId, draft.pictures, preview);
-  const isQueued = useSettling(saver, place, draft, confirmation);
+  const { task, preview, confirm, isInDoubt } = confirmation;
+  const itemProblems = useAttachmentProblems(recall, sessionId, draft.items, preview?.imageLimits);
+  useSettling(saver, open, attempt, confirmation);
   function change(changes) {
-    drafts.set(place, { ...drafts.get(place) ?? original, ...changes });
+    update(changes);
     if (task.problem && ABOUT_THE_DRAFT.has(task.problem.code)) task.setProblem(void 0);
   }
   function keepAndClose() {
-    const hasNothingNew = versionOf(draft) === versionOf(original) && draft.attempts.length === 0 && !draft.origin;
-    if (hasNothingNew) drafts.discard(place);
+    const hasNothingNew = versionOf(draft) === versionOf(original) && !attempt && !draft.origin;
+    if (hasNothingNew) drafts.discard(open);
     onClose();
   }
-  function discardAndClose() {
-    drafts.discard(place);
-    onClose();
-  }
-  const field = (0, import_react16.useRef)(
-    /** @type {HTMLTextAreaElement | null} */
-    null
-  );
-  (0, import_react16.useEffect)(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), []);
-  const picturesForbidSaving = preview !== void 0 && (isReadingFiles || pictureProblems.first !== void 0);
-  const otherBlocks = content.filter(({ type }) => type !== "text" && type !== "image");
-  const otherNames = otherBlocks.map(({ type, attachment }) => attachment?.name ?? type);
-  return (0, import_react16.createElement)(
+  const isUnexplained = attempt && !attempt.isQueued && task.activity !== "saving" && !isInDoubt;
+  const callout = isUnexplained ? "stillSaving" : draft.origin && /** @type {const} */
+  `origin.${draft.origin}`;
+  const isForbidden = preview !== void 0 && (attempt?.isQueued || itemProblems.first !== void 0);
+  return (0, import_react18.createElement)(
     Dialog,
     {
       t,
       title: t("edit"),
       hasFields: true,
-      status: (0, import_react16.createElement)(Status, { t, task, problem: pictureProblems.first }),
-      cancel: mayTakeEffect || isQueued ? { label: t("closeAndKeep"), onPress: keepAndClose } : { label: t("cancel"), onPress: discardAndClose },
-      confirm: { ...confirm, disabled: confirm.disabled || isQueued || picturesForbidSaving },
+      status: (0, import_react18.createElement)(Status, { t, task: attempt?.isQueued ? { ...task, problem: { code: "editQueued" } } : task, problem: itemProblems.first }),
+      cancel: attempt ? { label: t("closeAndKeep"), onPress: keepAndClose } : { label: t("cancel"), onPress: discardAndClose },
+      confirm: { ...confirm, disabled: confirm.disabled || isForbidden },
       onClose: keepAndClose
     },
-    draft.origin && (0, import_react16.createElement)("p", { className: "dcg-callout", role: "status" }, t(`origin.${draft.origin}`)),
-    (0, import_react16.createElement)(Consequences, confirmation.consequences),
-    (0, import_react16.createElement)("textarea", {
-      ref: field,
-      value: draft.text,
-      "aria-label": t("text"),
-      "data-modal-autofocus": "",
-      onChange: (event) => change({ text: event.target.value })
-    }),
-    (0, import_react16.createElement)(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
-    otherNames.length > 0 && (0, import_react16.createElement)("p", { className: "dcg-note" }, t("alsoKept", { names: otherNames.join(t("listSeparator")) }))
+    callout && (0, import_react18.createElement)("p", { className: "dcg-callout", role: "status" }, t(callout)),
+    (0, import_react18.createElement)(Consequences, confirmation.consequences),
+    (0, import_react18.createElement)(TextField, { t, text: draft.text, onChange: change }),
+    preview && (0, import_react18.createElement)(MentionList, { t, draft, original: preview.wording, onChange: change }),
+    (0, import_react18.createElement)(Attachments, { recall, sessionId, items: draft.items, isRefused: itemProblems.has, onChange: (items) => change({ items }) })
   );
 }
-function useSettling(saver, place, draft, { task, isInDoubt }) {
-  const [unanswered2, setUnanswered] = (0, import_react16.useState)(0);
-  const isQueued = task.problem?.code === "editQueued";
-  const shouldAsk = draft.attempts.length > 0 && !task.activity;
-  (0, import_react16.useEffect)(() => {
+function StrandedDialog({ recall, open, onClose }) {
+  const { t } = recall;
+  const { draft, update, discardAndClose } = useDraft({ recall, open, onClose });
+  return (0, import_react18.createElement)(
+    Dialog,
+    { t, title: t("draft"), hasFields: true, cancel: { label: t("discard"), onPress: discardAndClose }, onClose },
+    (0, import_react18.createElement)("p", { className: "dcg-callout" }, t("stranded")),
+    (0, import_react18.createElement)(TextField, { t, text: draft.text, onChange: update }),
+    draft.items.length > 0 && (0, import_react18.createElement)(Attachments, { recall, sessionId: open.sessionId, items: draft.items, onChange: (items) => update({ items }) })
+  );
+}
+function useDraft({ recall: { drafts }, open, onClose }) {
+  const original = (0, import_react18.useMemo)(() => draftOf(open.content), [open.content]);
+  return {
+    original,
+    draft: (0, import_react18.useSyncExternalStore)(drafts.subscribe, () => drafts.get(open)) ?? original,
+    update: (changes) => void drafts.set(open, { ...drafts.get(open) ?? original, ...changes }),
+    discardAndClose() {
+      drafts.discard(open);
+      onClose();
+    }
+  };
+}
+function TextField({ t, text, onChange }) {
+  const field = (0, import_react18.useRef)(
+    /** @type {HTMLTextAreaElement | null} */
+    null
+  );
+  (0, import_react18.useEffect)(() => field.current?.setSelectionRange(text.length, text.length), []);
+  return (0, import_react18.createElement)("textarea", {
+    ref: field,
+    value: text,
+    "aria-label": t("text"),
+    "data-modal-autofocus": "",
+    onChange: (event) => onChange({ text: event.target.value })
+  });
+}
+function useSettling(saver, place, attempt, { task, isInDoubt }) {
+  const [rounds, setRounds] = (0, import_react18.useState)(0);
+  const idAtOpening = (0, import_react18.useRef)(attempt?.requestId).current;
+  const shouldAsk = attempt !== void 0 && !task.activity;
+  (0, import_react18.useEffect)(() => {
     if (!shouldAsk) return;
     const stop = new AbortController();
     const timer = setTimeout(async () => {
-      const { state, problem } = await saver.settle(place, { wasInDoubt: !isQueued, signal: stop.signal });
-      if (stop.signal.aborted || state === "concluded") return;
-      if (state === "queued") task.setProblem({ code: "editQueued" });
-      if (state === "queued" || problem) return setUnanswered(unanswered2 + 1);
-      if (isInDoubt) task.setProblem(task.problem?.code === "answerLost" ? { code: "notSaved" } : { code: "failed", ...task.problem, isInDoubt: false });
+      const withdraw = !saver.isUnderWay(attempt) && (isInDoubt || attempt.requestId === idAtOpening);
+      const { state } = await saver.settle(place, { withdraw, signal: stop.signal });
+      if (state === "pending") setRounds(rounds + 1);
+      if (state !== "withdrawn") return;
+      const reason = task.problem?.code === "failed" && task.problem.reason;
+      task.setProblem(reason ? { code: "saveFailed", reason } : { code: "notSaved" });
     }, SETTLE_PAUSE_MS);
     return () => {
       stop.abort();
       clearTimeout(timer);
     };
-  }, [shouldAsk, unanswered2]);
-  return isQueued;
-}
-function pageCommandIn(ctx, text) {
-  const name = /^\/(\S+)$/.exec(text.trim())?.[1];
-  return name && ctx.get("commandUi")?.live?.contributions?.has(name) ? name : void 0;
+  }, [shouldAsk, rounds]);
 }
 
 // plugin/client/recall/open-copy.js
-var import_react17 = require("react");
+var import_react19 = require("react");
 
 // plugin/recall/fork-titles.js
 var COPY_PREFIX = /^(?:(?:Copy|副本) ?(?:(\d+)|[(（][^)）]*[)）])(?:: ?|：|$))+/;
@@ -2353,8 +2460,8 @@ var nextCopyNumber = (titles) => 1 + titles.reduce((highest, title) => Math.max(
 var unanswered = /* @__PURE__ */ new Map();
 function useFork({ ctx, t, ask }, request, onDone) {
   const task = useTask();
-  const isShown = (0, import_react17.useRef)(false);
-  (0, import_react17.useEffect)(() => {
+  const isShown = (0, import_react19.useRef)(false);
+  (0, import_react19.useEffect)(() => {
     isShown.current = true;
     return () => void (isShown.current = false);
   }, []);
@@ -2379,21 +2486,21 @@ function useFork({ ctx, t, ask }, request, onDone) {
 function OpenCopy({ recall, sessionId, seq }) {
   const { t } = recall;
   const { task, start } = useFork(recall, { action: "openCopy", sessionId, seq });
-  return (0, import_react17.createElement)(
-    import_react17.Fragment,
+  return (0, import_react19.createElement)(
+    import_react19.Fragment,
     null,
-    (0, import_react17.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: start }, t("openCopy")),
-    (0, import_react17.createElement)(Status, { t, task })
+    (0, import_react19.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: start }, t("openCopy")),
+    (0, import_react19.createElement)(Status, { t, task })
   );
 }
 function SummarizedDialog({ recall, open: { sessionId, seq }, onClose }) {
   const { t } = recall;
   const { task, start } = useFork(recall, { action: "branchBefore", sessionId, seq }, onClose);
   const confirm = { label: t("branchBefore"), disabled: task.isBusy || task.problem?.code === "first", onPress: start };
-  return (0, import_react17.createElement)(
+  return (0, import_react19.createElement)(
     Dialog,
-    { t, title: t("summarizedTitle"), status: (0, import_react17.createElement)(Status, { t, task }), cancel: { label: t("close"), onPress: onClose }, confirm, onClose },
-    (0, import_react17.createElement)("p", { role: "alert" }, t("summarizedAdvice"))
+    { t, title: t("summarizedTitle"), status: (0, import_react19.createElement)(Status, { t, task }), cancel: { label: t("close"), onPress: onClose }, confirm, onClose },
+    (0, import_react19.createElement)("p", { role: "alert" }, t("summarizedAdvice"))
   );
 }
 function listed(list, sessionId) {
@@ -2409,10 +2516,10 @@ function listed(list, sessionId) {
 }
 
 // plugin/client/recall/recall-dialog.js
-var import_react18 = require("react");
+var import_react20 = require("react");
 function RecallDialog({ recall, open, onClose }) {
   const { t, ask, dialog } = recall;
-  const [requestId] = (0, import_react18.useState)(randomId);
+  const [requestId] = (0, import_react20.useState)(randomId);
   const { task, consequences, confirm, mayTakeEffect } = useConfirmation(recall, open, {
     label: t("recall"),
     activity: "recalling",
@@ -2423,7 +2530,7 @@ function RecallDialog({ recall, open, onClose }) {
     }
   });
   const cancel = { label: t(mayTakeEffect ? "close" : "cancel"), onPress: onClose };
-  return (0, import_react18.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react18.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react18.createElement)(Consequences, consequences));
+  return (0, import_react20.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react20.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react20.createElement)(Consequences, consequences));
 }
 
 // plugin/client/recall/dialogs.js
@@ -2435,70 +2542,42 @@ var reportComposer = missingReporter("recall-focus");
 function addDialogs(ctx, recall) {
   const { t, dialog } = recall;
   function Dialogs() {
-    const open = (0, import_react19.useSyncExternalStore)(dialog.subscribe, dialog.get);
+    const open = (0, import_react21.useSyncExternalStore)(dialog.subscribe, dialog.get);
     const isClosed = open?.kind === "done" || open?.kind === "dismissed";
-    (0, import_react19.useEffect)(() => {
+    (0, import_react21.useEffect)(() => {
       if (!isClosed) return;
-      returnFocus(open);
+      returnFocus(ctx, open);
       dialog.set(null);
     }, [open, isClosed]);
     if (!open || open.kind === "done" || open.kind === "dismissed") return null;
     const followsSuccess = open.kind === "recallWorked" || open.kind === "editWorked";
     const onClose = () => dialog.set({ ...open, kind: followsSuccess ? "done" : "dismissed" });
     const props = { key: `${open.sessionId}:${open.seq}`, recall, open, onClose };
-    if (open.kind === "recall") return (0, import_react19.createElement)(RecallDialog, props);
-    if (open.kind === "edit") return (0, import_react19.createElement)(EditDialog, props);
-    if (open.kind === "summarized") return (0, import_react19.createElement)(SummarizedDialog, props);
-    return (0, import_react19.createElement)(
+    if (open.kind === "recall") return (0, import_react21.createElement)(RecallDialog, props);
+    if (open.kind === "edit") return (0, import_react21.createElement)(EditDialog, props);
+    if (open.kind === "stranded") return (0, import_react21.createElement)(StrandedDialog, props);
+    if (open.kind === "summarized") return (0, import_react21.createElement)(SummarizedDialog, props);
+    return (0, import_react21.createElement)(
       Dialog,
       { t, title: t(NOTICE_TITLES[open.kind]), cancel: { label: t("ok"), onPress: onClose }, onClose },
-      (0, import_react19.createElement)("p", { role: "alert" }, t(open.kind))
+      (0, import_react21.createElement)("p", { role: "alert" }, t(open.kind))
     );
   }
   ctx.slots.inject(OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: "channel-guard.recall", locale: NAMESPACE2 }, Dialogs));
 }
-function returnFocus({ kind, opener }) {
+function returnFocus(ctx, { kind, sessionId, opener }) {
   if (kind === "dismissed") {
     opener.focus();
     if (document.activeElement === opener) return;
   }
-  const field = composerField(opener.closest("[data-conversation-scroll]") ?? document);
-  field?.focus({ preventScroll: true });
-  reportComposer(document.querySelector("[data-composer-card]") ? null : "the attribute data-composer-card");
+  const scope = ctx.get("sessions")?.binding?.(sessionId)?.ctx;
+  const input = scope && ctx.get("conversation")?.input?.for?.(scope);
+  input?.focus?.();
+  if (scope) reportComposer(input?.focus ? null : "conversation.input");
 }
 
 // plugin/client/recall/marker.js
-var import_react21 = require("react");
-
-// plugin/client/edit/offers.js
-var import_react20 = require("react");
-function KeptDraft({ recall: { t, drafts }, row, onOpen }) {
-  const hasDraft = (0, import_react20.useSyncExternalStore)(drafts.subscribe, () => drafts.get({ sessionId: row.sessionId, seq: row.node.data.seq }) !== void 0);
-  return hasDraft && (0, import_react20.createElement)(
-    "p",
-    { className: "dcg-draft" },
-    t("draftKept"),
-    (0, import_react20.createElement)("button", { type: "button", className: "dcg-link", onClick: onOpen }, t("openDraft"))
-  );
-}
-function UnsentEdit({ recall: { t, drafts, dialog, overviews }, row, from }) {
-  const { sessionId } = row;
-  const { to } = row.node.data;
-  const content = overviews.use(sessionId, ({ markers }) => markers.find(({ seq: seq2 }) => seq2 === to)?.unsent?.content);
-  const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0;
-  const seq = (0, import_react20.useSyncExternalStore)(drafts.subscribe, () => {
-    const isOwn = content !== void 0 || drafts.get({ sessionId, seq: to }) !== void 0;
-    return isOwn ? to : drafts.placesIn(sessionId).find(isStranded)?.seq;
-  });
-  if (seq === void 0) return null;
-  const onClick = (event) => dialog.set({ kind: "edit", sessionId, seq, content: content ?? [], row, opener: event.currentTarget });
-  return (0, import_react20.createElement)(
-    "p",
-    { className: "dcg-callout dcg-unsent" },
-    t(seq === to ? "unsent" : "draftOfRecalled"),
-    (0, import_react20.createElement)("button", { type: "button", className: "dcg-link", onClick }, t("openDraft"))
-  );
-}
+var import_react22 = require("react");
 
 // plugin/client/recall/turn-rail.js
 var OUTLINE = "turnOutline";
@@ -2550,7 +2629,7 @@ var markerRow = {
   view: ({ seq, time, surfaceOp }) => ({ anchorSeq: seq, data: { from: surfaceOp.startSeq, to: seq, time } })
 };
 function addMarker(ctx, recall) {
-  const Row = (row) => (0, import_react21.createElement)(Marker, { recall, row });
+  const Row = (row) => (0, import_react22.createElement)(Marker, { recall, row });
   ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row));
   const reportCrash = missingReporter("recall-marker");
   ctx.effect(() => ctx.slots.onEntryError?.((_slot, entry, error) => {
@@ -2565,20 +2644,19 @@ function Marker({ recall, row }) {
   const start = recalled?.start ?? from;
   const isAvailable = recall.useAvailable();
   useEarlierTurn(ctx, row, start);
-  return (0, import_react21.createElement)(
+  return (0, import_react22.createElement)(
     "div",
     { className: "dcg-recalled" },
-    (0, import_react21.createElement)(
+    (0, import_react22.createElement)(
       "div",
       { className: "dcg-marker" },
-      (0, import_react21.createElement)(
+      (0, import_react22.createElement)(
         "div",
         null,
-        (0, import_react21.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
-        isAvailable && canFork(ctx, row.sessionId) && (0, import_react21.createElement)(OpenCopy, { recall, sessionId: row.sessionId, seq })
+        (0, import_react22.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
+        isAvailable && canFork(ctx, row.sessionId) && (0, import_react22.createElement)(OpenCopy, { recall, sessionId: row.sessionId, seq })
       )
-    ),
-    isAvailable && (0, import_react21.createElement)(UnsentEdit, { recall, row, from: start })
+    )
   );
 }
 var isSubagent = (ctx, sessionId) => Boolean(ctx.get("sessions")?.binding?.(sessionId)?.session.getSnapshot?.().subagent);
@@ -2587,8 +2665,8 @@ function useEarlierTurn(ctx, row, start) {
   const isAtTop = row.useChat(({ order }) => order[0] === row.node.key);
   const canLoad = row.useSession((session) => session.openState === "open" && session.hasMore && !session.loadingOlder);
   const target = row.useProjection(OUTLINE, (turns) => turns && (turns.findLast(({ seq }) => seq < start)?.seq ?? 0));
-  const tried = (0, import_react21.useRef)(void 0);
-  (0, import_react21.useEffect)(() => {
+  const tried = (0, import_react22.useRef)(void 0);
+  (0, import_react22.useEffect)(() => {
     if (!isAtTop || !canLoad || tried.current === target || !isSupported(ctx, "recall-earlier-turns")) return;
     tried.current = target;
     ctx.get("sessions").binding(row.sessionId).session.loadThrough(target);
@@ -2605,12 +2683,12 @@ function wordTime(ctx, time) {
 }
 
 // plugin/client/recall/message.js
-var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react23 = require("react");
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react24 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // plugin/client/wrap-renderer.js
-var import_react22 = require("react");
+var import_react23 = require("react");
 var PRIORITY = -7.31;
 function wrapRenderer(ctx, { key, wrap, onProblem }) {
   const { slots } = ctx;
@@ -2685,19 +2763,19 @@ function drawingCopies({ component: component2, children }, copyName) {
   });
   return function WithCopiedSlots(props) {
     const { renderSlot, renderSlotChain } = props;
-    const renderers = (0, import_react22.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
-    return (0, import_react22.createElement)(component2, { ...props, ...renderers });
+    const renderers = (0, import_react23.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
+    return (0, import_react23.createElement)(component2, { ...props, ...renderers });
   };
 }
 function withoutLoops(Wrapper, shadowed) {
-  const Visit = (0, import_react22.createContext)({ rowKey: void 0, returns: 0 });
+  const Visit = (0, import_react23.createContext)({ rowKey: void 0, returns: 0 });
   return function WrappedRow(props) {
     const rowKey = props.node.key;
-    const outer = (0, import_react22.useContext)(Visit);
+    const outer = (0, import_react23.useContext)(Visit);
     const returns = outer.rowKey === rowKey ? outer.returns + 1 : 0;
-    const visit = (0, import_react22.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
+    const visit = (0, import_react23.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
     const Next = returns === 0 ? Wrapper : shadowed()[returns]?.component;
-    return (0, import_react22.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react22.createElement)(Next, props));
+    return (0, import_react23.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react23.createElement)(Next, props));
   };
 }
 
@@ -2705,7 +2783,7 @@ function withoutLoops(Wrapper, shadowed) {
 var reportRow = missingReporter("recall");
 function addMessageButtons(ctx, recall) {
   for (const key of ["user", "steering"]) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react23.createElement)(Message, { recall, row }, (0, import_react23.createElement)(Stock, row)), onProblem: missingReporter("recall") });
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react24.createElement)(Message, { recall, row }, (0, import_react24.createElement)(Stock, row)), onProblem: missingReporter("recall") });
   }
 }
 function Message({ recall, row, children }) {
@@ -2713,16 +2791,16 @@ function Message({ recall, row, children }) {
   const { sessionId } = row;
   const { seq, content } = row.node.data;
   const isSummarized = row.useProjection?.(RECALLS, (view) => view?.summarized.includes(seq));
-  const frame = (0, import_react23.useRef)(
+  const frame = (0, import_react24.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
   const isAvailable = recall.useAvailable();
-  const [seat, setSeat] = (0, import_react23.useState)(
+  const [seat, setSeat] = (0, import_react24.useState)(
     /** @type {HTMLElement | null} */
     null
   );
-  (0, import_react23.useLayoutEffect)(() => {
+  (0, import_react24.useLayoutEffect)(() => {
     if (!isAvailable || !frame.current || !canRecall(ctx, row)) return;
     const element = Object.assign(document.createElement("span"), { className: "dcg-actions" });
     setSeat(element);
@@ -2731,21 +2809,21 @@ function Message({ recall, row, children }) {
       setSeat(null);
     };
   }, [isAvailable]);
-  (0, import_react23.useLayoutEffect)(() => {
+  (0, import_react24.useLayoutEffect)(() => {
     if (isAvailable && seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current);
   });
-  const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, content, row, opener: event.currentTarget });
-  const button = (kind) => (0, import_react23.createElement)(
-    import_dsh_client_ui_primitives8.Tooltip,
+  const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, messageId: row.node.id, content, opener: event.currentTarget });
+  const button = (kind) => (0, import_react24.createElement)(
+    import_dsh_client_ui_primitives10.Tooltip,
     { key: kind, label: t(kind), side: "bottom" },
-    (0, import_react23.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
+    (0, import_react24.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
   );
-  return (0, import_react23.createElement)(
+  return (0, import_react24.createElement)(
     "div",
     { className: "dcg-message", ref: frame },
-    seat && (0, import_react23.createElement)(KeptDraft, { recall, row, onOpen: opens("edit") }),
+    seat && (0, import_react24.createElement)(KeptDraft, { recall, row, onOpen: opens("edit") }),
     children,
-    seat && (0, import_react_dom2.createPortal)(isSummarized ? button("summarized") : [button("edit"), button("recall")], seat)
+    seat && (0, import_react_dom2.createPortal)(isSummarized ? button("summarized") : [isSupported(ctx, "recall-edit") && button("edit"), button("recall")], seat)
   );
 }
 function canRecall(ctx, row) {
@@ -2763,39 +2841,66 @@ function placeSeat(seat, frame) {
 // plugin/client/recall/service.js
 var import_react25 = require("react");
 
-// plugin/client/recall/overview.js
-var import_react24 = require("react");
-function createOverviews(ask) {
-  const bySession = createStore(
-    /** @type {Record<string, Overview | undefined>} */
-    {}
-  );
-  const latestRequests = /* @__PURE__ */ new Map();
-  return {
-    /**
-     * Asks the host again. Calls that are made together share one request.
-     * @param {string} sessionId
-     */
-    async refresh(sessionId) {
-      const request = { action: "overview", sessionId };
-      const isLatest = () => latestRequests.get(sessionId) === request;
-      latestRequests.set(sessionId, request);
-      await Promise.resolve();
-      if (!isLatest()) return;
-      const { problem, markers } = await ask(request);
-      if (isLatest() && !problem) bySession.set({ ...bySession.get(), [sessionId]: { markers } });
-    },
-    /**
-     * A hook that selects from a session's overview, and gives undefined until there is one.
-     * @template T
-     * @param {string} sessionId
-     * @param {(overview: Overview) => T} select
-     */
-    use: (sessionId, select) => (0, import_react24.useSyncExternalStore)(bySession.subscribe, () => {
-      const overview = bySession.get()[sessionId];
-      return overview && select(overview);
-    })
-  };
+// plugin/client/edit/saving.js
+function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
+  const underWay = /* @__PURE__ */ new Set();
+  function draftWith(place, { requestId }) {
+    const draft = drafts.get(place);
+    return draft?.attempt?.requestId === requestId ? draft : void 0;
+  }
+  function replaceAttempt(place, attempt, next) {
+    const draft = draftWith(place, attempt);
+    if (draft) drafts.set(place, { ...draft, attempt: next });
+  }
+  function conclude(place, attempt, outcome) {
+    const { state } = outcome;
+    if (state === "queued") {
+      if (!attempt.isQueued) replaceAttempt(place, attempt, { ...attempt, isQueued: true });
+      return { state: "pending" };
+    }
+    const draft = draftWith(place, attempt);
+    if (!draft) return { state: "concluded" };
+    const open = isBeingEdited(place) && dialog.get();
+    if (state === "sent" && versionOf(draft) === attempt.version) {
+      const answerWasLost = !underWay.has(attempt.requestId) && !attempt.isQueued;
+      drafts.discard(place);
+      if (open) dialog.set({ ...open, kind: answerWasLost ? "editWorked" : "done" });
+      return { state: "concluded" };
+    }
+    const [seq, messageId] = state === "sent" ? [outcome.messageSeq, outcome.messageId] : [outcome.seq, outcome.markerId];
+    drafts.set({ ...place, messageId }, { ...draft, attempt: void 0, origin: state === "sent" ? "laterChanges" : "unsent" });
+    if (messageId !== place.messageId) drafts.discard(place);
+    if (open) dialog.set({ ...open, seq, messageId });
+    return { state: "concluded" };
+  }
+  async function settle(place, { withdraw, signal }) {
+    const attempt = drafts.get(place)?.attempt;
+    if (!attempt) return {};
+    const { problem, ...outcome } = await ask({ action: "outcome", sessionId: place.sessionId, requestId: attempt.requestId, withdraw }, signal);
+    if (problem) return { state: "pending", problem };
+    if (outcome.state !== "none") return conclude(place, attempt, outcome);
+    if (withdraw) replaceAttempt(place, attempt, void 0);
+    return { state: withdraw ? "withdrawn" : "pending" };
+  }
+  async function save(place, draft, { terms, original, signal }) {
+    drafts.set(place, draft);
+    const earlier = await settle(place, { withdraw: true, signal });
+    const latest = drafts.get(place);
+    if (!latest || earlier.state === "concluded" || earlier.state === "pending") return earlier.problem;
+    const attempt = { requestId: randomId(), version: versionOf(draft) };
+    const { requestId } = attempt;
+    drafts.set(place, { ...latest, attempt });
+    underWay.add(requestId);
+    const prompt = await promptOf(ctx, place.sessionId, draft, original, signal);
+    if (!draftWith(place, attempt)) prompt.problem ??= { code: "notSaved" };
+    const request = { action: "edit", sessionId: place.sessionId, ...terms, ...prompt.fields, requestId };
+    const { problem, ...outcome } = prompt.problem ? prompt : await ask(request, signal);
+    if (!problem) conclude(place, attempt, outcome);
+    else if (isRefusal(problem)) replaceAttempt(place, attempt, void 0);
+    underWay.delete(requestId);
+    return problem;
+  }
+  return { save, settle, isUnderWay: ({ requestId }) => underWay.has(requestId) };
 }
 
 // plugin/client/recall/service.js
@@ -2819,9 +2924,9 @@ function recallService(ctx) {
     /** @type {import('./dialogs.js').OpenDialog | null} */
     null
   );
-  function isBeingEdited({ sessionId, seq }) {
+  function isBeingEdited({ sessionId, messageId }) {
     const open = dialog.get();
-    return open?.kind === "edit" && open.sessionId === sessionId && open.seq === seq;
+    return open?.kind === "edit" && open.sessionId === sessionId && open.messageId === messageId;
   }
   const drafts = createDrafts(ctx, isBeingEdited);
   return {
@@ -2831,8 +2936,7 @@ function recallService(ctx) {
     ask,
     dialog,
     drafts,
-    saver: createSaver({ ask, drafts, dialog, isBeingEdited }),
-    overviews: createOverviews(ask),
+    saver: createSaver({ ctx, ask, drafts, dialog, isBeingEdited }),
     /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
     useAvailable() {
       (0, import_react25.useEffect)(availability.checkOnce, []);
@@ -2888,6 +2992,7 @@ function addRecall(ctx) {
     chat.inject(["uiSession"], (child) => filterTurnRail(child));
     addMarker(chat, recall);
     addChatWatcher(chat, recall);
+    addOffers(chat, recall);
     addDialogs(chat, recall);
     chat.inject([], (child) => addMessageButtons(child, recall));
     reportSetUp(null);
@@ -2932,7 +3037,7 @@ function bestAttemptIn(events) {
 }
 
 // plugin/client/replies/notes.js
-var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react26 = require("react");
 
 // patch/js/causes.js
@@ -3019,25 +3124,25 @@ function Notes({ recovered, lostCalls, hasNoAnswer, endings, bestAttempt, t }) {
     bestAttempt && (0, import_react26.createElement)(BestAttempt, { ...bestAttempt, t }),
     recovered && (0, import_react26.createElement)("p", { className: "dcg-mark", title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
     hasNoAnswer && (0, import_react26.createElement)("p", { className: "dcg-mark" }, icon("info"), t("noAnswer")),
-    ...lostCalls.map((name) => (0, import_react26.createElement)("p", null, (0, import_react26.createElement)(import_dsh_client_ui_primitives9.StateDot, { state: "warning" }), name ? t("lostCall", { name }) : t("lostUnnamedCall"))),
+    ...lostCalls.map((name) => (0, import_react26.createElement)("p", null, (0, import_react26.createElement)(import_dsh_client_ui_primitives11.StateDot, { state: "warning" }), name ? t("lostCall", { name }) : t("lostUnnamedCall"))),
     ...endings.map((ending) => (0, import_react26.createElement)(EndingNote, { ...ending, t }))
   ];
   return notes.some(Boolean) ? (0, import_react26.createElement)("div", { className: "dcg-notes" }, ...notes) : null;
 }
 function EndingNote({ cause, detail, isKept, t }) {
-  const known2 = (
+  const known3 = (
     /** @type {'other'} */
     Object.hasOwn(en4, `ending.${cause}`) ? cause : "other"
   );
   return (0, import_react26.createElement)(
     "p",
     { role: "status", "data-kept": isKept },
-    (0, import_react26.createElement)(import_dsh_client_ui_primitives9.StateDot, { state: isKept ? "warning" : "error" }),
+    (0, import_react26.createElement)(import_dsh_client_ui_primitives11.StateDot, { state: isKept ? "warning" : "error" }),
     (0, import_react26.createElement)(
       "span",
       null,
       (0, import_react26.createElement)("strong", null, t(isKept ? "stoppedEarly" : "failed")),
-      t(`ending.${known2}`),
+      t(`ending.${known3}`),
       detail && (0, import_react26.createElement)("span", { className: "dcg-detail" }, t("detail", { detail }))
     )
   );
@@ -3049,7 +3154,7 @@ function BestAttempt({ answer, thought, t }) {
     "details",
     { className: "dcg-attempt", open: Boolean(answer) },
     (0, import_react26.createElement)("summary", null, t(answer ? "attempt.answer" : "attempt.thought")),
-    (0, import_react26.createElement)(import_dsh_client_ui_primitives9.MarkdownText, { text, labels }),
+    (0, import_react26.createElement)(import_dsh_client_ui_primitives11.MarkdownText, { text, labels }),
     (0, import_react26.createElement)("div", { className: "dcg-buttons" }, (0, import_react26.createElement)(CopyButton, { label: t("copyAttempt"), text, t }))
   );
 }

@@ -52,11 +52,10 @@ const NEEDS = [
   { row: 'recall', feature: 'recall', need: 'sessionQuery.observeSession', webOnly: true, isMet: canReadLogs },
   { row: 'recall', feature: 'recall', need: 'sessions.flush', webOnly: true, isMet: (ctx) => ctx.get('sessions').flush },
   {
-    row: 'recall', feature: 'recall-edit', need: 'attachments.saveImages, validateImage and imageLimits', webOnly: true,
-    isMet: (ctx) => hasAll(ctx.get('attachments'), 'saveImages', 'validateImage', 'imageLimits'),
+    row: 'recall', feature: 'recall-edit', need: 'attachments.admitPromptContent, validateImage and imageLimits', webOnly: true,
+    isMet: (ctx) => hasAll(ctx.get('attachments'), 'admitPromptContent', 'validateImage', 'imageLimits'),
   },
   { row: 'recall', feature: 'recall-edit', need: 'llm.resolveModelInfo', webOnly: true, isMet: (ctx) => ctx.get('llm').resolveModelInfo },
-  { row: 'recall', feature: 'recall-edit', need: 'commands.list', webOnly: true, isMet: (ctx) => ctx.get('commands').list },
   { row: 'recall', feature: 'recall-edit', need: 'sessionReferenceResolver.prepare', webOnly: true, isMet: ifPresentHas('sessionReferenceResolver', 'prepare') },
   { row: 'recall', feature: 'recall-titles', need: 'sessionTitle.get and refresh', isMet: ifPresentHas('sessionTitle', 'get', 'refresh') },
   { row: 'recall', feature: 'recall-open-copy', need: 'sessionTitle.rename', webOnly: true, isMet: ifPresentHas('sessionTitle', 'rename') },

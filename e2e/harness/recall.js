@@ -14,7 +14,7 @@ export async function recallFrom(dsh, sessionId, seq) {
   return ask(dsh, { action: 'recall', ...await confirmation(dsh, sessionId, seq) })
 }
 
-/** Resolves once the edit is sent, which is before its reply. `images` may have `keep` and `uploads`. */
-export async function editFrom(dsh, sessionId, seq, text, images) {
-  return ask(dsh, { action: 'edit', ...await confirmation(dsh, sessionId, seq), text, keep: [], uploads: [], ...images })
+/** Resolves once the edit is sent, which is before its reply. `more` is merged into the request. */
+export async function editFrom(dsh, sessionId, seq, text, more) {
+  return ask(dsh, { action: 'edit', ...await confirmation(dsh, sessionId, seq), text, attachments: [], ...more })
 }

@@ -26,8 +26,6 @@ export async function sessionWith(dsh, ...prompts) {
 
 export const preview = (dsh, sessionId, seq) => ask(dsh, { action: 'preview', sessionId, seq })
 
-export const overview = (dsh, sessionId) => ask(dsh, { action: 'overview', sessionId })
-
 /** What DSH shows beside the chat: `plan`, `todos`, `goal`, `title` and more. */
 export async function shown(dsh, sessionId) {
   return (await dsh.call('session/projections', { sessionId })).values

@@ -23,7 +23,7 @@ import { constants, zstdCompressSync } from 'node:zlib'
 
 const recorded = join(import.meta.dirname, '0029b94')
 
-const frame = (lines) => zstdCompressSync(`${lines.join('\n')}\n`, { params: { [constants.ZSTD_c_checksumFlag]: 1 } })
+export const frame = (lines) => zstdCompressSync(`${lines.join('\n')}\n`, { params: { [constants.ZSTD_c_checksumFlag]: 1 } })
 
 /** Puts the sessions in a home whose DSH has not been booted yet, and returns their ids by the names above. */
 export async function storeSessions(home) {

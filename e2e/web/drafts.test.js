@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { until } from '../harness/index.js'
-import { editFrom, recallFrom } from '../harness/recall.js'
+import { ask, editFrom, recallFrom } from '../harness/recall.js'
+import { crashWithEditQueued, storedFiles } from '../recall/edit-helpers.js'
 import { gatedHome, sessionWith } from '../recall/helpers.js'
 import { hang, holdBack, intercept, loseAnswer, loseRequest } from './network.js'
 import { PLACEHOLDER, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq } from './page.js'
+import { screenshot } from './screenshot.js'
 
 const TURN = ['user', 'assistant-step', 'turn-tail']
 const MARKER = 'channel-guard-recall'
@@ -34,12 +36,7 @@ test('drafts, and requests that fail', async (t) => {
   const prompts = async (id) => (await dsh.events(id))
     .filter(({ type, data }) => type === 'user/message' && data.source.kind === 'user').map(({ data }) => data.content.at(-1).text)
   const storedDrafts = (page, id) => page.evaluate((id) => Object.keys(localStorage).filter((key) => key.includes('.draft.') && key.endsWith(id)).length, id)
-  const storedFiles = (page) => page.evaluate(() => new Promise((resolve) => {
-    indexedDB.open('dsh-channel-guard.draft-files').onsuccess = ({ target: { result: database } }) => {
-      database.transaction('files').objectStore('files').count().onsuccess = ({ target }) => resolve(target.result)
-    }
-  }))
-  const addImage = (dialog) => dialog.locator('input').setInputFiles({ name: 'added.png', mimeType: 'image/png', buffer: png(() => [4, 5, 6]) })
+  const addImage = (dialog) => dialog.locator('input[type=file]').setInputFiles({ name: 'added.png', mimeType: 'image/png', buffer: png(() => [4, 5, 6]) })
   const imageIsShown = (dialog) => until(() => dialog.getByRole('img', { name: 'added.png' }).evaluate((image) => image.naturalWidth), 'the thumbnail')
 
   await t.test('a draft outlives Escape, the Trajectory tab and a reload, and is offered on its message', async (t) => {
@@ -72,7 +69,7 @@ test('drafts, and requests that fail', async (t) => {
     await imageIsShown(dialog)
     await page.reload()
     await button(page, 'Open the draft').click()
-    await dialog.getByRole('alert').getByText('did not keep added.png').waitFor()
+    await dialog.getByRole('alert').getByText('added.png cannot be read').waitFor()
     assert(await button(dialog, 'Save and resend').isDisabled())
   })
 
@@ -147,7 +144,7 @@ test('drafts, and requests that fail', async (t) => {
     assert.equal(await field.inputValue(), 'STALL at the gate')
   })
 
-  await t.test('an unsent edit is offered at its marker in a page that never had the draft', async (t) => {
+  await t.test('an unsent edit is offered in a page that never had the draft', async (t) => {
     const [id, seq] = await sessionWith(dsh, 'before')
     await editFrom(dsh, id, seq, 'FAIL at the gate')
     const page = await openPage(context, dsh, id)
@@ -156,18 +153,24 @@ test('drafts, and requests that fail', async (t) => {
     assert.equal(await page.getByRole('dialog').getByRole('textbox').inputValue(), 'FAIL at the gate')
   })
 
-  await t.test('the draft of a message that was recalled since is offered at the marker until it is discarded', async (t) => {
+  await t.test('the draft of a message that was recalled since is offered until it is discarded, also if a save of it once failed', async (t) => {
     const { id, seq, page, dialog, field } = await edit(t)
+    await intercept(page, 'edit', loseRequest)
+    const outcome = await holdBack(page, 'outcome')
+    await button(dialog, 'Save and resend').click()
+    await outcome.arrived
     await page.keyboard.press('Escape')
     await recallFrom(dsh, id, seq)
-    // The marker of this recall hides that of the first.
     await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'another')))
     await page.getByText(/^2 turns recalled/).waitFor()
     const offer = page.getByText('an unsent edit of a recalled message').filter({ visible: true })
+    await offer.waitFor()
+    await screenshot(page, 'draft-stranded')
     await button(offer, 'Open the draft').click()
-    await dialog.getByRole('alert').getByText('already been recalled').waitFor()
+    await dialog.getByText('no longer in the conversation').waitFor()
+    await screenshot(page, 'draft-stranded-dialog')
     assert.equal(await field.inputValue(), 'my draft')
-    await confirm(dialog, 'Cancel')
+    await confirm(dialog, 'Discard the draft')
     await offer.waitFor({ state: 'detached' })
     assert.equal(await storedDrafts(page, id), 0)
   })
@@ -190,6 +193,42 @@ test('drafts, and requests that fail', async (t) => {
 
     await confirm(dialog, 'Save and resend')
     assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
+  })
+
+  await t.test('a save that DSH answers with an error says which', async (t) => {
+    const { page, dialog } = await edit(t)
+    await intercept(page, 'edit', (route) => route.fulfill({ status: 500 }))
+    await button(dialog, 'Save and resend').click()
+    await dialog.getByRole('alert').getByText(/was not saved, and nothing was removed: .*HTTP 500/).waitFor()
+    await confirm(dialog, 'Cancel')
+  })
+
+  await t.test('a save cannot be cancelled while DSH is frozen, and the dialog says that it may go through', { skip: process.platform === 'win32' }, async (t) => {
+    const { id, page, dialog } = await edit(t)
+    dsh.child.kill('SIGSTOP')
+    t.after(() => dsh.child.kill('SIGCONT'))
+    await button(dialog, 'Save and resend').click()
+    await confirm(dialog, 'Keep the draft')
+    await button(page.getByText('Your edit is being saved.'), 'Open the draft').click()
+    await dialog.getByText('It may still go through').waitFor()
+    assert.equal(await button(dialog, 'Cancel').count(), 0)
+    await screenshot(page, 'draft-frozen')
+    dsh.child.kill('SIGCONT')
+    await dialog.waitFor({ state: 'detached' })
+    assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
+  })
+
+  await t.test('a save that was given up for lost cannot arrive after the draft is cancelled', async (t) => {
+    const { id, page, dialog } = await edit(t)
+    let lost
+    await intercept(page, 'edit', (route, payload) => {
+      lost = payload
+      return route.abort()
+    })
+    await button(dialog, 'Save and resend').click()
+    await confirm(dialog, 'Cancel')
+    assert.deepEqual(await ask(dsh, lost), { refused: { code: 'notSaved' } })
+    assert.deepEqual(await prompts(id), ['first', 'before'])
   })
 
   await t.test('trying a save again after a lost answer says that it had worked, and sends nothing twice', async (t) => {
@@ -252,6 +291,21 @@ test('drafts, and requests that fail', async (t) => {
     await page.getByRole('alert').getByText('DSH cannot be reached').waitFor()
     await button(page, 'Open a copy').click()
     await expectRows(page, [...TURN, ...TURN])
+  })
+
+  await t.test('an edit that a crash left in the queue is offered, and can be sent', async (t) => {
+    const [id, , seq] = await sessionWith(dsh, 'first', 'before')
+    dsh = await crashWithEditQueued(home, dsh, id, seq, 'my draft')
+    const page = await openPage(context, dsh, id)
+    t.after(() => page.close())
+    const offer = page.getByText('Your edited message was not sent.')
+    await offer.waitFor()
+    await screenshot(page, 'draft-unsent')
+    await button(offer, 'Open the draft').click()
+    await confirm(page.getByRole('dialog'), 'Save and resend')
+    await expectRows(page, [...TURN, MARKER, ...TURN])
+    await offer.waitFor({ state: 'detached' })
+    assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
   })
 
   await t.test('an edit is kept whenever DSH is stopped during its save', async (t) => {

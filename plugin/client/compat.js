@@ -26,7 +26,10 @@ class HostError extends Error {}
 export function whyCallFailed(error) {
   if (error instanceof HostError) return 'failed'
   // DSH's transport gives the HTTP status only in its message.
-  return /HTTP 40[45]$/.test(String(error)) ? 'absent' : 'unreachable'
+  const status = /HTTP (\d+)$/.exec(String(error))?.[1]
+  if (status === '404' || status === '405') return 'absent'
+  const isFromProxy = status === '502' || status === '503' || status === '504'
+  return status && !isFromProxy ? 'failed' : 'unreachable'
 }
 
 /** The slot that draws each row of the chat, by its kind. */
@@ -129,14 +132,6 @@ export const useChat = (props, select) => props.useChat(select)
 export const canUseChat = (props) => Boolean(props.useChat)
 
 /**
- * A URL for a stored image, given the props of a row.
- * @type {(ctx: Context, props: any, attachment: object) => Promise<string>}
- */
-export async function imageUrl(_ctx, props, attachment) {
-  return props.loadImage(attachment)
-}
-
-/**
  * Shows a session that the page's list already holds.
  * @type {(ctx: Context, sessionId: string) => void}
  */
@@ -151,9 +146,3 @@ export function showSession(ctx, sessionId) {
 export async function loadEarlier(ctx, sessionId, { seq }) {
   return ctx.get('sessions').binding(sessionId).session.loadThrough(seq)
 }
-
-/**
- * The field in which the user types, within a part of the page.
- * @type {(within: ParentNode) => HTMLElement | null}
- */
-export const composerField = (within) => within.querySelector('[data-composer-card] [contenteditable=true]')

@@ -38,6 +38,8 @@ export const hasControls = CONTROLS.every((name) => primitives[name])
 /** @param {Context} ctx */
 const chatDefinitions = (ctx) => ctx.get('uiConversation')?.events
 
+const EDIT_COMPONENTS = /** @type {const} */ (['FileTypeIcon', 'fileSizeText', 'ReferenceChip'])
+
 /** @type {Need[]} */
 const NEEDS = [
   ...service('connection', ['rpc'], [...RECALL, 'status']),
@@ -78,7 +80,10 @@ const NEEDS = [
   ...service('sessions', ['binding'], ['recall-earlier-turns']),
   ...service('sessions', ['list'], ['recall-open-copy']),
   ...service('uiWorkspace', ['openSession'], ['recall-open-copy']),
-  { name: 'commandUi.live', features: ['recall-command-check'], isMet: (ctx) => ctx.get('commandUi')?.live?.contributions },
+  { name: 'commandUi.directory', features: ['recall-command-check'], isMet: (ctx) => ctx.get('commandUi')?.directory?.resolve },
+  ...service('fileUpload', ['upload'], ['recall-edit']),
+  ...service('uiConversation', ['imageUrl'], ['recall-edit']),
+  ...EDIT_COMPONENTS.map((name) => component(name, ['recall-edit'])),
 ]
 
 /** @type {(ctx: Context, need: Need) => boolean} */

@@ -6,10 +6,13 @@ declare module '@deepseek-ai/dsh-client-ui-primitives' {
   export const Button: FC<{ variant?: 'primary' | 'ghost' | 'outline', size?: 'md' | 'sm' } & ButtonHTMLAttributes<HTMLButtonElement>>
   /** Resolves to whether the browser allowed it. */
   export function writeClipboard(text: string): Promise<boolean>
-  export const Checkbox: FC<{ label: string, checked: boolean, onChange: (checked: boolean) => void }>
+  export const Checkbox: FC<{ label: ReactNode, checked: boolean, onChange: (checked: boolean) => void }>
   export const StateDot: FC<{ state: 'done' | 'warning' | 'error' | 'idle' | 'ongoing', size?: number }>
   export const Tag: FC<{ tone: 'success' | 'warning' | 'neutral', children?: ReactNode }>
   export const MarkdownText: FC<{ text: string, labels: object }>
+  export const ReferenceChip: FC<{ appearance: 'session', label: string }>
+  export const FileTypeIcon: FC<{ path: string }>
+  export function fileSizeText(bytes: number): string
 
   type Icon = FC<{ className?: string }>
   export const IconEditOutlineRegular: Icon, IconPlusOutlineRegular: Icon, IconCloseOutlineRegular: Icon, IconShieldOutlineRegular: Icon

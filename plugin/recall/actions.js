@@ -2,8 +2,8 @@
 import { openAgent } from '../compat.js'
 import { missingFeatures } from '../features.js'
 import { branchBefore, openCopy } from './copy.js'
+import { draftFacts, findDrafted } from './drafts.js'
 import { checkImages } from './edit.js'
-import { overview } from './overview.js'
 import { edit, outcome, recall } from './perform.js'
 import { SESSION_FORMAT } from './placeholder.js'
 import { preview } from './plan.js'
@@ -26,12 +26,13 @@ import { Refusal } from './refusal.js'
 const ACTIONS = {
   // The web client shows its buttons only while this row answers.
   ping: { takes: [], needs: ['recall'], run: async () => ({}) },
-  overview: { takes: ['sessionId'], needs: [], run: overview },
   preview: { takes: ['sessionId', 'seq'], needs: ['recall'], run: withAgent(preview) },
-  checkImages: { takes: ['sessionId', 'uploads'], needs: ['recall', 'recall-edit'], run: withAgent(checkImages) },
+  checkImages: { takes: ['sessionId', 'attachments'], needs: ['recall', 'recall-edit'], run: withAgent(checkImages) },
   recall: { takes: ['sessionId', 'seq', 'revision', 'requestId', 'keepRunning'], needs: ['recall'], run: withAgent(recall) },
-  edit: { takes: ['sessionId', 'seq', 'revision', 'requestId', 'keepRunning', 'text', 'keep', 'uploads'], needs: ['recall', 'recall-edit'], run: withAgent(edit) },
-  outcome: { takes: ['sessionId', 'requestId'], needs: ['recall'], run: withAgent(outcome) },
+  edit: { takes: ['sessionId', 'seq', 'revision', 'requestId', 'keepRunning', 'text', 'attachments', 'timeZone'], needs: ['recall', 'recall-edit'], run: withAgent(edit) },
+  outcome: { takes: ['sessionId', 'requestId', 'withdraw'], needs: ['recall'], run: withAgent(outcome) },
+  draftFacts: { takes: ['sessionId', 'messageIds'], needs: ['recall'], run: withAgent(draftFacts) },
+  findDrafted: { takes: ['sessionId', 'seqs'], needs: ['recall'], run: withAgent(findDrafted) },
   openCopy: { takes: ['sessionId', 'seq', 'requestId', 'title'], needs: ['recall-open-copy'], run: withAgent(openCopy) },
   branchBefore: { takes: ['sessionId', 'seq', 'requestId', 'title'], needs: ['recall-open-copy'], run: withAgent(branchBefore) },
 }

@@ -42,13 +42,13 @@ export function readOutcome(agent, events, requestId, from) {
   if (!queuing) return { state: 'recalled', seq }
 
   const message = events.slice(queuing.seq).find(({ type, data }) => type === 'user/message' && data.id === id)
-  if (message) return { state: 'sent', seq, messageSeq: message.seq }
-  return { state: isOnItsWay(agent, events, id) ? 'queued' : 'unsent', seq }
+  if (message) return { state: 'sent', seq, messageSeq: message.seq, messageId: id }
+  return { state: isOnItsWay(agent, events, id) ? 'queued' : 'unsent', seq, markerId }
 }
 
 /**
  * The edit that followed a recall, if it never became a message and the user has sent nothing since.
- * @param {Agent | undefined} agent A session that is not open has none.
+ * @param {Agent} agent
  * @param {readonly SessionEvent[]} events
  * @param {SessionEvent} marker
  */
@@ -56,14 +56,22 @@ export function unsentEdit(agent, events, marker) {
   const later = events.slice(marker.seq + 1)
   if (later.some((event) => isPrompt(event) || isPlaceholder(event))) return undefined
   const edit = later.flatMap(queuedBy).findLast(({ id }) => id.startsWith(editId(marker, '')))
-  if (!edit || (agent && isOnItsWay(agent, events, edit.id))) return undefined
-  return edit
+  return edit && !isOnItsWay(agent, events, edit.id) ? edit : undefined
+}
+
+/**
+ * After a crash DSH has an edit in its queue again. It does not start on it, but would send it ahead of whatever the user says next.
+ * Taken out, it is an unsent edit like any other, which the page offers back.
+ * @param {Agent} agent One that has just resumed a stored session.
+ */
+export function takeBackEdits(agent) {
+  for (const { id } of waitingMessages(agent)) if (id.startsWith(placeholderId(''))) agent.inbox.remove(id)
 }
 
 /** @type {(agent: Agent, events: readonly SessionEvent[], id: string) => boolean} */
 function isOnItsWay(agent, events, id) {
   const isWaiting = waitingMessages(agent).some((message) => message.id === id)
-  // A turn takes its message out of the inbox at once, but a current host logs it only some way into the turn's first step.
+  // A turn takes its message out of the inbox at once, but DSH logs it only some way into the turn's first step.
   const lastBoundary = events.findLast(({ type }) => type === 'turn/start' || type === 'step/end')
   const isInFirstStep = agent.status === 'running' && lastBoundary?.type === 'turn/start'
   const logHasGrown = agent.session.seq > events.length

@@ -2,7 +2,7 @@
 // A fork starts from a prefix of its parent's log. That prefix can end after the recalled turns and before the recall, or while a
 // prompt that was recalled later was still waiting in the inbox.
 import { openAgent, readEvents, readEventsById } from '../compat.js'
-import { queuedBy } from './delivery.js'
+import { queuedBy, takeBackEdits } from './delivery.js'
 import { unreadByRecalledTurns } from './notices.js'
 import { SOURCE, withdrawal } from './placeholder.js'
 import { appendRecall, isPrompt, recallRange, recalledNodes } from './range.js'
@@ -53,6 +53,7 @@ export async function prepareOrphan(ctx, branchId, parentId) {
  */
 export async function prepareResumed(ctx, agent) {
   dropWakeUps(agent)
+  takeBackEdits(agent)
   await forgetRecalledReadings(ctx, agent.session)
   // A branch of a branch inherits the prompt too, and only an older ancestor has its recall.
   for (let id = agent.session.header.parentSession; id && waitingMessages(agent).length > 0;) {

@@ -4,6 +4,7 @@ import { serve } from '../compat.js'
 import { reportMissing, takePageReport } from '../features.js'
 import { safely } from '../host/log.js'
 import { wrapMethod } from './compat.js'
+import { correctModelNotes } from './model-note.js'
 import { recallsProjection } from './projection.js'
 import { isPrompt } from './range.js'
 import { guardReaders } from './readers.js'
@@ -19,6 +20,7 @@ export function apply(ctx) {
   guardForks(ctx)
   guardTitles(ctx)
   guardReaders(ctx)
+  correctModelNotes(ctx)
 }
 
 /**

@@ -7,7 +7,7 @@ import { makePlan, preview } from './plan.js'
 import { appendRecall, isPrompt } from './range.js'
 import { Refusal } from './refusal.js'
 import { applyReverts } from './reverts.js'
-import { isFromUser, runEmptyTurn, untilEvent, waitingMessages, wakeForWaitingPrompt } from './turns.js'
+import { isFromUser, runEmptyTurn, untilEvent, waitingMessages } from './turns.js'
 import { stopWork } from './work.js'
 
 /**
@@ -21,6 +21,9 @@ import { stopWork } from './work.js'
  * @type {Map<string, Promise<unknown>>}
  */
 const underWay = new Map()
+
+/** The edits that the page has given up for lost, by the same key. It has told the user so, and they must not arrive after all. */
+const withdrawn = new Set()
 
 /** @param {Request} request */
 const keyOf = ({ sessionId, requestId }) => `${sessionId} ${requestId}`
@@ -47,6 +50,7 @@ export function recall(ctx, agent, request) {
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Outcome>} */
 export function edit(ctx, agent, request) {
   return atMostOnce(ctx, agent, request, async () => {
+    if (withdrawn.has(keyOf(request))) throw new Refusal({ code: 'notSaved' })
     const id = await whileIdle(agent, async (signal) => {
       const plan = await confirmedPlan(ctx, agent, request)
       const message = await editedMessage(ctx, agent, plan.original, request)
@@ -66,6 +70,7 @@ export function edit(ctx, agent, request) {
 
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Outcome>} */
 export async function outcome(ctx, agent, request) {
+  if (request.withdraw) withdrawn.add(keyOf(request))
   await earlierTry(request)
   return savedOutcome(ctx, agent, request, 0)
 }
@@ -103,14 +108,8 @@ function atMostOnce(ctx, agent, request, act) {
     const isUntouched = isPrompt(events[request.seq]) && agent.session.surface.nodes.includes(request.seq)
     if (isUntouched) return act()
 
-    let result = await savedOutcome(ctx, agent, request, request.seq)
-    if (result.state === 'none') return act()
-    // After a crash, DSH has the edit in its queue again but does not start on it.
-    if (result.state === 'queued' && wakeForWaitingPrompt(agent)) {
-      await untilEvent(ctx, agent, isPrompt)
-      result = await savedOutcome(ctx, agent, request, request.seq)
-    }
-    return { ...result, repeated: true }
+    const result = await savedOutcome(ctx, agent, request, request.seq)
+    return result.state === 'none' ? act() : { ...result, repeated: true }
   })
   const key = keyOf(request)
   underWay.set(key, attempt)

@@ -2,7 +2,7 @@
 import { readEvents } from '../compat.js'
 import { unsentEdit } from './delivery.js'
 import { leftoversOf } from './leftovers.js'
-import { mentionsIn, mentionsOfPrompt, readableMessage } from './mentions.js'
+import { sentWording } from './mentions.js'
 import { noticesThatStay } from './notices.js'
 import { isPlaceholder } from './placeholder.js'
 import { foldRecalls, saidSince } from './projection.js'
@@ -24,7 +24,7 @@ import { runningWork } from './work.js'
  * @property {number | undefined} lastNode The end of the surface.
  * @property {import('./reverts.js').Reverts} reverts
  * @property {string} revision
- * @property {import('./edit.js').Original} original The message that an edit starts from.
+ * @property {{id: string, content: import('./protocol.js').ContentBlock[]}} original The message that an edit starts from.
  */
 
 /**
@@ -42,20 +42,19 @@ export async function makePlan(ctx, agent, seq) {
     const unsent = unsentEdit(agent, events, events[seq])
     // It has been sent since, perhaps from another tab.
     if (!unsent) throw new Refusal({ code: 'recalled' })
-    const original = { ...readableMessage(unsent), mentions: mentionsIn(unsent) }
-    return { events, nodes: [], lastNode, reverts: { steps: [], leftovers: [], todos: [] }, revision: String(lastNode), original }
+    return { events, nodes: [], lastNode, reverts: { steps: [], leftovers: [], todos: [] }, revision: String(lastNode), original: unsent }
   }
 
   const nodes = recallRange(events, surface, seq)
   const reverts = await findReverts(ctx, agent, events, seq)
   // Every new turn and every recall ends the surface with a node that it never had before.
   const revision = [lastNode, ...reverts.steps.map(({ shown }) => shown.kind)].join()
-  return { events, nodes, lastNode, reverts, revision, original: { ...events[seq].data, mentions: mentionsOfPrompt(events, seq) } }
+  return { events, nodes, lastNode, reverts, revision, original: events[seq].data }
 }
 
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Preview>} */
 export async function preview(ctx, agent, { seq }) {
-  const { events, nodes, reverts, revision } = await makePlan(ctx, agent, seq)
+  const { events, nodes, reverts, revision, original } = await makePlan(ctx, agent, seq)
   const since = nodes.length > 0 ? events.slice(seq) : []
   const said = since.length > 0 ? saidSince(foldRecalls(events), seq) : []
   const lastPrompt = said.map((it) => events[it.seq]).findLast(isPrompt)
@@ -67,5 +66,6 @@ export async function preview(ctx, agent, { seq }) {
     running: runningWork(ctx, agent, since),
     last: lastPrompt && { seq: said[said.length - 1].seq, text: textOf(lastPrompt.data.content) },
     imageLimits: ctx.get('attachments')?.imageLimits,
+    wording: sentWording(events, original),
   }
 }

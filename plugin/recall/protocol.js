@@ -7,8 +7,8 @@
  */
 
 /**
- * A new image, with its bytes in base64.
- * @typedef {{data: string, mediaType: string, name?: string}} Upload
+ * An image or file of an edit. One that is kept has its `attachment`, a new image its bytes in base64, and a new file DSH's receipt for its upload.
+ * @typedef {{type: string, attachment?: any, name?: string, data?: string, mediaType?: string, receiptId?: string}} Part
  */
 
 /**
@@ -18,9 +18,12 @@
  * @property {string} revision From the preview that the user confirmed.
  * @property {string} requestId Made by the page, so that a retry is known as one.
  * @property {boolean} [keepRunning] Leaves the subagents and jobs of the recalled turns running.
- * @property {string} text The edited text.
- * @property {string[]} keep The attachment ids of the message's images that stay.
- * @property {Upload[]} uploads
+ * @property {boolean} [withdraw] An edit with this id that has not arrived yet is to be refused.
+ * @property {string} text The edited text, with its mentions in full.
+ * @property {Part[]} attachments
+ * @property {string} [timeZone] The browser's.
+ * @property {string[]} messageIds The messages that have drafts.
+ * @property {number[]} seqs The same, for drafts in format 1.
  * @property {string} [title] The title of a copy, in the user's language.
  */
 
@@ -44,6 +47,7 @@
  * @property {Leftover[]} running The subagents and jobs that these turns started, and that the recall stops.
  * @property {{seq: number, text: string}} [last] The last thing said in these turns, and their last prompt. A page without it is behind.
  * @property {import('./image-limits.js').ImageLimits} imageLimits
+ * @property {import('./mentions.js').Wording} wording The message's text and mentions, for an edit.
  */
 
 /**
@@ -51,35 +55,45 @@
  * @typedef {object} Outcome
  * @property {'none' | 'recalled' | 'queued' | 'sent' | 'unsent'} state Only `sent` means that an edit is in the conversation.
  * @property {number} [seq] The marker's event.
+ * @property {string} [markerId] The id of the marker of an edit that was not sent.
  * @property {number} [messageSeq] The event of an edit that was sent.
+ * @property {string} [messageId] Its id.
  * @property {boolean} [repeated] The request had been made before, and did nothing this time.
  */
-
-/**
- * @typedef {object} Marker
- * @property {number} seq
- * @property {{content: ContentBlock[]}} [unsent] An edit that never became a message.
- */
-
-/** @typedef {{markers: Marker[]}} Overview */
 
 /** @param {unknown} value */
 const isText = (value) => typeof value === 'string'
 
-/** @param {any} upload */
-const isUpload = (upload) => isText(upload?.data) && isText(upload.mediaType) && isText(upload.name ?? '')
+/** @param {any} value */
+const isSeq = (value) => Number.isSafeInteger(value) && value >= 0
+
+/** @param {any} part */
+function isPart(part) {
+  const isNewImage = part?.type === 'image' && isText(part.data) && isText(part.mediaType) && !part.attachment
+  const isStored = part?.data === undefined && isText(part?.attachment?.attachmentId ?? part?.receiptId)
+  return (isNewImage || isStored) && isText(part.name ?? '')
+}
+
+/** @type {(isItem: (item: any) => boolean) => (value: unknown) => boolean} */
+const listOf = (isItem) => (value) => Array.isArray(value) && value.every(isItem)
+
+const OPTIONAL_FLAG = { expected: 'true or false, if given', accepts: (/** @type {unknown} */ value) => typeof (value ?? false) === 'boolean' }
+const OPTIONAL_TEXT = { expected: 'text, if given', accepts: (/** @type {unknown} */ value) => isText(value ?? '') }
 
 /** @type {Record<keyof Request, {expected: string, accepts: (value: any) => boolean}>} */
 const FIELDS = {
   sessionId: { expected: 'a session id', accepts: (value) => isText(value) && value !== '' },
-  seq: { expected: 'the number of an event', accepts: (value) => Number.isSafeInteger(value) && value >= 0 },
+  seq: { expected: 'the number of an event', accepts: isSeq },
   revision: { expected: 'the revision that a preview gave', accepts: isText },
   requestId: { expected: '8 to 64 letters, digits and hyphens', accepts: (value) => isText(value) && /^[A-Za-z\d-]{8,64}$/.test(value) },
-  keepRunning: { expected: 'true or false, if given', accepts: (value) => typeof (value ?? false) === 'boolean' },
+  keepRunning: OPTIONAL_FLAG,
+  withdraw: OPTIONAL_FLAG,
   text: { expected: 'text', accepts: isText },
-  keep: { expected: 'a list of attachment ids', accepts: (value) => Array.isArray(value) && value.every(isText) },
-  uploads: { expected: 'a list of {data, mediaType, name}', accepts: (value) => Array.isArray(value) && value.every(isUpload) },
-  title: { expected: 'text, if given', accepts: (value) => isText(value ?? '') },
+  attachments: { expected: 'a list of kept blocks, new images and uploaded files', accepts: listOf(isPart) },
+  timeZone: OPTIONAL_TEXT,
+  messageIds: { expected: 'a list of message ids', accepts: listOf(isText) },
+  seqs: { expected: 'a list of numbers of events', accepts: listOf(isSeq) },
+  title: OPTIONAL_TEXT,
 }
 
 /**

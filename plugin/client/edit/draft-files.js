@@ -1,4 +1,4 @@
-// Keeps the image files of drafts in IndexedDB, each under the key of its picture. They are too large for `localStorage`.
+// Keeps the files that were added to drafts in IndexedDB, each under the key of its item. They are too large for `localStorage`.
 
 const DATABASE = 'dsh-channel-guard.draft-files'
 const FILES = 'files'
@@ -33,11 +33,35 @@ async function withFiles(mode, makeRequest) {
   }
 }
 
-/** @type {(key: string, file: File) => Promise<unknown>} */
-export const storeFile = (key, file) => withFiles('readwrite', (files) => files.put(file, key))
+/**
+ * The files that this page has added or read.
+ * @type {Map<string, Promise<File | undefined>>}
+ */
+const known = new Map()
 
-/** @type {(key: string) => Promise<File | undefined>} */
-export const readFile = (key) => withFiles('readonly', (files) => files.get(key))
+/**
+ * A file that the user picks only points at the disk, where it may be changed or deleted. So its bytes are copied.
+ * @type {(key: string, picked: File) => void}
+ */
+export function storeFile(key, picked) {
+  const copying = new Response(picked.stream()).blob().then((bytes) => new File([bytes], picked.name, { type: picked.type }), () => undefined)
+  known.set(key, copying)
+  copying.then((file) => file && known.has(key) && withFiles('readwrite', (files) => files.put(file, key)))
+}
 
-/** @type {(key: string) => Promise<unknown>} */
-export const deleteFile = (key) => withFiles('readwrite', (files) => files.delete(key))
+/**
+ * Gives nothing for a file that could not be read, or that the browser did not keep.
+ * @type {(key: string) => Promise<File | undefined>}
+ */
+export async function readFile(key) {
+  if (known.has(key)) return known.get(key)
+  const file = await withFiles('readonly', (files) => files.get(key))
+  if (file) known.set(key, Promise.resolve(file))
+  return file
+}
+
+/** @param {string} key */
+export function deleteFile(key) {
+  known.delete(key)
+  withFiles('readwrite', (files) => files.delete(key))
+}

@@ -3,134 +3,147 @@ import { createElement as h, useEffect, useMemo, useRef, useState, useSyncExtern
 import { useConfirmation } from '../recall/confirmation.js'
 import { Consequences } from '../recall/consequences.js'
 import { Dialog } from '../recall/dialog.js'
-import { draftOf, isUnread, versionOf } from './drafts.js'
-import { usePictureProblems } from './picture-problems.js'
-import { Pictures } from './pictures.js'
 import { Status } from '../recall/status.js'
+import { useAttachmentProblems } from './attachment-problems.js'
+import { Attachments } from './attachments.js'
+import { draftOf, versionOf } from './drafts.js'
+import { MentionList } from './mention-list.js'
 
 /**
+ * @import { DialogProps } from '../recall/dialogs.js'
  * @import { Draft, Place } from './drafts.js'
- * @import { Problem } from '../recall/problems.js'
  */
 
 /** The refusals that are about the draft itself, and so go once it changes. */
-const ABOUT_THE_DRAFT = new Set(['empty', 'command', 'badReference', 'noVision', 'tooManyImages', 'imagesTooLarge', 'unreadableImage'])
+const ABOUT_THE_DRAFT = new Set(['empty', 'command', 'badReference', 'tooManyMentions', 'noVision', 'tooManyImages', 'imagesTooLarge', 'saveFailed'])
 
 const SETTLE_PAUSE_MS = 1000
 
-/** @param {import('../recall/dialogs.js').DialogProps} props */
+/** @param {DialogProps} props */
 export function EditDialog({ recall, open, onClose }) {
-  const { ctx, t, drafts, saver } = recall
-  const { sessionId, seq, content, row } = open
-  const place = useMemo(() => ({ sessionId, seq }), [sessionId, seq])
-  const original = useMemo(() => draftOf(content), [content])
-  const draft = useSyncExternalStore(drafts.subscribe, () => drafts.get(place)) ?? original
-  const isReadingFiles = draft.pictures.some(isUnread)
-  useEffect(() => {
-    if (isReadingFiles) drafts.readFiles(place)
-  }, [isReadingFiles, draft.pictures])
+  const { t, drafts, saver } = recall
+  const { sessionId, seq } = open
+  const { draft, original, update, discardAndClose } = useDraft({ recall, open, onClose })
+  const { attempt } = draft
 
-  const confirmation = useConfirmation(recall, place, {
+  const confirmation = useConfirmation(recall, open, {
     label: t('resend'),
     activity: 'saving',
-    /** @returns {Promise<Problem | undefined>} */
+    /** @returns {Promise<import('../recall/problems.js').Problem | undefined>} */
     async send(terms, signal) {
-      const command = pageCommandIn(ctx, draft.text)
-      if (command) return { code: 'command', name: command }
-      const { state, problem } = await saver.save(place, draft, terms, signal)
-      if (state === 'queued') return { code: 'editQueued' }
+      const problem = preview && await saver.save(open, draft, { terms: { seq, ...terms }, original: preview.wording, signal })
       if (problem?.index === undefined) return problem
-      // The host counts only the files that were uploaded.
-      pictureProblems.noteRefusal(draft.pictures.filter(({ file }) => file)[problem.index], problem)
+      itemProblems.note(draft.items[problem.index], problem)
     },
   })
-  const { task, preview, confirm, mayTakeEffect } = confirmation
-  const pictureProblems = usePictureProblems(recall, sessionId, draft.pictures, preview)
-  const isQueued = useSettling(saver, place, draft, confirmation)
+  const { task, preview, confirm, isInDoubt } = confirmation
+  const itemProblems = useAttachmentProblems(recall, sessionId, draft.items, preview?.imageLimits)
+  useSettling(saver, open, attempt, confirmation)
 
   /** @param {Partial<Draft>} changes */
   function change(changes) {
-    drafts.set(place, { ...drafts.get(place) ?? original, ...changes })
+    update(changes)
     if (task.problem && ABOUT_THE_DRAFT.has(task.problem.code)) task.setProblem(undefined)
   }
 
   function keepAndClose() {
-    const hasNothingNew = versionOf(draft) === versionOf(original) && draft.attempts.length === 0 && !draft.origin
-    if (hasNothingNew) drafts.discard(place)
-    onClose()
-  }
-  function discardAndClose() {
-    drafts.discard(place)
+    const hasNothingNew = versionOf(draft) === versionOf(original) && !attempt && !draft.origin
+    if (hasNothingNew) drafts.discard(open)
     onClose()
   }
 
-  const field = useRef(/** @type {HTMLTextAreaElement | null} */ (null))
-  useEffect(() => field.current?.setSelectionRange(field.current.value.length, field.current.value.length), [])
-
-  // Without a preview the button only asks for one again, which no picture can stand in the way of.
-  const picturesForbidSaving = preview !== undefined && (isReadingFiles || pictureProblems.first !== undefined)
-  const otherBlocks = content.filter(({ type }) => type !== 'text' && type !== 'image')
-  const otherNames = otherBlocks.map(({ type, attachment }) => attachment?.name ?? type)
+  // The status line tells of a save that was made in this very dialog.
+  const isUnexplained = attempt && !attempt.isQueued && task.activity !== 'saving' && !isInDoubt
+  const callout = isUnexplained ? 'stillSaving' : draft.origin && /** @type {const} */ (`origin.${draft.origin}`)
+  // Without a preview the button only asks for one again, which no item can stand in the way of.
+  const isForbidden = preview !== undefined && (attempt?.isQueued || itemProblems.first !== undefined)
   return h(Dialog, {
     t,
     title: t('edit'),
     hasFields: true,
-    status: h(Status, { t, task, problem: pictureProblems.first }),
-    cancel: mayTakeEffect || isQueued ? { label: t('closeAndKeep'), onPress: keepAndClose } : { label: t('cancel'), onPress: discardAndClose },
-    confirm: { ...confirm, disabled: confirm.disabled || isQueued || picturesForbidSaving },
+    status: h(Status, { t, task: attempt?.isQueued ? { ...task, problem: { code: 'editQueued' } } : task, problem: itemProblems.first }),
+    cancel: attempt ? { label: t('closeAndKeep'), onPress: keepAndClose } : { label: t('cancel'), onPress: discardAndClose },
+    confirm: { ...confirm, disabled: confirm.disabled || isForbidden },
     onClose: keepAndClose,
   },
-  draft.origin && h('p', { className: 'dcg-callout', role: 'status' }, t(`origin.${draft.origin}`)),
+  callout && h('p', { className: 'dcg-callout', role: 'status' }, t(callout)),
   h(Consequences, confirmation.consequences),
-  h('textarea', {
-    ref: field,
-    value: draft.text,
-    'aria-label': t('text'),
-    'data-modal-autofocus': '',
-    onChange: (/** @type {import('react').ChangeEvent<HTMLTextAreaElement>} */ event) => change({ text: event.target.value }),
-  }),
-  h(Pictures, { recall, row, pictures: draft.pictures, isRefused: pictureProblems.has, onChange: (pictures) => change({ pictures }) }),
-  otherNames.length > 0 && h('p', { className: 'dcg-note' }, t('alsoKept', { names: otherNames.join(t('listSeparator')) })))
+  h(TextField, { t, text: draft.text, onChange: change }),
+  preview && h(MentionList, { t, draft, original: preview.wording, onChange: change }),
+  h(Attachments, { recall, sessionId, items: draft.items, isRefused: itemProblems.has, onChange: (items) => change({ items }) }))
 }
 
 /**
- * A hook that keeps asking what became of a save whose outcome is not known, and says so in the dialog. It gives
- * whether the edit is waiting in DSH's queue.
+ * A draft whose message is gone cannot be sent. It is shown to copy from.
+ * @param {DialogProps} props
+ */
+export function StrandedDialog({ recall, open, onClose }) {
+  const { t } = recall
+  const { draft, update, discardAndClose } = useDraft({ recall, open, onClose })
+  return h(Dialog, { t, title: t('draft'), hasFields: true, cancel: { label: t('discard'), onPress: discardAndClose }, onClose },
+    h('p', { className: 'dcg-callout' }, t('stranded')),
+    h(TextField, { t, text: draft.text, onChange: update }),
+    draft.items.length > 0 && h(Attachments, { recall, sessionId: open.sessionId, items: draft.items, onChange: (items) => update({ items }) }))
+}
+
+/**
+ * A hook that gives the draft of the open message. Until the user changes something, that is the message itself.
+ * @param {DialogProps} props
+ */
+function useDraft({ recall: { drafts }, open, onClose }) {
+  const original = useMemo(() => draftOf(open.content), [open.content])
+  return {
+    original,
+    draft: useSyncExternalStore(drafts.subscribe, () => drafts.get(open)) ?? original,
+    update: (/** @type {Partial<Draft>} */ changes) => void drafts.set(open, { ...drafts.get(open) ?? original, ...changes }),
+    discardAndClose() {
+      drafts.discard(open)
+      onClose()
+    },
+  }
+}
+
+/** @param {{t: import('../recall/strings.js').Translate, text: string, onChange: (changes: {text: string}) => void}} props */
+function TextField({ t, text, onChange }) {
+  const field = useRef(/** @type {HTMLTextAreaElement | null} */ (null))
+  useEffect(() => field.current?.setSelectionRange(text.length, text.length), [])
+  return h('textarea', {
+    ref: field,
+    value: text,
+    'aria-label': t('text'),
+    'data-modal-autofocus': '',
+    onChange: (/** @type {import('react').ChangeEvent<HTMLTextAreaElement>} */ event) => onChange({ text: event.target.value }),
+  })
+}
+
+/**
+ * A hook that keeps asking what became of a save whose outcome is not known, and says so in the dialog if it had no effect.
  * @param {import('../recall/service.js').Recall['saver']} saver
  * @param {Place} place
- * @param {Draft} draft
+ * @param {Draft['attempt']} attempt
  * @param {ReturnType<typeof useConfirmation>} confirmation
  */
-function useSettling(saver, place, draft, { task, isInDoubt }) {
-  const [unanswered, setUnanswered] = useState(0)
-  const isQueued = task.problem?.code === 'editQueued'
-  const shouldAsk = draft.attempts.length > 0 && !task.activity
+function useSettling(saver, place, attempt, { task, isInDoubt }) {
+  const [rounds, setRounds] = useState(0)
+  const idAtOpening = useRef(attempt?.requestId).current
+  const shouldAsk = attempt !== undefined && !task.activity
 
   useEffect(() => {
     if (!shouldAsk) return
     const stop = new AbortController()
     const timer = setTimeout(async () => {
-      const { state, problem } = await saver.settle(place, { wasInDoubt: !isQueued, signal: stop.signal })
-      if (stop.signal.aborted || state === 'concluded') return
-      if (state === 'queued') task.setProblem({ code: 'editQueued' })
-      if (state === 'queued' || problem) return setUnanswered(unanswered + 1)
+      // A save that this page is still making is left to run, and so is one that another tab has begun since.
+      const withdraw = !saver.isUnderWay(attempt) && (isInDoubt || attempt.requestId === idAtOpening)
+      const { state } = await saver.settle(place, { withdraw, signal: stop.signal })
+      if (state === 'pending') setRounds(rounds + 1)
+      if (state !== 'withdrawn') return
       // An error with which DSH answered says more than that nothing was saved.
-      if (isInDoubt) task.setProblem(task.problem?.code === 'answerLost' ? { code: 'notSaved' } : { code: 'failed', ...task.problem, isInDoubt: false })
+      const reason = task.problem?.code === 'failed' && task.problem.reason
+      task.setProblem(reason ? { code: 'saveFailed', reason } : { code: 'notSaved' })
     }, SETTLE_PAUSE_MS)
     return () => {
       stop.abort()
       clearTimeout(timer)
     }
-  }, [shouldAsk, unanswered])
-
-  return isQueued
-}
-
-/**
- * The name of the command that the page itself would run for `text`, such as /model. The host knows all the others.
- * @type {(ctx: import('../../compat.js').Context, text: string) => string | undefined}
- */
-function pageCommandIn(ctx, text) {
-  const name = /^\/(\S+)$/.exec(text.trim())?.[1]
-  return name && ctx.get('commandUi')?.live?.contributions?.has(name) ? name : undefined
+  }, [shouldAsk, rounds])
 }

@@ -1,39 +1,88 @@
-// The lines in the chat that offer a draft back: on its message, or on the marker of a recall.
-import { createElement as h, useSyncExternalStore } from 'react'
+// The lines that offer a draft back: on its message, or above the composer if it has none.
+import { createElement as h, useEffect, useState, useSyncExternalStore } from 'react'
+import { RECALLS } from '../../recall/placeholder.js'
+import { COMPOSER_DOCK } from '../compat.js'
+import { NAMESPACE } from '../recall/strings.js'
+import { migrateDrafts } from './old-drafts.js'
 
-/** @import { Recall } from '../recall/service.js' */
+/**
+ * @import { DraftFacts } from '../../recall/drafts.js'
+ * @import { Recall } from '../recall/service.js'
+ * @typedef {(event: import('react').MouseEvent<HTMLElement>) => void} OnOpen
+ */
 
-/** @param {{recall: Recall, row: any, onOpen: (event: import('react').MouseEvent<HTMLElement>) => void}} props */
+/** @param {{t: Recall['t'], className: string, text: string, onOpen: OnOpen}} props */
+const Offer = ({ t, className, text, onOpen }) => h('p', { className }, text, h('button', { type: 'button', className: 'dcg-link', onClick: onOpen }, t('openDraft')))
+
+/** @param {{recall: Recall, row: any, onOpen: OnOpen}} props */
 export function KeptDraft({ recall: { t, drafts }, row, onOpen }) {
-  const hasDraft = useSyncExternalStore(drafts.subscribe, () => drafts.get({ sessionId: row.sessionId, seq: row.node.data.seq }) !== undefined)
-  return hasDraft && h('p', { className: 'dcg-draft' },
-    t('draftKept'),
-    h('button', { type: 'button', className: 'dcg-link', onClick: onOpen }, t('openDraft')))
+  const key = useSyncExternalStore(drafts.subscribe, () => {
+    const draft = drafts.get({ sessionId: row.sessionId, messageId: row.node.id })
+    return draft && (draft.attempt ? 'draftBeingSaved' : 'draftKept')
+  })
+  return key && h(Offer, { t, className: 'dcg-draft', text: t(key), onOpen })
+}
+
+/** @type {(ctx: import('../../compat.js').Context, recall: Recall) => void} */
+export function addOffers(ctx, recall) {
+  const Entry = (/** @type {any} */ chat) => recall.useAvailable() && h(DraftsWithoutMessage, { key: chat.sessionId, recall, chat })
+  ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: 'channel-guard.edit', locale: NAMESPACE }, Entry))
 }
 
 /**
- * Offers back an edit that removed its turns and then never became a message. It comes from this page's draft, or from
- * the log when the draft is in another browser. A draft whose message was recalled is offered too, to copy from or discard.
- * @param {{recall: Recall, row: any, from: number}} props `from` is the first event that the marker stands for.
+ * Offers an edit that removed its turns and then never became a message. It comes from this page's draft, or from the log when the
+ * draft is in another browser. A draft whose message is gone is offered too, to copy from or discard.
+ * @param {{recall: Recall, chat: any}} props
  */
-export function UnsentEdit({ recall: { t, drafts, dialog, overviews }, row, from }) {
-  const { sessionId } = row
-  const { to } = row.node.data
-  const content = overviews.use(sessionId, ({ markers }) => markers.find(({ seq }) => seq === to)?.unsent?.content)
-  /**
-   * A draft with an attempt is being saved, and has yet to learn where it belongs.
-   * @param {import('./drafts.js').Place} place
-   */
-  const isStranded = (place) => place.seq >= from && place.seq < to && drafts.get(place)?.attempts.length === 0
-  const seq = useSyncExternalStore(drafts.subscribe, () => {
-    const isOwn = content !== undefined || drafts.get({ sessionId, seq: to }) !== undefined
-    return isOwn ? to : drafts.placesIn(sessionId).find(isStranded)?.seq
-  })
-  if (seq === undefined) return null
+function DraftsWithoutMessage({ recall, chat }) {
+  const { t, drafts, dialog } = recall
+  const { sessionId } = chat
+  const { gone, unsent } = useDraftFacts(recall, chat)
+  // A draft with an attempt has yet to learn where it belongs.
+  const stranded = useSyncExternalStore(drafts.subscribe, () => gone.find((messageId) => {
+    const draft = drafts.get({ sessionId, messageId })
+    return draft && !draft.attempt
+  }))
 
-  /** @param {import('react').MouseEvent<HTMLElement>} event */
-  const onClick = (event) => dialog.set({ kind: 'edit', sessionId, seq, content: content ?? [], row, opener: event.currentTarget })
-  return h('p', { className: 'dcg-callout dcg-unsent' },
-    t(seq === to ? 'unsent' : 'draftOfRecalled'),
-    h('button', { type: 'button', className: 'dcg-link', onClick }, t('openDraft')))
+  /** @type {(text: string, open: Omit<import('../recall/dialogs.js').OpenDialog, 'sessionId' | 'opener'>) => import('react').ReactNode} */
+  const offer = (text, open) => h(Offer, { t, className: 'dcg-unsent', text, onOpen: (event) => dialog.set({ ...open, sessionId, opener: event.currentTarget }) })
+  if (unsent) return offer(t('unsent'), { kind: 'edit', ...unsent })
+  return stranded && offer(t('draftOfRecalled'), { kind: 'stranded', messageId: stranded, seq: -1, content: [] })
+}
+
+/**
+ * A hook that follows what becomes of a session's drafts, and settles their saves while no dialog does.
+ * @type {(recall: Recall, chat: any) => DraftFacts}
+ */
+function useDraftFacts(recall, chat) {
+  const { ask, drafts, saver } = recall
+  const { sessionId } = chat
+  const [facts, setFacts] = useState(/** @type {DraftFacts} */ ({ gone: [] }))
+  const places = () => drafts.entriesIn(sessionId).map(({ place }) => place)
+
+  const isOpen = chat.useSession((/** @type {any} */ session) => session.openState === 'open')
+  useEffect(() => {
+    if (isOpen) migrateDrafts(recall, sessionId)
+  }, [isOpen])
+
+  // Each of these may change the facts.
+  const drafted = useSyncExternalStore(drafts.subscribe, () => places().map(({ messageId }) => messageId).join())
+  const lastRecall = chat.useProjection(RECALLS, (/** @type {import('../../recall/projection.js').View | undefined} */ view) => view?.recalls.at(-1)?.seq)
+  const lastRow = chat.useChat((/** @type {any} */ { order }) => order.at(-1))
+  const isRunning = chat.useSession((/** @type {any} */ session) => session.running)
+
+  useEffect(() => {
+    if (!isOpen || (!drafted && lastRecall === undefined)) return
+    const stop = new AbortController()
+    const { signal } = stop
+    ask({ action: 'draftFacts', sessionId, messageIds: places().map(({ messageId }) => messageId) }, signal).then(({ problem, gone, unsent }) => {
+      if (problem) return
+      setFacts({ gone, unsent })
+      // A save that has had no effect can have none once its message is gone.
+      for (const place of places()) saver.settle(place, { withdraw: gone.includes(place.messageId), signal })
+    })
+    return () => stop.abort()
+    // The rows that a running turn adds change nothing.
+  }, [isOpen, drafted, lastRecall, isRunning || lastRow])
+  return facts
 }

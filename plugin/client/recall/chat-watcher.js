@@ -21,17 +21,7 @@ function ChatWatcher({ recall, chat }) {
   /** @type {View | undefined} */
   const view = chat.useProjection(RECALLS)
   const lastRecall = view?.recalls.at(-1)?.seq
-  const isAvailable = recall.useAvailable()
-  const isRunning = chat.useSession((/** @type {any} */ session) => session.running)
   const isOpen = chat.useSession((/** @type {any} */ session) => session.openState === 'open')
-  const latestMessageKey = chat.useChat((/** @type {any} */ { order, nodes }) => order.findLast((/** @type {string} */ key) => nodes.get(key)?.kind === 'user'))
-
-  // Each of these may change whether an edit is sent.
-  useEffect(() => {
-    if (!isAvailable || !isOpen) return
-    if (lastRecall !== undefined) recall.overviews.refresh(sessionId)
-    recall.saver.settleSession(sessionId)
-  }, [isAvailable, isOpen, isRunning, lastRecall, latestMessageKey])
 
   useEffect(() => {
     if (isOpen && view && lastRecall !== undefined) closeRecalledPanels(recall.ctx.get('sidebarRight'), sessionId, view)

@@ -15,7 +15,7 @@ const FINAL = new Set(['recalled', 'compacted', 'format', 'unsupported'])
 /**
  * A hook. It gives the preview once the host has, and the dialog's button to confirm with.
  * @param {import('./service.js').Recall} recall
- * @param {import('../edit/drafts.js').Place} place
+ * @param {{sessionId: string, seq: number}} message
  * @param {object} action
  * @param {string} action.label
  * @param {import('./task.js').Activity} action.activity

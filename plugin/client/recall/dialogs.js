@@ -1,10 +1,10 @@
 // Shows whichever of recall's dialogs is open. It stands outside the chat, whose rows DSH takes down when it
 // reconnects and when the user changes tabs.
 import { createElement as h, useEffect, useSyncExternalStore } from 'react'
-import { OVERLAY, composerField } from '../compat.js'
+import { OVERLAY } from '../compat.js'
 import { missingReporter } from '../features.js'
 import { Dialog } from './dialog.js'
-import { EditDialog } from '../edit/edit-dialog.js'
+import { EditDialog, StrandedDialog } from '../edit/edit-dialog.js'
 import { SummarizedDialog } from './open-copy.js'
 import { RecallDialog } from './recall-dialog.js'
 import { NAMESPACE } from './strings.js'
@@ -13,11 +13,11 @@ import { NAMESPACE } from './strings.js'
  * @import { Recall } from './service.js'
  *
  * @typedef {object} OpenDialog
- * @property {'recall' | 'edit' | 'summarized' | keyof typeof NOTICE_TITLES | 'done' | 'dismissed'} kind The last two close the dialog.
+ * @property {'recall' | 'edit' | 'stranded' | 'summarized' | keyof typeof NOTICE_TITLES | 'done' | 'dismissed'} kind The last two close the dialog.
  * @property {string} sessionId
  * @property {number} seq The message, or the marker of an edit that was not sent.
+ * @property {string} messageId Its id.
  * @property {any[]} content The message's content blocks.
- * @property {any} row DSH's props for the row on which the dialog was opened.
  * @property {HTMLElement} opener The button that was pressed.
  *
  * @typedef {{recall: Recall, open: OpenDialog, onClose: () => void}} DialogProps
@@ -37,7 +37,7 @@ export function addDialogs(ctx, recall) {
     const isClosed = open?.kind === 'done' || open?.kind === 'dismissed'
     useEffect(() => {
       if (!isClosed) return
-      returnFocus(open)
+      returnFocus(ctx, open)
       dialog.set(null)
     }, [open, isClosed])
     if (!open || open.kind === 'done' || open.kind === 'dismissed') return null
@@ -48,6 +48,7 @@ export function addDialogs(ctx, recall) {
     const props = { key: `${open.sessionId}:${open.seq}`, recall, open, onClose }
     if (open.kind === 'recall') return h(RecallDialog, props)
     if (open.kind === 'edit') return h(EditDialog, props)
+    if (open.kind === 'stranded') return h(StrandedDialog, props)
     if (open.kind === 'summarized') return h(SummarizedDialog, props)
     return h(Dialog, { t, title: t(NOTICE_TITLES[open.kind]), cancel: { label: t('ok'), onPress: onClose }, onClose },
       h('p', { role: 'alert' }, t(open.kind)))
@@ -58,15 +59,16 @@ export function addDialogs(ctx, recall) {
 
 /**
  * The focus goes back to the button if nothing was done. Otherwise, or if the button has gone, it goes to the composer.
- * @param {OpenDialog} closed
+ * @type {(ctx: import('../../compat.js').Context, closed: OpenDialog) => void}
  */
-function returnFocus({ kind, opener }) {
+function returnFocus(ctx, { kind, sessionId, opener }) {
   if (kind === 'dismissed') {
     opener.focus()
     if (document.activeElement === opener) return
   }
-  // A page can show two chats, each with its composer.
-  const field = composerField(opener.closest('[data-conversation-scroll]') ?? document)
-  field?.focus({ preventScroll: true })
-  reportComposer(document.querySelector('[data-composer-card]') ? null : 'the attribute data-composer-card')
+  // DSH's own call puts the caret back where it was.
+  const scope = ctx.get('sessions')?.binding?.(sessionId)?.ctx
+  const input = scope && ctx.get('conversation')?.input?.for?.(scope)
+  input?.focus?.()
+  if (scope) reportComposer(input?.focus ? null : 'conversation.input')
 }

@@ -1,5 +1,6 @@
 // Recall and edit in the page: the buttons on a message, their dialogs, and the marker that hides recalled turns.
 import { defineRow } from '../compat.js'
+import { addOffers } from '../edit/offers.js'
 import editCss from '../edit/style.css'
 import { missingReporter } from '../features.js'
 import { addStyles } from '../styles.js'
@@ -28,6 +29,7 @@ export function addRecall(ctx) {
     chat.inject(['uiSession'], (/** @type {import('../../compat.js').Context} */ child) => filterTurnRail(child))
     addMarker(chat, recall)
     addChatWatcher(chat, recall)
+    addOffers(chat, recall)
     addDialogs(chat, recall)
     // A context of its own, so that the marker stays even if DSH's renderer cannot be wrapped.
     chat.inject([], (/** @type {import('../../compat.js').Context} */ child) => addMessageButtons(child, recall))

@@ -2,7 +2,6 @@
 import { createElement as h, useEffect, useRef } from 'react'
 import { RECALLS, isPlaceholder } from '../../recall/placeholder.js'
 import { CHAT_ROWS } from '../compat.js'
-import { UnsentEdit } from '../edit/offers.js'
 import { isSupported, missingReporter } from '../features.js'
 import { icon } from '../icon.js'
 import { MARKER } from './hidden-rows.js'
@@ -49,8 +48,7 @@ function Marker({ recall, row }) {
     h('div', { className: 'dcg-marker' },
       h('div', null,
         h('span', { title: t('markerHint') }, icon('recall'), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
-        isAvailable && canFork(ctx, row.sessionId) && h(OpenCopy, { recall, sessionId: row.sessionId, seq }))),
-    isAvailable && h(UnsentEdit, { recall, row, from: start }))
+        isAvailable && canFork(ctx, row.sessionId) && h(OpenCopy, { recall, sessionId: row.sessionId, seq }))))
 }
 
 /** @type {(ctx: Context, sessionId: string) => boolean} A subagent's session is its parent's to change. */

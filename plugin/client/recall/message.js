@@ -48,7 +48,7 @@ function Message({ recall, row, children }) {
   })
 
   /** @type {(kind: 'edit' | 'recall' | 'summarized') => (event: import('react').MouseEvent<HTMLElement>) => void} */
-  const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, content, row, opener: event.currentTarget })
+  const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, messageId: row.node.id, content, opener: event.currentTarget })
   /** @param {'edit' | 'recall' | 'summarized'} kind */
   const button = (kind) => h(Tooltip, { key: kind, label: t(kind), side: 'bottom' },
     h('button', { type: 'button', className: 'dcg-button', 'aria-label': t(kind), onClick: opens(kind) }, icon(kind === 'summarized' ? 'info' : kind)))
@@ -56,7 +56,7 @@ function Message({ recall, row, children }) {
   return h('div', { className: 'dcg-message', ref: frame },
     seat && h(KeptDraft, { recall, row, onOpen: opens('edit') }),
     children,
-    seat && createPortal(isSummarized ? button('summarized') : [button('edit'), button('recall')], seat))
+    seat && createPortal(isSummarized ? button('summarized') : [isSupported(ctx, 'recall-edit') && button('edit'), button('recall')], seat))
 }
 
 /**

@@ -20,15 +20,13 @@ export const isRefusal = ({ code }) => !CALL_FAILURES.has(code)
 
 /** @type {(t: import('./strings.js').Translate, problem: Problem) => string} */
 export function wordProblem(t, problem) {
-  const { code, name, limit, mediaTypes, reference } = problem
+  const { code, name, limit } = problem
   const key = /** @type {keyof typeof en} */ (`problem.${code}`)
   // The host half may be newer than a page that has stayed open.
   if (!(key in SENTENCES)) return t('problem.failed', { reason: code })
   return t(key, {
     ...problem,
     name: name || t('image'),
-    reference: reference || 'dsh-session:',
     limit: LIMITS_IN_BYTES.has(code) ? `${Number((limit / 2 ** 20).toFixed(1))} MiB` : limit?.toLocaleString('en'),
-    mediaTypes: mediaTypes?.map((/** @type {string} */ type) => type.replace('image/', '').toUpperCase()).join(t('listSeparator')),
   })
 }

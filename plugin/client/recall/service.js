@@ -3,7 +3,6 @@ import { useEffect, useSyncExternalStore } from 'react'
 import { call, whyCallFailed } from '../compat.js'
 import { createStore } from '../store.js'
 import { createDrafts } from '../edit/drafts.js'
-import { createOverviews } from './overview.js'
 import { createSaver } from '../edit/saving.js'
 import { NAMESPACE } from './strings.js'
 
@@ -38,9 +37,9 @@ export function recallService(ctx) {
 
   const dialog = createStore(/** @type {import('./dialogs.js').OpenDialog | null} */ (null))
   /** @param {import('../edit/drafts.js').Place} place */
-  function isBeingEdited({ sessionId, seq }) {
+  function isBeingEdited({ sessionId, messageId }) {
     const open = dialog.get()
-    return open?.kind === 'edit' && open.sessionId === sessionId && open.seq === seq
+    return open?.kind === 'edit' && open.sessionId === sessionId && open.messageId === messageId
   }
   const drafts = createDrafts(ctx, isBeingEdited)
   return {
@@ -50,8 +49,7 @@ export function recallService(ctx) {
     ask,
     dialog,
     drafts,
-    saver: createSaver({ ask, drafts, dialog, isBeingEdited }),
-    overviews: createOverviews(ask),
+    saver: createSaver({ ctx, ask, drafts, dialog, isBeingEdited }),
     /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
     useAvailable() {
       useEffect(availability.checkOnce, [])

@@ -20,7 +20,6 @@ export const en = {
   summarizedTitle: 'This message is in a summary',
   summarizedAdvice: 'It cannot be edited or recalled here. To go on without it, open a copy of this session that ends just before it.',
   branchBefore: 'Open a copy without it',
-  listSeparator: ', ',
   labelled: '{what}: {label}',
   recallWorked: 'The recall did go through. Only DSH’s answer was lost.',
 
@@ -106,7 +105,6 @@ export const zh = {
   summarizedTitle: '这条消息已压缩进摘要',
   summarizedAdvice: '它无法在这里编辑或撤回。若要去掉它再继续，可以打开此会话到这条消息之前为止的副本。',
   branchBefore: '打开不含它的副本',
-  listSeparator: '、',
   labelled: '{what}：{label}',
   recallWorked: '撤回其实已经成功，只是没有收到 DSH 的回应。',
 

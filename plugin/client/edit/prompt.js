@@ -1,0 +1,76 @@
+// Turns a draft into what the composer would send for it.
+import { readFile } from './draft-files.js'
+import { withMentions } from './mentions.js'
+
+/**
+ * @import { Context } from '../../compat.js'
+ * @import { Part } from '../../recall/protocol.js'
+ * @import { Problem } from '../recall/problems.js'
+ * @import { Draft, Item } from './drafts.js'
+ */
+
+/**
+ * The fields of an edit's request, once its new files are uploaded, or why there can be none.
+ * @param {Context} ctx
+ * @param {string} sessionId
+ * @param {Draft} draft
+ * @param {import('../../recall/mentions.js').Wording} original
+ * @param {AbortSignal} signal
+ * @returns {Promise<{fields?: object, problem?: Problem}>}
+ */
+export async function promptOf(ctx, sessionId, draft, original, signal) {
+  try {
+    const command = await commandIn(ctx, sessionId, draft.text, signal)
+    // A command is not a message, and may fail or do anything at all, so it cannot take the place of recalled turns.
+    if (command) return { problem: { code: 'command', name: command } }
+
+    const attachments = []
+    for (const [index, item] of draft.items.entries()) {
+      const part = await partOf(ctx, sessionId, item, signal)
+      if (!part) return { problem: { code: 'unreadable', index, name: item.name } }
+      attachments.push(part)
+    }
+    return { fields: { text: withMentions(draft, original), attachments, timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone } }
+  } catch (error) {
+    return { problem: { code: 'saveFailed', reason: /** @type {Error} */ (error).message } }
+  }
+}
+
+/**
+ * The command that the composer would run for `text`, as it is typed. Only the page knows some, and the Chinese names of all.
+ * @type {(ctx: Context, sessionId: string, text: string, signal: AbortSignal) => Promise<string | undefined>}
+ */
+async function commandIn(ctx, sessionId, text, signal) {
+  const [, name, words] = /^\/(\S+)(.*)$/s.exec(text.trim()) ?? []
+  const commands = ctx.get('commandUi')
+  if (!name || !commands) return undefined
+  // The composer sends the line as text if words follow a command that takes none.
+  if (commands.live.contributions.get(name)?.available({ sessionId })) return words ? undefined : name
+  await commands.directory.ensureReady(sessionId, signal)
+  const command = commands.directory.resolve(sessionId, name)
+  return command && (!words || command.input !== undefined) ? name : undefined
+}
+
+/**
+ * Gives nothing for a file that the page no longer has.
+ * @type {(ctx: Context, sessionId: string, item: Item, signal?: AbortSignal) => Promise<Part | undefined>}
+ */
+export async function partOf(ctx, sessionId, { key, type, name, attachment }, signal) {
+  if (attachment) return { type, attachment }
+  const file = await readFile(key)
+  if (!file) return undefined
+  if (type === 'image') {
+    const data = await base64Of(file)
+    return data === undefined ? undefined : { type, mediaType: file.type, data, name: name || undefined }
+  }
+  const upload = await ctx.get('fileUpload').upload(sessionId, file, name || undefined, signal)
+  if (!upload.ok) throw new Error(`${name}: ${upload.error.message}`)
+  return { type, name, receiptId: upload.value.receiptId }
+}
+
+/** @type {(file: File) => Promise<string | undefined>} */
+const base64Of = (file) => new Promise((resolve) => {
+  const reader = new FileReader()
+  reader.onloadend = () => resolve(reader.error ? undefined : String(reader.result).replace(/^[^,]*,?/, ''))
+  reader.readAsDataURL(file)
+})
