@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
-import { guardStream } from '../../plugin/host/live.js'
+import { liveGuard } from '../../plugin/host/live.js'
 import { patchedCopy, sse } from '../harness/patched.js'
 import { medians, timed } from './measure.js'
 
@@ -58,7 +58,8 @@ async function waysInto(dir, provider) {
 }
 
 /** The live guard, as it runs once the patch is loaded. */
-const guard = (chunks) => guardStream({ patchOnItsWay() {}, kimiCallsWork: true }, {}, () => chunks)
+const listener = liveGuard({ effect() {} }, { patchOnItsWay() {}, isOutsideSubscriptions: () => false, proof: () => ({ kimiGetsReasoning: true }) })
+const guard = (chunks) => listener({}, () => chunks)
 
 async function drain(chunks, count) {
   let deltas = 0

@@ -70,3 +70,23 @@ export function channelRouter(openAll = false) {
     return channel.isOpenedByUs ? [{ type: 'block-start', index, blockType: kind }, moved(chunk, channel)] : [moved(chunk, channel)]
   }
 }
+
+/**
+ * DSH stores a reply in which two calls have one id, and can then never open that session again.
+ * @returns {(chunk: Chunk) => Chunk} For the chunks of one reply. It renames the later call.
+ */
+export function callNamer() {
+  /** @type {Map<string, number | undefined>} */
+  const indexById = new Map()
+  return (chunk) => {
+    /** @type {{type: string, id?: string} | undefined} */
+    const call = kindOf(chunk) === 'tool-call' ? chunk.block ?? chunk : undefined
+    if (!call?.id) return chunk
+    let { id } = call
+    while ((indexById.get(id) ?? chunk.index) !== chunk.index) id += `_${chunk.index}`
+    indexById.set(id, chunk.index)
+    if (id === call.id) return chunk
+    const renamed = { ...call, id }
+    return chunk.block ? { ...chunk, block: renamed } : renamed
+  }
+}

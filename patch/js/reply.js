@@ -1,4 +1,4 @@
-// Keeps track of the chunks that one reply has delivered, and gives its tool calls distinct ids.
+// Keeps track of the chunks that one reply has delivered.
 import { parseJson } from './events.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
@@ -12,26 +12,13 @@ export class Reply {
   hasAnswer = false
   /** @type {Map<Chunk['index'], string>} */
   argumentsByIndex = new Map()
-  /** @type {Map<string, Chunk['index']>} */
-  indexById = new Map()
 
-  /**
-   * @param {Chunk} chunk
-   * @returns {Chunk} The chunk to deliver, which differs only if another call has its id.
-   */
+  /** @param {Chunk} chunk */
   add(chunk) {
-    if (chunk.text) this.hasContent = true
+    const isCall = chunk.type === 'tool-call-delta'
+    this.hasContent ||= isCall || Boolean(chunk.text)
     this.hasAnswer ||= isAnswer(chunk)
-    if (chunk.type !== 'tool-call-delta') return chunk
-
-    const { index } = chunk
-    this.hasContent = true
-    this.argumentsByIndex.set(index, (this.argumentsByIndex.get(index) ?? '') + chunk.argumentsDelta)
-    let { id } = chunk
-    if (!id) return chunk
-    while ((this.indexById.get(id) ?? index) !== index) id += `_${index}`
-    this.indexById.set(id, index)
-    return id === chunk.id ? chunk : { ...chunk, id }
+    if (isCall) this.argumentsByIndex.set(chunk.index, (this.argumentsByIndex.get(chunk.index) ?? '') + chunk.argumentsDelta)
   }
 
   hasUnfinishedCall() {

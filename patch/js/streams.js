@@ -1,7 +1,7 @@
 // Wraps Subscriptions' stream parsers. Going in, events are made regular. Coming out, each kind of content gets a
 // content block of its own, and the reply ends as it really did.
 import { reasonFor } from './causes.js'
-import { channelRouter } from './channels.js'
+import { callNamer, channelRouter } from './channels.js'
 import { Ending } from './endings.js'
 import { editEvents, framesOf, parseJson, sourceLike } from './events.js'
 import { failureOfThrow } from './failures.js'
@@ -91,6 +91,7 @@ export function isolateStream(parse, format) {
     const rewriter = format.rewriter?.()
     const reply = new Reply()
     const route = channelRouter(true)
+    const withOwnId = callNamer()
     const recorded = (/** @type {Chunk} */ chunk) => recorder?.chunk(chunk) ?? chunk
 
     /** @param {NonNullable<Chunk['reason']>} own How the parser says that the reply ended. */
@@ -105,7 +106,10 @@ export function isolateStream(parse, format) {
     try {
       for await (const chunk of parse(edited, ...rest)) {
         if (chunk.type !== 'finish') {
-          for (const routed of route(chunk)) yield recorded(reply.add(routed))
+          for (const routed of route(chunk)) {
+            reply.add(routed)
+            yield recorded(withOwnId(routed))
+          }
           continue
         }
         const reason = await trueReason(chunk.reason ?? { kind: 'stop' })

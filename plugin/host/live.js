@@ -1,5 +1,5 @@
 // The live guard: it stands between DSH and every provider, for whatever the patch does not cover or not yet.
-import { channelRouter, kindOf } from '../../patch/js/channels.js'
+import { callNamer, channelRouter } from '../../patch/js/channels.js'
 import { offerTrueBlocks } from '../heal/index.js'
 import { callStopper } from './fatal-calls.js'
 import { safely } from './log.js'
@@ -45,26 +45,6 @@ export function liveGuard(ctx, guard) {
         yield withOwnId(routed)
       }
     }
-  }
-}
-
-/**
- * DSH stores a reply in which two calls have one id, and can then never open that session again.
- * @returns {(chunk: Chunk) => Chunk} For the chunks of one reply. It renames the later call.
- */
-function callNamer() {
-  /** @type {Map<string, number | undefined>} */
-  const indexById = new Map()
-  return (chunk) => {
-    /** @type {{type: string, id?: string} | undefined} */
-    const call = kindOf(chunk) === 'tool-call' ? chunk.block ?? chunk : undefined
-    if (!call?.id) return chunk
-    let { id } = call
-    while ((indexById.get(id) ?? chunk.index) !== chunk.index) id += `_${chunk.index}`
-    indexById.set(id, chunk.index)
-    if (id === call.id) return chunk
-    const renamed = { ...call, id }
-    return chunk.block ? { ...chunk, block: renamed } : renamed
   }
 }
 
