@@ -517,7 +517,6 @@ var en = {
   "familyState.protected": "Protected",
   "familyState.partial": "Partly protected",
   "familyState.unprotected": "Not protected",
-  "familyState.off": "Turned off",
   "familyState.not-needed": "No fix needed",
   "reason.not-found": "The code to fix was not found in this version of Subscriptions.",
   "reason.constant": "The code to fix is written in a way that cannot be patched.",
@@ -527,8 +526,6 @@ var en = {
   "reason.probe-failed": "A fix did not pass its tests on this version of Subscriptions.",
   "reason.needs-other-fix": "A fix depends on another that was left out.",
   "reason.timed-out": "Testing a fix took too long. It will be tried again.",
-  "reason.needs-restart": "A fix takes effect when DSH restarts.",
-  "reason.not-applied": "The patch could not be applied.",
   "reason.other": "A fix was left out. The report has the details.",
   "problem.watcher-failed": "Channel Guard’s background program cannot run.",
   "problem.unsupported": "Channel Guard cannot patch {subscriptions}.",
@@ -657,7 +654,6 @@ var zh = {
   "familyState.protected": "已保护",
   "familyState.partial": "部分保护",
   "familyState.unprotected": "未保护",
-  "familyState.off": "已关闭",
   "familyState.not-needed": "无需修复",
   "reason.not-found": "在这个版本的 Subscriptions 中找不到要修复的代码。",
   "reason.constant": "要修复的代码换了写法，无法打补丁。",
@@ -667,8 +663,6 @@ var zh = {
   "reason.probe-failed": "有一项修复在这个版本的 Subscriptions 上没有通过验证。",
   "reason.needs-other-fix": "所依赖的另一项修复未能应用。",
   "reason.timed-out": "验证修复超时，稍后会自动重试。",
-  "reason.needs-restart": "重启 DSH 后修复才会生效。",
-  "reason.not-applied": "补丁未能应用。",
   "reason.other": "有一项修复未能应用，详情见诊断报告。",
   "problem.watcher-failed": "Channel Guard 的后台程序无法运行。",
   "problem.unsupported": "Channel Guard 无法修补 {subscriptions}。",
@@ -3073,6 +3067,7 @@ var en4 = {
   stoppedEarly: "This reply stopped early",
   failed: "This turn failed",
   detail: "Reported: {detail}",
+  repeated: "It kept repeating: {detail}",
   ...patchEndings,
   "ending.loop-detector": "Subscriptions took it for a runaway loop and cut it off, so the rest is missing. Ask the model to go on.",
   "ending.call-stopped": "Channel Guard did not run the model’s tool call. Without the patch, the vendor would have refused every later message in this session. Ask again once /channel-guard says Protected, or use another model for tools.",
@@ -3095,6 +3090,7 @@ var zh4 = {
   stoppedEarly: "回复提前结束",
   failed: "本轮运行失败",
   detail: "原始信息：{detail}",
+  repeated: "不断重复的内容：{detail}",
   "ending.rate-limit": "服务商正在限制请求频率。请等一分钟后重新发送。",
   "ending.server": "服务商过载或出现故障。请稍后重试，或换用其他模型。",
   "ending.connection": "回复还没结束，连接就中断了。请重新发送。",
@@ -3104,7 +3100,7 @@ var zh4 = {
   "ending.context": "对话太长，超出了模型的上下文。请运行 /compact，或新建会话。",
   "ending.filter": "服务商的内容过滤中止了回复。请换个说法，或换用其他模型。",
   "ending.loop": "模型陷入不断重复，已被中止。可以让它继续，或换个说法。",
-  "ending.token-limit": "模型还没开始回答就用完了输出 token。请降低推理强度，或减少要求的内容。",
+  "ending.token-limit": "模型用完了输出 token。可以让它继续，或降低推理强度。",
   "ending.time-limit": "回复耗时超过了 Subscriptions 的时限。可以让模型继续，或每次少要求一些。",
   "ending.vendor": "服务商报错并结束了回复。请按其提示处理，或换用其他模型。",
   "ending.loop-detector": "Subscriptions 认为模型陷入了重复，截断了回复，其余内容已缺失。可以让模型继续。",
@@ -3143,7 +3139,7 @@ function EndingNote({ cause, detail, isKept, t }) {
       null,
       (0, import_react26.createElement)("strong", null, t(isKept ? "stoppedEarly" : "failed")),
       t(`ending.${known3}`),
-      detail && (0, import_react26.createElement)("span", { className: "dcg-detail" }, t("detail", { detail }))
+      detail && (0, import_react26.createElement)("span", { className: "dcg-detail" }, t(cause === "loop" ? "repeated" : "detail", { detail }))
     )
   );
 }
@@ -3168,7 +3164,7 @@ var markdownLabels = (t) => ({
 });
 
 // plugin/client/replies/style.css
-var style_default4 = ".dcg-notes { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; }\n.dcg-notes > p { display: flex; gap: 8px; margin: 0; }\n/* The dot or the icon stays in the middle of the first line. */\n.dcg-notes > p > :first-child { flex: none; margin-top: calc((1lh - 10px) / 2); }\n.dcg-notes > .dcg-mark { gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-notes > .dcg-mark > .dcg-icon { width: 14px; height: 14px; margin-top: calc((1lh - 14px) / 2); }\n\n/* As in DSH's own rows for a turn that failed or reached the token limit. */\n.dcg-notes > p strong { margin-right: 6px; color: var(--dsw-alias-state-error-primary); font-weight: 600; }\n.dcg-notes > [data-kept=true] strong { color: var(--dsw-alias-state-warn-primary); }\n.dcg-detail { display: block; color: var(--dsw-alias-label-tertiary); }\n\n.dcg-attempt { padding: 8px 12px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dcg-attempt > summary { color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-attempt > :not(summary) { margin: 8px 0 4px; }\n";
+var style_default4 = ".dcg-notes { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding: 4px 0; }\n.dcg-notes > p { display: flex; gap: 8px; margin: 0; }\n/* The dot or the icon stays in the middle of the first line. */\n.dcg-notes > p > :first-child { flex: none; margin-top: calc((1lh - 10px) / 2); }\n.dcg-notes > .dcg-mark { gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-notes > .dcg-mark > .dcg-icon { width: 14px; height: 14px; margin-top: calc((1lh - 14px) / 2); }\n\n/* As in DSH's own rows for a turn that failed or reached the token limit. */\n.dcg-notes > p strong { margin-right: 6px; color: var(--dsw-alias-state-error-primary); font-weight: 600; }\n.dcg-notes > [data-kept=true] strong { color: var(--dsw-alias-state-warn-primary); }\n.dcg-detail { display: block; color: var(--dsw-alias-label-tertiary); }\n\n.dcg-attempt { padding: 8px 12px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dcg-attempt > summary { color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-attempt > :not(summary) { margin: 8px 0 4px; }\n";
 
 // plugin/client/replies/index.js
 var KIND = "channel-guard-replies";

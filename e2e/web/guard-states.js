@@ -27,8 +27,8 @@ const newRelease = { ...versions, subscriptions: '0.9.6', running: '0.9.6' }
 const goBack = 'dsh plugin --profile web add "@goodandready/dsh-subscriptions@0.9.5"'
 const unsupported = { ...unpatched, ...problem('unsupported'), disk: 'unsupported', families: families('unprotected', ['cannot-run']) }
 const watcherFailed = (cause) => ({ ...unchecked, protection: 'unknown', ...problem('watcher-failed', cause), watcher: { state: 'failed', cause } })
-const patchFailed = (cause) => ({ ...unpatched, ...problem('patch-failed', cause), disk: 'failed', families: families('unprotected', ['not-applied']) })
-const restart = (cause) => ({ ...unpatched, ...problem('restart', cause), families: families('unprotected', ['needs-restart']) })
+const patchFailed = (cause) => ({ ...unpatched, ...problem('patch-failed', cause), disk: 'failed', families: [] })
+const restart = (cause) => ({ ...unpatched, ...problem('restart', cause), families: [] })
 
 function leftOut(reasonsByFamily) {
   return {
@@ -49,7 +49,7 @@ const kimiLeftOut = {
 export const STATES = [
   ['protected', {}, 'Protected', '已保护'],
   ['checking', { ...unchecked, protection: 'checking', watcher: { state: 'starting' } }, 'Checking…', '正在检查'],
-  ['off', { ...unpatched, protection: 'off', action: 'turn-on', disk: 'off', families: families('off') }, 'Until you turn it on', '重新开启之前'],
+  ['off', { ...unpatched, protection: 'off', action: 'turn-on', disk: 'off', families: [] }, 'Until you turn it on', '重新开启之前'],
   ['not-needed', { protection: 'not-needed', disk: 'sound', patchLoaded: false, families: families('not-needed') }, 'works without a patch', '不打补丁也能'],
   ['no-subscriptions', { ...unchecked, protection: 'no-subscriptions', disk: 'missing' }, 'nothing to patch', '无需打补丁'],
   ['subscriptions-off', { ...unchecked, protection: 'subscriptions-off' }, 'DSH is not running it', 'DSH 没有运行它'],

@@ -22,7 +22,7 @@ export async function runCommand(page, line) {
 
 /** Goes to the list of plugins. */
 export async function openPlugins(page) {
-  const back = page.getByRole('button', { name: /^(Back to plugins|返回插件列表)$/ })
+  const back = page.getByRole('button', { name: /^(Back to plugins|返回插件)$/ })
   await (await back.count() > 0 ? back : page.getByRole('button', { name: /^(Plugins|插件)$/ })).click()
 }
 

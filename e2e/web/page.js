@@ -55,6 +55,8 @@ export async function openPage(context, dsh, sessionId) {
   for (const name of [/^(Continue|继续)$/, /^(Configure later|稍后配置)$/]) {
     await page.addLocatorHandler(page.getByRole('button', { name }), (button) => button.click())
   }
+  const getStarted = page.getByRole('dialog', { name: 'Get started' })
+  await page.addLocatorHandler(getStarted, (dialog) => dialog.getByRole('button', { name: 'Close' }).click())
   if (sessionId) {
     await page.addInitScript((selection) => {
       if (!sessionStorage.opened) localStorage['dsh.sessions.current'] = sessionStorage.opened = selection

@@ -159,9 +159,9 @@ test('damaged replies in the page', async (t) => {
   // DSH remembers the missing feature, so there is a notice from here on.
   await t.test('are left as DSH draws them where it offers no safe way, and the user is told', async (t) => {
     const context = await newContext(t, browser)
-    await rewriteScript(context, 'dsh-client-ui-chat', (source) => source.replace(/register\((\{\s+\.\.\.assistantDefinition,[^]*?\}\s+\})\)/, 'register(Object.freeze($1))'))
+    await rewriteScript(context, 'dsh-client-ui-conversation', (source) => source.replace('this.resolve(definition)', 'Object.freeze($&)'))
     const page = await open(t, stored.damaged, context)
-    await notice(page).getByText('Off: showing recovered answers.').waitFor()
+    await notice(page).getByText(/Off: .*showing recovered answers/).waitFor()
     await dsh.printed(/Not available on DSH \S+: showing (the )?recovered answers/)
     assert.deepEqual([await page.getByText('The capital is').filter({ visible: true }).count(), await notes(page).filter({ hasText: 'Channel Guard' }).count()], [0, 0])
   })

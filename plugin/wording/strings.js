@@ -43,7 +43,6 @@ export const en = {
   'familyState.protected': 'Protected',
   'familyState.partial': 'Partly protected',
   'familyState.unprotected': 'Not protected',
-  'familyState.off': 'Turned off',
   'familyState.not-needed': 'No fix needed',
 
   'reason.not-found': 'The code to fix was not found in this version of Subscriptions.',
@@ -54,8 +53,6 @@ export const en = {
   'reason.probe-failed': 'A fix did not pass its tests on this version of Subscriptions.',
   'reason.needs-other-fix': 'A fix depends on another that was left out.',
   'reason.timed-out': 'Testing a fix took too long. It will be tried again.',
-  'reason.needs-restart': 'A fix takes effect when DSH restarts.',
-  'reason.not-applied': 'The patch could not be applied.',
   'reason.other': 'A fix was left out. The report has the details.',
 
   'problem.watcher-failed': 'Channel Guard’s background program cannot run.',
@@ -195,7 +192,6 @@ export const zh = {
   'familyState.protected': '已保护',
   'familyState.partial': '部分保护',
   'familyState.unprotected': '未保护',
-  'familyState.off': '已关闭',
   'familyState.not-needed': '无需修复',
 
   'reason.not-found': '在这个版本的 Subscriptions 中找不到要修复的代码。',
@@ -206,8 +202,6 @@ export const zh = {
   'reason.probe-failed': '有一项修复在这个版本的 Subscriptions 上没有通过验证。',
   'reason.needs-other-fix': '所依赖的另一项修复未能应用。',
   'reason.timed-out': '验证修复超时，稍后会自动重试。',
-  'reason.needs-restart': '重启 DSH 后修复才会生效。',
-  'reason.not-applied': '补丁未能应用。',
   'reason.other': '有一项修复未能应用，详情见诊断报告。',
 
   'problem.watcher-failed': 'Channel Guard 的后台程序无法运行。',

@@ -31,7 +31,7 @@ function EndingNote({ cause, detail, isKept, t }) {
     h('span', null,
       h('strong', null, t(isKept ? 'stoppedEarly' : 'failed')),
       t(`ending.${known}`),
-      detail && h('span', { className: 'dcg-detail' }, t('detail', { detail }))))
+      detail && h('span', { className: 'dcg-detail' }, t(cause === 'loop' ? 'repeated' : 'detail', { detail }))))
 }
 
 /**
