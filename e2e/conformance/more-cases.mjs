@@ -59,6 +59,7 @@ export default [
   { name: 'a remark in the middle of a reply', ...then(chatCut(), { message: 'still working' }, ...chatCut(say('A')).events, '[DONE]'), blocks: ['text:A'] },
   { name: 'an error after which the reply goes on to its end', ...then(chatCut(say('A')), { error: { code: 429 } }, ...chat(say('B')).events), blocks: ['text:AB'] },
   { name: "an error, then a gateway's stop", ...then(chatCut(say('A')), { error: { code: 429 } }, ...chat().events), blocks: ['text:A'], error: 'RATE_LIMIT' },
+  { name: 'an error, then a reply with no content', ...then(chatCut(), { error: { code: 429 } }, ...chat({ role: 'assistant' }).events), blocks: [], error: 'RATE_LIMIT' },
   { name: 'an error that is not JSON', ...then(chatCut(), 'upstream timed out'), blocks: [], error: 'upstream timed out' },
   { name: 'GLM has no room to begin', ...then(chatCut(), endsWith('model_context_window_exceeded')), blocks: [], error: 'CONTEXT_WINDOW_EXCEEDED' },
   { name: 'an unknown reason after a whole reply', ...then(chatCut(say('A'), call(0, 'a', 'read', '{}')), endsWith('eos_token')), blocks: ['text:A', 'read:{}'] },

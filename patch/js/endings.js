@@ -75,9 +75,12 @@ export class Ending {
     if (this.strayText.length < MAX_STRAY_LENGTH) this.strayText += text
   }
 
-  /** @returns {Failure | undefined} The failure that the vendor itself reported. */
-  reportedFailure() {
-    const hasRecovered = this.hasGoneOn && this.kind === 'whole'
+  /**
+   * @param {Reply} reply
+   * @returns {Failure | undefined} The failure that the vendor itself reported.
+   */
+  reportedFailure(reply) {
+    const hasRecovered = this.hasGoneOn && this.kind === 'whole' && reply.hasContent
     if (this.failure && !hasRecovered) return this.failure
     const isExplained = this.kind !== undefined && this.kind !== 'server' && this.kind !== 'vendor'
     if (isExplained) return undefined
@@ -111,7 +114,7 @@ export class Ending {
    */
   async judge(own, reply, parserTakesAsEnd) {
     if (own.kind === 'aborted') return undefined
-    const said = this.reportedFailure() ?? this.meaningOfReason(own, reply)
+    const said = this.reportedFailure(reply) ?? this.meaningOfReason(own, reply)
     if (own.kind === 'error') {
       // The parser may know more of an error that we cannot name, unless all that it saw was a cut.
       const isUnnamed = typeof said === 'object' && said.cause === 'vendor' && own.failure?.code !== 'INCOMPLETE'
