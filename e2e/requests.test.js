@@ -71,15 +71,6 @@ test('the request path, on the first boot with the guard', async (t) => {
     }
   })
 
-  await t.test('GLM and Kimi as a custom vendor get their reasoning back, and a vendor that refuses it never does', async () => {
-    for (const [provider, field] of [['glm', 'Look first.'], ['my-proxy', 'Look first.'], ['my-strict', undefined]]) {
-      const added = await turn(await sessionWith(provider), { think: 'Look first.', calls: [glob] }, { say: 'Done.' })
-      assert.deepEqual(replies(added).at(-1), ['text: Done.'], provider)
-      assert.equal(kimi.requests.at(-1).messages.find(({ role }) => role === 'assistant').reasoning_content, field, provider)
-    }
-    assert.deepEqual(kimi.requests.filter(({ status }) => status !== 200).map(({ vendor }) => vendor), ['kimi'])
-  })
-
   await t.test("a reply that is only reasoning is replayed, and Kimi's calls go on to Claude", async () => {
     const session = await sessionWith('kimi')
     const withKimisId = { calls: [{ ...glob, id: 'glob:0' }] }

@@ -2,85 +2,89 @@ package patch
 
 import (
 	"errors"
-	"slices"
+	"fmt"
 )
 
-// builderFixes are the rows for the functions that turn DSH's history into a request.
+// builderFixes are the rows for the functions that turn DSH's history into a request. A parser's wrapper takes
+// a thought out of the answer and lets a call through, so the builder's must be there to give that thought back.
 var builderFixes = []*fix{
 	{
 		id: chatHistory, name: "chat history", families: []Family{Kimi, Chat}, file: messagesFile, export: "openaiMessages", essential: true,
-		suite: chatHistorySuite, wrappers: chatHistoryWrappers,
+		suite: chatHistorySuite, wrappers: inOrder("history.isolateChatHistory(original)"), fallback: withoutSecondTry,
+		wrapsWith: []string{chatStream},
+	},
+	{
+		id: "chat-call-ids", name: "chat call ids", families: []Family{Kimi, Chat}, file: messagesFile, export: "openaiMessages",
+		suite: chatCallIDSuite, wrappers: inOrder("ids.distinctCallIds(original)"),
 	},
 	{
 		id: claudeHistory, name: "Claude history", families: []Family{Claude}, file: messagesFile, export: "anthropicPayload",
-		suite: historySuite, wrappers: historyWrappers,
+		suite: historySuite, wrappers: historyWrapper("history.claude"), fallback: withoutSecondTry,
+		wrapsWith: []string{claudeStream},
 	},
 	{
 		id: "claude-call-ids", name: "Claude call ids", families: []Family{Claude}, file: messagesFile, export: "anthropicPayload",
-		suite: callIDSuite, wrappers: inOrder("ids.validCallIds(original)"),
+		suite: claudeCallIDSuite, wrappers: inOrder("ids.validCallIds(original)"),
 	},
 	{
 		id: geminiHistory, name: "Gemini history", families: []Family{Gemini}, file: messagesFile, export: "googleContents",
-		suite: historySuite, wrappers: historyWrappers,
+		suite: historySuite, wrappers: historyWrapper("history.gemini"), fallback: withoutSecondTry,
+		wrapsWith: []string{geminiStream},
+	},
+	{
+		id: "gemini-results", name: "Gemini results", families: []Family{Gemini}, file: messagesFile, export: "googleContents",
+		suite: geminiResultsSuite, wrappers: inOrder("ids.resultsTogether(original)"),
 	},
 	{
 		id: codexHistory, name: "Codex history", families: []Family{Codex}, file: messagesFile, export: "codexResponsesBody",
-		suite: historySuite, wrappers: historyWrappers,
+		suite: historySuite, wrappers: historyWrapper("undefined"),
 	},
 }
 
-// vendorFixes are the rows for the providers that must send reasoning back.
+const (
+	kimiReasoning = "kimi-reasoning"
+	glmReasoning  = "glm-reasoning"
+	secondTry     = "second-try"
+)
+
+// A vendor may refuse the thoughts that a builder's wrapper gives back, and only the second try gets a session past that.
+var withoutSecondTry = &fallback{without: secondTry, function: "refusals.takeNoRisks"}
+
+// vendorFixes are the rows for what one vendor wants of a request.
 var vendorFixes = []*fix{
 	{
-		id: "kimi-reasoning", name: "Kimi reasoning", families: []Family{Kimi}, file: kimiFile, export: providerExport, needs: []string{chatHistory},
+		id: kimiReasoning, name: "Kimi reasoning", families: []Family{Kimi}, file: kimiFile, export: providerExport, needs: []string{chatHistory},
 		suite: kimiSuite, wrappers: kimiWrappers,
 	},
 	{
-		id: "glm-reasoning", name: "GLM reasoning", families: []Family{Chat}, file: "lib/vendors/glm.js", export: providerExport, optional: true,
+		id: glmReasoning, name: "GLM reasoning", families: []Family{Chat}, file: "lib/vendors/glm.js", export: providerExport, optional: true,
 		// The chat builder's wrapper knows GLM by its provider, so this one is needed only where that builder has none.
 		needs: []string{chatHistory},
-		suite: glmSuite, wrappers: inOrder(noWrapper, `vendors.sendReasoning(original, vendors.insertReasoning, () => "reasoned")`),
+		suite: glmSuite, wrappers: inOrder(noWrapper, `vendors.insertReasoning(original, "reasoned")`),
 	},
 	{
-		id: "custom-vendor-reasoning", name: "custom vendor reasoning", families: []Family{Chat}, file: "lib/vendors/chat-vendor.js", export: "createChatVendor", optional: true,
-		needs: []string{chatHistory},
-		suite: customVendorSuite, wrappers: inOrder(
-			"vendors.reasoningByAddress(original, vendors.askForReasoning)",
-			"vendors.reasoningByAddress(original, vendors.insertReasoning)",
-		),
+		id: secondTry, name: "second try", families: []Family{Kimi, Chat, Claude, Gemini}, file: rotationFile, export: "streamWithRotation", optional: true,
+		wrapsWith: []string{chatHistory, claudeHistory, geminiHistory, kimiReasoning, glmReasoning},
+		suite:     secondTrySuite, wrappers: inOrder("refusals.tryAnotherForm(original)"),
 	},
 }
 
-// A builder's wrapper is told what the builder does with reasoning, as js/history.js explains:
-// it "joins" it into the answer, keeps it "apart", or does "both".
-
-func historyWrappers(seen evidence) []wrapper {
-	if !errors.Is(seen.fault, errReasoningLeaks) {
-		return []wrapper{`history.isolateHistory(original, "apart")`}
+// historyWrapper tells a builder's wrapper what that builder did with reasoning, and the shape of its requests.
+func historyWrapper(shape string) func(evidence) []wrapper {
+	return func(seen evidence) []wrapper {
+		habit := "apart"
+		if errors.Is(seen.fault, errReasoningLeaks) {
+			habit = "joins"
+		}
+		return []wrapper{wrapper(fmt.Sprintf("history.isolateHistory(original, %q, %s)", habit, shape))}
 	}
-	return []wrapper{`history.isolateHistory(original, "joins")`}
-}
-
-func chatHistoryWrappers(seen evidence) []wrapper {
-	// The builder may send such a field only for a flag or a model that no probe can guess, and "joins" would lose it.
-	namesReasoningField := seen.mentions("reasoning_content", "reasoning_details", "reasoning_text")
-	switch {
-	case !errors.Is(seen.fault, errReasoningLeaks):
-		return []wrapper{`history.isolateChatHistory(original, "apart")`}
-	case namesReasoningField:
-		return []wrapper{`history.isolateChatHistory(original, "both")`}
-	}
-	return []wrapper{`history.isolateChatHistory(original, "joins")`, `history.isolateChatHistory(original, "both")`}
 }
 
 func kimiWrappers(seen evidence) []wrapper {
-	wrappers := []wrapper{
-		`vendors.sendReasoning(original, vendors.askForReasoning, () => "every")`,
-		`vendors.sendReasoning(original, vendors.insertReasoning, () => "every")`,
-	}
-	// If someone has fixed this file, it may fail only because of the builder that it calls.
-	if seen.fault != nil && seen.mentions("reasoning_content", "includeReasoning") {
-		return slices.Insert(wrappers, 0, noWrapper)
+	wrappers := []wrapper{`vendors.askForReasoning(original, "every")`, `vendors.insertReasoning(original, "every")`}
+	// One that sends the field by itself may have failed only because of the builder that it calls.
+	if seen.fault != nil && !errors.Is(seen.fault, errNoField) {
+		return append([]wrapper{noWrapper}, wrappers...)
 	}
 	return wrappers
 }

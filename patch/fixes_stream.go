@@ -38,10 +38,8 @@ var layerFixes = []*fix{
 	},
 	{
 		id: retries, name: "retries", families: everyFamily, file: rotationFile, export: "streamWithRotation", optional: true,
-		// The inner wrapper reaches the custom vendors that were made before the blocks were loaded. A restart does
-		// that too, so it is no reason by itself to patch this file.
 		wrapsWith: everyParser,
-		suite:     retriesSuite, wrappers: inOrder("rotation.endFailedAttempts(vendors.reasoningOnRequest(original))"),
+		suite:     retriesSuite, wrappers: inOrder("rotation.endFailedAttempts(original)"),
 	},
 	{
 		id: "stop", name: "Stop", families: everyFamily, file: rotationFile, export: "streamWithRotation", optional: true,

@@ -46,28 +46,62 @@ func TestEachFixAroundTheParsersStandsAsideByItself(t *testing.T) {
 	})
 }
 
+// asUpstreams makes the blocks in a file the package's own code, by taking away all that they are known by.
+var asUpstreams = strings.NewReplacer("// dsh-channel-guard", "// upstream", hint, "//", currentShape.opening, "; "+currentShape.opening[1:]).Replace
+
 func TestASoundRotationAndTheSentinelAreWrappedOnlyWithAParser(t *testing.T) {
 	p := faulty(t).replace(rotationFile, "if (chunk.text) delivered = true", "delivered = true")
 	expectStandingAside(t, p.prove(), "glm-reasoning")
-	fixedParsers := strings.ReplaceAll(p.patched()[wireFile], "// dsh-channel-guard", "// upstream")
+	fixedParsers := asUpstreams(p.patched()[wireFile])
 	expectStandingAside(t, p.set(wireFile, fixedParsers).prove(), chatStream, claudeStream, geminiStream, "glm-reasoning", "sentinel", retries)
 }
 
-func TestVendorsGetTheirReasoningFromABuilderThatNeedsNoBlock(t *testing.T) {
+func TestABuilderThatNeedsNoBlockStillGivesBackWhatOurParserTookOut(t *testing.T) {
 	p := faulty(t).replace(messagesFile, "only(content, 'text', 'reasoning')", "only(content, only(content, 'text', 'tool-call').length ? 'text' : 'reasoning')")
 	v := p.prove()
-	expectStandingAside(t, v, chatHistory, claudeHistory, geminiHistory, codexHistory)
+	expectStandingAside(t, v, codexHistory, glmReasoning)
 
 	got := p.with(v).node(t, "--input-type=module", "-e", `
-		import * as glm from './lib/vendors/glm.js'
-		import { createChatVendor } from './lib/vendors/chat-vendor.js'
-		const messages = [{ role: 'assistant', content: [{ type: 'reasoning', text: 'why' }, { type: 'text', text: 'so' }] }]
-		const fetchImpl = async (_, { body }) => (console.log(JSON.parse(body).messages[0].reasoning_content), new Response(''))
-		for (const vendor of [glm, ...['https://api.kimi.com/v1', 'https://other.example'].map((apiBase) => createChatVendor({ apiBase }))]) {
-			for await (const chunk of vendor.streamOnce({ blob: {}, options: { messages }, fetchImpl })) void chunk
+		import { openaiMessages } from './lib/messages.js'
+		import { openaiChatStream } from './lib/wire.js'
+		const chunks = await Array.fromAsync(openaiChatStream('data: {"choices":[{"delta":{"content":"<think>why</think>so"},"finish_reason":"stop"}]}\n\n'))
+		const content = [{ type: 'reasoning', text: 'why' }, { type: 'text', text: 'so' }]
+		console.log(openaiMessages({ messages: [{ role: 'assistant', content, source: { replayState: chunks.at(-1).replayState } }] })[0].content)`)
+	if got != "<think>why</think>so\n" {
+		t.Errorf("the vendor was sent %q", got)
+	}
+}
+
+func TestWithNoSecondTryNothingThatCouldBeRefusedIsSent(t *testing.T) {
+	p := faulty(t).replace(rotationFile, "export async function* streamWithRotation(", "export const streamWithRotation = async function* (")
+	got := p.patched().node(t, "--input-type=module", "-e", `
+		import { openaiMessages } from './lib/messages.js'
+		import { openaiChatStream } from './lib/wire.js'
+		for (const thought of [{ reasoning_content: 'why' }, { reasoning: 'why' }, { reasoning_text: 'why', reasoning_opaque: 's' }]) {
+			const event = { choices: [{ delta: { ...thought, content: 'so' }, finish_reason: 'stop' }] }
+			const { replayState } = (await Array.fromAsync(openaiChatStream('data: ' + JSON.stringify(event) + '\n\n'))).at(-1)
+			const content = [{ type: 'reasoning', text: 'why' }, { type: 'text', text: 'so' }]
+			console.log(Object.keys(openaiMessages({ messages: [{ role: 'assistant', content, source: { replayState } }] })[0]).join())
 		}`)
-	if got != "why\nwhy\nundefined\n" {
-		t.Errorf("GLM, Kimi and another vendor were sent %q", got)
+	if got != "role,content,reasoning_content\nrole,content\nrole,content\n" {
+		t.Errorf("the replies had the keys %q", got)
+	}
+}
+
+func TestWordsInTheSourceChooseNoWrapper(t *testing.T) {
+	const words = "// TODO reasoning_content\nconst unused = ['reasoning_content', 'reasoning_details', 'includeReasoning']"
+	counting := faulty(t).atStartOf(messagesFile, "openaiMessages", "globalThis.builds = (globalThis.builds ?? 0) + 1")
+	wordy := counting.append(messagesFile, words).append(kimiFile, words)
+	v := wordy.prove()
+	if !slices.EqualFunc(counting.prove().Blocks, v.Blocks, func(a, b Block) bool { return a.ID == b.ID }) {
+		t.Error("the blocks differ")
+	}
+	got := wordy.with(v).node(t, "--input-type=module", "-e", `
+		import { openaiMessages } from './lib/messages.js'
+		const content = [{ type: 'reasoning', text: 'why' }, { type: 'text', text: 'so' }]
+		console.log(openaiMessages({ messages: Array(20).fill({ role: 'assistant', content }) }).map((sent) => sent.content).join(''), builds)`)
+	if want := strings.Repeat("so", 20) + " 1\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

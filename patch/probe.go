@@ -30,7 +30,6 @@ type input struct {
 	Body        string            `json:"body"`
 	Request     json.RawMessage   `json:"request"`
 	GlobalFetch bool              `json:"globalFetch"`
-	APIBase     string            `json:"apiBase"`
 	Scripts     []json.RawMessage `json:"scripts"`
 }
 

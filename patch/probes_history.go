@@ -1,9 +1,11 @@
 package patch
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -31,7 +33,8 @@ func history(settings string, turns ...string) json.RawMessage {
 func plainHistory() json.RawMessage {
 	return history(`"model":"m","system":"rules","maxTokens":7,"temperature":0.5,"reasoningEffort":"high",`,
 		userTurn, `{"role":"assistant","content":"plain"}`, userTurn,
-		`{"role":"assistant","content":[{"type":"text","text":"ANSWER"},`+callBlock+`]}`, resultTurn)
+		// Subscriptions names every result "tool" for Gemini, so the fix for that changes nothing here.
+		`{"role":"assistant","content":[{"type":"text","text":"ANSWER"},`+strings.Replace(callBlock, "TOOL", "tool", 1)+`]}`, resultTurn)
 }
 
 // channels is the text of a request in any vendor's format, by where it stands.
@@ -129,36 +132,71 @@ func keepsOwnReasoning(before, after *outcome) error {
 	return nil
 }
 
-func callIDSuite() suite {
+func claudeCallIDSuite() suite { return callIDSuite(":") }
+func chatCallIDSuite() suite   { return callIDSuite("") }
+
+func callIDSuite(refusedCharacters string) suite {
 	foreignCalls := strings.ReplaceAll(bareCalls, `"a"`, `"read:0"`)
 	return suite{
 		faults: []*probe{{
-			name:  "another vendor's call ids are valid and distinct",
+			name:  "call ids are valid and distinct",
 			input: input{Call: "build", Request: history(`"model":"m",`, userTurn, foreignCalls, foreignCalls)},
-			want:  hasValidCallIDs,
+			want: func(got *outcome) error {
+				calls, results := callIDsOf(got.Request)
+				if len(calls) != 2 || calls[0] == calls[1] || strings.ContainsAny(calls[0]+calls[1], refusedCharacters) || !slices.Equal(calls, results) {
+					return cmp.Or(got.failure(), fmt.Errorf("the calls have the ids %q, and their results %q", calls, results))
+				}
+				return nil
+			},
 		}},
-		controls: []*probe{{name: "valid ids are as before", input: input{Call: "build", Request: plainHistory()}, same: unchanged}},
+		controls: []*probe{{
+			name:  "valid ids are as before",
+			input: input{Call: "build", Request: history(`"model":"m",`, userTurn, bareCalls)},
+			same:  unchanged,
+		}},
 	}
 }
 
-func hasValidCallIDs(got *outcome) error {
-	if err := got.failure(); err != nil {
-		return err
-	}
-	var calls, results []string
-	for _, message := range messagesOf(got.Request) {
-		parts, _ := message["content"].([]any)
-		for _, item := range parts {
-			switch part, _ := item.(map[string]any); part["type"] {
-			case "tool_use":
-				calls = append(calls, fmt.Sprint(part["id"]))
-			case "tool_result":
-				results = append(results, fmt.Sprint(part["tool_use_id"]))
-			}
+// callIDsOf returns the ids of the calls and of the results in a request of the chat format or Claude's.
+func callIDsOf(request any) (calls, results []string) {
+	for _, found := range idPattern.FindAllStringSubmatch(asJSON(request), -1) {
+		if found[1] == "id" {
+			calls = append(calls, found[2])
+		} else {
+			results = append(results, found[2])
 		}
 	}
-	if len(calls) != 2 || calls[0] == calls[1] || strings.Contains(calls[0]+calls[1], ":") || !slices.Equal(calls, results) {
-		return fmt.Errorf("the calls have the ids %q, and their results %q", calls, results)
-	}
-	return nil
+	return calls, results
+}
+
+var idPattern = regexp.MustCompile(`"(id|tool_call_id|tool_use_id)":"(.*?)"`)
+
+func asJSON(request any) string {
+	text, _ := json.Marshal(request) // It came from JSON.
+	return string(text)
+}
+
+func geminiResultsSuite() suite {
+	second := strings.NewReplacer(`"a"`, `"b"`, "TOOL", "OTHER")
+	twoCalls := `{"role":"assistant","content":[` + callBlock + `,` + second.Replace(callBlock) + `]}`
+	return suite{faults: []*probe{{
+		name:  "the results of parallel calls are in one turn, under their calls' names",
+		input: input{Call: "build", Request: history(`"model":"m",`, userTurn, twoCalls, resultTurn, second.Replace(resultTurn))},
+		want: func(got *outcome) error {
+			var sent struct {
+				Contents []struct {
+					Parts []struct{ FunctionResponse struct{ Name string } }
+				}
+			}
+			_ = json.Unmarshal([]byte(asJSON(got.Request)), &sent) // A request of another shape has no names.
+			var names []string
+			for _, turn := range sent.Contents {
+				names = nil // Only the last turn counts.
+				for _, part := range turn.Parts {
+					names = append(names, part.FunctionResponse.Name)
+				}
+			}
+			return cmp.Or(got.failure(), differs(names, []string{"TOOL", "OTHER"}))
+		},
+	}}}
 }

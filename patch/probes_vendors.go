@@ -39,14 +39,18 @@ func glmSuite() suite {
 	}
 }
 
-func customVendorSuite() suite {
-	send := func(apiBase, turns string) input {
-		return input{Call: "sendCustom", APIBase: apiBase, SSE: shortReply, Request: history(`"provider":"custom","model":"kimi-k2",`, userTurn, turns)}
-	}
-	return suite{
-		faults:   []*probe{{name: "Kimi is known by its address", input: send("https://api.kimi.com/coding/v1", calledTurns), want: returnsReasoning}},
-		controls: []*probe{{name: "a request to another address is as before", input: send("https://other.example/v1", bareCalls), same: unchanged}},
-	}
+func secondTrySuite() suite {
+	const refusal = `{"type":"finish","reason":{"kind":"error","failure":{"code":"VENDOR","message":"reasoning_content is missing"}}}`
+	return suite{controls: []*probe{{
+		name:  "a refused request is sent in the form that the vendor asks for",
+		input: scripted("rotate", script(refusal), script(answerChunks, normalFinish)),
+		same: func(_, got *outcome) error {
+			if !slices.ContainsFunc(got.Chunks, func(chunk map[string]any) bool { return chunk["type"] == "text-delta" }) {
+				return fmt.Errorf("the refusal stands: %v", got.failure())
+			}
+			return nil
+		},
+	}}}
 }
 
 // returnsReasoning is for a history with calledTurns in it.
@@ -71,9 +75,14 @@ func messagesOf(request any) (messages []map[string]any) {
 	return messages
 }
 
+var errNoField = errors.New("no message has reasoning_content")
+
 func sendsReasoning(got *outcome) error {
 	if got.Request == nil { // What the parser then makes of the reply is for its own probes.
 		return fmt.Errorf("no request was made: %v", got.failure())
+	}
+	if !strings.Contains(channelsOf(got.Request).reasoning, "THOUGHT") {
+		return errNoField
 	}
 	var turns [][2]any
 	for _, message := range slices.DeleteFunc(messagesOf(got.Request), func(m map[string]any) bool { return m["role"] != "assistant" }) {

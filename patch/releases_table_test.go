@@ -260,8 +260,8 @@ var nextReleases = []release{
 	{
 		name: "the builder is a constant", kimiStaysWrong: true,
 		leftOut: []string{
-			"chat-history: constant", "chat-stream: needs-other-fix",
-			"kimi-reasoning: needs-other-fix", "glm-reasoning: needs-other-fix", "custom-vendor-reasoning: needs-other-fix",
+			"chat-history: constant", "chat-call-ids: constant", "chat-stream: needs-other-fix",
+			"kimi-reasoning: needs-other-fix", "glm-reasoning: needs-other-fix",
 		},
 		edit: func(p pkg) pkg { return asConstant(p, messagesFile, builder) },
 	},

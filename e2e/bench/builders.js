@@ -1,15 +1,34 @@
-// The patched builders, and Kimi's whole request, beside the unpatched ones.
+// The patched builders, and Kimi's whole request, beside the unpatched ones. Every reply has a thought that goes back.
+import { digestOf, replayStateOf } from '../../patch/js/thoughts.js'
 import { assistant, builders, reasoning, text, toolCall, toolResult, user } from '../conformance/notation.mjs'
 import { modulesOf, patchedCopy } from '../harness/patched.js'
 import { medians, timed } from './measure.js'
 
-function request(count) {
+const signature = 's'.repeat(400)
+const signed = (format, content, signedAt) => ({
+  format,
+  digest: digestOf(content),
+  parts: content.map((block, at) => ({ type: block.type, length: block.text?.length, ...(at === signedAt && { signature }) })),
+})
+
+/** The trace that each builder's parser leaves on a reply. Codex's leaves none. */
+const traces = {
+  openaiMessages: () => ({ format: 'chat', field: 'reasoning_content' }),
+  anthropicPayload: (content) => signed('claude', content, 0),
+  googleContents: (content) => signed('gemini', content, 1),
+}
+
+function request(count, traceOf) {
+  const writer = { provider: 'bench', model: 'm' }
+  const reply = (...content) => ({ ...assistant(...content), source: { ...writer, replayState: traceOf && { state: replayStateOf({ ...traceOf(content), ...writer }) } } })
   const messages = []
   for (let turn = 0; messages.length < count; turn++) {
     const thought = reasoning(`Thought ${turn}. `.repeat(30))
-    messages.push(user(`Question ${turn}`), assistant(thought, toolCall(`c${turn}`)), toolResult(`c${turn}`), assistant(thought, text(`Answer ${turn}. `.repeat(30))))
+    messages.push(user(`Question ${turn}`), reply(thought, toolCall(`c${turn}`)), toolResult(`c${turn}`), reply(thought, text(`Answer ${turn}. `.repeat(30))))
   }
-  return JSON.parse(JSON.stringify({ model: 'm', messages }), (_, value) => Object.freeze(value))
+  // DSH freezes its messages, and Subscriptions' adapter gives the builder copies of them.
+  const stored = JSON.parse(JSON.stringify(messages), (_, value) => Object.freeze(value))
+  return { ...writer, messages: stored.map((message) => ({ ...message, content: [...message.content] })) }
 }
 
 const fetchImpl = async () => ({ ok: true, body: '' })
@@ -19,14 +38,15 @@ export default async function benchmark(t, { source }) {
   const both = await Promise.all([source, await patchedCopy(t, source)].map(modulesOf))
   const rows = []
   for (const name of [...builders, 'Kimi request']) {
+    const isBuilder = builders.includes(name)
     const results = []
     for (const count of [100, 10_000]) {
-      const options = request(count)
-      const build = (modules) => () => timed(() => (name in modules ? modules[name](options) : kimi(modules, options)))
+      const options = request(count, traces[isBuilder ? name : 'openaiMessages'])
+      const build = (modules) => () => timed(() => (isBuilder ? modules[name](options) : kimi(modules, options)))
       results.push(await medians(count > 100 ? 101 : 2001, ...both.map(build)))
     }
     rows.push({
-      what: `${name in both[0] ? `\`${name}\`` : name}, 100 and 10,000 messages`,
+      what: `${isBuilder ? `\`${name}\`` : name}, 100 and 10,000 messages`,
       baseline: results.map(([base]) => `${Math.round(base * 1000).toLocaleString('en')} µs`).join(', '),
       measured: results.map(([base, ours]) => `${(ours / base).toFixed(2)}x`).join(', '),
     })

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict'
 import { after, test } from 'node:test'
 import fc from 'fast-check'
 import { channelRouter } from '../../patch/js/channels.js'
+import { replayStateOf } from '../../patch/js/thoughts.js'
 import { run } from '../harness/index.js'
 import { modulesOf, patchedCopy, sse, standIn } from '../harness/patched.js'
 import { anthropicCut, call, chat, chatCut, google, googleCut, say, think } from './notation.mjs'
@@ -125,7 +126,7 @@ test('an event that spans several data lines is understood', async () => {
   assert.deepEqual((await Array.fromAsync(patched.openaiChatStream(body))).slice(1), [
     { type: 'reasoning-delta', index: 0, text: 'r' },
     { type: 'usage', usage: { n: 1 } },
-    { type: 'finish', reason: { kind: 'max-tokens' } },
+    { type: 'finish', reason: { kind: 'max-tokens' }, replayState: replayStateOf({ format: 'chat', field: 'reasoning' }) },
   ])
 })
 

@@ -1,58 +1,9 @@
 // A loopback Kimi: it refuses the histories that the real one refuses, and streams scripted replies.
-// It answers for the stand-in's other vendors too, each under a path of its own.
+// It answers for the stand-in's other vendors too, each under a path of its own; see vendors.js.
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
-
-const isBlank = (content) => (Array.isArray(content) ? content.length === 0 : !content?.trim())
-
-function kimiRefusal({ messages }) {
-  for (const [at, { role, content, tool_calls: calls, reasoning_content: thought }] of messages.entries()) {
-    if (calls?.length) {
-      if (thought === undefined) return `message ${at} has tool calls but no reasoning_content`
-    } else if (role !== 'tool' && isBlank(content)) return `message ${at} is blank`
-  }
-}
-
-function claudeRefusal({ messages }) {
-  const ids = messages.flatMap(({ content }) => content).filter(({ type }) => type === 'tool_use').map(({ id }) => id)
-  if (ids.some((id) => !/^[\w-]+$/.test(id)) || new Set(ids).size < ids.length) return `tool_use ids must be valid and unique: ${ids}`
-}
-
-function strictRefusal({ messages }) {
-  if (messages.some((message) => 'reasoning_content' in message)) return "property 'reasoning_content' is unsupported"
-}
-
-/** Each vendor by its path: why it would refuse a request, and for those with a format of their own, the events that say a text. */
-const vendors = {
-  '/chat/completions': { name: 'kimi', refusal: kimiRefusal },
-  '/glm/chat/completions': { name: 'glm' },
-  '/strict/chat/completions': { name: 'strict', refusal: strictRefusal },
-  '/claude/v1/messages': {
-    name: 'claude',
-    refusal: claudeRefusal,
-    saying: (text) => [
-      { type: 'content_block_start', index: 0, content_block: { type: 'text' } },
-      { type: 'content_block_delta', index: 0, delta: { type: 'text_delta', text } },
-      { type: 'message_delta', delta: { stop_reason: 'end_turn' } },
-    ],
-  },
-  '/deepseek/v1/messages': {
-    name: 'deepseek',
-    saying: (text) => [
-      { type: 'message_start', message: { usage: { input_tokens: 1, output_tokens: 0 } } },
-      { type: 'content_block_start', index: 0, content_block: { type: 'text', text } },
-      { type: 'content_block_stop', index: 0 },
-      { type: 'message_delta', delta: { stop_reason: 'end_turn' }, usage: { output_tokens: 1 } },
-      { type: 'message_stop' },
-    ],
-  },
-  '/antigravity/v1internal:streamGenerateContent': {
-    name: 'antigravity',
-    saying: (text) => [{ response: { candidates: [{ content: { parts: [{ text }] }, finishReason: 'STOP' }] } }],
-  },
-  '/codex/responses': { name: 'codex', saying: (delta) => [{ type: 'response.output_text.delta', delta }, { type: 'response.completed' }] },
-}
+import { vendors } from './vendors.js'
 
 export const sse = (events, eol = '\n') => events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}${eol}${eol}`).join('')
 
@@ -65,22 +16,22 @@ async function sendRaw(response, { events, body = sse(events), reset }) {
   response.destroy()
 }
 
-function answer(response, vendor, reply, serial) {
+function answer(response, vendor, reply, request, serial) {
   if (reply.events || reply.body !== undefined) return sendRaw(response, reply)
-  return vendor.saying ? sendRaw(response, { events: vendor.saying(reply.say) }) : stream(response, reply, serial)
+  return vendor.events ? sendRaw(response, { events: vendor.events(reply, request, serial) }) : stream(response, vendor, reply, request, serial)
 }
 
 /**
  * A reply is `{think, say, calls: [{id, name, arguments}], stall, cut}`, all optional, `{status}` for an HTTP error, or
- * what `sendRaw` takes. A vendor with a format of its own knows only `say`.
+ * what `sendRaw` takes. A vendor with a format of its own knows only the first three.
  * `think` and `say` are a string or a list of pieces. `stall` is a promise to wait for before the reply ends, or
  * `true` to wait until the client hangs up. `cut` ends the stream with no finish reason. A promise among the pieces
  * of `say` holds back the rest. `thinkLate` is reasoning that follows the answer.
  */
-async function stream(response, { think = [], say = [], thinkLate, calls = [], stall, cut }, serial) {
+async function stream(response, vendor, { think, say = [], thinkLate, calls = [], stall, cut }, request, serial) {
   const send = (choice) => response.write(`data: ${JSON.stringify({ choices: [choice] })}\n\n`)
   response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders()
-  for (const piece of [think].flat()) send({ delta: { reasoning_content: piece } })
+  for (const delta of think === undefined ? [] : vendor.thinking([think].flat(), request)) send({ delta })
   for (const piece of [say].flat()) {
     if (piece instanceof Promise) await piece
     else send({ delta: { content: piece } })
@@ -118,14 +69,14 @@ export async function startKimi() {
     const body = await json(incoming).catch(() => undefined)
     if (!body) return response.writeHead(400).end('the body is not JSON')
     const request = { ...body, purpose: incoming.headers['x-purpose'], vendor: vendor.name, account: incoming.headers.authorization?.replace('Bearer ', '') }
-    if (request.purpose === 'session-title') return answer(response, vendor, { say: 'Test session' })
+    if (request.purpose === 'session-title') return answer(response, vendor, { say: 'Test session' }, request)
 
     const refused = vendor.refusal?.(request)
     const next = refused ? { status: 400 } : script.shift() ?? kimi.fallback
     const reply = typeof next === 'function' ? next(request) : next
     kimi.requests.push({ ...request, status: reply.status ?? 200 })
     if (reply.status) return response.writeHead(reply.status).end(JSON.stringify({ error: { message: refused ?? 'scripted failure' } }))
-    return answer(response, vendor, reply, kimi.requests.length)
+    return answer(response, vendor, reply, request, kimi.requests.length)
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
 

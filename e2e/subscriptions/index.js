@@ -4,15 +4,16 @@ import { join } from 'node:path'
 import { SubscriptionAdapter } from './lib/adapter.js'
 import { registerCustomVendor } from './lib/vendors/index.js'
 
-/** Where each provider is on that server. The last two are custom chat vendors, whose ids the user chose. */
-const paths = { kimi: '', glm: '/glm', claude: '/claude', antigravity: '/antigravity', codex: '/codex', 'my-proxy': '', 'my-strict': '/strict' }
+/** Where each provider is on that server. These are custom chat vendors, whose ids the user chose. */
+const customPaths = { 'my-proxy': '', 'my-strict': '/strict', minimax: '/minimax', copilot: '/copilot', openrouter: '/openrouter', ollama: '/ollama' }
+const paths = { kimi: '', glm: '/glm', claude: '/claude', antigravity: '/antigravity', codex: '/codex', ...customPaths }
 
 export const inject = ['llm']
 
 export function apply(ctx) {
   const { KIMI_URL, DSH_HOME, SUBSCRIPTIONS_ACCOUNTS = 1 } = process.env
   const vendorConfig = (provider) => ({ apiBase: KIMI_URL + paths[provider] })
-  for (const id of ['my-proxy', 'my-strict']) registerCustomVendor({ id, ...vendorConfig(id) })
+  for (const id of Object.keys(customPaths)) registerCustomVendor({ id, ...vendorConfig(id) })
 
   // As in Subscriptions, a rest outlives a restart. The file has the time until which each account rests.
   const restsFile = join(DSH_HOME, 'subscriptions-rests.json')

@@ -1,5 +1,5 @@
 // The ways in which a probe can call a function of the package.
-import { filter, rotate, screen } from './layers.js'
+import { filter, rotate } from './layers.js'
 
 /**
  * The `input` struct of probe.go.
@@ -9,7 +9,6 @@ import { filter, rotate, screen } from './layers.js'
  * @property {'' | 'iterable' | 'string' | 'stalls' | 'aborts' | 'abandoned' | 'response'} body How that reply is delivered.
  * @property {object} request DSH's request.
  * @property {boolean} globalFetch The provider is given no fetch of its own.
- * @property {string} apiBase The address of a custom vendor.
  * @property {any[][]} scripts The streams that are given to a layer around the provider.
  */
 
@@ -23,7 +22,6 @@ import { filter, rotate, screen } from './layers.js'
  * @property {string} [error]
  * @property {boolean} [cancelled] The reply's body was cancelled.
  * @property {boolean} [rested] The account was put to rest.
- * @property {boolean[]} [threw] For each script.
  */
 
 /** @typedef {(subject: Function, input: Input, outcome: Outcome) => void | Promise<void>} Call */
@@ -85,15 +83,8 @@ function send(streamOnce, input, outcome) {
     return new Response(/** @type {any} */ (responseBody(input, outcome, abort)), { headers: { 'content-type': 'text/event-stream' } })
   }
   globalThis.fetch = vendor
-  const config = input.apiBase ? { apiBase: input.apiBase } : {}
   const fetchImpl = input.globalFetch ? undefined : vendor
-  return collect(streamOnce({ blob: { ...ACCOUNT }, options: input.request, config, headers: { 'x-probe': '1' }, signal, fetchImpl }), input, outcome)
+  return collect(streamOnce({ blob: { ...ACCOUNT }, options: input.request, config: {}, headers: { 'x-probe': '1' }, signal, fetchImpl }), input, outcome)
 }
 
-/** @type {Call} Makes a custom vendor with the factory, and sends through it. */
-function sendCustom(createVendor, input, outcome) {
-  const vendor = createVendor({ id: 'custom', name: 'Custom', apiBase: input.apiBase, models: [{ id: 'm' }] })
-  return send(vendor.streamOnce.bind(vendor), input, outcome)
-}
-
-export const calls = { build, parse, send, sendCustom, filter, screen, rotate }
+export const calls = { build, parse, send, filter, rotate }

@@ -32,19 +32,6 @@ export async function filter(layer, { scripts }, outcome) {
   for await (const chunk of layer(play(scripts[0]), {})) outcome.chunks.push(chunk)
 }
 
-/** @type {Call} Calls such a function on each script, and records only which of them made it throw. */
-export async function screen(layer, { scripts }, outcome) {
-  outcome.threw = []
-  for (const script of scripts) {
-    try {
-      for await (const chunk of layer(play(script), {})) void chunk
-      outcome.threw.push(false)
-    } catch {
-      outcome.threw.push(true)
-    }
-  }
-}
-
 /** @type {Call} Calls the rotation with one account. Each attempt follows the next script. */
 export async function rotate(rotation, { scripts }, outcome) {
   const stop = new AbortController()

@@ -1,19 +1,16 @@
-// The field `reasoning_content` of a chat request, in which some vendors want a model's earlier reasoning back.
-// Others refuse a request that has it, so it goes only to a vendor that is known to take it.
+// Gives a chat vendor its thoughts back, in the tags or the fields that they came in.
+import { textKeyOf } from './recorders.js'
 
 /** @typedef {import('./turns.js').Turn} Turn */
-/** @typedef {{role: string, content?: unknown, reasoning_content?: string, tool_calls?: {id: string}[]}} ChatMessage */
+/** @typedef {{role: string, content?: unknown, tool_calls?: {id: string}[], [field: string]: any}} ChatMessage */
 
 /**
- * Which assistant messages get the field. Kimi needs it on `every` one, empty where there was no reasoning.
- * GLM wants it on those that have `reasoned`.
+ * Which assistant messages get `reasoning_content` even if they have no trace. Kimi needs it on `every` one, empty
+ * where there was no reasoning. GLM wants it on those that have `reasoned`. Some vendors refuse a request that has it.
  * @typedef {'every' | 'reasoned' | 'none'} FieldRule
  */
 
-/**
- * A vendor's wrapper tells the chat builder's wrapper its {@link FieldRule} under this key of the request.
- * A symbol survives a spread and is never sent.
- */
+/** A request may have its {@link FieldRule} under this key. A symbol survives a spread and is never sent. */
 export const FIELD_RULE = /* @__PURE__ */ Symbol.for('dsh-channel-guard.wants-reasoning')
 
 /**
@@ -32,31 +29,59 @@ export function fieldRuleOf(request) {
  * @param {ChatMessage} sent
  * @param {Turn} turn
  */
-function isBuiltFrom(sent, { message: { content } }) {
-  const contentBlocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content ?? []
-  if (sent.tool_calls?.length) return sent.tool_calls.some((call) => contentBlocks.some((block) => block.id === call.id))
-  const answer = contentBlocks.map((block) => (block.type === 'text' ? block.text : '')).join('').trim()
-  return answer !== '' && typeof sent.content === 'string' && sent.content.includes(answer)
+function isBuiltFrom(sent, { content, answer }) {
+  if (sent.tool_calls?.length) return Array.isArray(content) && sent.tool_calls.some((call) => content.some((block) => block.id === call.id))
+  return answer.trim() !== '' && typeof sent.content === 'string' && sent.content.includes(answer.trim())
 }
 
 /**
- * @param {ChatMessage[]} messages They are changed in place.
+ * @param {Record<string, any>} detail
+ * @param {string} reasoning
+ */
+function withTextForRange(detail, reasoning) {
+  const key = textKeyOf(detail)
+  return Array.isArray(detail[key]) ? { ...detail, [key]: reasoning.slice(...detail[key]) } : { ...detail }
+}
+
+/**
+ * A field that the builder has filled stays as it is.
+ * @param {ChatMessage} reply
+ * @param {Turn} turn
+ */
+function restore(reply, { reasoning, answer, trace }) {
+  if (trace?.format !== 'chat') return
+  const { tags, field, opaque, details, extras } = trace
+  if (tags) {
+    const wasGivenTwice = !tags[1] && answer === reasoning
+    reply.content = tags[0] + reasoning + tags[1] + (wasGivenTwice ? '' : answer)
+  }
+  if (field && reasoning) reply[field] ||= reasoning
+  if (opaque) reply.reasoning_opaque ??= opaque
+  if (details) reply.reasoning_details ??= details.map((detail) => withTextForRange(detail, reasoning))
+  if (extras) reply.tool_calls &&= reply.tool_calls.map((call) => (Object.hasOwn(extras, call.id) ? { extra_content: extras[call.id], ...call } : call))
+}
+
+/**
+ * @param {ChatMessage[]} replies A request's assistant messages. They are changed in place.
  * @param {Turn[]} turns What they were built from.
  * @param {FieldRule} rule
  */
-export function addField(messages, turns, rule) {
-  if (rule === 'none') return
-  const replies = messages.filter((message) => message.role === 'assistant')
-  // A builder that drops or merges turns must not shift reasoning onto a neighbour.
+export function addThoughts(replies, turns, rule) {
+  // A builder that drops or merges turns must not shift a thought onto a neighbour.
   const isOneForOne = replies.length === turns.length
   let firstUnused = 0
   for (const reply of replies) {
     let at = firstUnused
     while (!isOneForOne && at < turns.length && !isBuiltFrom(reply, turns[at])) at++
-    if (at < turns.length) firstUnused = at + 1
+    /** @type {Turn | undefined} */
+    const turn = turns[at]
+    if (turn) {
+      firstUnused = at + 1
+      restore(reply, turn)
+    }
 
-    const reasoning = turns[at]?.reasoning ?? ''
-    if (rule === 'reasoned' && !reasoning) continue
+    const reasoning = turn?.mayShare && !turn.trace?.tags ? turn.reasoning : ''
+    if (rule === 'none' || (rule === 'reasoned' && !reasoning)) continue
     reply.reasoning_content ||= reasoning
     // Kimi refuses blank text beside calls.
     if (reply.content === '' && reply.tool_calls?.length) reply.content = null

@@ -1,5 +1,6 @@
 // What the stream wrapper must know of each vendor's events.
 import { chatRewriter } from './chat.js'
+import { chatRecorder, claudeRecorder, geminiRecorder } from './recorders.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
 
@@ -37,6 +38,7 @@ export const chat = {
   errorIn: (event) => event.error ?? event.choices?.[0]?.error,
   begunAnswer: [{ choices: [{ delta: { content: '.' } }] }],
   rewriter: chatRewriter,
+  recorder: chatRecorder,
 }
 
 /** @type {Format} */
@@ -45,6 +47,7 @@ export const anthropic = {
   reasonIn: (event) => event.delta?.stop_reason || event.type === 'message_delta' || event.type === 'message_stop',
   errorIn: (event) => event.error,
   begunAnswer: [{ type: 'content_block_start', index: 1, content_block: { type: 'text' } }],
+  recorder: claudeRecorder,
 }
 
 /** Antigravity puts each of Gemini's events inside `response`. */
@@ -61,4 +64,5 @@ export const google = {
     return why ? { type: why, message: `the prompt was blocked: ${why} ${promptFeedback.blockReasonMessage ?? ''}`.trim() } : error
   },
   begunAnswer: [{ candidates: [{ content: { parts: [{ text: '.' }] } }] }],
+  recorder: geminiRecorder,
 }

@@ -1,12 +1,9 @@
-// Keeps signed thinking. DSH stores a reply's signatures in its `replayState`, whose entries line up with the content
-// blocks by position, so a builder that reads it must be given those turns just as they were stored.
+// Keeps the signed thinking that a release of Subscriptions may store for itself. The entries of such a `replayState` line up
+// with the content blocks by position, so a builder that reads it must be given those turns just as they were stored.
 
 /** @typedef {import('./turns.js').Message} Message */
 /** @typedef {import('./turns.js').Request} Request */
-/** @typedef {import('./turns.js').Turn} Turn */
-
-/** Whether we changed a turn that may have signatures. */
-export const mayLoseSignatures = (/** @type {Turn} */ { stored, message }) => message !== stored && Boolean(stored.source?.replayState ?? stored.replayState)
+/** @typedef {{stored: Message, message: Message, turn: import('./turns.js').Turn}} Replayed */
 
 /**
  * @template {{replayState?: unknown} | undefined} T
@@ -29,14 +26,14 @@ function watched(holder, onRead) {
 /**
  * Takes reasoning back out of the text parts of a built request, in Claude's, Gemini's or Codex's format.
  * @param {any} built
- * @param {Turn[]} turns Those that were built with their reasoning in them.
+ * @param {Replayed[]} turns Those that were built with their reasoning in them.
  */
 function withoutJoinedReasoning(built, turns) {
   /** @type {(content: Message['content'], ...types: string[]) => string} */
   const textOf = (content, ...types) => (Array.isArray(content) ? content.map((block) => (types.includes(block?.type) ? block.text : '')).join('') : '')
   /** @type {Map<string, string>} The answer to send in place of each text that has reasoning in it. */
   const answers = new Map()
-  for (const { stored, message, reasoning } of turns) {
+  for (const { stored, message, turn: { reasoning } } of turns) {
     if (reasoning) answers.set(reasoning, '').set(textOf(stored.content, 'text', 'reasoning'), textOf(message.content, 'text'))
   }
 
@@ -64,10 +61,9 @@ function withoutJoinedReasoning(built, turns) {
  * Builds a request whose turns we have changed, unless the builder turns out to need their signatures.
  * @param {(request: Request) => unknown} build
  * @param {Request} request
- * @param {Turn[]} turns
+ * @param {Replayed[]} atRisk Those that have a `replayState` of another's.
  */
-export function buildKeepingSignatures(build, request, turns) {
-  const atRisk = turns.filter(mayLoseSignatures)
+export function buildKeepingSignatures(build, request, atRisk) {
   if (atRisk.length === 0) return build(request)
 
   let readsSignatures = false

@@ -1,6 +1,7 @@
 // Decides what each assistant turn of a history is replayed as: its answer, its reasoning, or nothing.
+import { digestOf, IS_WITHHELD, isSameWriter, traceIn, writerOf } from './thoughts.js'
 
-/** @typedef {{type: string, text?: string, id?: string}} Block One of a message's content blocks. */
+/** @typedef {{type: string, text?: string, id?: string, name?: string, arguments?: string}} Block One of a message's content blocks. */
 
 /**
  * @typedef {object} Message
@@ -9,18 +10,25 @@
  * @property {string | readonly Block[]} content
  * @property {unknown[]} [tool_calls] The builders also accept calls here, as other plugins may send them.
  * @property {unknown[]} [toolCalls]
- * @property {{replayState?: unknown}} [source]
+ * @property {{provider?: string, model?: string, replayState?: unknown}} [source]
  * @property {unknown} [replayState]
  */
 
-/** @typedef {{messages?: readonly Message[], sessionId?: string}} Request */
+/** @typedef {{messages?: readonly Message[], sessionId?: string, provider?: string, model?: string}} Request */
 
 /**
+ * What an assistant message amounts to.
  * @typedef {object} Turn
- * @property {Message} stored As it came in the request.
- * @property {Message} message What the builder is given in its place.
- * @property {string} reasoning For a vendor that wants it in a field of its own.
+ * @property {Message['content']} content What a builder is given in its place.
+ * @property {Message['content']} withoutReasoning The same, for a builder that would join reasoning into the answer.
+ * @property {string} reasoning
+ * @property {string} answer All of its text, even if that is blank and so not in `content`.
+ * @property {Trace | undefined} trace How its thought came, if it can go back that way.
+ * @property {boolean} mayShare Its reasoning may go to this request's vendor: it is not known to be another's, and not withheld.
+ * @property {unknown[] | undefined} parts For parts.js to keep what it has worked out.
  */
+
+/** @typedef {import('./thoughts.js').Trace} Trace */
 
 /**
  * The plugin puts a {@link TrueBlocks} on `globalThis` under this key. Patched files outlive the
@@ -36,79 +44,152 @@ export const TRUE_BLOCKS = /* @__PURE__ */ Symbol.for('dsh-channel-guard.true-bl
 
 const CALL_TYPES = ['tool-call', 'tool_use', 'function_call']
 
-const isVisible = (/** @type {string | undefined} */ text) => Boolean(text?.trim())
+export const isVisible = (/** @type {string} */ text) => text.trim() !== ''
+
+/** @type {(content: Message['content'], answer: string) => Turn} */
+const thoughtless = (content, answer) => ({ content, withoutReasoning: content, reasoning: '', answer, trace: undefined, mayShare: true, parts: undefined })
 
 /**
- * What a turn's content blocks amount to.
- * @param {readonly Block[]} contentBlocks
- */
-function survey(contentBlocks) {
-  const found = { reasoning: '', hasAnswer: false, hasBlankText: false, hasCalls: false, hasOtherContent: false }
-  for (const block of contentBlocks) {
-    if (!block) continue
-    if (block.type === 'reasoning') found.reasoning += block.text ?? ''
-    else if (CALL_TYPES.includes(block.type)) found.hasCalls = true
-    else if (block.type !== 'text') found.hasOtherContent = true
-    else if (isVisible(block.text)) found.hasAnswer = true
-    else found.hasBlankText = true
-  }
-  return found
-}
-
-/**
- * @param {Message} stored An assistant turn.
+ * @param {Message} stored
  * @param {readonly Block[] | undefined} trueBlocks What the log says that it contained, if the log says anything.
- * @param {boolean} keepReasoning
+ * @param {Trace | undefined} trace Its own, if its thought may go back.
  * @returns {Turn | undefined} Nothing for a turn that would be sent blank, which most vendors refuse.
  */
-function replay(stored, trueBlocks, keepReasoning) {
+function turnOf(stored, trueBlocks, trace) {
   const content = trueBlocks ?? stored.content ?? []
   const hasCallsBesideContent = Boolean(stored.tool_calls?.length || stored.toolCalls?.length)
   if (typeof content === 'string') {
-    if (isVisible(content)) return { stored, message: stored, reasoning: '' }
-    return hasCallsBesideContent ? { stored, message: { ...stored, content: [] }, reasoning: '' } : undefined
+    if (isVisible(content)) return thoughtless(content, content)
+    return hasCallsBesideContent ? thoughtless([], '') : undefined
   }
 
-  const { reasoning, hasAnswer, hasBlankText, hasCalls, hasOtherContent } = survey(content)
-  if (!hasAnswer && !hasCalls && !hasCallsBesideContent) {
+  let reasoning = ''
+  let answer = ''
+  const others = []
+  for (const block of content) {
+    if (block?.type === 'reasoning') reasoning += block.text ?? ''
+    else if (block?.type === 'text') answer += block.text ?? ''
+    else if (block) others.push(block)
+  }
+
+  const hasAnswer = isVisible(answer)
+  if (!hasAnswer && !hasCallsBesideContent && !others.some((block) => CALL_TYPES.includes(block.type))) {
     // Only the log can tell a cancelled thought from an answer that was stored as reasoning.
     const reasoningMayBeTheAnswer = !trueBlocks && isVisible(reasoning)
-    if (reasoningMayBeTheAnswer) {
-      const others = content.filter((block) => block && block.type !== 'text' && block.type !== 'reasoning')
-      return { stored, message: { ...stored, content: [{ type: 'text', text: reasoning }, ...others] }, reasoning: '' }
-    }
-    if (!hasOtherContent) return undefined
+    const text = trace?.tags?.join(reasoning) ?? reasoning
+    if (reasoningMayBeTheAnswer) return thoughtless([{ type: 'text', text }, ...others], text)
+    if (others.length === 0) return undefined
   }
 
   // Vendors refuse blank text beside calls.
-  const keepText = hasAnswer || !hasBlankText
-  const kept = content.filter((block) => block && (block.type === 'reasoning' ? keepReasoning : block.type !== 'text' || keepText))
-  const isUnchanged = content === stored.content && kept.length === content.length
-  return { stored, message: isUnchanged ? stored : { ...stored, content: kept }, reasoning }
+  const kept = content.filter((block) => block && (hasAnswer || block.type !== 'text'))
+  const isIntact = trace?.digest === undefined || trace.digest === digestOf(content)
+  const withoutReasoning = hasAnswer ? kept.filter((block) => block.type !== 'reasoning') : others
+  return { content: kept, withoutReasoning, reasoning, answer, trace: isIntact ? trace : undefined, mayShare: true, parts: undefined }
+}
+
+/**
+ * A stored message with what has been worked out about it, which holds for every request.
+ * @typedef {object} Reading
+ * @property {Message['source']} source
+ * @property {Message['content']} storedContent
+ * @property {readonly Block[] | undefined} trueBlocks
+ * @property {import('./thoughts.js').Writer | undefined} writer Known only for a message with a trace.
+ * @property {boolean} hasOthersState It has a `replayState` that is not ours.
+ * @property {Turn | undefined} own For its writer.
+ * @property {Turn | undefined | null} unshared For any other, once that has been needed.
+ */
+
+/**
+ * Subscriptions copies every message for each request, but not the frozen objects in it. So it is known by its first block.
+ * @type {WeakMap<Block, Reading>}
+ */
+const readings = /* @__PURE__ */ new WeakMap()
+
+/** @type {(known: Message['content'], content: Message['content']) => boolean} */
+function isSameContent(known, content) {
+  if (known.length !== content.length) return false
+  for (let at = 1; at < content.length; at++) if (known[at] !== content[at]) return false
+  return true
+}
+
+/**
+ * @param {Message} stored
+ * @param {readonly Block[] | undefined} trueBlocks
+ * @returns {Reading}
+ */
+function read(stored, trueBlocks) {
+  const { source, content } = stored
+  const key = /** @type {Block} */ (content?.[0])
+  const known = readings.get(key)
+  if (known && known.source === source && known.trueBlocks === trueBlocks && isSameContent(known.storedContent, content)) return known
+
+  const trace = traceIn(source?.replayState)
+  const reading = {
+    source,
+    storedContent: content,
+    trueBlocks,
+    writer: trace && writerOf(stored, trace),
+    hasOthersState: !trace && Boolean(source?.replayState ?? stored.replayState),
+    own: turnOf(stored, trueBlocks, trace),
+    unshared: null,
+  }
+  const isFromDsh = source && key && Array.isArray(content) && Object.isFrozen(source) && content.every(Object.isFrozen)
+  if (isFromDsh) readings.set(key, Object.assign(reading, { storedContent: [...content] }))
+  return reading
+}
+
+/**
+ * @param {Request & {[IS_WITHHELD]?: (message: Message) => boolean}} request
+ * @param {Message} stored
+ * @param {Reading} reading
+ */
+function turnFor(request, stored, reading) {
+  if ((!reading.writer || isSameWriter(reading.writer, request)) && !request[IS_WITHHELD]?.(stored)) return reading.own
+  if (reading.unshared === null) {
+    const turn = turnOf(stored, reading.trueBlocks, undefined)
+    reading.unshared = turn && { ...turn, mayShare: false }
+  }
+  return reading.unshared
 }
 
 /**
  * @template {Request} T
  * @param {T} request It is left as it is, since DSH freezes it.
- * @param {boolean} keepReasoning Leave reasoning in, for a builder that keeps it out of the answer itself.
- * @returns {{request: T, turns: Turn[]}} The request to build from, and its assistant turns.
+ * @param {number} keepFrom Reasoning is left in the messages from this position on.
+ * @param {string} [filler] The answer to send for a turn that would be left out between a tool's result and a user's message.
+ * @returns {{request: T, turns: Turn[], withState: {stored: Message, message: Message, turn: Turn}[]}} The request to
+ *   build from, its assistant turns, and those of them that have a `replayState` of another's.
  */
-export function replayTurns(request, keepReasoning) {
+export function replayTurns(request, keepFrom, filler) {
   /** @type {Turn[]} */
   const turns = []
-  if (!Array.isArray(request?.messages)) return { request, turns }
+  /** @type {{stored: Message, message: Message, turn: Turn}[]} */
+  const withState = []
+  const all = request?.messages
+  if (!Array.isArray(all)) return { request, turns, withState }
   /** @type {ReturnType<TrueBlocks> | undefined} */
   const trueBlocksOf = Reflect.get(globalThis, TRUE_BLOCKS)?.(request)
+  /** @type {Message[]} */
   const messages = []
-  for (const message of request.messages) {
-    if (message?.role !== 'assistant') {
-      messages.push(message)
+  for (let at = 0; at < all.length; at++) {
+    const stored = all[at]
+    if (stored?.role !== 'assistant') {
+      messages.push(stored)
       continue
     }
-    const turn = replay(message, trueBlocksOf?.(message), keepReasoning)
+    const reading = read(stored, trueBlocksOf?.(stored))
+    let turn = turnFor(request, stored, reading)
+    if (!turn && filler) {
+      const leavesGap = messages.at(-1)?.role === 'tool' && at + 1 < all.length && all[at + 1]?.role !== 'assistant'
+      if (leavesGap) turn = thoughtless([{ type: 'text', text: filler }], filler)
+    }
     if (!turn) continue
+    const message = { ...stored }
+    message.content = at < keepFrom ? turn.withoutReasoning : turn.content
+    messages.push(message)
     turns.push(turn)
-    messages.push(turn.message)
+    if (reading.hasOthersState) withState.push({ stored, message, turn })
   }
-  return { request: { ...request, messages }, turns }
+  return { request: { ...request, messages }, turns, withState }
 }

@@ -8,13 +8,13 @@ const chatBuilder = ({ messages }) => messages.map(({ role, content }) => ({ rol
 
 test('reasoning stays with its own turn when the builder drops another', () => {
   const dropFirst = (request) => chatBuilder(request).slice(1)
-  const sent = isolateChatHistory(dropFirst, 'joins')({ messages: ['one', 'two', 'three'].map(turn) }, { includeReasoning: true })
+  const sent = isolateChatHistory(dropFirst)({ messages: ['one', 'two', 'three'].map(turn) }, { includeReasoning: true })
   assert.deepEqual(sent.map((message) => message.reasoning_content), ['why two', 'why three'])
 })
 
 test('the provider decides who gets reasoning_content', () => {
   const messages = [turn('one'), { role: 'assistant', content: [{ type: 'text', text: 'two' }] }]
-  const fields = (provider) => isolateChatHistory(chatBuilder, 'joins')({ provider, model: 'kimi-k2', messages }).map((message) => message.reasoning_content)
+  const fields = (provider) => isolateChatHistory(chatBuilder)({ provider, model: 'kimi-k2', messages }).map((message) => message.reasoning_content)
   assert.deepEqual(fields('kimi'), ['why one', ''])
   assert.deepEqual(fields('glm'), ['why one', undefined])
   assert.deepEqual([fields('subscriptions-kimi'), fields('subscriptions-glm')], [fields('kimi'), fields('glm')])
