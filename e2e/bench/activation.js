@@ -7,14 +7,9 @@ import { cli, poll, TOOL_TURN, toolTurn } from '../harness/guard.js'
 import { checkout, createHome, sidecarBinary } from '../harness/index.js'
 import { loadThenPatch } from '../harness/load-live.js'
 import { modulesOf, patchedCopy, scratchCopy, sse, standIn } from '../harness/patched.js'
-import { median, medians, ms, timed, times } from './measure.js'
+import { appearance, median, medians, ms, timed, times } from './measure.js'
 
 const ROUNDS = 11
-
-/** Resolves to the time at which `text` appears on one of DSH's streams. */
-function appearance(dsh, stream, text) {
-  return new Promise((resolve) => dsh.child[stream].on('data', () => dsh[stream].includes(text) && resolve(performance.now())))
-}
 
 /** A home with `source` as its Subscriptions and one more plugin, and a way to make it as it was before its first boot. */
 async function freshHome(t, source, plugin) {
@@ -60,7 +55,7 @@ async function firstBoots(t, { source, peer }) {
 
   async function servingToActive() {
     await reset()
-    const dsh = home.start(['--profile', home.profile, '--host', '127.0.0.1', '--port', '0', '--no-open'])
+    const dsh = home.serve()
     const [serving, active] = await Promise.all([appearance(dsh, 'stdout', 'http://'), appearance(dsh, 'stderr', 'is active now')])
     await dsh.stop()
     return Math.max(active - serving, 0)
@@ -95,11 +90,11 @@ async function blocking(home) {
   for (let round = 0; round < ROUNDS; round++) {
     // The first activation of a process is the dearest, so each has its own.
     await cli(home, 'restore')
-    const dsh = await home.boot({ env: { NODE_OPTIONS: `--import=${import.meta.resolve('./stalls.js')}` } })
+    const dsh = await home.boot({ env: { NODE_OPTIONS: `${home.env.NODE_OPTIONS} --require ${JSON.stringify(join(import.meta.dirname, 'stalls.cjs'))}` } })
     await poll(dsh)
     await sleep(1000)
     const quietUntil = dsh.stderr.length
-    await dsh.api('channel-guard.apply', {}, '/channel-guard.apply')
+    await dsh.api('channel-guard.apply')
     await sleep(100)
     const stalls = [...dsh.stderr.slice(quietUntil).matchAll(/blocked (\S+)/g)].map(([, time]) => Number(time))
     longest.push(Math.max(0, ...stalls))

@@ -2,8 +2,8 @@
 import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { APPLIED } from '../harness/guard.js'
-import { checkout, createHome, run } from '../harness/index.js'
-import { medians, ms, timed, times } from './measure.js'
+import { checkout, createHome, editJson, run } from '../harness/index.js'
+import { appearance, median, medians, ms, timed, times } from './measure.js'
 
 export default async function benchmark(t) {
   const home = await createHome(t, { guard: false })
@@ -14,23 +14,36 @@ export default async function benchmark(t) {
   await first.printed(APPLIED)
   await first.stop()
 
-  /** Boots with the guard's rows on or off, and gives what `read` makes of it, or else the time until it serves. */
-  const boot = (disabled, read) => async () => {
-    await (disabled ? home.disable('channel-guard', 'channel-guard-recall') : home.disable())
-    let dsh
-    const time = await timed(async () => {
-      dsh = home.start(['--profile', home.profile, '--host', '127.0.0.1', '--port', '0', '--no-open'])
-      await new Promise((resolve) => dsh.child.stdout.on('data', () => dsh.stdout.includes('http://') && resolve()))
-    })
-    const result = await read?.(dsh) ?? time
+  /** Switches the whole plugin, since the row that serves its page cannot be switched off alone. */
+  const switchGuard = (on) => editJson(join(home.profileDir, 'package.json'), (manifest) => {
+    const { profile } = manifest.dsh
+    profile.bundles = profile.bundles.filter((name) => name !== 'dsh-channel-guard').concat(on ? 'dsh-channel-guard' : [])
+    return manifest
+  })
+  const untilServing = (on) => async () => {
+    await switchGuard(on)
+    const began = performance.now()
+    const dsh = home.serve()
+    const time = await appearance(dsh, 'stdout', 'http://') - began
     await dsh.stop()
-    return result
+    return time
   }
-  const [without, guarded] = await medians(31, boot(true), boot(false))
+  const [without, guarded] = await medians(15, untilServing(false), untilServing(true))
+
   await home.plugin('add', await home.pack(join(import.meta.dirname, 'stopwatch')))
-  const [busy] = await medians(15, boot(true, async (dsh) => Number((await dsh.printed(/busy (\S+)\n/))[1])))
+  await switchGuard(false)
+  const floors = []
+  async function onEventLoop() {
+    const dsh = home.serve()
+    const [, busy, floor] = await dsh.printed(/busy (\S+) (\S+)\n/)
+    await dsh.stop()
+    floors.push(Number(floor))
+    return Number(busy)
+  }
+  const [busy, node] = await medians(15, onEventLoop, () => timed(() => run(process.execPath, ['-e', '0'])))
   return [
-    { what: 'Warm boot, until DSH serves', baseline: `${ms(without)} with both rows disabled`, measured: times(guarded, without) },
-    { what: "Time on DSH's event loop at a warm boot", baseline: '', measured: ms(busy) },
+    { what: 'Warm boot, until DSH serves', baseline: `${ms(without)} with the plugin switched off`, measured: times(guarded, without) },
+    { what: "Time on DSH's event loop at a warm boot", baseline: `${ms(node)} for \`node -e 0\``, measured: times(busy, node) },
+    { what: 'Of that, what any plugin of three rows takes that starts a program', baseline: '', measured: times(median(floors), node) },
   ]
 }

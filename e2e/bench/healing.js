@@ -36,9 +36,8 @@ export default async function benchmark(t) {
     const session = await longSession(home, await home.boot(), turns, { replies: [{ think: pieces('thought'), say: pieces('answer') }] })
     await session.dsh.stop()
     await home.plugin('add', await home.pack(checkout))
-    let dsh = await home.boot()
+    const dsh = await home.boot()
     await dsh.printed(APPLIED)
-    dsh = await home.restart(dsh)
 
     const [unhealed, added] = [[], []]
     for (let request = 1; request <= REQUESTS; request++) {

@@ -18,3 +18,8 @@ export async function medians(rounds, ...measurements) {
   }
   return results.map(median)
 }
+
+/** Resolves to the very time at which `text` appears on one of DSH's streams. */
+export function appearance(dsh, stream, text) {
+  return new Promise((resolve) => dsh.child[stream].on('data', () => dsh[stream].includes(text) && resolve(performance.now())))
+}

@@ -111,10 +111,15 @@ class Home {
     return Object.assign(dsh, { code: await dsh.exited })
   }
 
-  /** Boots a web DSH and resolves once it serves at its `url`. */
-  async boot({ port = 0, env } = {}) {
+  /** Starts a web DSH. */
+  serve({ port = 0, env } = {}) {
     const address = ['--host', '127.0.0.1', '--port', String(port), '--no-open']
-    const dsh = this.start(['--profile', this.profile, '--patch', join(hostDir, 'wheel.yml'), ...address], env)
+    return this.start(['--profile', this.profile, '--patch', join(hostDir, 'wheel.yml'), ...address], env)
+  }
+
+  /** Boots a web DSH and resolves once it serves at its `url`. */
+  async boot(options) {
+    const dsh = this.serve(options)
     await dsh.logIn()
     return dsh
   }

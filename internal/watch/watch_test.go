@@ -156,8 +156,8 @@ func TestUnsupportedIsReportedOnceAndTheRescanSeesARepair(t *testing.T) {
 	p.install()
 	standin.Write(t, "export {", p.pkg, "lib/wire.js")
 	p.watch(pollInterval)
-	if status := p.next(StateUnsupported); !strings.Contains(status.Message, "lib/wire.js line 1") {
-		t.Error(status.Message)
+	if status := p.next(StateUnsupported); !strings.Contains(status.Message, "lib/wire.js line 1") || status.Trouble != Unsupported {
+		t.Error(status.Trouble, status.Message)
 	}
 	time.Sleep(2 * badStateGrace)
 	standin.Write(t, standin.Read(t, standin.Dir(), "lib/wire.js"), p.pkg, "lib/wire.js")
@@ -251,6 +251,9 @@ func TestAStatusHasWhatThePluginNeedsToLoadThePatch(t *testing.T) {
 		}
 		if len(status.Blocks) == 0 || !slices.ContainsFunc(status.Fixes, func(fix guard.FixReport) bool { return fix.Patched }) {
 			t.Errorf("%s: nothing is patched", status.State)
+		}
+		if status.Protection != Protected || status.Trouble != "" || len(status.Families) != 5 {
+			t.Errorf("%s: protection %q, trouble %q, families %v", status.State, status.Protection, status.Trouble, status.Families)
 		}
 		for _, block := range status.Blocks {
 			if block.Code == "" || !strings.Contains(standin.Read(t, p.pkg, block.File), block.Code) {

@@ -29,7 +29,8 @@ function riskOfRefusal(guard, { provider = '', model }) {
 
   const isUsersOwn = !OWN_PROVIDER.test(provider)
   const proof = guard.proof()
-  const isLeftOut = isUsersOwn && proof?.fixes?.some(({ id, state }) => id === 'custom-vendor-reasoning' && state === 'unsupported')
+  // Nothing tells who a user's own vendor is, so it may get the reasoning only after it has refused a request.
+  const isLeftOut = isUsersOwn && proof?.fixes?.some(({ id, state }) => id === 'second-try' && state === 'unsupported')
   if (proof?.kimiGetsReasoning && !isLeftOut) return 'none'
   if (STRICT_VENDOR.test(provider)) return 'sure'
   return hasStrictName || isUsersOwn ? 'possible' : 'none'

@@ -73,7 +73,7 @@ async function start(t, watch, { env, services } = {}) {
     emit: (event) => row.emitted.push(event),
     logger: { info: log, warn: log },
     get: (name) => ctx[name],
-    inject: (_names, use) => use(ctx),
+    inject: (names, use) => names.every((name) => ctx[name]) && use(ctx),
     effect: (begin) => disposers.push(begin()),
     on(event, listener) {
       row.listeners[event] = listener
@@ -239,7 +239,7 @@ test("another plugin's Kimi gets no credit for the state of Subscriptions", asyn
 })
 
 test("a user's own vendor that leads to Kimi has its call stopped if its fix is left out", async (t) => {
-  const leftOut = finding('custom-vendor-reasoning', { state: 'unsupported', reason: 'constant' })
+  const leftOut = finding('second-try', { state: 'unsupported', reason: 'constant' })
   const row = await start(t, [hello, sound(SOURCE, { fixes: [leftOut], trouble: 'left-out' }), 'stdin'])
   await row.problem('left-out')
   const finishOf = async (provider) => (await row.stream([thought, ...call(0), finish('tool-calls')], { provider, model: 'kimi-k3' })).at(-1).reason.kind
@@ -343,7 +343,7 @@ test('the pages are told of each change of the state, and of nothing else', asyn
 test('on a host whose every service throws, both rows only warn, and replies arrive', async (t) => {
   const row = await start(t, [hello, 'await speak', sound(SOURCE), 'await never'])
   const fail = () => { throw new Error('gone') }
-  const session = { header: {}, surface: { nodes: [0] } }
+  const session = { header: { isSeeded: true }, surface: { nodes: [0] } }
   apply(row.ctx, { part: 'recall' })
   for (const key of ['get', 'emit']) row.ctx[key] = fail
   Object.defineProperty(row.ctx, 'logger', { get: fail })
@@ -353,6 +353,7 @@ test('on a host whose every service throws, both rows only warn, and replies arr
   assert.deepEqual(await row.stream([answer(0), finish('stop')]), [answer(0), finish('stop')])
   await row.listeners['llm/adapters-updated']()
   await row.listeners['agent/created']({ agent: { id: 's', session }, source: 'startup' })
+  await row.listeners['session/event'](session, { type: 'user/message', data: { source: { kind: 'user' } } })
   assert.deepEqual(await row.call('status', {}), { ok: false, error: { code: 'internal', message: 'gone', details: {} } })
   assert.equal((await row.call('missing-guard', { missing: [{ feature: 'recovered', need: 'a slot' }] })).ok, true)
 })

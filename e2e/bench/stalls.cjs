@@ -1,4 +1,4 @@
-// For `node --import`: prints each time that the event loop was blocked for long.
+// For `node --require`: prints each time that the event loop was blocked for long.
 const LONG_MS = 25
 
 let lastTick = performance.now()
