@@ -62,7 +62,9 @@ const isThinking = ({ type }) => type === 'thinking' || type === 'redacted_think
 
 /** Newer Claude models, here those named `bound`, sign a thought together with all that came before it. */
 function claudeSignature({ model, system, messages }, thinking) {
-  const before = JSON.stringify([system, messages], (key, value) => (key === 'cache_control' ? undefined : value))
+  // Subscriptions puts a line for billing first, which changes with each request as it does from Claude's own client.
+  const rules = [system].flat().filter((part) => !part?.text?.startsWith('x-anthropic-billing-header'))
+  const before = JSON.stringify([rules, messages], (key, value) => (key === 'cache_control' ? undefined : value))
   return sign('claude', model, thinking, model.includes('bound') && before)
 }
 
