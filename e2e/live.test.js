@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict'
 import { join } from 'node:path'
 import { test } from 'node:test'
-import { conforms, poll, replies, scriptToolTurn } from './harness/guard.js'
+import { conforms, poll, replies, scriptToolTurn, stateWhere } from './harness/guard.js'
 import { checkout, createHome } from './harness/index.js'
-import { endingOf } from './harness/live.js'
+import { endingOf, manage } from './harness/live.js'
 
 test('without the guard, the answer is stored as reasoning and the first tool call vanishes', async (t) => {
   const home = await createHome(t, { guard: false })
@@ -99,5 +99,11 @@ test('a provider that is not Subscriptions', async (t) => {
     assert.deepEqual(seen.at(-2), { chunk: usage, same: true })
     assert.deepEqual(message.content, [thought, answer])
     assert.deepEqual(message.source.replayState.response, { id: 'r2' })
+  })
+
+  await t.test('needs no patch, until Subscriptions is added beside it', async () => {
+    assert.equal((await poll(dsh)).protection, 'no-subscriptions')
+    await manage(dsh, 'installBundle', { spec: await home.subscriptions() })
+    assert.equal((await stateWhere(dsh, ({ protection }) => protection !== 'checking')).protection, 'protected')
   })
 })

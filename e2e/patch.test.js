@@ -161,19 +161,24 @@ test('switching the row off in a running DSH stops the sidecar, and on again wra
   const home = await createHome(t)
   const dsh = await home.boot()
   await dsh.printed(APPLIED)
-  const turn = async (on) => {
+  async function switchRow(on) {
     const plugins = await dsh.api('pluginManager/listPlugins', { args: {} })
     await manage(dsh, 'setPluginEnabled', { id: plugins.find(({ patchId }) => patchId === 'channel-guard').entryId, enabled: on })
-    if (on) assert.match((await poll(dsh)).protection, /^(checking|protected)$/)
+    const atOnce = on && await poll(dsh)
     await until(async () => (await watchers(home)).length === Number(on))
-    assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN, 'the patch stays loaded, as it stays on disk')
+    return atOnce
   }
-  await turn(false)
-  await turn(true)
-  assert.deepEqual((await stateWhere(dsh, ({ protection }) => protection === 'protected')).problems, [])
+  await stateWhere(dsh, ({ protection }) => protection === 'protected')
+  await switchRow(false)
+  assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN, 'the patch stays loaded, as it stays on disk')
+  const { protection, problems } = await switchRow(true)
+  assert.deepEqual([protection, problems], ['protected', []])
+  assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN)
   assert.equal(dsh.stderr.trim().split('\n').length, 1, 'the new row loaded nothing')
   await dsh.command(await dsh.newSession(), '/channel-guard restore')
   assert.equal(await isGuarded(home, dsh), false, "the new row takes out the old row's patch")
+  await switchRow(false)
+  assert.equal((await switchRow(true)).protection, 'off')
 })
 
 test('a killed sidecar comes back, and a killed DSH leaves none behind', posix, async (t) => {

@@ -1,7 +1,7 @@
 // The one place that knows what is on disk, what DSH is running and how the watcher is. It acts on each report.
 import { tellPages } from '../compat.js'
 import { hostStarted } from '../features.js'
-import { followReport, refusal } from './activation/index.js'
+import { followReport, hasBlocksAside, refusal } from './activation/index.js'
 import { allLoadedBlocks, areSameModules, blocksIn, exportClassOf, LoadedModules, SUBSCRIPTIONS } from './activation/modules.js'
 import { note, safely, warn } from './log.js'
 import { Sidecar } from './sidecar.js'
@@ -67,9 +67,9 @@ export class Guard {
     return running
   }
 
-  /** Whether the user has turned the guard off. */
+  /** Whether the user has turned the guard off. A row that was just switched on has no report yet. */
   get isOff() {
-    return this.report?.state === 'held'
+    return this.report ? this.report.state === 'held' : hasBlocksAside()
   }
 
   /** Whether the running code may be about to change. */

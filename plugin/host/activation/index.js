@@ -25,6 +25,8 @@ const { join } = process.getBuiltinModule('node:path')
  */
 const setAside = []
 
+export const hasBlocksAside = () => setAside.length > 0
+
 /**
  * Does whatever `report` asks of the loaded modules, and says how they stand afterwards.
  * @param {Report} report
