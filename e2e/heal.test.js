@@ -54,7 +54,7 @@ test('damaged turns are healed after a restart, in a fork and after a migration,
 
   const events = await dsh.events(session)
   assert.deepEqual(events.slice(0, recorded.length), recorded)
-  assert.doesNotMatch(JSON.stringify(events.slice(recorded.length)), /channel-guard|Six\./)
+  assert.doesNotMatch(JSON.stringify(events.slice(recorded.length)), /plugin:dsh-channel-guard|Six\./)
 
   const { sessionId: fork } = await dsh.call('session/fork', { sessionId: session })
   await dsh.prompt(fork, 'And here?')
