@@ -789,8 +789,8 @@ var init_modules = __esm({
     SUBSCRIPTIONS2 = "@goodandready/dsh-subscriptions";
     PACKAGE_FOLDER = `/node_modules/${SUBSCRIPTIONS2}/`;
     LoadedModules = class {
-      /** @type {Set<string>} The URL of each folder in which the sidecar has found the package. */
-      #roots = /* @__PURE__ */ new Set();
+      /** @type {string[]} The URL of each folder outside node_modules in which the sidecar has found the package. */
+      #roots = [];
       /** @type {Map<string, Module['namespace']> | undefined} Stands in for the cache on a host that does not show it. */
       #discovered;
       #ctx;
@@ -800,7 +800,8 @@ var init_modules = __esm({
       }
       /** @param {string} root The real path of a folder in which the sidecar found the package. */
       addRoot(root) {
-        this.#roots.add(`${(0, import_node_url.pathToFileURL)(root).href}/`);
+        const url = `${(0, import_node_url.pathToFileURL)(root).href}/`;
+        if (!url.endsWith(PACKAGE_FOLDER) && !this.#roots.includes(url)) this.#roots.push(url);
       }
       /**
        * The instances that an import would get, the oldest first. One that DSH has dropped for a newer is not among them.
@@ -808,10 +809,10 @@ var init_modules = __esm({
        */
       list() {
         const cache = this.#cache();
-        const urls = (cache ?? this.#discovered)?.keys();
-        if (!urls) return void 0;
+        const known2 = cache ?? this.#discovered;
+        if (!known2) return void 0;
         const modules = [];
-        for (const url of urls) {
+        for (const url of [...Map.prototype.keys.call(known2)]) {
           const file = this.#fileOf(url);
           const namespace = file && (cache ? namespaceOf(cache.get(url)) : this.#discovered?.get(url));
           if (namespace) modules.push({ url, file, namespace });
@@ -840,11 +841,9 @@ var init_modules = __esm({
       }
       /** @param {string} url */
       #fileOf(url) {
-        for (const root of this.#roots) {
-          if (url.startsWith(root)) return relativePath(url.slice(root.length));
-        }
-        const at = url.lastIndexOf(PACKAGE_FOLDER);
-        return at === -1 ? void 0 : relativePath(url.slice(at + PACKAGE_FOLDER.length));
+        if (url.includes(PACKAGE_FOLDER)) return relativePath(url.slice(url.lastIndexOf(PACKAGE_FOLDER) + PACKAGE_FOLDER.length));
+        const root = this.#roots.find((it) => url.startsWith(it));
+        return root && relativePath(url.slice(root.length));
       }
     };
     relativePath = (relativeUrl) => decodeURIComponent(relativeUrl.replace(/[?#].*/, ""));

@@ -18,8 +18,8 @@ export const SUBSCRIPTIONS = '@goodandready/dsh-subscriptions'
 const PACKAGE_FOLDER = `/node_modules/${SUBSCRIPTIONS}/`
 
 export class LoadedModules {
-  /** @type {Set<string>} The URL of each folder in which the sidecar has found the package. */
-  #roots = new Set()
+  /** @type {string[]} The URL of each folder outside node_modules in which the sidecar has found the package. */
+  #roots = []
   /** @type {Map<string, Module['namespace']> | undefined} Stands in for the cache on a host that does not show it. */
   #discovered
   #ctx
@@ -31,7 +31,8 @@ export class LoadedModules {
 
   /** @param {string} root The real path of a folder in which the sidecar found the package. */
   addRoot(root) {
-    this.#roots.add(`${pathToFileURL(root).href}/`)
+    const url = `${pathToFileURL(root).href}/`
+    if (!url.endsWith(PACKAGE_FOLDER) && !this.#roots.includes(url)) this.#roots.push(url)
   }
 
   /**
@@ -40,10 +41,11 @@ export class LoadedModules {
    */
   list() {
     const cache = this.#cache()
-    const urls = (cache ?? this.#discovered)?.keys()
-    if (!urls) return undefined
+    const known = cache ?? this.#discovered
+    if (!known) return undefined
     const modules = []
-    for (const url of urls) {
+    // This runs at each request, on thousands of URLs. Node's cache has a slow iterator of its own.
+    for (const url of [...Map.prototype.keys.call(known)]) {
       const file = this.#fileOf(url)
       const namespace = file && (cache ? namespaceOf(cache.get(url)) : this.#discovered?.get(url))
       if (namespace) modules.push({ url, file, namespace })
@@ -73,11 +75,9 @@ export class LoadedModules {
 
   /** @param {string} url */
   #fileOf(url) {
-    for (const root of this.#roots) {
-      if (url.startsWith(root)) return relativePath(url.slice(root.length))
-    }
-    const at = url.lastIndexOf(PACKAGE_FOLDER)
-    return at === -1 ? undefined : relativePath(url.slice(at + PACKAGE_FOLDER.length))
+    if (url.includes(PACKAGE_FOLDER)) return relativePath(url.slice(url.lastIndexOf(PACKAGE_FOLDER) + PACKAGE_FOLDER.length))
+    const root = this.#roots.find((it) => url.startsWith(it))
+    return root && relativePath(url.slice(root.length))
   }
 }
 
