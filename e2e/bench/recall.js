@@ -25,7 +25,7 @@ export default async function benchmark(t) {
     }
 
     // The page has opened the session before anyone can press a button in it.
-    await dsh.api('session.models', { sessionId })
+    await dsh.events(sessionId)
     await ask(dsh, { action: 'ping' })
     const [renames, recalls] = [[], []]
     for (let run = 1; run <= RUNS; run++) {

@@ -68,14 +68,14 @@ test("recall's endpoint", async (t) => {
 
   await t.test('offers a copy without a message that is in a summary, even after a stopped turn', async () => {
     const [id] = await sessionWith(dsh)
-    kimi.reply({ say: `Hm${LONG}`, stall: true })
+    kimi.reply({ stall: true })
     const asked = kimi.requests.length
     await dsh.send(id, `first${LONG}`)
     await until(() => kimi.requests.length > asked)
     await stopTurn(home, dsh, id)
     const second = promptSeq(await dsh.prompt(id, `second${LONG}`))
     await dsh.prompt(id, 'third')
-    await dsh.command(id, '/compact')
+    assert.equal((await dsh.command(id, '/compact')).kind, 'success')
     const [first] = (await view(id)).summarized
     assert.deepEqual((await view(id)).summarized.slice(0, 2), [promptSeq(await dsh.events(id)), second])
     assert.equal((await fork('branchBefore', id, first)).refused.code, 'first')
@@ -121,7 +121,7 @@ test("recall's endpoint", async (t) => {
       const notice = { id: crypto.randomUUID(), role: 'user', content: [{ type: 'text', text: summary }], source: { kind: 'tool-jobs', form: 'notice', summary } }
       ;(await agent(id)).inject(notice)
     }, id, summary)
-    kimi.reply({ say: 'Hm', stall: true })
+    kimi.reply({ stall: true })
     const asked = kimi.requests.length
     await dsh.send(id, 'two')
     await until(() => kimi.requests.length > asked)
@@ -173,7 +173,7 @@ test("recall's endpoint", async (t) => {
       session.append('user/message', { id: 'new', role: 'user', content: [{ type: 'text', text: 'new' }], source: { kind: 'plugin:probe' } }, { surfaceOp: 'append' })
     })],
     ['a prompt that is sent meanwhile', 'queued', meanwhile((agent) => agent.inject({ id: 'new', role: 'user', content: [], source: { kind: 'user' } }))],
-    ['an agent that is stopped meanwhile', 'stopped', meanwhile((agent) => agent.cancel(new Error('stopped')))],
+    ['an agent that is stopped meanwhile', 'stopped', meanwhile((agent) => agent.cancel({ kind: 'user' }))],
   ]) {
     await t.test(`recalls nothing for ${cause}`, async () => {
       const [id, seq] = await sessionWith(dsh, 'one')

@@ -3,9 +3,8 @@ import { test } from 'node:test'
 import { until } from '../harness/index.js'
 import { ask, recallFrom } from '../harness/recall.js'
 import { delegatingWrapper, plainRenderer, rendererWithChildSlots, rewriteClient, withOtherPlugins } from './other-plugins.js'
-import { confirm, expectRows, launch, message, newContext, openPage, press, promptSeq, recallHome } from './page.js'
-
-const MARKER = 'channel-guard-recall'
+import { confirm, launch, message, newContext, openPage, press, promptSeq, recallHome } from './page.js'
+import { MARKER, expectChat } from './recall-helpers.js'
 
 test('the buttons on a message', async (t) => {
   const home = await recallHome(t)
@@ -67,7 +66,7 @@ test('the buttons on a message', async (t) => {
   await t.test('join the renderer of another plugin', async (t) => {
     const { page } = await open(t, {}, withOtherPlugins(plainRenderer))
     await confirm(await press(message(page, 'other draws one'), 'Recall'), 'Recall')
-    await expectRows(page, [MARKER])
+    await expectChat(page, [MARKER])
   })
 
   await t.test('join a renderer with child slots, as DSH 0.2.2 has, and leave its slots working', async (t) => {
@@ -84,7 +83,7 @@ test('the buttons on a message', async (t) => {
     await row.getByText('nobody before').waitFor()
 
     await confirm(await press(row, 'Recall'), 'Recall')
-    await expectRows(page, [MARKER])
+    await expectChat(page, [MARKER])
   })
 
   for (const [where, priority] of [['above', -10], ['below', -1]]) {
@@ -101,9 +100,9 @@ test('the buttons on a message', async (t) => {
     ["today's way to define a row", (source) => source.replace('const recall = recallService(chat);', 'throw new Error("changed"); $&'), 'a way to add the marker'],
     ['slots.entries', (source) => source.replaceAll('slots.entries', 'slots.missing').replace('["entries"', '["missing"'), 'slots.missing'],
     ['Modal', (source) => source.replaceAll('Modal', 'Missing'), 'the component Missing'],
-    ['conversationEvents', (source) => source.replaceAll('"conversationEvents"', '"missing"'), 'uiConversation.events'],
+    ['uiConversation', (source) => source.replaceAll('"uiConversation"', '"missing"'), 'uiConversation.events'],
     ['shell.overlay', (source) => source.replaceAll('shell.overlay', 'shell.missing'), 'the slot shell.missing'],
-    ['data-chat-flow', (source) => source.replaceAll('[data-chat-flow]', '[data-missing]'), 'the attributes data-chat-flow'],
+    ["today's view of the chat", (source) => source.replace('target === "chat"', 'target === "missing"'), 'a view of the chat'],
     ['the locale service', (source) => source.replaceAll('"locale"', '"missing"'), 'missing.register'],
   ]
   await t.test('give no report of a missing feature on this DSH', async (t) => {
@@ -115,7 +114,7 @@ test('the buttons on a message', async (t) => {
   for (const [what, change, need] of hostsThatLack) {
     await t.test(`go, and DSH says why, on a host without ${what}`, async (t) => {
       const { id, page, row } = await open(t, {}, rewriteClient(change))
-      await dsh.printed(new RegExp(`Not available on DSH 0.1.0-rc.8: recalling and editing messages, because its page lacks ${need}`))
+      await dsh.printed(new RegExp(`Not available on DSH [\\w.-]+: recalling and editing messages, because its page lacks ${need}`))
       await dsh.prompt(id, 'two')
       await message(page, 'two').waitFor()
       assert.equal(await row.locator('button').count(), 1)
@@ -140,6 +139,6 @@ test('the buttons on a message', async (t) => {
     await openCopy.waitFor({ state: 'detached' })
     assert.equal(await row.locator('button').count(), 1)
     await page.reload()
-    await expectRows(page, ['user', 'assistant-step', 'turn-tail', MARKER])
+    await expectChat(page, ['one', 'OK', MARKER])
   })
 })

@@ -3,11 +3,13 @@
 import assert from 'node:assert/strict'
 
 /** Returns what makes a browser context get our bundle as `change` rewrites it. */
-export const rewriteClient = (change) => (context) => context.route('**/plugins/dsh-channel-guard/client.js*', async (route) => {
-  const source = await (await route.fetch()).text()
-  const body = change(source)
-  assert.notEqual(body, source)
-  await route.fulfill({ contentType: 'text/javascript', body })
+export const rewriteClient = (change) => (context) => context.route(({ href }) => /\/plugins\/.*dsh-channel-guard/.test(href), async (route) => {
+  // DSH serves many plugins' bundles as one script.
+  const bundles = (await (await route.fetch()).text()).split(/(?=window\.__ModuleLoader__\.load\()/)
+  const ours = bundles.findIndex((bundle) => bundle.includes('channel-guard.recall'))
+  const changed = change(bundles[ours])
+  assert.notEqual(changed, bundles[ours])
+  await route.fulfill({ contentType: 'text/javascript', body: bundles.with(ours, changed).join('') })
 })
 
 /** Runs the plugins before our own client. Each is a function, or a `[function, argument]`. */

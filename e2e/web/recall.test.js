@@ -4,20 +4,18 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { until } from '../harness/index.js'
 import { ask, recallFrom } from '../harness/recall.js'
-import { turnEnded } from '../recall/helpers.js'
-import {
-  PLACEHOLDER, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq, recallHome,
-} from './page.js'
+import { stopTurn } from '../recall/probed.js'
+import { PLACEHOLDER, composer, confirm, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq, recallHome } from './page.js'
+import { MARKER, expectChat } from './recall-helpers.js'
 import { screenshot } from './screenshot.js'
 
-const TURN = ['user', 'assistant-step', 'turn-tail']
-const MARKER = 'channel-guard-recall'
 const gap = `user: ${PLACEHOLDER}`
-const lookAround = { say: 'Looking', calls: [{ name: 'bash', arguments: { command: 'echo secret-output', description: 'Look' } }] }
+const lookAround = { say: 'Looking', calls: [{ name: 'read', arguments: { file_path: 'notes.txt' } }] }
 
 test('recall', async (t) => {
   const home = await recallHome(t)
   const browser = await launch(t)
+  await writeFile(join(home.workspace, 'notes.txt'), 'secret-output')
   let dsh = await home.boot()
 
   async function session(...prompts) {
@@ -41,36 +39,23 @@ test('recall', async (t) => {
     await dialog.getByText(/^2 turns/).waitFor()
     await dialog.getByText('Nothing is erased on disk').waitFor()
     await confirm(dialog, 'Recall')
-    for (const tab of [page, other]) await expectRows(tab, [...TURN, MARKER])
+    for (const tab of [page, other]) await expectChat(tab, ['one', 'OK', MARKER])
     assert.equal(await page.getByRole('img', { name: 'red.png' }).count(), 0)
-    await page.locator('[data-composer-card] textarea:focus').waitFor()
+    await composer(page).and(page.locator(':focus')).waitFor()
 
     const after = await dsh.events(id)
     assert.deepEqual(after.slice(0, before.length), before, 'no event is changed')
     const messages = after.slice(before.length).filter(({ surfaceOp }) => surfaceOp)
-    assert.deepEqual(messages.map(({ data }) => data.source), [{ kind: 'plugin', plugin: 'dsh-channel-guard' }])
+    assert.deepEqual(messages.map(({ data }) => data.source), [{ kind: 'plugin:dsh-channel-guard' }])
 
     // Killed outright: the recall must have been on disk when the dialog closed.
     await dsh.stop('SIGKILL')
     dsh = await home.restart(dsh)
-    await page.reload()
-    await expectRows(page, [...TURN, MARKER])
+    for (const tab of [page, other]) await tab.goto(dsh.loginUrl)
+    await expectChat(page, ['one', 'OK', MARKER])
     await dsh.prompt(id, 'four')
     assert.deepEqual(heard(home), ['user: one', 'assistant: OK', gap, 'user: four'])
-    for (const tab of [page, other]) await expectRows(tab, [...TURN, MARKER, ...TURN])
-  })
-
-  await t.test('drops the notice of a job that the stopped turn never read', async (t) => {
-    const id = await session('one')
-    const job = { name: 'bash', arguments: { command: 'sleep 1; echo secret-job', description: 'Job', run_in_background: true } }
-    home.kimi.reply({ calls: [job] }, { say: 'Hm', stall: true })
-    await dsh.send(id, 'two')
-    await until(async () => (await dsh.events(id)).some(({ data }) => JSON.stringify(data.inserted)?.includes('secret-job')), 'the notice')
-    await dsh.call('session/cancel', { sessionId: id })
-    await until(async () => (await dsh.events(id)).at(-1).type === 'turn/end')
-    await recall(await openPage(await newContext(t, browser), dsh, id), 'two')
-    await dsh.prompt(id, 'three')
-    assert.deepEqual(heard(home), ['user: one', 'assistant: OK', gap, 'user: three'])
+    for (const tab of [page, other]) await expectChat(tab, ['one', 'OK', MARKER, 'four', 'OK'])
   })
 
   await t.test('leaves one placeholder and one marker when repeated', async (t) => {
@@ -84,7 +69,7 @@ test('recall', async (t) => {
     }
     await dsh.prompt(id, 'last')
     assert.deepEqual(heard(home), ['user: one', 'assistant: OK', gap, 'user: last'])
-    await expectRows(page, [...TURN, MARKER, ...TURN])
+    await expectChat(page, ['one', 'OK', MARKER, 'last', 'OK'])
   })
 
   await t.test('of the first message gives the next turn its instructions anew', async (t) => {
@@ -108,20 +93,22 @@ test('recall', async (t) => {
     home.kimi.reply({ ...lookAround, stall: held.promise }, { say: 'Steered' })
     const turn = dsh.prompt(id, 'one')
     await until(() => home.kimi.requests.length > asked)
-    await dsh.api('session.prompt', { sessionId: id, mode: 'steer', content: [{ type: 'text', text: 'go left' }] })
+    await dsh.send(id, 'go left', { mode: 'steer' })
     held.resolve()
     await turn
 
     const page = await openPage(await newContext(t, browser), dsh, id)
     await recall(page, 'go left')
-    await expectRows(page, ['user', 'assistant-step', 'tool-call', MARKER])
+    await screenshot(page, 'recall-steering')
+    await expectChat(page, ['one', 'Looking', 'step-process', MARKER])
     await dsh.prompt(id, 'two')
-    assert.deepEqual(heard(home), ['user: one', 'assistant: call', 'tool: secret-output\n', gap, 'user: two'])
+    assert.match(heard(home).join(), new RegExp(`^user: one,assistant: call,tool: [^,]*secret-output.*,${gap},user: two$`, 's'))
   })
 
   await t.test('holds through /compact, works after it, and explains what it cannot take', async (t) => {
     const long = ' and so on'.repeat(400)
     const id = await session(`one${long}`, `two${long}`, 'mistake')
+    await dsh.call('session/rename', { sessionId: id, title: 'Long talk' })
     const page = await openPage(await newContext(t, browser), dsh, id)
     await recall(page, 'mistake')
     await dsh.prompt(id, 'three')
@@ -133,9 +120,10 @@ test('recall', async (t) => {
 
     const why = await press(message(page, 'two'), 'Why this cannot be edited or recalled')
     assert.equal(await message(page, 'two').locator('.dcg-actions button').count(), 1)
-    await why.getByRole('alert').getByText(/part of a summary.*“Branch into a new conversation”/).waitFor()
-    await confirm(why, 'OK')
-    await page.getByRole('button', { name: 'Branch into a new conversation' }).first().waitFor({ state: 'attached' })
+    await screenshot(page, 'recall-summarized')
+    await confirm(why, 'Open a copy without it')
+    await expectChat(page, ['one and so on and so', 'OK'])
+    await page.getByRole('treeitem').getByText('Long talk', { exact: true }).click()
 
     await dsh.prompt(id, 'four')
     const summed = heard(home).slice(0, -1)
@@ -143,33 +131,33 @@ test('recall', async (t) => {
     await recall(page, 'four')
     dsh = await home.restart(dsh)
     await dsh.prompt(id, 'five')
+    await page.goto(dsh.loginUrl)
     assert.deepEqual(heard(home), [...summed, gap, 'user: five'])
-    await expectRows(page, [...TURN, ...TURN, MARKER, ...TURN, 'manual-compaction', MARKER, ...TURN])
+    await expectChat(page, ['one and so on and so', 'OK', 'two and so on and so', 'OK', MARKER, 'three', 'OK', 'manual-compaction', MARKER, 'five', 'OK'])
   })
 
   await t.test('names what will outlast it and what it puts back, before the user confirms', async (t) => {
     const id = await session('one')
-    const job = { name: 'bash', arguments: { command: 'sleep 600 # <b>watch</b>', description: 'Job', run_in_background: true } }
     const todos = { name: 'todo_write', arguments: { todos: [{ content: 'Do it', status: 'pending' }] } }
-    home.kimi.reply({ calls: [job, todos] }, { say: 'Started' })
+    home.kimi.reply({ calls: [todos] }, { say: 'Started' })
     await dsh.prompt(id, 'two')
+    await dsh.command(id, '/permission read-only')
     const page = await openPage(await newContext(t, browser), dsh, id)
     const dialog = await press(message(page, 'two'), 'Recall')
-    await dialog.getByRole('listitem').getByText('A running job: sleep 600 # <b>watch</b>').waitFor()
+    await dialog.getByRole('listitem').getByText('The permissions: read-only').waitFor()
     await dialog.getByRole('listitem').getByText('The to-do list is cleared').waitFor()
     await confirm(dialog, 'Recall')
     await dsh.prompt(id, 'three')
-    await expectRows(page, [...TURN, MARKER, ...TURN])
+    await expectChat(page, ['one', 'OK', MARKER, 'three', 'OK'])
   })
 
   await t.test('says that plan mode and the goal go back, and the page then shows them as they were', async (t) => {
     const id = await session('one', 'two')
     const asked = home.kimi.requests.length
-    home.kimi.reply({ say: 'Hm', stall: true })
+    home.kimi.reply({ stall: true })
     await dsh.command(id, '/goal ship <b>it</b>')
     await until(() => home.kimi.requests.length > asked)
-    await dsh.call('session/cancel', { sessionId: id })
-    await turnEnded(dsh, id)
+    await stopTurn(home, dsh, id)
     await dsh.command(id, '/plan')
     await dsh.prompt(id, 'three')
     await dsh.command(id, '/plan off')
@@ -190,19 +178,21 @@ test('recall', async (t) => {
     for (const shown of [planMode, goal]) await shown.waitFor()
     await recallSaying('two', ['Plan mode will be off again', 'The goal is cleared'])
     for (const gone of [planMode, goal]) await gone.waitFor({ state: 'detached' })
-    await expectRows(page, [...TURN, MARKER])
+    await expectChat(page, ['one', 'OK', MARKER])
   })
 
   await t.test("is not offered in a subagent's session", async (t) => {
-    const id = await session()
-    home.kimi.reply({ calls: [{ name: 'subagent', arguments: { description: 'Helper', prompt: 'the task of the child' } }] })
+    const id = await session('keep')
+    await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'mistake')))
+    home.kimi.reply({ calls: [{ name: 'subagent_fork', arguments: { description: 'Helper', prompt: 'the task of the child' } }] })
     await dsh.prompt(id, 'one')
     const page = await openPage(await newContext(t, browser), dsh, id)
     await message(page, 'one').getByRole('button', { name: 'Recall' }).waitFor({ state: 'attached' })
     await page.getByRole('button', { name: /subagent/i }).first().click()
     await page.getByRole('treeitem', { name: /Helper/ }).click()
     await message(page, 'the task of the child').waitFor()
-    assert.equal(await page.locator('.dcg-actions').count(), 0)
+    await page.getByText(/^1 turn recalled/).waitFor()
+    assert.equal(await page.locator('.dcg-actions').or(page.getByRole('button', { name: 'Open a copy' })).count(), 0)
   })
 
   await t.test('asks again when another tab has swapped the last turn for a new one', async (t) => {
@@ -215,9 +205,9 @@ test('recall', async (t) => {
     await dsh.prompt(id, 'new')
     await dialog.getByRole('button', { name: 'Recall' }).click()
     await dialog.getByRole('alert').getByText('has changed').waitFor()
-    await expectRows(page, [...TURN, MARKER, ...TURN])
+    await expectChat(page, ['one', 'OK', MARKER, 'new', 'OK'])
     await confirm(dialog, 'Recall')
-    await expectRows(page, [MARKER])
+    await expectChat(page, [MARKER])
   })
 
   await t.test('asks again when a turn was added behind the dialog', async (t) => {
@@ -230,7 +220,7 @@ test('recall', async (t) => {
     await dialog.getByRole('alert').getByText('has changed').waitFor()
     await dialog.getByText(/^2 turns/).waitFor()
     await confirm(dialog, 'Recall')
-    await expectRows(page, [MARKER])
+    await expectChat(page, [MARKER])
   })
 
   await t.test('opens a copy with the recalled turns, which outlives a restart and leaves the old one alone', async (t) => {
@@ -239,12 +229,12 @@ test('recall', async (t) => {
     const dialog = await press(message(page, 'two'), 'Edit and resend')
     await dialog.getByRole('textbox').fill('edited')
     await confirm(dialog, 'Save and resend')
-    await expectRows(page, [...TURN, MARKER, ...TURN])
+    await expectChat(page, ['one', 'OK', MARKER, 'edited', 'OK'])
     const asked = home.kimi.requests.length
 
     await page.getByRole('button', { name: 'Open a copy' }).click()
-    await expectRows(page, [...TURN, ...TURN])
-    await page.getByText(/^Copy .*: Test session/).first().waitFor()
+    await expectChat(page, ['one', 'OK', 'two', 'OK'])
+    await page.getByText(/^Copy \d+: Test session/).first().waitFor()
     const copyId = await page.evaluate(() => JSON.parse(localStorage['dsh.sessions.current']).sessionId)
     await dsh.prompt(copyId, 'three')
     assert.equal(home.kimi.requests.length, asked + 1, 'the edit was not inherited as a queued prompt')
@@ -269,9 +259,9 @@ test('recall', async (t) => {
   })
 
   await t.test('is closed to other origins', async () => {
-    const post = (origin) => fetch(new URL('/channel-guard.recall/channel-guard.recall', dsh.url), {
+    const post = (origin) => fetch(new URL('/api/channel-guard.recall', dsh.url), {
       method: 'POST',
-      headers: { 'content-type': 'application/json', origin },
+      headers: { 'content-type': 'application/json', cookie: dsh.cookie, origin },
       body: JSON.stringify({ type: 'client-request', rpcId: '1', method: 'channel-guard.recall', payload: { action: 'ping' } }),
     })
     assert.equal((await post(dsh.url)).status, 200)

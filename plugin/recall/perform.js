@@ -149,7 +149,8 @@ async function confirmedPlan(ctx, agent, request) {
  * @type {(agent: Agent, plan: Plan, signal: AbortSignal) => void}
  */
 function checkStillIdle(agent, plan, signal) {
-  signal.throwIfAborted()
+  // The signal's own reason is an object that says nothing to a user.
+  if (signal.aborted) throw new Error('the session was stopped')
   if (agent.session.surface.nodes.at(-1) !== plan.lastNode) throw new Refusal({ code: 'busy' })
   // A waiting prompt would overtake the edit, and run a second time in a copy.
   if (waitingMessages(agent).some(isFromUser)) throw new Refusal({ code: 'queued' })
