@@ -103,7 +103,7 @@ function recalledKeys(rows) {
   const touched = turnsWith((row) => inRange.has(row));
   const goingOn = turnsWith((row) => SPOKEN.has(row.kind) && !inRange.has(row));
   const eventful = turnsWith((row) => !TURN_FRAME.has(row.kind));
-  const isInRecalledTurn = (row) => touched.has(turnOf(row)) && !goingOn.has(turnOf(row));
+  const isInRecalledTurn = (row) => touched.has(turnOf(row)) && (!goingOn.has(turnOf(row)) || TURN_FRAME.has(row.kind));
   const isInEmptyTurn = (row) => touched.has(turnOf(row) - 1) && !eventful.has(turnOf(row));
   return new Set(rows.filter((row) => !isCompaction(row) && (inRange.has(row) || isInRecalledTurn(row) || isInEmptyTurn(row))).map(({ key }) => key));
 }
@@ -1843,7 +1843,7 @@ var style_default2 = "/* Where a draft is offered */\n\n.dcg-draft, .dcg-unsent 
 var import_react9 = require("react");
 function addChatWatcher(ctx, recall) {
   const Entry = (chat) => (0, import_react9.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat });
-  ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry));
+  fillSlot(ctx, { name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry);
 }
 function ChatWatcher({ recall, chat }) {
   const { sessionId } = chat;
@@ -2557,7 +2557,7 @@ function addDialogs(ctx, recall) {
       (0, import_react21.createElement)("p", { role: "alert" }, t(open.kind))
     );
   }
-  ctx.slots.inject(OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: "channel-guard.recall", locale: NAMESPACE2 }, Dialogs));
+  fillSlot(ctx, { name: OVERLAY, id: "channel-guard.recall", locale: NAMESPACE2 }, Dialogs);
 }
 function returnFocus(ctx, { kind, sessionId, opener }) {
   if (kind === "dismissed") {
@@ -2624,7 +2624,7 @@ var markerRow = {
 };
 function addMarker(ctx, recall) {
   const Row = (row) => (0, import_react22.createElement)(Marker, { recall, row });
-  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row));
+  fillSlot(ctx, { name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row);
   const reportCrash = missingReporter("recall-marker");
   ctx.effect(() => ctx.slots.onEntryError?.((_slot, entry, error) => {
     if (entry.component === Row) reportCrash(`a way to draw the marker (${error})`);
@@ -2972,7 +2972,7 @@ function followAvailability(ctx) {
 }
 
 // plugin/client/recall/style.css
-var style_default3 = "/* A message's buttons */\n\n.dcg-message { display: contents; }\n.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }\n/* Until the message is hovered its buttons take no room, but the Tab key still reaches them. A touch screen always shows them. */\n@media (hover: hover) {\n  .dcg-message:not(:hover, :focus-within) .dcg-actions { position: absolute; }\n  .dcg-message:not(:hover, :focus-within) .dcg-button { width: 0; }\n}\n\n/* A button that reads as part of a sentence */\n\n.dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }\n.dcg-link:hover { color: var(--dsw-alias-label-primary); }\n.dcg-link:disabled { opacity: 0.5; cursor: progress; }\n\n/* What a request is doing, and what needs the user's attention */\n\n.dcg-status { margin: 0; }\n.dcg-progress { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-callout, .dcg-outlasts { padding-left: 10px; border-left: 2px solid var(--dsw-alias-state-warn-label); }\n\n/* The marker */\n\n.dcg-recalled { display: grid; justify-items: center; gap: 8px; font-size: var(--dsh-content-font-size-secondary); }\n.dcg-recalled > .dcg-marker { justify-self: stretch; font-size: inherit; }\n.dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }\n.dcg-recalled .dcg-icon { width: 1em; height: 1em; margin-right: 6px; vertical-align: -0.125em; }\n\n/* The dialogs */\n\n.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }\n.dcg-wide[role] { width: min(600px, 100%); }\n.dcg-scroll { min-height: 0; overflow-y: auto; }\n.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dcg-body p { margin: 0; }\n.dcg-consequences { display: grid; gap: 8px; overflow-wrap: anywhere; }\n.dcg-consequences ul { margin: 0; padding-left: 18px; font-size: 13px; line-height: 20px; }\n.dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }\n.dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }\n.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }\n";
+var style_default3 = "/* A message's buttons */\n\n.dcg-message { display: contents; }\n.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }\n.dcg-actions .dcg-button { width: calc(28px + var(--dsh-content-font-delta, 0px)); height: auto; aspect-ratio: 1; }\n.dcg-actions .dcg-icon { width: calc(15px + var(--dsh-content-font-delta, 0px)); height: auto; }\n\n/* A button that reads as part of a sentence */\n\n.dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }\n.dcg-link:hover { color: var(--dsw-alias-label-primary); }\n.dcg-link:disabled { opacity: 0.5; cursor: progress; }\n\n/* What a request is doing, and what needs the user's attention */\n\n.dcg-status { margin: 0; }\n.dcg-progress { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-callout, .dcg-outlasts { padding-left: 10px; border-left: 2px solid var(--dsw-alias-state-warn-label); }\n\n/* The marker */\n\n.dcg-recalled { display: grid; justify-items: center; gap: 8px; font-size: var(--dsh-content-font-size-secondary); }\n.dcg-recalled > .dcg-marker { justify-self: stretch; font-size: inherit; }\n.dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }\n.dcg-recalled .dcg-icon { width: 1em; height: 1em; margin-right: 6px; vertical-align: -0.125em; }\n\n/* The dialogs */\n\n.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }\n.dcg-wide[role] { width: min(600px, 100%); }\n.dcg-scroll { min-height: 0; overflow-y: auto; }\n.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dcg-body p { margin: 0; }\n.dcg-consequences { display: grid; gap: 8px; overflow-wrap: anywhere; }\n.dcg-consequences ul { margin: 0; padding-left: 18px; font-size: 13px; line-height: 20px; }\n.dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }\n.dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }\n.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }\n";
 
 // plugin/client/recall/index.js
 function addRecall(ctx) {

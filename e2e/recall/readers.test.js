@@ -12,7 +12,7 @@ import { editJson, until } from '../harness/index.js'
 import { recallFrom } from '../harness/recall.js'
 import { storeSessions } from '../stored/index.js'
 import { promptSeq } from '../web/page.js'
-import { calling, preview, sessionWith } from './helpers.js'
+import { calling, preview, sessionWith, shown } from './helpers.js'
 import { inHost, probedHome } from './probed.js'
 
 const SECRET = 'password hunter2'
@@ -70,6 +70,7 @@ test('readers of the raw log', async (t) => {
     const [other] = await sessionWith(dsh)
     assert.match(await resultOf(other, 'session_search', { query: 'hunter2' }), /^No prior session matches/)
     assert.match(await resultOf(other, 'session_search', { query: 'password' }), /Snippet: a kept password/)
+    assert.match(await resultOf(other, 'session_search', { query: 'SECRET' }), /^No prior session matches/, 'in logs that are not migrated yet')
     const inOwn = await resultOf(id, 'session_event_search', { query: 'password' })
     assert(inOwn.includes(`seq ${kept} `) && !inOwn.includes('hunter2'), inOwn)
 
@@ -80,11 +81,12 @@ test('readers of the raw log', async (t) => {
     assert(around.includes('a kept password') && !around.includes('hunter2'), around)
   })
 
-  await t.test("a team's task is named", async () => {
+  await t.test("a team's task is named, and so is a change of model", async () => {
     const [id] = await sessionWith(dsh, 'one')
     kimi.reply(calling('team_task_create', { subject: 'Rotate the key', description: SECRET }))
     const seq = promptSeq(await dsh.prompt(id, 'two'))
-    assert.deepEqual((await preview(dsh, id, seq)).outlasts, [{ kind: 'teamTask', label: 'Rotate the key' }])
+    await dsh.call('session/selectModel', { sessionId: id, provider: (await shown(dsh, id)).modelSelection.lastUsed.provider, model: 'kimi-text' })
+    assert.deepEqual((await preview(dsh, id, seq)).outlasts, [{ kind: 'teamTask', label: 'Rotate the key' }, { kind: 'model', label: 'kimi-text' }])
   })
 
   await t.test('a rating uploads the kept turns only, whether or not the session is open', async () => {

@@ -20,16 +20,20 @@ test('the buttons on a message', async (t) => {
     return { id, seq, page, row: message(page, 'one') }
   }
 
-  await t.test('take no room until hovered, and move nothing', async (t) => {
-    const { row } = await open(t)
-    const recall = row.getByRole('button', { name: 'Recall' })
-    const layout = async () => [await row.boundingBox(), await row.getByRole('button', { name: 'Copy' }).boundingBox()]
-    await recall.waitFor({ state: 'attached' })
-    const atRest = await layout()
-    assert(await recall.isHidden())
+  await t.test("show when DSH's own do, and are as large", async (t) => {
+    const { id, page, row } = await open(t)
+    const [recall, copy] = ['Recall', 'Copy'].map((name) => row.getByRole('button', { name }))
+    const isShown = (button) => button.evaluate((element) => element.checkVisibility({ opacityProperty: true, visibilityProperty: true }))
+    await until(() => isShown(recall), "the last message's buttons")
+    await page.evaluate(() => document.body.style.setProperty('--dsh-content-font-delta', '4px'))
+    for (const part of ['', 'svg']) {
+      const [ours, its] = await Promise.all([recall, copy].map((button) => (part ? button.locator(part) : button).boundingBox()))
+      assert.deepEqual([ours.width, ours.height, ours.y], [its.width, its.height, its.y])
+    }
+    await dsh.prompt(id, 'two')
+    await until(async () => !await isShown(recall) && !await isShown(copy), 'the buttons to go')
     await row.hover()
-    assert(await recall.isVisible())
-    assert.deepEqual(await layout(), atRest)
+    await until(() => isShown(recall), 'the buttons under the pointer')
   })
 
   await t.test('work by keyboard alone', async (t) => {

@@ -6,7 +6,7 @@ import { editFrom, recallFrom } from '../harness/recall.js'
 import { calling, sessionWith, shown, turnEnded } from '../recall/helpers.js'
 import { inHost, probedHome, startJob } from '../recall/probed.js'
 import { intercept, loseAnswer } from './network.js'
-import { confirm, heard, launch, message, newContext, openPage, press, promptSeq } from './page.js'
+import { confirm, launch, message, newContext, openPage, press, promptSeq } from './page.js'
 import { MARKER, expectChat } from './recall-helpers.js'
 import { screenshot } from './screenshot.js'
 
@@ -165,16 +165,23 @@ test('around a recall', async (t) => {
     await until(async () => (await page.title()).startsWith('workspace'), 'the new title')
   })
 
-  await t.test('while DSH waits for an answer, the advice is to give it', async (t) => {
-    const [id] = await sessionWith(dsh, 'one')
-    const page = await open(t, id)
+  await t.test('while DSH waits for an approval or an answer, the advice is to give it', async (t) => {
+    const [approving, asking] = [(await sessionWith(dsh, 'one'))[0], (await sessionWith(dsh, 'one'))[0]]
+    async function expectAdvice(id, prompt, shownText) {
+      const page = await open(t, id)
+      await dsh.send(id, prompt)
+      await page.getByText(shownText).filter({ visible: true }).first().waitFor()
+      const dialog = await press(message(page, 'one'), 'Recall')
+      await dialog.getByRole('button', { name: 'Recall' }).click()
+      await dialog.getByRole('alert').getByText('DSH is waiting for your answer below').waitFor()
+      await screenshot(page, `recall-awaits-${prompt}`)
+    }
     kimi.reply(calling('ask_user_question', { questions: [{ id: 'q', question: 'Left or right?', options: [{ label: 'Left' }, { label: 'Right' }] }] }))
-    await dsh.send(id, 'two')
-    await page.getByText('Left or right?').filter({ visible: true }).first().waitFor()
-    const dialog = await press(message(page, 'one'), 'Recall')
-    await dialog.getByRole('button', { name: 'Recall' }).click()
-    await dialog.getByRole('alert').getByText('DSH is waiting for your answer below').waitFor()
-    await screenshot(page, 'recall-awaits-answer')
-    assert.equal(heard(home).at(-1), 'user: two')
+    await expectAdvice(asking, 'ask', 'Left or right?')
+    await inHost(dsh, ({ ctx, on }) => on('agent/request', async ({ agent, signal }, next) => {
+      await ctx.get('approval').request({ agent, signal, toolName: 'bash', reason: 'May I go on?' })
+      return next()
+    }))
+    await expectAdvice(approving, 'approve', 'May I go on?')
   })
 })

@@ -2003,6 +2003,9 @@ async function nextModel(ctx, { session, model }) {
   if (model?.current) return model.current();
   return ctx.get("sessionProjections")?.stateOf?.(session, "modelSelection")?.pending ?? session.requestHeader()?.config ?? ctx.get("agentDefaultModel").currentSelection();
 }
+function withService(ctx, name3, use) {
+  ctx.inject([name3], (child) => void safely(ctx, `Recalled turns may show through DSH's ${name3}`, () => use(child, child[name3])));
+}
 function wrapMethod(ctx, object, name3, replacement) {
   const target = unproxied(object);
   const original = target[name3];
@@ -2022,6 +2025,7 @@ var serviceFor, unproxied;
 var init_compat2 = __esm({
   "plugin/recall/compat.js"() {
     "use strict";
+    init_log();
     serviceFor = (ctx, agent, name3) => ctx.get("agentPresets")?.serviceFor?.(agent, name3) ?? ctx.get(name3);
     unproxied = (service) => service[/* @__PURE__ */ Symbol.for("cordis.original")] ?? service;
   }
@@ -2693,16 +2697,17 @@ async function branchBefore(ctx, { session }, request) {
     return sessionId;
   });
 }
-async function forkOnce(ctx, { requestId, title }, fork) {
-  if (!made.has(requestId)) made.set(requestId, fork());
-  const sessionId = await made.get(requestId)?.catch((error) => {
-    made.delete(requestId);
-    throw error;
-  });
-  const { session } = await openAgent(ctx, String(sessionId));
-  if (title?.trim()) ctx.get("sessionTitle")?.rename(session, title);
-  await ctx.get("sessions").flush(session);
-  return { sessionId: session.id };
+function forkOnce(ctx, { requestId, title }, fork) {
+  async function forkAndName() {
+    const { session } = await openAgent(ctx, await fork());
+    if (title?.trim()) ctx.get("sessionTitle")?.rename(session, title);
+    await ctx.get("sessions").flush(session);
+    return { sessionId: session.id };
+  }
+  const result = made.get(requestId) ?? forkAndName();
+  made.set(requestId, result);
+  result.catch(() => made.delete(requestId));
+  return result;
 }
 var made;
 var init_copy = __esm({
@@ -3150,7 +3155,7 @@ async function confirmedPlan(ctx, agent, request) {
   return plan;
 }
 function checkStillIdle(agent, plan, signal) {
-  signal.throwIfAborted();
+  if (signal.aborted) throw new Error("the session was stopped");
   if (agent.session.surface.nodes.at(-1) !== plan.lastNode) throw new Refusal({ code: "busy" });
   if (waitingMessages(agent).some(isFromUser)) throw new Refusal({ code: "queued" });
 }
@@ -3932,8 +3937,8 @@ init_fates();
 init_placeholder();
 init_projection();
 function guardReaders(ctx) {
-  ctx.inject(["deepseekLlmApiExtensions"], (child) => guardLogUpload(child));
-  ctx.inject(["sessionQuery"], (child) => guardSearch(child));
+  withService(ctx, "deepseekLlmApiExtensions", guardLogUpload);
+  withService(ctx, "sessionQuery", guardSearch);
   guardFeedback(ctx);
 }
 var holdsRecalledText = (events) => events.some((event) => isPlaceholder(event) || isWithdrawal(event));
@@ -3944,9 +3949,9 @@ function withheldIn(events) {
   const isRecalled = (seq) => recalls.some((recall2) => seq >= recall2.start && seq < recall2.seq);
   return (seq) => seq < events.length && (QUOTING.includes(events[seq].type) || isRecalled(seq) && fateOf(events[seq]) !== "neutral");
 }
-function guardLogUpload(ctx) {
-  if (!ctx.deepseekLlmApiExtensions.prepare) return void reportMissing(ctx, "recall-readers", "deepseekLlmApiExtensions.prepare");
-  wrapMethod(ctx, ctx.deepseekLlmApiExtensions, "prepare", async (prepare, registry, request) => {
+function guardLogUpload(ctx, extensions) {
+  if (!extensions.prepare) return void reportMissing(ctx, "recall-readers", "deepseekLlmApiExtensions.prepare");
+  wrapMethod(ctx, extensions, "prepare", async (prepare, registry, request) => {
     const isWithheld = request.sessionId && await readEventsById(ctx, request.sessionId).then(holdsRecalledText, () => true);
     if (!isWithheld) return prepare.call(registry, request);
     if (!(registry.providers instanceof Map)) return prepare.call(registry, { ...request, sessionId: void 0 });
@@ -3967,8 +3972,8 @@ function guardFeedback(ctx) {
     return tests.get(events)?.(envelope.seq) ? { ...next(), body: {} } : next();
   }, { global: true });
 }
-function guardSearch(ctx) {
-  const queries = Object.getPrototypeOf(unproxied(ctx.sessionQuery));
+function guardSearch(ctx, sessionQuery) {
+  const queries = Object.getPrototypeOf(unproxied(sessionQuery));
   const lacking = ["searchEvents", "searchSessions", "readEvent"].find((name3) => !queries[name3]);
   if (lacking) return void reportMissing(ctx, "recall-readers", `sessionQuery.${lacking}`);
   const withheld = async (sessionId) => withheldIn(await readEventsById(ctx, sessionId));
@@ -3982,7 +3987,7 @@ function guardSearch(ctx) {
     const items = [];
     for (const hit of page.items) {
       const sessionId = hit.header.id;
-      const isRecalled = (await withheld(sessionId))(hit.bestMatch.seq);
+      const isRecalled = hit.bestMatch.surface !== "current" && (await withheld(sessionId))(hit.bestMatch.seq);
       const bestMatch = isRecalled ? await firstMatch(query, { sessionId, query: request.query, filters: request.eventFilters }, options) : hit.bestMatch;
       if (bestMatch) items.push({ ...hit, bestMatch });
     }
@@ -4012,22 +4017,21 @@ function apply3(ctx) {
   correctModelNotes(ctx);
 }
 function tellPage(ctx) {
-  ctx.inject(["sessionProjections"], (child) => void child.sessionProjections.register(recallsProjection));
+  withService(ctx, "sessionProjections", (_child, projections) => projections.register(recallsProjection));
 }
 function guardForks(ctx) {
-  const withForks = (id, work) => safely(ctx, `Session ${id} may see turns that were recalled`, async () => work(await Promise.resolve().then(() => (init_forks(), forks_exports))));
-  ctx.on("agent/created", ({ agent, source }) => {
-    if (!agent.session.surface?.nodes.length && !agent.session.header.isSeeded) return;
-    return withForks(agent.id, (forks) => source === "startup" ? forks.prepareFork(ctx, agent) : forks.prepareResumed(ctx, agent));
-  }, { global: true });
-  ctx.inject(["sessionController"], (child) => {
-    if (!child.sessionController.fork) return;
-    wrapMethod(child, child.sessionController, "fork", async (fork, controller, request, ...rest) => {
-      const branch = await fork.call(controller, request, ...rest);
-      await withForks(branch.sessionId, (forks) => forks.prepareOrphan(ctx, branch.sessionId, request.sessionId));
-      return branch;
-    });
-  });
+  const mayLeak = (sessionId) => `Session ${sessionId} may see turns that were recalled`;
+  ctx.on("agent/created", ({ agent, source }) => safely(ctx, mayLeak(agent.id), async () => {
+    const isNew = source === "startup";
+    if (isNew && !agent.session.header.isSeeded) return;
+    const { prepareFork: prepareFork2, prepareResumed: prepareResumed2 } = await Promise.resolve().then(() => (init_forks(), forks_exports));
+    await (isNew ? prepareFork2 : prepareResumed2)(ctx, agent);
+  }), { global: true });
+  withService(ctx, "sessionController", (child, service) => service.fork && wrapMethod(child, service, "fork", async (fork, controller, request, ...rest) => {
+    const branch = await fork.call(controller, request, ...rest);
+    await safely(ctx, mayLeak(branch.sessionId), async () => (await Promise.resolve().then(() => (init_forks(), forks_exports))).prepareOrphan(ctx, branch.sessionId, request.sessionId));
+    return branch;
+  }));
 }
 function guardTitles(ctx) {
   let wrapped;

@@ -1,4 +1,5 @@
 // Where recall reaches into DSH's services. ../compat.js has what the whole plugin needs.
+import { safely } from '../host/log.js'
 
 /** @import { Agent, Context } from '../compat.js' */
 
@@ -20,6 +21,14 @@ export async function nextModel(ctx, { session, model }) {
   return ctx.get('sessionProjections')?.stateOf?.(session, 'modelSelection')?.pending
     ?? session.requestHeader()?.config
     ?? ctx.get('agentDefaultModel').currentSelection()
+}
+
+/**
+ * Calls `use` with one of DSH's services whenever that is there, and with a context that ends when it goes. A failure is one warning.
+ * @type {(ctx: Context, name: string, use: (ctx: Context, service: any) => unknown) => void}
+ */
+export function withService(ctx, name, use) {
+  ctx.inject([name], (/** @type {Context} */ child) => void safely(ctx, `Recalled turns may show through DSH's ${name}`, () => use(child, child[name])))
 }
 
 /**

@@ -15,7 +15,7 @@ import { isFromUser, waitingMessages } from './turns.js'
 
 /**
  * The session that each request made, so that trying again after a lost answer makes no second one.
- * @type {Map<string, Promise<string>>}
+ * @type {Map<string, Promise<{sessionId: string}>>}
  */
 const made = new Map()
 
@@ -48,14 +48,15 @@ export async function branchBefore(ctx, { session }, request) {
 }
 
 /** @type {(ctx: Context, request: Request, fork: () => Promise<string>) => Promise<{sessionId: string}>} */
-async function forkOnce(ctx, { requestId, title }, fork) {
-  if (!made.has(requestId)) made.set(requestId, fork())
-  const sessionId = await made.get(requestId)?.catch((error) => {
-    made.delete(requestId)
-    throw error
-  })
-  const { session } = await openAgent(ctx, String(sessionId))
-  if (title?.trim()) ctx.get('sessionTitle')?.rename(session, title)
-  await ctx.get('sessions').flush(session)
-  return { sessionId: session.id }
+function forkOnce(ctx, { requestId, title }, fork) {
+  async function forkAndName() {
+    const { session } = await openAgent(ctx, await fork())
+    if (title?.trim()) ctx.get('sessionTitle')?.rename(session, title)
+    await ctx.get('sessions').flush(session)
+    return { sessionId: session.id }
+  }
+  const result = made.get(requestId) ?? forkAndName()
+  made.set(requestId, result)
+  result.catch(() => made.delete(requestId))
+  return result
 }

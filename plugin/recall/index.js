@@ -3,7 +3,7 @@
 import { serve } from '../compat.js'
 import { reportMissing, takePageReport } from '../features.js'
 import { safely } from '../host/log.js'
-import { wrapMethod } from './compat.js'
+import { withService, wrapMethod } from './compat.js'
 import { correctModelNotes } from './model-note.js'
 import { recallsProjection } from './projection.js'
 import { isPrompt } from './range.js'
@@ -28,29 +28,27 @@ export function apply(ctx) {
  * @param {Context} ctx
  */
 export function tellPage(ctx) {
-  ctx.inject(['sessionProjections'], (/** @type {Context} */ child) => void child.sessionProjections.register(recallsProjection))
+  withService(ctx, 'sessionProjections', (_child, projections) => projections.register(recallsProjection))
 }
 
 /** @param {Context} ctx */
 function guardForks(ctx) {
-  /** @type {(id: string, work: (forks: typeof import('./forks.js')) => Promise<void>) => Promise<void>} */
-  const withForks = (id, work) => safely(ctx, `Session ${id} may see turns that were recalled`, async () => work(await import('./forks.js')))
+  const mayLeak = (/** @type {string} */ sessionId) => `Session ${sessionId} may see turns that were recalled`
 
   // DSH starts no turn until this event's listeners are done.
-  ctx.on('agent/created', (/** @type {{agent: Agent, source: string}} */ { agent, source }) => {
-    if (!agent.session.surface?.nodes.length && !agent.session.header.isSeeded) return
-    return withForks(agent.id, (forks) => (source === 'startup' ? forks.prepareFork(ctx, agent) : forks.prepareResumed(ctx, agent)))
-  }, { global: true })
+  ctx.on('agent/created', (/** @type {{agent: Agent, source: string}} */ { agent, source }) => safely(ctx, mayLeak(agent.id), async () => {
+    const isNew = source === 'startup'
+    if (isNew && !agent.session.header.isSeeded) return
+    const { prepareFork, prepareResumed } = await import('./forks.js')
+    await (isNew ? prepareFork : prepareResumed)(ctx, agent)
+  }), { global: true })
 
   // From DSH 0.2.3 a branch does not name its parent, so only the call that makes it knows.
-  ctx.inject(['sessionController'], (/** @type {Context} */ child) => {
-    if (!child.sessionController.fork) return
-    wrapMethod(child, child.sessionController, 'fork', async (fork, controller, request, ...rest) => {
-      const branch = await fork.call(controller, request, ...rest)
-      await withForks(branch.sessionId, (forks) => forks.prepareOrphan(ctx, branch.sessionId, request.sessionId))
-      return branch
-    })
-  })
+  withService(ctx, 'sessionController', (child, service) => service.fork && wrapMethod(child, service, 'fork', async (fork, controller, request, ...rest) => {
+    const branch = await fork.call(controller, request, ...rest)
+    await safely(ctx, mayLeak(branch.sessionId), async () => (await import('./forks.js')).prepareOrphan(ctx, branch.sessionId, request.sessionId))
+    return branch
+  }))
 }
 
 /**

@@ -1,8 +1,7 @@
-// Keeps recalled turns from the parts of DSH that hand a session's raw log to a model or a vendor. If one of these hooks fails,
-// it gives nothing away.
+// Keeps recalled turns from the parts of DSH that hand a session's raw log to a model or a vendor.
 import { readEventsById } from '../compat.js'
 import { reportMissing } from '../features.js'
-import { unproxied, wrapMethod } from './compat.js'
+import { unproxied, withService, wrapMethod } from './compat.js'
 import { fateOf } from './fates.js'
 import { isPlaceholder, isWithdrawal } from './placeholder.js'
 import { foldRecalls } from './projection.js'
@@ -11,8 +10,8 @@ import { foldRecalls } from './projection.js'
 
 /** @param {Context} ctx */
 export function guardReaders(ctx) {
-  ctx.inject(['deepseekLlmApiExtensions'], (/** @type {Context} */ child) => guardLogUpload(child))
-  ctx.inject(['sessionQuery'], (/** @type {Context} */ child) => guardSearch(child))
+  withService(ctx, 'deepseekLlmApiExtensions', guardLogUpload)
+  withService(ctx, 'sessionQuery', guardSearch)
   guardFeedback(ctx)
 }
 
@@ -36,11 +35,11 @@ function withheldIn(events) {
 /**
  * DSH adds the log to each request to DeepSeek's API, also the turns that were had with another vendor.
  * The upload has no way to skip events, so it ends for a session that has a recall.
- * @param {Context} ctx
+ * @type {(ctx: Context, extensions: any) => void}
  */
-function guardLogUpload(ctx) {
-  if (!ctx.deepseekLlmApiExtensions.prepare) return void reportMissing(ctx, 'recall-readers', 'deepseekLlmApiExtensions.prepare')
-  wrapMethod(ctx, ctx.deepseekLlmApiExtensions, 'prepare', async (prepare, registry, request) => {
+function guardLogUpload(ctx, extensions) {
+  if (!extensions.prepare) return void reportMissing(ctx, 'recall-readers', 'deepseekLlmApiExtensions.prepare')
+  wrapMethod(ctx, extensions, 'prepare', async (prepare, registry, request) => {
     const isWithheld = request.sessionId && await readEventsById(ctx, request.sessionId).then(holdsRecalledText, () => true)
     if (!isWithheld) return prepare.call(registry, request)
     // The registry's list of fields is private. Without it, no field is told which session this is.
@@ -74,10 +73,10 @@ function guardFeedback(ctx) {
 /**
  * The optional `session_search` tools search and read raw logs. Their bundle has a private instance of DSH's query service, which
  * can be reached only through the class.
- * @param {Context} ctx
+ * @type {(ctx: Context, sessionQuery: any) => void}
  */
-function guardSearch(ctx) {
-  const queries = Object.getPrototypeOf(unproxied(ctx.sessionQuery))
+function guardSearch(ctx, sessionQuery) {
+  const queries = Object.getPrototypeOf(unproxied(sessionQuery))
   const lacking = ['searchEvents', 'searchSessions', 'readEvent'].find((name) => !queries[name])
   if (lacking) return void reportMissing(ctx, 'recall-readers', `sessionQuery.${lacking}`)
   const withheld = async (/** @type {string} */ sessionId) => withheldIn(await readEventsById(ctx, sessionId))
@@ -93,7 +92,8 @@ function guardSearch(ctx) {
     const items = []
     for (const hit of page.items) {
       const sessionId = hit.header.id
-      const isRecalled = (await withheld(sessionId))(hit.bestMatch.seq)
+      // What the model is still sent cannot be recalled, and that spares reading the log.
+      const isRecalled = hit.bestMatch.surface !== 'current' && (await withheld(sessionId))(hit.bestMatch.seq)
       const bestMatch = isRecalled ? await firstMatch(query, { sessionId, query: request.query, filters: request.eventFilters }, options) : hit.bestMatch
       if (bestMatch) items.push({ ...hit, bestMatch })
     }

@@ -1,7 +1,7 @@
 // The one component of ours that each session has, whichever of its tabs and rows are drawn. It shows nothing itself.
 import { createElement as h, useEffect } from 'react'
 import { RECALLS } from '../../recall/placeholder.js'
-import { COMPOSER_DOCK } from '../compat.js'
+import { COMPOSER_DOCK, fillSlot } from '../compat.js'
 
 /**
  * @import { Context } from '../../compat.js'
@@ -12,7 +12,7 @@ import { COMPOSER_DOCK } from '../compat.js'
 /** @type {(ctx: Context, recall: Recall) => void} */
 export function addChatWatcher(ctx, recall) {
   const Entry = (/** @type {any} */ chat) => h(ChatWatcher, { key: chat.sessionId, recall, chat })
-  ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: 'channel-guard.recall' }, Entry))
+  fillSlot(ctx, { name: COMPOSER_DOCK, id: 'channel-guard.recall' }, Entry)
 }
 
 /** @param {{recall: Recall, chat: any}} props */

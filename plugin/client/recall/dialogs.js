@@ -1,7 +1,7 @@
 // Shows whichever of recall's dialogs is open. It stands outside the chat, whose rows DSH takes down when it
 // reconnects and when the user changes tabs.
 import { createElement as h, useEffect, useSyncExternalStore } from 'react'
-import { OVERLAY } from '../compat.js'
+import { OVERLAY, fillSlot } from '../compat.js'
 import { missingReporter } from '../features.js'
 import { Dialog } from './dialog.js'
 import { EditDialog, StrandedDialog } from '../edit/edit-dialog.js'
@@ -54,7 +54,7 @@ export function addDialogs(ctx, recall) {
       h('p', { role: 'alert' }, t(open.kind)))
   }
 
-  ctx.slots.inject(OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: 'channel-guard.recall', locale: NAMESPACE }, Dialogs))
+  fillSlot(ctx, { name: OVERLAY, id: 'channel-guard.recall', locale: NAMESPACE }, Dialogs)
 }
 
 /**

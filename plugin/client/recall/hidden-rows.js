@@ -33,8 +33,9 @@ function recalledKeys(rows) {
   const goingOn = turnsWith((row) => SPOKEN.has(row.kind) && !inRange.has(row))
   const eventful = turnsWith((row) => !TURN_FRAME.has(row.kind))
 
-  // A turn goes whole, with what led into it, unless a steering message was recalled from the middle of it.
-  const isInRecalledTurn = (/** @type {Row} */ row) => touched.has(turnOf(row)) && !goingOn.has(turnOf(row))
+  // A turn goes whole, with what led into it. If a steering message was recalled from the middle of it, its beginning stays, but not
+  // its frame, which would fold that away.
+  const isInRecalledTurn = (/** @type {Row} */ row) => touched.has(turnOf(row)) && (!goingOn.has(turnOf(row)) || TURN_FRAME.has(row.kind))
   // A recall, unless it is part of an edit, is followed by a turn in which nothing happens.
   const isInEmptyTurn = (/** @type {Row} */ row) => touched.has(turnOf(row) - 1) && !eventful.has(turnOf(row))
   // A compaction sums up what came before the recalled message, so the model still sees it.

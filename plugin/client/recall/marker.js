@@ -1,7 +1,7 @@
 // The row that stands where recalled turns were. It comes from the log, so it is the same in every tab and after a restart.
 import { createElement as h, useEffect, useRef } from 'react'
 import { RECALLS, isPlaceholder } from '../../recall/placeholder.js'
-import { CHAT_ROWS } from '../compat.js'
+import { CHAT_ROWS, fillSlot } from '../compat.js'
 import { isSupported, missingReporter } from '../features.js'
 import { icon } from '../icon.js'
 import { MARKER } from './hidden-rows.js'
@@ -26,7 +26,7 @@ export const markerRow = {
 /** @type {(ctx: Context, recall: Recall) => void} */
 export function addMarker(ctx, recall) {
   const Row = (/** @type {any} */ row) => h(Marker, { recall, row })
-  ctx.slots.inject(CHAT_ROWS, () => ctx.slots.register({ name: CHAT_ROWS, key: MARKER, locale: NAMESPACE }, Row))
+  fillSlot(ctx, { name: CHAT_ROWS, key: MARKER, locale: NAMESPACE }, Row)
 
   const reportCrash = missingReporter('recall-marker')
   ctx.effect(() => ctx.slots.onEntryError?.((/** @type {string} */ _slot, /** @type {any} */ entry, /** @type {unknown} */ error) => {
