@@ -290,6 +290,14 @@ test('a failure that is no refusal, or that comes after content, is not answered
   assert.equal((await session.ask(streaming(then({ events: chat(say('Half')).events.slice(0, 1) }, { error: { message: 'invalid request' } })))).length, 1)
 })
 
+test('a refusal is known under status 500 by its words, and Kimi too has a way back from anything but its own field', async () => {
+  const local = await havingReplied('mine', chat(think('plan'), read))
+  assert.deepEqual(fieldsIn(await local.ask(refusal('Cannot pass both content and thinking in an assistant message', 500), fine)), ['plan', undefined])
+  assert.equal((await (await havingReplied('kimi', chat(think('plan'), read))).ask(refusal('bad request'))).length, 1)
+  const proxied = await havingReplied('kimi', chat({ reasoning_opaque: 's' }, read))
+  assert.deepEqual((await proxied.ask(refusal('bad request'), fine)).map(({ messages }) => messages[1].reasoning_opaque), ['s', undefined])
+})
+
 test('nothing is learned from a refusal that leaving the thoughts out does not end', async () => {
   const session = await havingReplied('mine', chat(think('plan'), read))
   assert.deepEqual([fieldsIn(await session.ask(refusal('no such model'))), session.error.status], [['plan', undefined], 400])

@@ -10,55 +10,41 @@ class CallIds {
   used = new Set()
   /** @type {Map<string, number>} The last number that was added to each id. */
   numbers = new Map()
-  /** @type {[stored: unknown, sent: unknown][]} The calls of the latest reply that await their results. */
-  awaiting = []
+  /** @type {{stored: string, call: {id: string}}[] | undefined} The unanswered calls of the latest reply, if any was renamed. */
+  awaiting
 
-  /**
-   * @param {unknown} stored
-   * @param {unknown} [valid] The id in the characters that the vendor takes.
-   */
-  forCall(stored, valid = stored) {
-    let id = valid
-    while (this.used.has(id)) {
-      const number = (this.numbers.get(String(valid)) ?? 1) + 1
-      this.numbers.set(String(valid), number)
-      id = `${valid}_${number}`
+  /** @param {(id: string) => string} toValid Puts an id in the characters that the vendor takes. */
+  constructor(toValid) {
+    this.toValid = toValid
+  }
+
+  /** @param {{id: string}[]} parts Those of one reply. The ones with an id are its calls, and are changed in place. */
+  renameCalls(parts) {
+    this.awaiting = undefined
+    for (const call of parts) {
+      if (call.id === undefined) continue
+      const valid = this.toValid(call.id)
+      let id = valid
+      while (this.used.has(id)) {
+        const number = (this.numbers.get(valid) ?? 1) + 1
+        this.numbers.set(valid, number)
+        id = `${valid}_${number}`
+      }
+      this.used.add(id)
+      if (id === call.id) continue
+      this.awaiting ??= parts.map((part) => ({ stored: part.id, call: part }))
+      call.id = id
     }
-    this.used.add(id)
-    this.awaiting.push([stored, id])
-    return id
   }
 
-  /** @param {unknown} stored */
-  forResult(stored) {
-    if (this.awaiting[0]?.[0] === stored) return this.awaiting.shift()?.[1]
-    const at = this.awaiting.findIndex(([id]) => id === stored)
-    return at < 0 ? stored : this.awaiting.splice(at, 1)[0][1]
-  }
-
-  nextReply() {
-    if (this.awaiting.length > 0) this.awaiting = []
+  /** @param {string} stored The id that a result has. */
+  idOfCall(stored) {
+    const at = this.awaiting?.findIndex((call) => call.stored === stored) ?? -1
+    return at < 0 ? stored : this.awaiting?.splice(at, 1)[0].call.id
   }
 }
 
-/**
- * As `list.map(change)`, but returns the list itself if no item changes, which is the usual case.
- * @param {any[]} list
- * @param {(item: any) => any} change
- */
-function changed(list, change) {
-  let result = list
-  for (let at = 0; at < list.length; at++) {
-    const item = change(list[at])
-    if (item === list[at]) continue
-    if (result === list) result = [...list]
-    result[at] = item
-  }
-  return result
-}
-
-/** @type {(object: any, key: string, value: unknown) => any} */
-const having = (object, key, value) => (object[key] === value ? object : { ...object, [key]: value })
+const NOT_FOR_CLAUDE = /[^\w-]/
 
 /**
  * Claude refuses a whole request for one id that has other characters than letters, digits, `_` and `-`, such as Kimi's
@@ -69,18 +55,13 @@ const having = (object, key, value) => (object[key] === value ? object : { ...ob
 export function validCallIds(build) {
   return (...args) => {
     const payload = build(...args)
-    if (!Array.isArray(payload?.messages)) return payload
-    const ids = new CallIds()
-    /** @param {any} part */
-    function renamePart(part) {
-      if (part?.type === 'tool_use') return having(part, 'id', ids.forCall(part.id, String(part.id).replace(/[^\w-]/g, '_')))
-      return part?.type === 'tool_result' ? having(part, 'tool_use_id', ids.forResult(part.tool_use_id)) : part
+    const ids = new CallIds((id) => (NOT_FOR_CLAUDE.test(id) ? id.split(NOT_FOR_CLAUDE).join('_') : id))
+    for (const { role, content } of payload?.messages ?? []) {
+      if (!Array.isArray(content)) continue
+      if (role === 'assistant') ids.renameCalls(content)
+      else if (ids.awaiting) for (const part of content) if (part.type === 'tool_result') part.tool_use_id = ids.idOfCall(part.tool_use_id)
     }
-    return having(payload, 'messages', changed(payload.messages, (message) => {
-      if (message.role === 'assistant') ids.nextReply()
-      const content = Array.isArray(message.content) ? changed(message.content, renamePart) : message.content
-      return content === message.content ? message : { ...message, content }
-    }))
+    return payload
   }
 }
 
@@ -91,14 +72,13 @@ export function validCallIds(build) {
  */
 export function distinctCallIds(build) {
   return (...args) => {
-    const ids = new CallIds()
-    const renameCall = (/** @type {any} */ call) => having(call, 'id', ids.forCall(call.id))
-    return changed(build(...args), (message) => {
-      if (message.role === 'tool') return having(message, 'tool_call_id', ids.forResult(message.tool_call_id))
-      if (!Array.isArray(message.tool_calls)) return message
-      ids.nextReply()
-      return having(message, 'tool_calls', changed(message.tool_calls, renameCall))
-    })
+    const messages = build(...args)
+    const ids = new CallIds((id) => id)
+    for (const message of messages) {
+      if (message.tool_calls) ids.renameCalls(message.tool_calls)
+      else if (ids.awaiting && message.role === 'tool') message.tool_call_id = ids.idOfCall(message.tool_call_id)
+    }
+    return messages
   }
 }
 
@@ -120,16 +100,25 @@ export function resultsTogether(build) {
     /** @type {any[] | undefined} The parts of the turn that answers it. */
     let results
     for (const turn of request.contents) {
-      if (turn.role === 'model') [reply, callAt, results] = [turn.parts, 0, undefined]
+      if (turn.role === 'model') {
+        reply = turn.parts
+        callAt = 0
+        results = undefined
+        contents.push(turn)
+        continue
+      }
       while (callAt < reply.length && !reply[callAt].functionCall) callAt++
       const result = turn.parts?.length === 1 && turn.parts[0].functionResponse
       if (!result || callAt === reply.length) {
         contents.push(turn)
         continue
       }
-      const part = { ...turn.parts[0], functionResponse: { ...result, name: reply[callAt++].functionCall.name } }
-      if (results) results.push(part)
-      else contents.push({ ...turn, parts: results = [part] })
+      result.name = reply[callAt++].functionCall.name
+      if (results) results.push(turn.parts[0])
+      else {
+        results = turn.parts
+        contents.push(turn)
+      }
     }
     return { ...request, contents }
   }

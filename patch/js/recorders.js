@@ -30,8 +30,11 @@ function recorder(format, event, describe) {
     const isSigned = trace.parts ?? trace.opaque ?? trace.details ?? trace.extras
     if (!said.reasoning && !isSigned && !trace.tags) return finish
     // DSH drops the calls of a reply that was cut short.
-    const keptCalls = finish.reason?.kind === 'max-tokens' ? [] : calls.values()
-    if (isSigned) trace.digest = digestOf([{ type: 'reasoning', text: said.reasoning }, { type: 'text', text: said.answer }, ...keptCalls])
+    if (finish.reason?.kind === 'max-tokens') {
+      calls.clear()
+      trace.parts &&= trace.parts.filter(({ type }) => type !== 'tool-call')
+    }
+    if (isSigned) trace.digest = digestOf([{ type: 'reasoning', text: said.reasoning }, { type: 'text', text: said.answer }, ...calls.values()])
     // DSH takes only plain JSON, which has no `undefined`.
     return { ...finish, replayState: JSON.parse(JSON.stringify(replayStateOf(trace))) }
   }

@@ -34,11 +34,22 @@ function demandsField(words, request, hadThoughts) {
   return !hadThoughts && !JSON.stringify([request.system, request.messages.map((/** @type {Message} */ message) => message?.content)]).includes(FIELD_NAME)
 }
 
-/** A gateway may pass a refusal on under another status, or inside a stream. */
-const REFUSAL_WORDS = /reasoning_|signature|invalid.(request|argument)/
+const REFUSAL_STATUSES = [400, 413, 422]
+
+/** A refusal may also come under another status, or inside a stream. A model's name may end in `-thinking`. */
+const REFUSAL_WORDS = /reasoning_|signature|[\s`'"]thinking|invalid.(request|argument)/
 
 /** As in Groq's "property 'reasoning' is unsupported". Such a refusal is not about one session. */
 const PLAIN_FIELD = /\breasoning(_content)?\b/
+
+/**
+ * Whether a message's thought goes back as anything but tags or `reasoning_content`.
+ * @param {Message} message
+ */
+function isRisky(message) {
+  const trace = traceIn(message.source?.replayState)
+  return trace !== undefined && (trace.digest !== undefined || !(trace.tags || trace.field === FIELD_NAME))
+}
 
 /** What has been learned from refusals since DSH started. */
 class Lessons {
@@ -80,7 +91,7 @@ class Lessons {
    */
   secondTry(request, form, failure) {
     const words = String(failure?.message).toLowerCase()
-    const isRefusal = failure?.status === 400 || failure?.status === 422 || REFUSAL_WORDS.test(words)
+    const isRefusal = REFUSAL_STATUSES.includes(failure?.status) || REFUSAL_WORDS.test(words)
     // DSH compacts after an overflow, which serves better than leaving thoughts out.
     if (!isRefusal || failure.code === 'CONTEXT_WINDOW_EXCEEDED' || !Array.isArray(request.messages)) return undefined
 
@@ -98,7 +109,7 @@ class Lessons {
     /** @type {Message[]} The turns to which we add something, unless the form is bare. */
     const replies = request.messages.filter((/** @type {Message} */ message) => {
       const trace = traceIn(message?.source?.replayState)
-      return message?.role === 'assistant' && (rule !== 'none' || (trace && isSameWriter(writerOf(message, trace), request)))
+      return message?.role === 'assistant' && (rule === 'every' || (trace ? isSameWriter(writerOf(message, trace), request) : rule === 'reasoned'))
     })
     const sent = replies.filter((message) => !this.isRefused(message))
 
@@ -107,8 +118,10 @@ class Lessons {
     if (sent.length === 0) return undefined
     if (form === 'bare') return learn('usual', vendor)
     if (PLAIN_FIELD.test(words)) return learn('bare', vendor)
-    // The address may lead to another vendor by now. Kimi itself is certain to refuse a tool loop without the field.
-    if (rule === 'every') return form === 'every' ? learn('bare', vendor, 'usual') : undefined
+    // The address may lead to another vendor by now.
+    if (form === 'every') return learn('bare', vendor, 'usual')
+    // Kimi itself is certain to refuse a tool loop without its field.
+    if (rule === 'every' && !sent.some(isRisky)) return undefined
     const refusesEvenFreshThoughts = sent.length === 1 && replies.length > 1
     if (refusesEvenFreshThoughts) return learn('bare', session)
     // A signature goes stale when what came before it changes, as in a compaction. Those of later replies are good again.
@@ -194,10 +207,5 @@ function nameWriter(finish, { provider, model }) {
  * @returns {import('./history.js').Builder}
  */
 export function takeNoRisks(build) {
-  /** @param {Message} message */
-  function isRisky(message) {
-    const trace = traceIn(message.source?.replayState)
-    return trace !== undefined && (trace.digest !== undefined || !(trace.tags || trace.field === FIELD_NAME))
-  }
   return (request, ...rest) => build({ ...request, [IS_WITHHELD]: isRisky }, ...rest)
 }

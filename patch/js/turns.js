@@ -25,7 +25,8 @@ import { digestOf, IS_WITHHELD, isSameWriter, traceIn, writerOf } from './though
  * @property {string} answer All of its text, even if that is blank and so not in `content`.
  * @property {Trace | undefined} trace How its thought came, if it can go back that way.
  * @property {boolean} mayShare Its reasoning may go to this request's vendor: it is not known to be another's, and not withheld.
- * @property {unknown[] | undefined} parts For parts.js to keep what it has worked out.
+ * @property {Trace['format'] | undefined} format Its trace's.
+ * @property {import('./parts.js').Piece[] | undefined} pieces Where parts.js keeps what it has worked out.
  */
 
 /** @typedef {import('./thoughts.js').Trace} Trace */
@@ -47,7 +48,7 @@ const CALL_TYPES = ['tool-call', 'tool_use', 'function_call']
 export const isVisible = (/** @type {string} */ text) => text.trim() !== ''
 
 /** @type {(content: Message['content'], answer: string) => Turn} */
-const thoughtless = (content, answer) => ({ content, withoutReasoning: content, reasoning: '', answer, trace: undefined, mayShare: true, parts: undefined })
+const thoughtless = (content, answer) => ({ content, withoutReasoning: content, reasoning: '', answer, trace: undefined, format: undefined, mayShare: true, pieces: undefined })
 
 /**
  * @param {Message} stored
@@ -83,9 +84,10 @@ function turnOf(stored, trueBlocks, trace) {
 
   // Vendors refuse blank text beside calls.
   const kept = content.filter((block) => block && (hasAnswer || block.type !== 'text'))
-  const isIntact = trace?.digest === undefined || trace.digest === digestOf(content)
+  const isEdited = trace?.digest !== undefined && trace.digest !== digestOf(content)
+  const fitting = isEdited ? undefined : trace
   const withoutReasoning = hasAnswer ? kept.filter((block) => block.type !== 'reasoning') : others
-  return { content: kept, withoutReasoning, reasoning, answer, trace: isIntact ? trace : undefined, mayShare: true, parts: undefined }
+  return { content: kept, withoutReasoning, reasoning, answer, trace: fitting, format: fitting?.format, mayShare: true, pieces: undefined }
 }
 
 /**
@@ -101,27 +103,37 @@ function turnOf(stored, trueBlocks, trace) {
  */
 
 /**
- * Subscriptions copies every message for each request, but not the frozen objects in it. So it is known by its first block.
- * @type {WeakMap<Block, Reading>}
+ * The readings of a history's replies in their order, by the `source` of the first. Subscriptions copies every message for
+ * each request, but not the frozen objects in it. A list is quicker to go through than a map of the messages.
+ * @type {WeakMap<object, (Reading | undefined)[]>}
  */
-const readings = /* @__PURE__ */ new WeakMap()
+const histories = /* @__PURE__ */ new WeakMap()
+
+/** @param {readonly Message[]} messages */
+function readingsOf(messages) {
+  const key = messages.find((message) => message?.role === 'assistant')?.source
+  if (!key) return []
+  if (!histories.has(key)) histories.set(key, [])
+  return histories.get(key) ?? []
+}
 
 /** @type {(known: Message['content'], content: Message['content']) => boolean} */
 function isSameContent(known, content) {
-  if (known.length !== content.length) return false
-  for (let at = 1; at < content.length; at++) if (known[at] !== content[at]) return false
+  if (known.length !== content?.length) return false
+  for (let at = 0; at < known.length; at++) if (known[at] !== content[at]) return false
   return true
 }
 
 /**
  * @param {Message} stored
  * @param {readonly Block[] | undefined} trueBlocks
+ * @param {(Reading | undefined)[]} readings Those of its history.
+ * @param {number} position Its own among them.
  * @returns {Reading}
  */
-function read(stored, trueBlocks) {
+function read(stored, trueBlocks, readings, position) {
   const { source, content } = stored
-  const key = /** @type {Block} */ (content?.[0])
-  const known = readings.get(key)
+  const known = readings[position]
   if (known && known.source === source && known.trueBlocks === trueBlocks && isSameContent(known.storedContent, content)) return known
 
   const trace = traceIn(source?.replayState)
@@ -134,8 +146,8 @@ function read(stored, trueBlocks) {
     own: turnOf(stored, trueBlocks, trace),
     unshared: null,
   }
-  const isFromDsh = source && key && Array.isArray(content) && Object.isFrozen(source) && content.every(Object.isFrozen)
-  if (isFromDsh) readings.set(key, Object.assign(reading, { storedContent: [...content] }))
+  const isFromDsh = source && Array.isArray(content) && Object.isFrozen(source) && content.every(Object.isFrozen)
+  readings[position] = isFromDsh ? Object.assign(reading, { storedContent: [...content] }) : undefined
   return reading
 }
 
@@ -172,21 +184,22 @@ export function replayTurns(request, keepFrom, filler) {
   const trueBlocksOf = Reflect.get(globalThis, TRUE_BLOCKS)?.(request)
   /** @type {Message[]} */
   const messages = []
+  const readings = readingsOf(all)
+  let position = 0
   for (let at = 0; at < all.length; at++) {
     const stored = all[at]
     if (stored?.role !== 'assistant') {
       messages.push(stored)
       continue
     }
-    const reading = read(stored, trueBlocksOf?.(stored))
+    const reading = read(stored, trueBlocksOf?.(stored), readings, position++)
     let turn = turnFor(request, stored, reading)
     if (!turn && filler) {
       const leavesGap = messages.at(-1)?.role === 'tool' && at + 1 < all.length && all[at + 1]?.role !== 'assistant'
       if (leavesGap) turn = thoughtless([{ type: 'text', text: filler }], filler)
     }
     if (!turn) continue
-    const message = { ...stored }
-    message.content = at < keepFrom ? turn.withoutReasoning : turn.content
+    const message = { ...stored, content: at < keepFrom ? turn.withoutReasoning : turn.content }
     messages.push(message)
     turns.push(turn)
     if (reading.hasOthersState) withState.push({ stored, message, turn })

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
-import { isolateChatHistory, isolateHistory } from '../history.js'
+import { claude, isolateChatHistory, isolateHistory } from '../history.js'
+import { chatRecorder } from '../recorders.js'
+import { replayStateOf } from '../thoughts.js'
 
 const turn = (name) => ({ role: 'assistant', content: [{ type: 'reasoning', text: `why ${name}` }, { type: 'text', text: name }] })
 const joined = (content) => content.map((block) => block.text ?? '').join('')
@@ -49,4 +51,26 @@ for (const [habit, textOf] of [['joins', joined], ['apart', (content) => joined(
 
 test('a builder that does not read signatures is given no reasoning', () => {
   assert.deepEqual(isolateHistory(chatBuilder, 'joins')({ messages: [signed(...turn('one').content)] }), [{ role: 'assistant', content: 'one' }])
+})
+
+test("a state or a thought of Subscriptions' own wins over ours", () => {
+  const recorder = chatRecorder()
+  recorder.chunk({ type: 'reasoning-delta', index: 0, text: 'why' })
+  const finish = { type: 'finish', reason: { kind: 'stop' } }
+  assert.equal(recorder.chunk(finish).replayState.response.kind, 'dsh-channel-guard')
+  assert.equal(recorder.chunk({ ...finish, replayState: 'theirs' }).replayState, 'theirs')
+
+  const traced = (trace) => ({ messages: [{ ...turn('one'), source: { replayState: replayStateOf(trace) } }] })
+  const content = [{ type: 'thinking', thinking: 'theirs' }]
+  const parts = [{ type: 'reasoning', length: 7, signature: 'ours' }]
+  assert.equal(isolateHistory(() => ({ messages: [{ role: 'assistant', content }] }), 'apart', claude)(traced({ format: 'claude', parts })).messages[0].content, content)
+  const withField = () => [{ role: 'assistant', content: 'one', reasoning: 'theirs' }]
+  assert.deepEqual(isolateChatHistory(withField)(traced({ format: 'chat', field: 'reasoning' })), withField())
+})
+
+test("a chat builder's own field is kept on every turn, and an answer that it does more than join is still clean", () => {
+  const messages = Array.from({ length: 20 }, (_, at) => turn(`${at}`))
+  const thoughtOf = (content) => content.find(({ type }) => type === 'reasoning')?.text
+  const withField = (request) => request.messages.map(({ role, content }) => ({ role, content: content.map(({ text }) => text).join('\n'), mine: thoughtOf(content) }))
+  assert.deepEqual(isolateChatHistory(withField)({ messages }), messages.map((_, at) => ({ role: 'assistant', content: `${at}`, mine: `why ${at}` })))
 })
