@@ -298,6 +298,21 @@ test('a refusal is known under status 500 by its words, and Kimi too has a way b
   assert.deepEqual((await proxied.ask(refusal('bad request'), fine)).map(({ messages }) => messages[1].reasoning_opaque), ['s', undefined])
 })
 
+test('Mistral gets a reply where a failed one left a gap after a result, and other vendors do not', async () => {
+  const whyRefused = vendors['/strict/chat/completions'].refusal
+  const mistral = (body) => (whyRefused(body) ? refusal(whyRefused(body)) : fine)()
+  const contents = (sent) => sent.map(({ messages }) => messages.slice(3).map(({ content }) => content))
+  const session = await havingReplied('mine', chat({ reasoning: 'plan' }, read))
+  session.messages.push(user('again'))
+  assert.deepEqual(contents(await session.ask(mistral)), [['again'], ['again'], ['…', 'again']])
+  assert.deepEqual(contents(await session.ask(mistral)), [['…', 'again', 'Fine.', 'more']])
+  assert.deepEqual(contents(await new Session('mine', undefined, [...planned, user('again')]).ask(fine)), [['again']])
+
+  // The thoughts are tried again in vain, and their refusal does not hide the true cause.
+  await session.ask((body) => refusal(whyRefused(body) ?? 'no such model')())
+  assert.match(session.error.message, /no such model/)
+})
+
 test('nothing is learned from a refusal that leaving the thoughts out does not end', async () => {
   const session = await havingReplied('mine', chat(think('plan'), read))
   assert.deepEqual([fieldsIn(await session.ask(refusal('no such model'))), session.error.status], [['plan', undefined], 400])

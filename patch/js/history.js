@@ -2,7 +2,7 @@
 import { addThoughts, fieldRuleOf } from './field.js'
 import { restoreParts } from './parts.js'
 import { buildKeepingSignatures } from './signed.js'
-import { isVisible, replayTurns } from './turns.js'
+import { FILLER, isVisible, replayTurns } from './turns.js'
 
 export { claude, gemini } from './parts.js'
 
@@ -26,9 +26,6 @@ export function isolateHistory(build, habit, shape) {
     return built
   }
 }
-
-/** Mistral refuses a user's message straight after a tool's result, so this stands for a turn that is left out there. */
-const FILLER = '…'
 
 const repliesIn = (/** @type {ChatMessage[]} */ messages) => messages.filter((message) => message.role === 'assistant')
 

@@ -1,6 +1,7 @@
 // The way back. If a vendor refuses a request, it is sent once more in another form, and a form that works is remembered.
 import { FIELD_RULE, fieldRuleOf } from './field.js'
 import { IS_WITHHELD, isSameWriter, traceIn, writerOf } from './thoughts.js'
+import { FILLER } from './turns.js'
 
 /** @typedef {import('./channels.js').Chunk & {replayState?: unknown}} Chunk */
 /** @typedef {import('./turns.js').Message} Message */
@@ -11,7 +12,12 @@ import { IS_WITHHELD, isSameWriter, traceIn, writerOf } from './thoughts.js'
  * @typedef {'usual' | 'bare' | 'every'} Form
  */
 
-/** @typedef {{form: Form, remember?: () => void}} Try `remember` is called if the vendor accepts it. */
+/**
+ * @typedef {object} Try
+ * @property {Form} form
+ * @property {boolean} [isNew] The request differs from any earlier one in that form.
+ * @property {() => void} [remember] Is called if the vendor accepts it.
+ */
 
 const FIELD_NAME = 'reasoning_content'
 
@@ -39,6 +45,24 @@ const REFUSAL_STATUSES = [400, 413, 422]
 /** A refusal may also come under another status, or inside a stream. A model's name may end in `-thinking`. */
 const REFUSAL_WORDS = /reasoning_|signature|[\s`'"]thinking|invalid.(request|argument)/
 
+/** @param {any} failure */
+const isRefusal = (failure) => REFUSAL_STATUSES.includes(failure?.status) || REFUSAL_WORDS.test(String(failure?.message).toLowerCase())
+
+/** Mistral's words. A reply that ends as an error is not stored, and so leaves such a gap. */
+const GAP_WORDS = /after role \W*tool/
+
+/**
+ * Puts a reply between each tool's result and a user's message that follows it.
+ * @param {any} request
+ */
+function withGapsFilled(request) {
+  const messages = request.messages.flatMap((/** @type {Message} */ message, /** @type {number} */ at) => {
+    const followsResult = request.messages[at - 1]?.role === 'tool' && !['tool', 'assistant'].includes(message?.role)
+    return followsResult ? [{ role: 'assistant', content: [{ type: 'text', text: FILLER }] }, message] : [message]
+  })
+  return { ...request, messages }
+}
+
 /** As in Groq's "property 'reasoning' is unsupported". Such a refusal is not about one session. */
 const PLAIN_FIELD = /\breasoning(_content)?\b/
 
@@ -58,6 +82,9 @@ class Lessons {
   /** @type {WeakSet<object>} The `source` of each message whose thought was refused. Copies of a message share it. */
   refused = new WeakSet()
 
+  /** @type {Set<string>} The vendors that want a reply after every tool's result. */
+  refusingGaps = new Set()
+
   isRefused = (/** @type {Message} */ { source }) => source !== undefined && this.refused.has(source)
 
   /**
@@ -74,11 +101,17 @@ class Lessons {
     return this.forms.get(session) ?? this.forms.get(vendor) ?? 'usual'
   }
 
+  /** @param {any} request */
+  fillsGaps(request) {
+    return this.refusingGaps.has(this.keysOf(request).vendor)
+  }
+
   /**
-   * @param {any} request
+   * @param {any} given
    * @param {Form} form
    */
-  inForm(request, form) {
+  inForm(given, form) {
+    const request = this.fillsGaps(given) ? withGapsFilled(given) : given
     if (form === 'bare') return { ...request, [FIELD_RULE]: 'none', [IS_WITHHELD]: () => true }
     return { ...request, [IS_WITHHELD]: this.isRefused, ...(form === 'every' && { [FIELD_RULE]: form }) }
   }
@@ -90,12 +123,15 @@ class Lessons {
    * @returns {Try | undefined}
    */
   secondTry(request, form, failure) {
-    const words = String(failure?.message).toLowerCase()
-    const isRefusal = REFUSAL_STATUSES.includes(failure?.status) || REFUSAL_WORDS.test(words)
-    // DSH compacts after an overflow, which serves better than leaving thoughts out.
-    if (!isRefusal || failure.code === 'CONTEXT_WINDOW_EXCEEDED' || !Array.isArray(request.messages)) return undefined
-
+    const words = String(failure.message).toLowerCase()
     const { vendor, session } = this.keysOf(request)
+    if (GAP_WORDS.test(words) && !this.fillsGaps(request)) {
+      this.refusingGaps.add(vendor)
+      return { form, isNew: true }
+    }
+    // DSH compacts after an overflow, which serves better than leaving thoughts out.
+    if (!isRefusal(failure) || failure.code === 'CONTEXT_WINDOW_EXCEEDED' || !Array.isArray(request.messages)) return undefined
+
     /** @type {(next: Form, key: string, lesson?: Form) => Try} */
     const learn = (next, key, lesson = next) => ({
       form: next,
@@ -137,11 +173,15 @@ class Lessons {
  */
 async function* attempt(send, request, lessons) {
   const tried = new Set()
+  /** @type {Try['remember']} */
+  let remember
+  let errorWhenBare
   /** @type {Try | undefined} */
   let next = { form: lessons.formFor(request) }
   while (next) {
     /** @type {Try} */
-    const { form, remember } = next
+    const { form, isNew } = next
+    remember = isNew ? remember : next.remember
     tried.add(form)
     next = undefined
     let isAccepted = false
@@ -151,7 +191,7 @@ async function* attempt(send, request, lessons) {
      */
     function tryAfter(failure) {
       const other = isAccepted || !failure ? undefined : lessons.secondTry(request, form, failure)
-      return tried.has(other?.form) ? undefined : other
+      return other?.isNew || !tried.has(other?.form) ? other : undefined
     }
 
     try {
@@ -170,7 +210,9 @@ async function* attempt(send, request, lessons) {
       }
     } catch (error) {
       next = tryAfter(error)
-      if (!next) throw error
+      if (form === 'bare') errorWhenBare = error
+      // If thoughts were added on the chance that they would help, their refusal hides the true cause.
+      if (!next) throw form === 'usual' && isRefusal(error) ? errorWhenBare ?? error : error
     }
   }
 }

@@ -43,6 +43,9 @@ export const TRUE_BLOCKS = /* @__PURE__ */ Symbol.for('dsh-channel-guard.true-bl
  * @typedef {(request: Request) => (message: Message) => readonly Block[] | undefined} TrueBlocks
  */
 
+/** Mistral refuses a user's message straight after a tool's result, so this answer stands for a missing reply there. */
+export const FILLER = '…'
+
 const CALL_TYPES = ['tool-call', 'tool_use', 'function_call']
 
 export const isVisible = (/** @type {string} */ text) => text.trim() !== ''
