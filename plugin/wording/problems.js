@@ -19,9 +19,6 @@ import { keyFor } from './strings.js'
 
 const SUBSCRIPTIONS = '@goodandready/dsh-subscriptions'
 
-/** The failures of the background program after which `apply`, which finds and starts it anew, can be enough. */
-const MENDED_BY_APPLY = ['keeps-stopping', 'cannot-start', 'state-unwritable', 'build-failed', 'unreleased', 'other-platform']
-
 /** @type {(state: GuardState, problem: Problem, t: Translate) => ProblemWords} */
 export function describeProblem(state, problem, t) {
   const { subscriptions, dsh } = state.versions
@@ -39,7 +36,8 @@ function advise(state, { code, cause }, t) {
   switch (code) {
     case 'watcher-failed': {
       const effect = kimiEffect[0] ?? t(state.patchLoaded ? 'effect.upgradesUnpatched' : 'effect.notChecked')
-      return { sentences: [effect, t(stepForCause ?? 'step.report')], asksToTryAgain: MENDED_BY_APPLY.includes(cause ?? ''), asksForReport: true }
+      // Trying again finds and starts the program anew.
+      return { sentences: [effect, t(stepForCause ?? 'step.report')], asksToTryAgain: true, asksForReport: true }
     }
     case 'unsupported':
       return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === 'after-restart' ? 'effect.afterRestart' : 'effect.thoughtsReplayed'), t)
