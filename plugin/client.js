@@ -779,7 +779,6 @@ var import_react3 = require("react");
 
 // plugin/wording/problems.js
 var SUBSCRIPTIONS = "@goodandready/dsh-subscriptions";
-var MENDED_BY_APPLY = ["keeps-stopping", "cannot-start", "state-unwritable", "build-failed", "unreleased", "other-platform"];
 function describeProblem(state, problem, t) {
   const { subscriptions, dsh } = state.versions;
   const title = t(keyFor("problem", problem.code) ?? "problem.other", {
@@ -794,7 +793,7 @@ function advise(state, { code, cause }, t) {
   switch (code) {
     case "watcher-failed": {
       const effect = kimiEffect[0] ?? t(state.patchLoaded ? "effect.upgradesUnpatched" : "effect.notChecked");
-      return { sentences: [effect, t(stepForCause ?? "step.report")], asksToTryAgain: MENDED_BY_APPLY.includes(cause ?? ""), asksForReport: true };
+      return { sentences: [effect, t(stepForCause ?? "step.report")], asksToTryAgain: true, asksForReport: true };
     }
     case "unsupported":
       return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === "after-restart" ? "effect.afterRestart" : "effect.thoughtsReplayed"), t);

@@ -26,9 +26,9 @@ export default async function benchmark(t) {
   const sound = await sessionPair(t, { say: DAMAGED_REPLY.say })
 
   const browser = await launch(t)
-  const opener = async ({ dsh, sessionId }, lastReply) => {
+  const opener = async ({ dsh, sessionId }) => {
     const page = await openPage(await browser.newContext(), dsh, sessionId)
-    await page.addInitScript(noteWhenShown, lastReply)
+    await page.addInitScript(noteWhenShown, TURNS)
     return async () => {
       await page.reload()
       const time = await page.evaluate(() => globalThis.shownAt)
@@ -37,11 +37,10 @@ export default async function benchmark(t) {
       return time
     }
   }
-  const lastAnswer = `Answer ${TURNS}.`
   const [damagedPlain, damagedGuarded, soundPlain, soundGuarded] = await medians(
     ROUNDS,
-    await opener(damaged.plain, `Think of turn ${TURNS}.`), await opener(damaged.guarded, lastAnswer),
-    await opener(sound.plain, lastAnswer), await opener(sound.guarded, lastAnswer),
+    await opener(damaged.plain), await opener(damaged.guarded),
+    await opener(sound.plain), await opener(sound.guarded),
   )
   const { dsh, sessionId } = damaged.guarded
   const askForCard = (id) => () => timed(() => poll(dsh, { sessionId: id, fresh: true }))
@@ -53,12 +52,11 @@ export default async function benchmark(t) {
   ]
 }
 
-/** Runs in the page. `shownAt` resolves to the time from the start of loading to the frame that draws `text` in a reply. */
-function noteWhenShown(text) {
+/** Runs in the page. `shownAt` resolves to the time from the start of loading to the frame that draws the end of that turn. */
+function noteWhenShown(turn) {
   globalThis.shownAt = new Promise((resolve) => {
     const observer = new MutationObserver(() => {
-      const last = [...document.querySelectorAll('[data-chat-flow-kind=assistant-step]')].at(-1)
-      if (!last?.textContent.includes(text)) return
+      if (!document.querySelector(`[data-chat-flow-kind=turn-tail][data-chat-turn="${turn}"]`)) return
       observer.disconnect()
       requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))
     })

@@ -442,7 +442,7 @@ function advise(state, { code, cause }, t) {
   switch (code) {
     case "watcher-failed": {
       const effect = kimiEffect[0] ?? t(state.patchLoaded ? "effect.upgradesUnpatched" : "effect.notChecked");
-      return { sentences: [effect, t(stepForCause ?? "step.report")], asksToTryAgain: MENDED_BY_APPLY.includes(cause ?? ""), asksForReport: true };
+      return { sentences: [effect, t(stepForCause ?? "step.report")], asksToTryAgain: true, asksForReport: true };
     }
     case "unsupported":
       return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === "after-restart" ? "effect.afterRestart" : "effect.thoughtsReplayed"), t);
@@ -486,13 +486,12 @@ function adviseOtherVersion({ goBack, versions: { lastPatched } }, effect, t) {
     asksForReport: true
   };
 }
-var SUBSCRIPTIONS, MENDED_BY_APPLY, kimiCallsStop;
+var SUBSCRIPTIONS, kimiCallsStop;
 var init_problems = __esm({
   "plugin/wording/problems.js"() {
     "use strict";
     init_strings();
     SUBSCRIPTIONS = "@goodandready/dsh-subscriptions";
-    MENDED_BY_APPLY = ["keeps-stopping", "cannot-start", "state-unwritable", "build-failed", "unreleased", "other-platform"];
     kimiCallsStop = ({ kimiCallsWork, protection }) => !kimiCallsWork && !["off", "no-subscriptions", "subscriptions-off"].includes(protection);
   }
 });
