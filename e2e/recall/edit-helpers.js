@@ -47,8 +47,10 @@ export async function crashWithEditQueued(home, dsh, sessionId, seq, text) {
 }
 
 /** How many added files a page's browser keeps for drafts. */
-export const storedFiles = (page) => page.evaluate(() => new Promise((resolve) => {
-  indexedDB.open('dsh-channel-guard.draft-files').onsuccess = ({ target: { result: database } }) => {
-    database.transaction('files').objectStore('files').count().onsuccess = ({ target }) => resolve(target.result)
-  }
-}))
+export const storedFiles = (page) => page.evaluate(async () => {
+  const name = 'dsh-channel-guard.draft-files'
+  // Opening it first would create it, without the page's store.
+  if (!(await indexedDB.databases()).some((database) => database.name === name)) return 0
+  const resultOf = (request) => new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }))
+  return resultOf((await resultOf(indexedDB.open(name))).transaction('files').objectStore('files').count())
+})

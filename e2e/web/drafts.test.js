@@ -49,7 +49,7 @@ test('drafts, and requests that fail', async (t) => {
     await button(message(page, 'before'), 'Open the draft').click()
     assert.equal(await field.inputValue(), 'my draft')
     await imageIsShown(dialog)
-    assert.equal(await storedFiles(page), 1)
+    await until(async () => await storedFiles(page) === 1, 'the stored image')
 
     await page.reload()
     await button(message(page, 'before'), 'Open the draft').click()
@@ -80,7 +80,7 @@ test('drafts, and requests that fail', async (t) => {
     await field.fill('my draft')
     await addImage(dialog)
     await imageIsShown(dialog)
-    assert.equal(await storedFiles(page), 1)
+    await until(async () => await storedFiles(page) === 1, 'the stored image')
 
     await button(other, 'Open the draft').click()
     await imageIsShown(other.getByRole('dialog'))
