@@ -1398,7 +1398,7 @@ function isPlaceholder(event) {
 // plugin/client/edit/strings.js
 var en2 = {
   draftKept: "You have an unsent edit.",
-  draftBeingSaved: "Your edit is being saved.",
+  draftBeingSaved: "DSH has not confirmed your edit yet.",
   openDraft: "Open the draft",
   closeAndKeep: "Keep the draft",
   discard: "Discard the draft",
@@ -1439,7 +1439,7 @@ var en2 = {
 };
 var zh2 = {
   draftKept: "有一份未发送的修改。",
-  draftBeingSaved: "你的修改正在保存。",
+  draftBeingSaved: "DSH 尚未确认你的修改。",
   openDraft: "打开草稿",
   closeAndKeep: "保留草稿",
   discard: "丢弃草稿",
@@ -1836,7 +1836,7 @@ function useDraftFacts(recall, chat) {
 }
 
 // plugin/client/edit/style.css
-var style_default2 = "/* Where a draft is offered */\n\n.dcg-draft, .dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; font-size: var(--dsh-content-font-size-secondary); line-height: 1.6; }\n.dcg-draft { justify-content: flex-end; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-unsent { align-self: center; margin: 0 16px; padding: 4px 12px; border: 1px solid var(--dsw-alias-state-warn-label); border-radius: var(--dsw-radius-lg); background: var(--dsw-specific-input-major); color: var(--dsw-alias-label-primary); }\n\n/* The dialog */\n\n.dcg-body textarea, .dcg-tile > :first-child, .dcg-add { box-sizing: border-box; border: 1px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-lg); background: none; }\n.dcg-body textarea {\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  outline: none;\n  color: inherit;\n  font: inherit;\n  font-size: var(--dsh-content-font-size);\n  line-height: 1.6;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-mentions, .dcg-attachments { display: flex; flex-wrap: wrap; align-items: center; gap: 10px; min-width: 0; overflow-wrap: anywhere; }\n.dcg-mentions :not(:checked) + span { opacity: 0.5; }\n\n.dcg-tile { position: relative; max-width: 100%; scroll-margin: 6px; }\n.dcg-tile img, .dcg-add { display: grid; place-items: center; width: 64px; height: 64px; object-fit: cover; }\n.dcg-tile.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }\n.dcg-file { display: grid; grid-template-columns: auto 1fr; align-content: center; align-items: center; column-gap: 10px; width: 200px; max-width: 100%; height: 64px; padding: 0 26px 0 12px; }\n.dcg-file > :first-child { grid-row: span 2; }\n.dcg-file > span { overflow: hidden; font-weight: 500; text-overflow: ellipsis; white-space: nowrap; }\n.dcg-file > small { color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 15px; }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-tile > button {\n  position: absolute;\n  top: 4px;\n  right: 4px;\n  display: grid;\n  place-items: center;\n  width: 18px;\n  height: 18px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-tile .dcg-icon { width: 10px; height: 10px; }\n";
+var style_default2 = "/* Where a draft is offered */\n\n.dcg-draft, .dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; font-size: var(--dsh-content-font-size-secondary); line-height: 1.6; }\n.dcg-draft { justify-content: flex-end; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-unsent { align-self: center; margin: 0 16px; padding: 4px 12px; border: 1px solid var(--dsw-alias-state-warn-label); border-radius: var(--dsw-radius-lg); background: var(--dsw-specific-input-major); color: var(--dsw-alias-label-primary); }\n\n/* The dialog */\n\n.dcg-body textarea, .dcg-tile > :first-child, .dcg-add { box-sizing: border-box; border: 1px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-lg); background: none; }\n.dcg-body textarea {\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  outline: none;\n  color: inherit;\n  font: inherit;\n  font-size: var(--dsh-content-font-size);\n  line-height: 1.6;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-mentions, .dcg-attachments { display: flex; flex-wrap: wrap; align-items: center; gap: 10px; min-width: 0; overflow-wrap: anywhere; }\n.dcg-mentions :not(:checked) + span { opacity: 0.5; }\n\n.dcg-tile { position: relative; max-width: 100%; scroll-margin: 6px; }\n.dcg-tile img, .dcg-add { display: grid; place-items: center; width: 64px; height: 64px; object-fit: cover; }\n.dcg-tile.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }\n.dcg-file { display: grid; grid-template-columns: auto 1fr; align-content: center; align-items: center; column-gap: 10px; width: 200px; max-width: 100%; height: 64px; padding: 0 26px 0 12px; }\n.dcg-file > :first-child { grid-row: span 2; }\n.dcg-file > span { overflow: hidden; font-weight: 500; text-overflow: ellipsis; white-space: nowrap; }\n.dcg-file > small { color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 15px; }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-tile > button {\n  position: absolute;\n  top: 4px;\n  right: 4px;\n  display: grid;\n  place-items: center;\n  width: 18px;\n  height: 18px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  corner-shape: round;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-tile .dcg-icon { width: 10px; height: 10px; }\n";
 
 // plugin/client/recall/chat-watcher.js
 var import_react9 = require("react");
@@ -1886,7 +1886,8 @@ function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, childre
     if (!hasFocus) frame()?.querySelector("[data-modal-autofocus]")?.focus();
   });
   useWindowEvent("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
+    const belongsToInputMethod = event.isComposing || event.keyCode === 229;
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || belongsToInputMethod) return;
     event.preventDefault();
     event.stopPropagation();
     if (confirm && !confirm.disabled) confirm.onPress();

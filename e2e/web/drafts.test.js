@@ -5,10 +5,10 @@ import { ask, editFrom, recallFrom } from '../harness/recall.js'
 import { crashWithEditQueued, storedFiles } from '../recall/edit-helpers.js'
 import { gatedHome, sessionWith } from '../recall/helpers.js'
 import { hang, holdBack, intercept, loseAnswer, loseRequest } from './network.js'
-import { PLACEHOLDER, confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq } from './page.js'
+import { confirm, expectRows, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq } from './page.js'
 import { screenshot } from './screenshot.js'
 
-const TURN = ['user', 'assistant-step', 'turn-tail']
+const TURN = ['user', 'turn-process', 'assistant-step', 'turn-tail']
 const MARKER = 'channel-guard-recall'
 const button = (within, name) => within.getByRole('button', { name, exact: true })
 
@@ -209,7 +209,7 @@ test('drafts, and requests that fail', async (t) => {
     t.after(() => dsh.child.kill('SIGCONT'))
     await button(dialog, 'Save and resend').click()
     await confirm(dialog, 'Keep the draft')
-    await button(page.getByText('Your edit is being saved.'), 'Open the draft').click()
+    await button(page.getByText('DSH has not confirmed your edit yet.'), 'Open the draft').click()
     await dialog.getByText('It may still go through').waitFor()
     assert.equal(await button(dialog, 'Cancel').count(), 0)
     await screenshot(page, 'draft-frozen')
@@ -310,7 +310,7 @@ test('drafts, and requests that fail', async (t) => {
 
   await t.test('an edit is kept whenever DSH is stopped during its save', async (t) => {
     for (const [signal, delay] of [['SIGKILL', 5], ['SIGTERM', 12]]) {
-      const { id, page, dialog, field } = await edit(t)
+      const { id, page, dialog } = await edit(t)
       const stopped = Promise.withResolvers()
       await intercept(page, 'edit', (route) => {
         setTimeout(() => stopped.resolve(dsh.stop(signal)), delay)
@@ -318,21 +318,22 @@ test('drafts, and requests that fail', async (t) => {
       })
       await button(dialog, 'Save and resend').click()
       await stopped.promise
-      dsh = await home.restart(dsh)
-
-      // Which of these happens depends on the moment, and each must leave the user with the edit.
-      const fate = await until(async () => {
-        if ((await prompts(id)).includes('my draft')) return 'sent'
-        const said = await dialog.getByText(/did not reach DSH|did not send your edit|waiting in DSH’s queue/).allTextContents()
-        return said[0]
-      }, 'word of the edit')
-      t.diagnostic(`${signal} after ${delay} ms: ${fate}`)
-      if (fate !== 'sent') assert.equal(await field.inputValue(), 'my draft')
-      if (/did not/.test(fate)) {
-        await confirm(dialog, 'Save and resend')
-        await until(() => heard(home).slice(-2).join() === `user: ${PLACEHOLDER},user: my draft`, 'the edit')
-      }
+      // DSH's own page does not outlive a restart of this build.
       await page.close()
+      dsh = await home.restart(dsh)
+      const next = await openPage(context, dsh, id)
+
+      // How far the edit got depends on the moment. Whatever did not reach the conversation must be offered.
+      const wasSent = (await prompts(id)).includes('my draft')
+      t.diagnostic(`${signal} after ${delay} ms: ${wasSent ? 'sent' : 'not sent'}`)
+      if (!wasSent) {
+        await button(next, 'Open the draft').click()
+        await next.getByText(/did not reach DSH|did not send your edit/).waitFor()
+        await confirm(next.getByRole('dialog'), 'Save and resend')
+      }
+      await until(async () => await storedDrafts(next, id) === 0, 'the draft to go')
+      assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
+      await next.close()
     }
   })
 })

@@ -2,7 +2,7 @@
 
 export const en = {
   draftKept: 'You have an unsent edit.',
-  draftBeingSaved: 'Your edit is being saved.',
+  draftBeingSaved: 'DSH has not confirmed your edit yet.',
   openDraft: 'Open the draft',
   closeAndKeep: 'Keep the draft',
   discard: 'Discard the draft',
@@ -45,7 +45,7 @@ export const en = {
 /** @type {typeof en} */
 export const zh = {
   draftKept: '有一份未发送的修改。',
-  draftBeingSaved: '你的修改正在保存。',
+  draftBeingSaved: 'DSH 尚未确认你的修改。',
   openDraft: '打开草稿',
   closeAndKeep: '保留草稿',
   discard: '丢弃草稿',

@@ -39,7 +39,9 @@ export function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, 
   })
 
   useWindowEvent('keydown', (event) => {
-    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || event.isComposing) return
+    // Safari sends the key that ends a composition after its end, with this code.
+    const belongsToInputMethod = event.isComposing || event.keyCode === 229
+    if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey) || belongsToInputMethod) return
     event.preventDefault()
     event.stopPropagation()
     if (confirm && !confirm.disabled) confirm.onPress()
