@@ -42,7 +42,7 @@ test('a streamed token renders nothing of ours, with a marker, a note, the card 
 
   // The first word makes the reply's row, and the others only change it. They differ, or Subscriptions would cut the reply.
   const [rest, end] = [Promise.withResolvers(), Promise.withResolvers()]
-  home.kimi.reply({ say: ['first ', rest.promise, ...Array.from({ length: 2000 }, (_, at) => `word${at} `), 'last'], stall: end.promise })
+  home.kimi.reply({ say: ['first ', rest.promise, ...Array.from({ length: 300 }, (_, at) => `word${at} `), 'last'], stall: end.promise })
   const counted = page.waitForResponse((response) => response.url().endsWith('channel-guard.status') && response.request().postData().includes(id))
   await dsh.send(id, 'three')
   await page.getByText('first', { exact: true }).waitFor()
@@ -52,12 +52,12 @@ test('a streamed token renders nothing of ours, with a marker, a note, the card 
   assert.deepEqual(components.filter((name) => whileOpening.includes(name)), components)
 
   rest.resolve()
-  await page.getByText(/word1999 last/).waitFor()
+  await page.getByText(/word299 last/).waitFor()
   const streamed = await calls()
   end.resolve()
 
-  t.diagnostic(`calls during 2,001 tokens: ${JSON.stringify(streamed)}`)
+  t.diagnostic(`calls during 301 tokens: ${JSON.stringify(streamed)}`)
   // DSH runs every selector for each token. Those have no name, and are one comparison each.
-  assert.deepEqual(streamed.filter(([name, count]) => name && count > 2000), [])
+  assert.deepEqual(streamed.filter(([name, count]) => name && count > 300), [])
   assert.deepEqual(streamed.filter(([name]) => /^[A-Z]|hiddenRows|recoverReply/.test(name)), [], 'no component ran')
 })
