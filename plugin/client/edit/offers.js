@@ -1,7 +1,8 @@
 // The lines that offer a draft back: on its message, or above the composer if it has none.
 import { createElement as h, useEffect, useState, useSyncExternalStore } from 'react'
 import { RECALLS } from '../../recall/placeholder.js'
-import { COMPOSER_DOCK } from '../compat.js'
+import { COMPOSER_DOCK, fillSlot } from '../compat.js'
+import { ignoringTokens } from '../dock.js'
 import { NAMESPACE } from '../recall/strings.js'
 import { migrateDrafts } from './old-drafts.js'
 
@@ -26,7 +27,7 @@ export function KeptDraft({ recall: { t, drafts }, row, onOpen }) {
 /** @type {(ctx: import('../../compat.js').Context, recall: Recall) => void} */
 export function addOffers(ctx, recall) {
   const Entry = (/** @type {any} */ chat) => recall.useAvailable() && h(DraftsWithoutMessage, { key: chat.sessionId, recall, chat })
-  ctx.slots.inject(COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: 'channel-guard.edit', locale: NAMESPACE }, Entry))
+  fillSlot(ctx, { name: COMPOSER_DOCK, id: 'channel-guard.edit', locale: NAMESPACE }, ignoringTokens(Entry))
 }
 
 /**

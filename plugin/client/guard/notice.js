@@ -1,10 +1,11 @@
 // The notice that tells Desktop users, who see no log, when the guard needs something of them.
 // It takes up room of its own beside the composer, as DSH's to-do list does, so it covers nothing.
-import { createElement as h, memo, useLayoutEffect, useState, useSyncExternalStore } from 'react'
+import { createElement as h, useLayoutEffect, useState, useSyncExternalStore } from 'react'
 import { createPortal } from 'react-dom'
 import { describeProblem } from '../../wording/problems.js'
 import { NAMESPACE } from '../../wording/strings.js'
 import { COMPOSER_DOCK, OVERLAY } from '../compat.js'
+import { ignoringTokens } from '../dock.js'
 import { icon } from '../icon.js'
 import { createStore } from '../store.js'
 import { Advice, Buttons } from './controls.js'
@@ -78,8 +79,7 @@ export function addNotice(ctx, status) {
     return seat && !hasDock ? createPortal(h(ChosenNotice, { t }), seat) : null
   }
 
-  // DSH gives a dock new props for every frame of a streaming reply. Only the language matters here.
-  const Dock = memo(InDock, (before, after) => before.t === after.t)
+  const Dock = ignoringTokens(InDock)
   whileSet(ctx, shown, COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: ID, order: ABOVE_OTHER_DOCKS, locale: NAMESPACE }, Dock))
   whileSet(ctx, shown, OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: ID, locale: NAMESPACE }, UnderComposer))
 }
