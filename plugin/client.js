@@ -405,7 +405,8 @@ var NEEDS = [
   component("StateDot", ["recall"]),
   { name: "a view of the chat that can be wrapped", features: RECALL, isMet: (ctx) => findChatView(ctx).create },
   ...service("uiSession", ["provide"], ["recall-marker"]),
-  slot(COMPOSER_DOCK, ["recall-updates"]),
+  slot(COMPOSER_DOCK, ["recall-panels"]),
+  ...service("sidebarRight", ["tabsIn", "closeIn"], ["recall-panels"]),
   ...service("sessions", ["binding"], ["recall-earlier-turns"]),
   ...service("sessions", ["list"], ["recall-open-copy"]),
   ...service("uiWorkspace", ["openSession"], ["recall-open-copy"]),
@@ -589,7 +590,7 @@ var en = {
   "feature.recall-reverts": "putting plan mode and the goal back after a recall",
   "feature.recall-readers": "keeping recalled turns out of DSH’s uploads and searches",
   "feature.recall-marker": "hiding recalled turns in the chat",
-  "feature.recall-updates": "updating recall’s markers and buttons without a reload",
+  "feature.recall-panels": "closing the side panels of recalled turns",
   "feature.recall-earlier-turns": "loading the turns before a long recall by itself",
   "feature.recall-open-copy": "opening a copy with the recalled turns",
   "feature.recall-command-check": "noticing a command such as /model in an edit",
@@ -726,7 +727,7 @@ var zh = {
   "feature.recall-reverts": "撤回后还原计划模式和目标",
   "feature.recall-readers": "避免 DSH 上传或搜索到已撤回的内容",
   "feature.recall-marker": "在对话中隐藏已撤回的内容",
-  "feature.recall-updates": "自动更新撤回标记和按钮",
+  "feature.recall-panels": "关闭已撤回对话的侧边面板",
   "feature.recall-earlier-turns": "撤回较多轮次后自动加载更早的对话",
   "feature.recall-open-copy": "打开包含已撤回内容的副本",
   "feature.recall-command-check": "识别编辑内容中的 /model 等命令",
@@ -1842,50 +1843,25 @@ function useDraftFacts(recall, chat) {
 // plugin/client/edit/style.css
 var style_default2 = "/* Where a draft is offered */\n\n.dcg-draft, .dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; font-size: var(--dsh-content-font-size-secondary); line-height: 1.6; }\n.dcg-draft { justify-content: flex-end; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-unsent { align-self: center; margin: 0 16px; padding: 4px 12px; border: 1px solid var(--dsw-alias-state-warn-label); border-radius: var(--dsw-radius-lg); background: var(--dsw-specific-input-major); color: var(--dsw-alias-label-primary); }\n\n/* The dialog */\n\n.dcg-body textarea, .dcg-tile > :first-child, .dcg-add { box-sizing: border-box; border: 1px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-lg); background: none; }\n.dcg-body textarea {\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  outline: none;\n  color: inherit;\n  font: inherit;\n  font-size: var(--dsh-content-font-size);\n  line-height: 1.6;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-mentions, .dcg-attachments { display: flex; flex-wrap: wrap; align-items: center; gap: 10px; min-width: 0; overflow-wrap: anywhere; }\n.dcg-mentions :not(:checked) + span { opacity: 0.5; }\n\n.dcg-tile { position: relative; max-width: 100%; scroll-margin: 6px; }\n.dcg-tile img, .dcg-add { display: grid; place-items: center; width: 64px; height: 64px; object-fit: cover; }\n.dcg-tile.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }\n.dcg-file { display: grid; grid-template-columns: auto 1fr; align-content: center; align-items: center; column-gap: 10px; width: 200px; max-width: 100%; height: 64px; padding: 0 26px 0 12px; }\n.dcg-file > :first-child { grid-row: span 2; }\n.dcg-file > span { overflow: hidden; font-weight: 500; text-overflow: ellipsis; white-space: nowrap; }\n.dcg-file > small { color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 15px; }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-tile > button {\n  position: absolute;\n  top: 4px;\n  right: 4px;\n  display: grid;\n  place-items: center;\n  width: 18px;\n  height: 18px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  corner-shape: round;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-tile .dcg-icon { width: 10px; height: 10px; }\n";
 
-// plugin/client/recall/chat-watcher.js
-var import_react10 = require("react");
-function addChatWatcher(ctx, recall) {
-  const Entry = (chat) => (0, import_react10.createElement)(ChatWatcher, { key: chat.sessionId, recall, chat });
-  fillSlot(ctx, { name: COMPOSER_DOCK, id: "channel-guard.recall" }, Entry);
-}
-function ChatWatcher({ recall, chat }) {
-  const { sessionId } = chat;
-  const view = chat.useProjection(RECALLS);
-  const lastRecall = view?.recalls.at(-1)?.seq;
-  const isOpen = chat.useSession((session) => session.openState === "open");
-  (0, import_react10.useEffect)(() => {
-    if (isOpen && view && lastRecall !== void 0) closeRecalledPanels(recall.ctx.get("sidebarRight"), sessionId, view);
-  }, [isOpen, lastRecall]);
-  return null;
-}
-function closeRecalledPanels(sidebar, sessionId, { recalls, plans }) {
-  for (const { id, contentId } of sidebar?.tabsIn?.(sessionId) ?? []) {
-    const [, kind, owner, name] = /^dsh-resource:\/\/(plan|changes-review\/session)\/([^/]+)\/([^/]+)/.exec(contentId) ?? [];
-    if (owner !== encodeURIComponent(sessionId)) continue;
-    const shownSeq = kind === "plan" ? plans[decodeURIComponent(name)] : Number(name);
-    if (recalls.some(({ start, seq }) => shownSeq >= start && shownSeq < seq)) sidebar.closeIn(sessionId, id);
-  }
-}
-
 // plugin/client/recall/dialogs.js
-var import_react22 = require("react");
+var import_react21 = require("react");
 
 // plugin/client/recall/dialog.js
 var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react11 = require("react");
+var import_react10 = require("react");
 function useWindowEvent(type, listener) {
-  (0, import_react11.useEffect)(() => {
+  (0, import_react10.useEffect)(() => {
     addEventListener(type, listener, true);
     return () => removeEventListener(type, listener, true);
   });
 }
 function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
-  const body = (0, import_react11.useRef)(
+  const body = (0, import_react10.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
   const frame = () => body.current?.closest("[role=dialog]");
-  (0, import_react11.useEffect)(() => {
+  (0, import_react10.useEffect)(() => {
     const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
     if (!hasFocus) frame()?.querySelector("[data-modal-autofocus]")?.focus();
   });
@@ -1904,28 +1880,28 @@ function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, childre
     if (event.detail > 1 && isOutside) event.stopPropagation();
   });
   const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
-  return (0, import_react11.createElement)(import_dsh_client_ui_primitives5.Modal, {
+  return (0, import_react10.createElement)(import_dsh_client_ui_primitives5.Modal, {
     open: true,
     title,
     closeLabel: t("close"),
     className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
     contentClassName: "dcg-scroll",
     onClose,
-    footer: (0, import_react11.createElement)(
+    footer: (0, import_react10.createElement)(
       "div",
       { className: "dcg-footer" },
       status,
-      (0, import_react11.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
-      confirm && (0, import_react11.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
+      (0, import_react10.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
+      confirm && (0, import_react10.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
     )
-  }, (0, import_react11.createElement)("div", { className: "dcg-body", ref: body }, children));
+  }, (0, import_react10.createElement)("div", { className: "dcg-body", ref: body }, children));
 }
 
 // plugin/client/edit/edit-dialog.js
-var import_react19 = require("react");
+var import_react18 = require("react");
 
 // plugin/client/recall/confirmation.js
-var import_react13 = require("react");
+var import_react12 = require("react");
 
 // plugin/client/recall/problems.js
 var SENTENCES = en3;
@@ -1947,18 +1923,18 @@ function wordProblem(t, problem) {
 }
 
 // plugin/client/recall/task.js
-var import_react12 = require("react");
+var import_react11 = require("react");
 var SLOW_MS = 8e3;
 function useTask() {
-  const [state, setState] = (0, import_react12.useState)(
+  const [state, setState] = (0, import_react11.useState)(
     /** @type {{activity?: Activity, isSlow?: boolean, problem?: Problem}} */
     {}
   );
-  const latest = (0, import_react12.useRef)(
+  const latest = (0, import_react11.useRef)(
     /** @type {AbortController | undefined} */
     void 0
   );
-  (0, import_react12.useEffect)(() => {
+  (0, import_react11.useEffect)(() => {
     if (!state.activity || state.isSlow) return;
     const timer = setTimeout(() => setState({ ...state, isSlow: true }), SLOW_MS);
     return () => clearTimeout(timer);
@@ -1988,11 +1964,11 @@ function useTask() {
 var FINAL = /* @__PURE__ */ new Set(["recalled", "compacted", "format", "unsupported"]);
 function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, activity, send }) {
   const task = useTask();
-  const [preview, setPreview] = (0, import_react13.useState)(
+  const [preview, setPreview] = (0, import_react12.useState)(
     /** @type {Preview | undefined} */
     void 0
   );
-  const [keepRunning, setKeepRunning] = (0, import_react13.useState)(false);
+  const [keepRunning, setKeepRunning] = (0, import_react12.useState)(false);
   const lastSeenSeq = useLastSeenSeq(ctx, sessionId);
   const loadPreview = () => task.run("counting", async (signal) => {
     const { problem, ...fresh } = await ask({ action: "preview", sessionId, seq }, signal);
@@ -2002,7 +1978,7 @@ function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, activity,
     );
     return problem;
   });
-  (0, import_react13.useEffect)(() => void loadPreview(), []);
+  (0, import_react12.useEffect)(() => void loadPreview(), []);
   const submit = ({ revision }) => task.run(activity, async (signal) => {
     const problem = await send({ revision, keepRunning }, signal);
     if (problem?.code === "busy" && ctx.get("uiSession")?.sessionStatus?.getSnapshot().get(sessionId)?.pendingInteraction) return { code: "awaitsAnswer" };
@@ -2030,33 +2006,33 @@ function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, activity,
 }
 function useLastSeenSeq(ctx, sessionId) {
   const feed = ctx.get("sessions")?.binding?.(sessionId)?.eventSource;
-  return (0, import_react13.useSyncExternalStore)((listener) => feed?.subscribe(listener) ?? (() => {
+  return (0, import_react12.useSyncExternalStore)((listener) => feed?.subscribe(listener) ?? (() => {
   }), () => feed?.getSnapshot().entries.at(-1)?.event.seq ?? Infinity);
 }
 
 // plugin/client/recall/consequences.js
 var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react14 = require("react");
+var import_react13 = require("react");
 function Consequences({ t, preview, isBehind, keepRunning, setKeepRunning }) {
-  const list = (heading, lines, className) => lines.length > 0 && (0, import_react14.createElement)(
+  const list = (heading, lines, className) => lines.length > 0 && (0, import_react13.createElement)(
     "div",
     { className },
-    (0, import_react14.createElement)("p", null, heading),
-    (0, import_react14.createElement)("ul", null, lines.map((line, at) => (0, import_react14.createElement)("li", { key: at }, line)))
+    (0, import_react13.createElement)("p", null, heading),
+    (0, import_react13.createElement)("ul", null, lines.map((line, at) => (0, import_react13.createElement)("li", { key: at }, line)))
   );
-  const stopRunning = (0, import_react14.createElement)(import_dsh_client_ui_primitives6.Checkbox, { label: t("stopRunning"), checked: !keepRunning, onChange: (checked) => setKeepRunning(!checked) });
-  return (0, import_react14.createElement)(
+  const stopRunning = (0, import_react13.createElement)(import_dsh_client_ui_primitives6.Checkbox, { label: t("stopRunning"), checked: !keepRunning, onChange: (checked) => setKeepRunning(!checked) });
+  return (0, import_react13.createElement)(
     "div",
     { className: "dcg-consequences", "aria-live": "polite" },
-    isBehind && (0, import_react14.createElement)("p", { className: "dcg-callout" }, t("behind", { text: shorten(preview?.last?.text ?? "") })),
-    (0, import_react14.createElement)(
+    isBehind && (0, import_react13.createElement)("p", { className: "dcg-callout" }, t("behind", { text: shorten(preview?.last?.text ?? "") })),
+    (0, import_react13.createElement)(
       "div",
       null,
-      preview && (0, import_react14.createElement)("p", null, wordExtent(t, preview.turns)),
-      (0, import_react14.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
+      preview && (0, import_react13.createElement)("p", null, wordExtent(t, preview.turns)),
+      (0, import_react13.createElement)("p", { className: "dcg-note" }, t("erasesNothing"))
     ),
     preview && list(stopRunning, preview.running.map((it) => wordOutlasting(t, it))),
-    keepRunning && (0, import_react14.createElement)("p", { className: "dcg-callout" }, t("keepsRunning")),
+    keepRunning && (0, import_react13.createElement)("p", { className: "dcg-callout" }, t("keepsRunning")),
     preview && list(t("outlasts"), preview.outlasts.map((it) => wordOutlasting(t, it)), "dcg-outlasts"),
     preview && list(t("reverts"), preview.reverts.map((it) => wordRevert(t, it)))
   );
@@ -2097,17 +2073,17 @@ function wordRevert(t, { kind, active, count, objective, path }) {
 
 // plugin/client/recall/status.js
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react15 = require("react");
+var import_react14 = require("react");
 function Status({ t, task, problem: other }) {
   if (task.activity) {
-    return (0, import_react15.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, (0, import_react15.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }), t(task.isSlow ? "slow" : task.activity));
+    return (0, import_react14.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, (0, import_react14.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }), t(task.isSlow ? "slow" : task.activity));
   }
   const problem = task.problem ?? other;
-  return problem && (0, import_react15.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
+  return problem && (0, import_react14.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
 }
 
 // plugin/client/edit/attachment-problems.js
-var import_react16 = require("react");
+var import_react15 = require("react");
 
 // plugin/recall/image-limits.js
 var sizeRefusal = (bytes, { maxImageBytes }) => bytes > maxImageBytes ? { code: "imageTooLarge", limit: maxImageBytes } : void 0;
@@ -2188,7 +2164,7 @@ var base64Of = (file) => new Promise((resolve) => {
 
 // plugin/client/edit/attachment-problems.js
 function useAttachmentProblems({ ctx, ask }, sessionId, items, limits) {
-  const [problems, setProblems] = (0, import_react16.useState)(
+  const [problems, setProblems] = (0, import_react15.useState)(
     /** @type {Record<string, Problem | undefined>} */
     {}
   );
@@ -2201,9 +2177,9 @@ function useAttachmentProblems({ ctx, ask }, sessionId, items, limits) {
     const { problem } = await ask({ action: "checkImages", sessionId, attachments: [await partOf(ctx, sessionId, item)] });
     if (problem && (problem.index !== void 0 || problem.code === "noVision")) note(item, problem);
   }
-  const checked = (0, import_react16.useRef)(/* @__PURE__ */ new Set());
-  const queue = (0, import_react16.useRef)(Promise.resolve());
-  (0, import_react16.useEffect)(() => {
+  const checked = (0, import_react15.useRef)(/* @__PURE__ */ new Set());
+  const queue = (0, import_react15.useRef)(Promise.resolve());
+  (0, import_react15.useEffect)(() => {
     if (!limits) return;
     for (const item of items.filter(({ key, attachment }) => !attachment && !checked.current.has(key))) {
       checked.current.add(item.key);
@@ -2222,7 +2198,7 @@ function useAttachmentProblems({ ctx, ask }, sessionId, items, limits) {
 
 // plugin/client/edit/attachments.js
 var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react17 = require("react");
+var import_react16 = require("react");
 var IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 function takeIn(file) {
   const key = randomId();
@@ -2231,7 +2207,7 @@ function takeIn(file) {
 }
 function Attachments({ recall, sessionId, items, isRefused, onChange }) {
   const { t } = recall;
-  const picker = (0, import_react17.useRef)(
+  const picker = (0, import_react16.useRef)(
     /** @type {HTMLInputElement | null} */
     null
   );
@@ -2252,10 +2228,10 @@ function Attachments({ recall, sessionId, items, isRefused, onChange }) {
     event.stopPropagation();
     if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
   });
-  return (0, import_react17.createElement)(
+  return (0, import_react16.createElement)(
     "div",
     { className: "dcg-attachments" },
-    items.map((item) => (0, import_react17.createElement)(Tile, {
+    items.map((item) => (0, import_react16.createElement)(Tile, {
       key: item.key,
       recall,
       sessionId,
@@ -2263,12 +2239,12 @@ function Attachments({ recall, sessionId, items, isRefused, onChange }) {
       isRefused: Boolean(isRefused?.(item)),
       onRemove: () => onChange(items.filter((other) => other !== item))
     })),
-    (0, import_react17.createElement)(
+    (0, import_react16.createElement)(
       "button",
       { type: "button", className: "dcg-add", title: t("addFiles"), "aria-label": t("addFiles"), onClick: () => picker.current?.click() },
       icon("add")
     ),
-    (0, import_react17.createElement)("input", {
+    (0, import_react16.createElement)("input", {
       ref: picker,
       type: "file",
       multiple: true,
@@ -2281,11 +2257,11 @@ function Attachments({ recall, sessionId, items, isRefused, onChange }) {
   );
 }
 function Tile({ recall: { ctx, t }, sessionId, item, isRefused, onRemove }) {
-  const [src, setSrc] = (0, import_react17.useState)(
+  const [src, setSrc] = (0, import_react16.useState)(
     /** @type {string | undefined} */
     void 0
   );
-  (0, import_react17.useEffect)(() => {
+  (0, import_react16.useEffect)(() => {
     if (item.type !== "image") return;
     if (item.attachment) return void ctx.get("uiConversation").imageUrl(sessionId, item.attachment).then(setSrc, () => {
     });
@@ -2293,25 +2269,25 @@ function Tile({ recall: { ctx, t }, sessionId, item, isRefused, onRemove }) {
     url.then(setSrc);
     return () => void url.then((made) => made && URL.revokeObjectURL(made));
   }, []);
-  const frame = (0, import_react17.useRef)(
+  const frame = (0, import_react16.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  (0, import_react17.useEffect)(() => {
+  (0, import_react16.useEffect)(() => {
     if (isRefused) frame.current?.scrollIntoView({ block: "nearest" });
   }, [isRefused]);
   const name = item.name || t("image");
-  return (0, import_react17.createElement)(
+  return (0, import_react16.createElement)(
     "div",
     { className: isRefused ? "dcg-tile dcg-refused" : "dcg-tile", title: name, ref: frame },
-    src ? (0, import_react17.createElement)("img", { src, alt: name, onError: () => setSrc(void 0) }) : (0, import_react17.createElement)("div", { className: "dcg-file" }, (0, import_react17.createElement)(import_dsh_client_ui_primitives8.FileTypeIcon, { path: name }), (0, import_react17.createElement)("span", null, name), (0, import_react17.createElement)("small", null, (0, import_dsh_client_ui_primitives8.fileSizeText)(item.bytes))),
-    (0, import_react17.createElement)("button", { type: "button", "aria-label": t("remove", { name }), onClick: onRemove }, icon("close"))
+    src ? (0, import_react16.createElement)("img", { src, alt: name, onError: () => setSrc(void 0) }) : (0, import_react16.createElement)("div", { className: "dcg-file" }, (0, import_react16.createElement)(import_dsh_client_ui_primitives8.FileTypeIcon, { path: name }), (0, import_react16.createElement)("span", null, name), (0, import_react16.createElement)("small", null, (0, import_dsh_client_ui_primitives8.fileSizeText)(item.bytes))),
+    (0, import_react16.createElement)("button", { type: "button", "aria-label": t("remove", { name }), onClick: onRemove }, icon("close"))
   );
 }
 
 // plugin/client/edit/mention-list.js
 var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react18 = require("react");
+var import_react17 = require("react");
 function MentionList({ t, draft, original, onChange }) {
   const sends = (it, { written }) => keptMentions(it, original).some((kept) => kept.written === written);
   function toggle(mention) {
@@ -2321,15 +2297,15 @@ function MentionList({ t, draft, original, onChange }) {
     onChange({ removedMentions, text: isInText ? draft.text : `${draft.text.trimEnd()} @${mention.label}` });
   }
   const distinct = [...new Map(original.mentions.map((mention) => [mention.written, mention])).values()];
-  return distinct.length > 0 && (0, import_react18.createElement)(
+  return distinct.length > 0 && (0, import_react17.createElement)(
     "div",
     { className: "dcg-mentions", role: "group", "aria-label": t("mentions") },
-    (0, import_react18.createElement)("span", { className: "dcg-note" }, t("mentions")),
-    distinct.map((mention) => (0, import_react18.createElement)(import_dsh_client_ui_primitives9.Checkbox, {
+    (0, import_react17.createElement)("span", { className: "dcg-note" }, t("mentions")),
+    distinct.map((mention) => (0, import_react17.createElement)(import_dsh_client_ui_primitives9.Checkbox, {
       key: mention.written,
       checked: sends(draft, mention),
       onChange: () => toggle(mention),
-      label: (0, import_react18.createElement)(import_dsh_client_ui_primitives9.ReferenceChip, { appearance: "session", label: mention.label })
+      label: (0, import_react17.createElement)(import_dsh_client_ui_primitives9.ReferenceChip, { appearance: "session", label: mention.label })
     }))
   );
 }
@@ -2368,40 +2344,40 @@ function EditDialog({ recall, open, onClose }) {
   const callout = isUnexplained ? "stillSaving" : draft.origin && /** @type {const} */
   `origin.${draft.origin}`;
   const isForbidden = preview !== void 0 && (attempt?.isQueued || itemProblems.first !== void 0);
-  return (0, import_react19.createElement)(
+  return (0, import_react18.createElement)(
     Dialog,
     {
       t,
       title: t("edit"),
       hasFields: true,
-      status: (0, import_react19.createElement)(Status, { t, task: attempt?.isQueued ? { ...task, problem: { code: "editQueued" } } : task, problem: itemProblems.first }),
+      status: (0, import_react18.createElement)(Status, { t, task: attempt?.isQueued ? { ...task, problem: { code: "editQueued" } } : task, problem: itemProblems.first }),
       cancel: attempt ? { label: t("closeAndKeep"), onPress: keepAndClose } : { label: t("cancel"), onPress: discardAndClose },
       confirm: { ...confirm, disabled: confirm.disabled || isForbidden },
       onClose: keepAndClose
     },
-    callout && (0, import_react19.createElement)("p", { className: "dcg-callout", role: "status" }, t(callout)),
-    (0, import_react19.createElement)(Consequences, confirmation.consequences),
-    (0, import_react19.createElement)(TextField, { t, text: draft.text, onChange: change }),
-    preview && (0, import_react19.createElement)(MentionList, { t, draft, original: preview.wording, onChange: change }),
-    (0, import_react19.createElement)(Attachments, { recall, sessionId, items: draft.items, isRefused: itemProblems.has, onChange: (items) => change({ items }) })
+    callout && (0, import_react18.createElement)("p", { className: "dcg-callout", role: "status" }, t(callout)),
+    (0, import_react18.createElement)(Consequences, confirmation.consequences),
+    (0, import_react18.createElement)(TextField, { t, text: draft.text, onChange: change }),
+    preview && (0, import_react18.createElement)(MentionList, { t, draft, original: preview.wording, onChange: change }),
+    (0, import_react18.createElement)(Attachments, { recall, sessionId, items: draft.items, isRefused: itemProblems.has, onChange: (items) => change({ items }) })
   );
 }
 function StrandedDialog({ recall, open, onClose }) {
   const { t } = recall;
   const { draft, update, discardAndClose } = useDraft({ recall, open, onClose });
-  return (0, import_react19.createElement)(
+  return (0, import_react18.createElement)(
     Dialog,
     { t, title: t("draft"), hasFields: true, cancel: { label: t("discard"), onPress: discardAndClose }, onClose },
-    (0, import_react19.createElement)("p", { className: "dcg-callout" }, t("stranded")),
-    (0, import_react19.createElement)(TextField, { t, text: draft.text, onChange: update }),
-    draft.items.length > 0 && (0, import_react19.createElement)(Attachments, { recall, sessionId: open.sessionId, items: draft.items, onChange: (items) => update({ items }) })
+    (0, import_react18.createElement)("p", { className: "dcg-callout" }, t("stranded")),
+    (0, import_react18.createElement)(TextField, { t, text: draft.text, onChange: update }),
+    draft.items.length > 0 && (0, import_react18.createElement)(Attachments, { recall, sessionId: open.sessionId, items: draft.items, onChange: (items) => update({ items }) })
   );
 }
 function useDraft({ recall: { drafts }, open, onClose }) {
-  const original = (0, import_react19.useMemo)(() => draftOf(open.content), [open.content]);
+  const original = (0, import_react18.useMemo)(() => draftOf(open.content), [open.content]);
   return {
     original,
-    draft: (0, import_react19.useSyncExternalStore)(drafts.subscribe, () => drafts.get(open)) ?? original,
+    draft: (0, import_react18.useSyncExternalStore)(drafts.subscribe, () => drafts.get(open)) ?? original,
     update: (changes) => void drafts.set(open, { ...drafts.get(open) ?? original, ...changes }),
     discardAndClose() {
       drafts.discard(open);
@@ -2410,12 +2386,12 @@ function useDraft({ recall: { drafts }, open, onClose }) {
   };
 }
 function TextField({ t, text, onChange }) {
-  const field = (0, import_react19.useRef)(
+  const field = (0, import_react18.useRef)(
     /** @type {HTMLTextAreaElement | null} */
     null
   );
-  (0, import_react19.useEffect)(() => field.current?.setSelectionRange(text.length, text.length), []);
-  return (0, import_react19.createElement)("textarea", {
+  (0, import_react18.useEffect)(() => field.current?.setSelectionRange(text.length, text.length), []);
+  return (0, import_react18.createElement)("textarea", {
     ref: field,
     value: text,
     "aria-label": t("text"),
@@ -2424,10 +2400,10 @@ function TextField({ t, text, onChange }) {
   });
 }
 function useSettling(saver, place, attempt, { task, isInDoubt }) {
-  const [rounds, setRounds] = (0, import_react19.useState)(0);
-  const idAtOpening = (0, import_react19.useRef)(attempt?.requestId).current;
+  const [rounds, setRounds] = (0, import_react18.useState)(0);
+  const idAtOpening = (0, import_react18.useRef)(attempt?.requestId).current;
   const shouldAsk = attempt !== void 0 && !task.activity;
-  (0, import_react19.useEffect)(() => {
+  (0, import_react18.useEffect)(() => {
     if (!shouldAsk) return;
     const stop = new AbortController();
     const timer = setTimeout(async () => {
@@ -2446,7 +2422,7 @@ function useSettling(saver, place, attempt, { task, isInDoubt }) {
 }
 
 // plugin/client/recall/open-copy.js
-var import_react20 = require("react");
+var import_react19 = require("react");
 
 // plugin/recall/fork-titles.js
 var COPY_PREFIX = /^(?:(?:Copy|副本) ?(?:(\d+)|[(（][^)）]*[)）])(?:: ?|：|$))+/;
@@ -2458,8 +2434,8 @@ var nextCopyNumber = (titles) => 1 + titles.reduce((highest, title) => Math.max(
 var unanswered = /* @__PURE__ */ new Map();
 function useFork({ ctx, t, ask }, request, onDone) {
   const task = useTask();
-  const isShown = (0, import_react20.useRef)(false);
-  (0, import_react20.useEffect)(() => {
+  const isShown = (0, import_react19.useRef)(false);
+  (0, import_react19.useEffect)(() => {
     isShown.current = true;
     return () => void (isShown.current = false);
   }, []);
@@ -2484,21 +2460,21 @@ function useFork({ ctx, t, ask }, request, onDone) {
 function OpenCopy({ recall, sessionId, seq }) {
   const { t } = recall;
   const { task, start } = useFork(recall, { action: "openCopy", sessionId, seq });
-  return (0, import_react20.createElement)(
-    import_react20.Fragment,
+  return (0, import_react19.createElement)(
+    import_react19.Fragment,
     null,
-    (0, import_react20.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: start }, t("openCopy")),
-    (0, import_react20.createElement)(Status, { t, task })
+    (0, import_react19.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: start }, t("openCopy")),
+    (0, import_react19.createElement)(Status, { t, task })
   );
 }
 function SummarizedDialog({ recall, open: { sessionId, seq }, onClose }) {
   const { t } = recall;
   const { task, start } = useFork(recall, { action: "branchBefore", sessionId, seq }, onClose);
   const confirm = { label: t("branchBefore"), disabled: task.isBusy || task.problem?.code === "first", onPress: start };
-  return (0, import_react20.createElement)(
+  return (0, import_react19.createElement)(
     Dialog,
-    { t, title: t("summarizedTitle"), status: (0, import_react20.createElement)(Status, { t, task }), cancel: { label: t("close"), onPress: onClose }, confirm, onClose },
-    (0, import_react20.createElement)("p", { role: "alert" }, t("summarizedAdvice"))
+    { t, title: t("summarizedTitle"), status: (0, import_react19.createElement)(Status, { t, task }), cancel: { label: t("close"), onPress: onClose }, confirm, onClose },
+    (0, import_react19.createElement)("p", { role: "alert" }, t("summarizedAdvice"))
   );
 }
 function listed(list, sessionId) {
@@ -2514,10 +2490,10 @@ function listed(list, sessionId) {
 }
 
 // plugin/client/recall/recall-dialog.js
-var import_react21 = require("react");
+var import_react20 = require("react");
 function RecallDialog({ recall, open, onClose }) {
   const { t, ask, dialog } = recall;
-  const [requestId] = (0, import_react21.useState)(randomId);
+  const [requestId] = (0, import_react20.useState)(randomId);
   const { task, consequences, confirm, mayTakeEffect } = useConfirmation(recall, open, {
     label: t("recall"),
     activity: "recalling",
@@ -2528,7 +2504,7 @@ function RecallDialog({ recall, open, onClose }) {
     }
   });
   const cancel = { label: t(mayTakeEffect ? "close" : "cancel"), onPress: onClose };
-  return (0, import_react21.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react21.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react21.createElement)(Consequences, consequences));
+  return (0, import_react20.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react20.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react20.createElement)(Consequences, consequences));
 }
 
 // plugin/client/recall/dialogs.js
@@ -2540,9 +2516,9 @@ var reportComposer = missingReporter("recall-focus");
 function addDialogs(ctx, recall) {
   const { t, dialog } = recall;
   function Dialogs() {
-    const open = (0, import_react22.useSyncExternalStore)(dialog.subscribe, dialog.get);
+    const open = (0, import_react21.useSyncExternalStore)(dialog.subscribe, dialog.get);
     const isClosed = open?.kind === "done" || open?.kind === "dismissed";
-    (0, import_react22.useEffect)(() => {
+    (0, import_react21.useEffect)(() => {
       if (!isClosed) return;
       returnFocus(ctx, open);
       dialog.set(null);
@@ -2551,14 +2527,14 @@ function addDialogs(ctx, recall) {
     const followsSuccess = open.kind === "recallWorked" || open.kind === "editWorked";
     const onClose = () => dialog.set({ ...open, kind: followsSuccess ? "done" : "dismissed" });
     const props = { key: `${open.sessionId}:${open.seq}`, recall, open, onClose };
-    if (open.kind === "recall") return (0, import_react22.createElement)(RecallDialog, props);
-    if (open.kind === "edit") return (0, import_react22.createElement)(EditDialog, props);
-    if (open.kind === "stranded") return (0, import_react22.createElement)(StrandedDialog, props);
-    if (open.kind === "summarized") return (0, import_react22.createElement)(SummarizedDialog, props);
-    return (0, import_react22.createElement)(
+    if (open.kind === "recall") return (0, import_react21.createElement)(RecallDialog, props);
+    if (open.kind === "edit") return (0, import_react21.createElement)(EditDialog, props);
+    if (open.kind === "stranded") return (0, import_react21.createElement)(StrandedDialog, props);
+    if (open.kind === "summarized") return (0, import_react21.createElement)(SummarizedDialog, props);
+    return (0, import_react21.createElement)(
       Dialog,
       { t, title: t(NOTICE_TITLES[open.kind]), cancel: { label: t("ok"), onPress: onClose }, onClose },
-      (0, import_react22.createElement)("p", { role: "alert" }, t(open.kind))
+      (0, import_react21.createElement)("p", { role: "alert" }, t(open.kind))
     );
   }
   fillSlot(ctx, { name: OVERLAY, id: "channel-guard.recall", locale: NAMESPACE2 }, Dialogs);
@@ -2575,7 +2551,7 @@ function returnFocus(ctx, { kind, sessionId, opener }) {
 }
 
 // plugin/client/recall/marker.js
-var import_react23 = require("react");
+var import_react22 = require("react");
 
 // plugin/client/recall/turn-rail.js
 var OUTLINE = "turnOutline";
@@ -2627,7 +2603,7 @@ var markerRow = {
   view: ({ seq, time, surfaceOp }) => ({ anchorSeq: seq, data: { from: surfaceOp.startSeq, to: seq, time } })
 };
 function addMarker(ctx, recall) {
-  const Row = (row) => (0, import_react23.createElement)(Marker, { recall, row });
+  const Row = (row) => (0, import_react22.createElement)(Marker, { recall, row });
   fillSlot(ctx, { name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row);
   const reportCrash = missingReporter("recall-marker");
   ctx.effect(() => ctx.slots.onEntryError?.((_slot, entry, error) => {
@@ -2642,17 +2618,17 @@ function Marker({ recall, row }) {
   const start = recalled?.start ?? from;
   const isAvailable = recall.useAvailable();
   useEarlierTurn(ctx, row, start);
-  return (0, import_react23.createElement)(
+  return (0, import_react22.createElement)(
     "div",
     { className: "dcg-recalled" },
-    (0, import_react23.createElement)(
+    (0, import_react22.createElement)(
       "div",
       { className: "dcg-marker" },
-      (0, import_react23.createElement)(
+      (0, import_react22.createElement)(
         "div",
         null,
-        (0, import_react23.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
-        isAvailable && canFork(ctx, row.sessionId) && (0, import_react23.createElement)(OpenCopy, { recall, sessionId: row.sessionId, seq })
+        (0, import_react22.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
+        isAvailable && canFork(ctx, row.sessionId) && (0, import_react22.createElement)(OpenCopy, { recall, sessionId: row.sessionId, seq })
       )
     )
   );
@@ -2663,11 +2639,13 @@ function useEarlierTurn(ctx, row, start) {
   const isAtTop = row.useChat(({ order }) => order[0] === row.node.key);
   const canLoad = row.useSession((session) => session.openState === "open" && session.hasMore && !session.loadingOlder);
   const target = row.useProjection(OUTLINE, (turns) => turns && (turns.findLast(({ seq }) => seq < start)?.seq ?? 0));
-  const tried = (0, import_react23.useRef)(void 0);
-  (0, import_react23.useEffect)(() => {
-    if (!isAtTop || !canLoad || tried.current === target || !isSupported(ctx, "recall-earlier-turns")) return;
-    tried.current = target;
-    ctx.get("sessions").binding(row.sessionId).session.loadThrough(target);
+  const triedFrom = (0, import_react22.useRef)(-1);
+  (0, import_react22.useEffect)(() => {
+    if (!isAtTop || !canLoad || target === void 0 || !isSupported(ctx, "recall-earlier-turns")) return;
+    const { session, eventSource } = ctx.get("sessions").binding(row.sessionId);
+    const firstSeq = eventSource?.getSnapshot().entries[0]?.event.seq;
+    if (triedFrom.current !== firstSeq) session.loadThrough(target);
+    triedFrom.current = firstSeq;
   }, [isAtTop, canLoad, target]);
 }
 function wordMarker(t, count, when) {
@@ -2682,11 +2660,11 @@ function wordTime(ctx, time) {
 
 // plugin/client/recall/message.js
 var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react25 = require("react");
+var import_react24 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // plugin/client/wrap-renderer.js
-var import_react24 = require("react");
+var import_react23 = require("react");
 var PRIORITY = -7.31;
 function wrapRenderer(ctx, { key, wrap, onProblem }) {
   const { slots } = ctx;
@@ -2761,19 +2739,19 @@ function drawingCopies({ component: component2, children }, copyName) {
   });
   return function WithCopiedSlots(props) {
     const { renderSlot, renderSlotChain } = props;
-    const renderers = (0, import_react24.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
-    return (0, import_react24.createElement)(component2, { ...props, ...renderers });
+    const renderers = (0, import_react23.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
+    return (0, import_react23.createElement)(component2, { ...props, ...renderers });
   };
 }
 function withoutLoops(Wrapper, shadowed) {
-  const Visit = (0, import_react24.createContext)({ rowKey: void 0, returns: 0 });
+  const Visit = (0, import_react23.createContext)({ rowKey: void 0, returns: 0 });
   return function WrappedRow(props) {
     const rowKey = props.node.key;
-    const outer = (0, import_react24.useContext)(Visit);
+    const outer = (0, import_react23.useContext)(Visit);
     const returns = outer.rowKey === rowKey ? outer.returns + 1 : 0;
-    const visit = (0, import_react24.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
+    const visit = (0, import_react23.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
     const Next = returns === 0 ? Wrapper : shadowed()[returns]?.component;
-    return (0, import_react24.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react24.createElement)(Next, props));
+    return (0, import_react23.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react23.createElement)(Next, props));
   };
 }
 
@@ -2781,7 +2759,7 @@ function withoutLoops(Wrapper, shadowed) {
 var reportRow = missingReporter("recall");
 function addMessageButtons(ctx, recall) {
   for (const key of ["user", "steering"]) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react25.createElement)(Message, { recall, row }, (0, import_react25.createElement)(Stock, row)), onProblem: missingReporter("recall") });
+    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react24.createElement)(Message, { recall, row }, (0, import_react24.createElement)(Stock, row)), onProblem: missingReporter("recall") });
   }
 }
 function Message({ recall, row, children }) {
@@ -2789,16 +2767,16 @@ function Message({ recall, row, children }) {
   const { sessionId } = row;
   const { seq, content } = row.node.data;
   const isSummarized = row.useProjection?.(RECALLS, (view) => view?.summarized.includes(seq));
-  const frame = (0, import_react25.useRef)(
+  const frame = (0, import_react24.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
   const isAvailable = recall.useAvailable();
-  const [seat, setSeat] = (0, import_react25.useState)(
+  const [seat, setSeat] = (0, import_react24.useState)(
     /** @type {HTMLElement | null} */
     null
   );
-  (0, import_react25.useLayoutEffect)(() => {
+  (0, import_react24.useLayoutEffect)(() => {
     if (!isAvailable || !frame.current || !canRecall(ctx, row)) return;
     const element = Object.assign(document.createElement("span"), { className: "dcg-actions" });
     setSeat(element);
@@ -2807,19 +2785,19 @@ function Message({ recall, row, children }) {
       setSeat(null);
     };
   }, [isAvailable]);
-  (0, import_react25.useLayoutEffect)(() => {
+  (0, import_react24.useLayoutEffect)(() => {
     if (isAvailable && seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current);
   });
   const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, messageId: row.node.id, content, opener: event.currentTarget });
-  const button = (kind) => (0, import_react25.createElement)(
+  const button = (kind) => (0, import_react24.createElement)(
     import_dsh_client_ui_primitives10.Tooltip,
     { key: kind, label: t(kind), side: "bottom" },
-    (0, import_react25.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
+    (0, import_react24.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
   );
-  return (0, import_react25.createElement)(
+  return (0, import_react24.createElement)(
     "div",
     { className: "dcg-message", ref: frame },
-    seat && (0, import_react25.createElement)(KeptDraft, { recall, row, onOpen: opens("edit") }),
+    seat && (0, import_react24.createElement)(KeptDraft, { recall, row, onOpen: opens("edit") }),
     children,
     seat && (0, import_react_dom2.createPortal)(isSummarized ? button("summarized") : [isSupported(ctx, "recall-edit") && button("edit"), button("recall")], seat)
   );
@@ -2837,7 +2815,7 @@ function placeSeat(seat, frame) {
 }
 
 // plugin/client/recall/service.js
-var import_react26 = require("react");
+var import_react25 = require("react");
 
 // plugin/client/edit/saving.js
 function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
@@ -2937,8 +2915,8 @@ function recallService(ctx) {
     saver: createSaver({ ctx, ask, drafts, dialog, isBeingEdited }),
     /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
     useAvailable() {
-      (0, import_react26.useEffect)(availability.checkOnce, []);
-      return (0, import_react26.useSyncExternalStore)(availability.subscribe, availability.get);
+      (0, import_react25.useEffect)(availability.checkOnce, []);
+      return (0, import_react25.useSyncExternalStore)(availability.subscribe, availability.get);
     }
   };
 }
@@ -2975,8 +2953,31 @@ function followAvailability(ctx) {
   return { get, subscribe, check, checkOnce };
 }
 
+// plugin/client/recall/side-panels.js
+var import_react26 = require("react");
+function watchSidePanels(ctx) {
+  function Watcher({ sessionId, useProjection, useSession }) {
+    const view = useProjection(RECALLS);
+    const lastRecall = view?.recalls.at(-1)?.seq;
+    const isOpen = useSession((session) => session.openState === "open");
+    (0, import_react26.useEffect)(() => {
+      if (isOpen && view && lastRecall !== void 0) closeRecalledPanels(ctx.get("sidebarRight"), sessionId, view);
+    }, [sessionId, isOpen, lastRecall]);
+    return null;
+  }
+  fillSlot(ctx, { name: COMPOSER_DOCK, id: "channel-guard.recall" }, Watcher);
+}
+function closeRecalledPanels(sidebar, sessionId, { recalls, plans }) {
+  for (const { id, contentId } of sidebar?.tabsIn?.(sessionId) ?? []) {
+    const [, kind, owner, name] = /^dsh-resource:\/\/(plan|changes-review\/session)\/([^/]+)\/([^/]+)/.exec(contentId) ?? [];
+    if (owner !== encodeURIComponent(sessionId)) continue;
+    const shownSeq = kind === "plan" ? plans[decodeURIComponent(name)] : Number(name);
+    if (recalls.some(({ start, seq }) => shownSeq >= start && shownSeq < seq)) sidebar.closeIn(sessionId, id);
+  }
+}
+
 // plugin/client/recall/style.css
-var style_default3 = "/* A message's buttons */\n\n.dcg-message { display: contents; }\n.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }\n.dcg-actions .dcg-button { width: calc(28px + var(--dsh-content-font-delta, 0px)); height: auto; aspect-ratio: 1; }\n.dcg-actions .dcg-icon { width: calc(15px + var(--dsh-content-font-delta, 0px)); height: auto; }\n\n/* A button that reads as part of a sentence */\n\n.dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }\n.dcg-link:hover { color: var(--dsw-alias-label-primary); }\n.dcg-link:disabled { opacity: 0.5; cursor: progress; }\n\n/* What a request is doing, and what needs the user's attention */\n\n.dcg-status { margin: 0; }\n.dcg-progress { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-callout, .dcg-outlasts { padding-left: 10px; border-left: 2px solid var(--dsw-alias-state-warn-label); }\n\n/* The marker */\n\n.dcg-recalled { display: grid; justify-items: center; gap: 8px; font-size: var(--dsh-content-font-size-secondary); }\n.dcg-recalled > .dcg-marker { justify-self: stretch; font-size: inherit; }\n.dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }\n.dcg-recalled .dcg-icon { width: 1em; height: 1em; margin-right: 6px; vertical-align: -0.125em; }\n\n/* The dialogs */\n\n.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }\n.dcg-wide[role] { width: min(600px, 100%); }\n.dcg-scroll { min-height: 0; overflow-y: auto; }\n.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dcg-body p { margin: 0; }\n.dcg-consequences { display: grid; gap: 8px; overflow-wrap: anywhere; }\n.dcg-consequences ul { margin: 0; padding-left: 18px; font-size: 13px; line-height: 20px; }\n.dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }\n.dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }\n.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }\n";
+var style_default3 = "/* A message's buttons */\n\n.dcg-message { display: contents; }\n.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }\n.dcg-actions .dcg-button { width: calc(28px + var(--dsh-content-font-delta, 0px)); height: auto; aspect-ratio: 1; }\n.dcg-actions .dcg-icon { width: calc(15px + var(--dsh-content-font-delta, 0px)); height: auto; }\n\n/* A button that reads as part of a sentence */\n\n.dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }\n.dcg-link:hover { color: var(--dsw-alias-label-primary); }\n.dcg-link:disabled { opacity: 0.5; cursor: progress; }\n\n/* What a request is doing, and what needs the user's attention */\n\n.dcg-status { margin: 0; }\n.dcg-progress { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-callout, .dcg-outlasts { padding-left: 10px; border-left: 2px solid var(--dsw-alias-state-warn-label); }\n\n/* The marker */\n\n.dcg-recalled { display: grid; margin-block: 8px; font-size: var(--dsh-content-font-size-secondary); }\n.dcg-recalled > .dcg-marker { font-size: inherit; }\n.dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }\n.dcg-recalled .dcg-icon { width: 1em; height: 1em; margin-right: 6px; vertical-align: -0.125em; }\n\n/* The dialogs */\n\n.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }\n.dcg-wide[role] { width: min(600px, 100%); }\n.dcg-scroll { min-height: 0; overflow-y: auto; }\n.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dcg-body p { margin: 0; }\n.dcg-consequences { display: grid; gap: 8px; overflow-wrap: anywhere; }\n.dcg-consequences ul { margin: 0; padding-left: 18px; font-size: 13px; line-height: 20px; }\n.dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }\n.dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }\n.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }\n";
 
 // plugin/client/recall/index.js
 function addRecall(ctx) {
@@ -2989,7 +2990,7 @@ function addRecall(ctx) {
     hideRecalledRows(chat);
     chat.inject(["uiSession"], (child) => filterTurnRail(child));
     addMarker(chat, recall);
-    addChatWatcher(chat, recall);
+    watchSidePanels(chat);
     addOffers(chat, recall);
     addDialogs(chat, recall);
     chat.inject([], (child) => addMessageButtons(child, recall));

@@ -20,7 +20,7 @@ test('sessions that DSH migrates', async (t) => {
     assert.deepEqual(await saidIn(ids.copy), ['one', 'GAP', 'four', 'GAP', 'six', 'next'])
     assert.deepEqual(await saidIn(ids.branchAtEnd), ['one', 'GAP', 'four', 'GAP', 'in the branch', 'next'])
     for (const name of ['secret', 'unsent']) assert.deepEqual(await saidIn(ids[name]), ['one', 'GAP', 'next'], name)
-    assert.match((await saidIn(ids.branchAtSecret)).join(), /^one,(GAP,)+next$/)
+    assert.deepEqual(await saidIn(ids.branchAtSecret), ['one', 'GAP', 'next'])
   })
 
   await t.test('keep an edit with its images', async () => {

@@ -111,8 +111,8 @@ test('the buttons on a message', async (t) => {
   ]
   await t.test('give no report of a missing feature on this DSH', async (t) => {
     // Reports are made in order, so one that is provoked shows that none came before it.
-    await open(t, {}, rewriteClient((source) => source.replace('"commandUi")?.live', '"commandUi")?.missing')))
-    await dsh.printed(/lacks commandUi.live/)
+    await open(t, {}, rewriteClient((source) => source.replace('"commandUi")?.directory?.resolve', '"commandUi")?.missing')))
+    await dsh.printed(/lacks commandUi.directory/)
     assert.equal(dsh.stderr.match(/Not available/g).length, 1, dsh.stderr)
   })
   for (const [what, change, need] of hostsThatLack) {

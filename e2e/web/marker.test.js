@@ -100,7 +100,7 @@ test('the marker', async (t) => {
 
   await t.test('is the same in the sessions, copies and branches that release 0.2 stored', async (t) => {
     const context = await newContext(t, browser)
-    const upToFour = [...turns('one'), MARKER, ...turns('four'), MARKER]
+    const upToFour = [...turns('one'), MARKER, 'four', 'Noted.', MARKER]
     for (const [name, rows] of Object.entries({
       recalls: upToFour,
       copy: [...upToFour, ...turns('six')],

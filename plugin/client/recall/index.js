@@ -4,12 +4,12 @@ import { addOffers } from '../edit/offers.js'
 import editCss from '../edit/style.css'
 import { missingReporter } from '../features.js'
 import { addStyles } from '../styles.js'
-import { addChatWatcher } from './chat-watcher.js'
 import { addDialogs } from './dialogs.js'
 import { hideRecalledRows } from './hidden-rows.js'
 import { addMarker, markerRow } from './marker.js'
 import { addMessageButtons } from './message.js'
 import { recallService } from './service.js'
+import { watchSidePanels } from './side-panels.js'
 import { NAMESPACE, en, zh } from './strings.js'
 import css from './style.css'
 import { filterTurnRail } from './turn-rail.js'
@@ -28,7 +28,7 @@ export function addRecall(ctx) {
     hideRecalledRows(chat)
     chat.inject(['uiSession'], (/** @type {import('../../compat.js').Context} */ child) => filterTurnRail(child))
     addMarker(chat, recall)
-    addChatWatcher(chat, recall)
+    watchSidePanels(chat)
     addOffers(chat, recall)
     addDialogs(chat, recall)
     // A context of its own, so that the marker stays even if DSH's renderer cannot be wrapped.

@@ -67,11 +67,14 @@ function useEarlierTurn(ctx, row, start) {
   // DSH ignores the request at any other time.
   const canLoad = row.useSession((/** @type {any} */ session) => session.openState === 'open' && session.hasMore && !session.loadingOlder)
   const target = row.useProjection(OUTLINE, (/** @type {{seq: number}[] | undefined} */ turns) => turns && (turns.findLast(({ seq }) => seq < start)?.seq ?? 0))
-  const tried = useRef(undefined)
+  // A load that fails leaves the same first event, and is not made again until the user has loaded more.
+  const triedFrom = useRef(-1)
   useEffect(() => {
-    if (!isAtTop || !canLoad || tried.current === target || !isSupported(ctx, 'recall-earlier-turns')) return
-    tried.current = target
-    ctx.get('sessions').binding(row.sessionId).session.loadThrough(target)
+    if (!isAtTop || !canLoad || target === undefined || !isSupported(ctx, 'recall-earlier-turns')) return
+    const { session, eventSource } = ctx.get('sessions').binding(row.sessionId)
+    const firstSeq = eventSource?.getSnapshot().entries[0]?.event.seq
+    if (triedFrom.current !== firstSeq) session.loadThrough(target)
+    triedFrom.current = firstSeq
   }, [isAtTop, canLoad, target])
 }
 
