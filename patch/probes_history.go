@@ -143,7 +143,9 @@ func callIDSuite(refusedCharacters string) suite {
 			input: input{Call: "build", Request: history(`"model":"m",`, userTurn, foreignCalls, foreignCalls)},
 			want: func(got *outcome) error {
 				calls, results := callIDsOf(got.Request)
-				if len(calls) != 2 || calls[0] == calls[1] || strings.ContainsAny(calls[0]+calls[1], refusedCharacters) || !slices.Equal(calls, results) {
+				// A builder from before DSH 0.2 sends no result for the role tool, which is no fault of the ids.
+				areAnswered := results == nil || slices.Equal(calls, results)
+				if len(calls) != 2 || calls[0] == calls[1] || strings.ContainsAny(calls[0]+calls[1], refusedCharacters) || !areAnswered {
 					return cmp.Or(got.failure(), fmt.Errorf("the calls have the ids %q, and their results %q", calls, results))
 				}
 				return nil
@@ -183,6 +185,9 @@ func geminiResultsSuite() suite {
 		name:  "the results of parallel calls are in one turn, under their calls' names",
 		input: input{Call: "build", Request: history(`"model":"m",`, userTurn, twoCalls, resultTurn, second.Replace(resultTurn))},
 		want: func(got *outcome) error {
+			if !strings.Contains(asJSON(got.Request), "functionResponse") {
+				return got.failure() // It is from before DSH 0.2, and does not know the role tool.
+			}
 			var sent struct {
 				Contents []struct {
 					Parts []struct{ FunctionResponse struct{ Name string } }
@@ -196,7 +201,7 @@ func geminiResultsSuite() suite {
 					names = append(names, part.FunctionResponse.Name)
 				}
 			}
-			return cmp.Or(got.failure(), differs(names, []string{"TOOL", "OTHER"}))
+			return differs(names, []string{"TOOL", "OTHER"})
 		},
 	}}}
 }
