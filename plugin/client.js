@@ -2547,6 +2547,11 @@ function returnFocus(ctx, { kind, sessionId, opener }) {
   const scope = ctx.get("sessions")?.binding?.(sessionId)?.ctx;
   const input = scope && ctx.get("conversation")?.input?.for?.(scope);
   input?.focus?.();
+  queueMicrotask(() => {
+    if (!document.activeElement?.matches("[contenteditable=true]")) return;
+    getSelection()?.selectAllChildren(document.activeElement);
+    getSelection()?.collapseToEnd();
+  });
   if (scope) reportComposer(input?.focus ? null : "conversation.input");
 }
 

@@ -248,7 +248,7 @@ test('edit and resend', async (t) => {
     await page.keyboard.press('Control+Enter')
     await focused(composer(page))
     await page.keyboard.type(' and on')
-    assert.equal(await composer(page).textContent(), 'begun and on', 'the caret is where it was')
+    assert.equal(await composer(page).textContent(), 'begun and on', 'the caret is at the end')
     await until(() => heard(home).join() === `user: ${PLACEHOLDER},user: before`, 'the edit')
   })
 

@@ -66,9 +66,14 @@ function returnFocus(ctx, { kind, sessionId, opener }) {
     opener.focus()
     if (document.activeElement === opener) return
   }
-  // DSH's own call puts the caret back where it was.
   const scope = ctx.get('sessions')?.binding?.(sessionId)?.ctx
   const input = scope && ctx.get('conversation')?.input?.for?.(scope)
   input?.focus?.()
+  // The composer forgets its caret while a dialog has the selection, and puts it, in a microtask, before what was typed there.
+  queueMicrotask(() => {
+    if (!document.activeElement?.matches('[contenteditable=true]')) return
+    getSelection()?.selectAllChildren(document.activeElement)
+    getSelection()?.collapseToEnd()
+  })
   if (scope) reportComposer(input?.focus ? null : 'conversation.input')
 }
