@@ -1,12 +1,11 @@
 package patch
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/dsh-channel-guard/dsh-channel-guard/patch/sandbox"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/driver"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/source"
 )
 
 // An attempt is one row of the table, with its function and what that does as upstream wrote it.
@@ -28,26 +27,23 @@ type result struct {
 }
 
 // examine probes the function as upstream wrote it, and lists the wrappers that may put it right.
-func (a *attempt) examine(program *sandbox.Program, read Reader) standing {
+func (a *attempt) examine(program driver.Program, pkg *source.Package) standing {
 	a.probes = a.suite()
 	if a.isPath() {
 		return standing{fix: a.fix, candidates: []wrapper{noWrapper}}
 	}
-	run, err := startTrial(program, a, nil, whileLoading)
+	run, err := startTrial(program, a, whileLoading)
 	if err != nil {
 		return standing{fix: a.fix, refusal: err}
 	}
-	source, _ := read(a.function.File)
-	// Looking for copies compiles every export, so it is done only for a function that its file names again.
-	if bytes.Count(source, []byte(a.function.Local)) > 1 {
-		a.function.Copies = nameCopies(program, a.function.File, run.copies())
-	}
+	defer run.Close()
+	a.function.Copies = nameCopies(pkg, a.function.File, run.copies())
 	a.unpatched, a.fault = run.controls(), run.firstFault()
-	if run.timedOut != nil {
-		return standing{fix: a.fix, refusal: run.timedOut}
+	if run.stopped != nil {
+		return standing{fix: a.fix, refusal: run.stopped}
 	}
 
-	first := standing{fix: a.fix, candidates: a.wrappers(evidence{fault: a.fault, source: source})}
+	first := standing{fix: a.fix, candidates: a.wrappers(evidence{fault: a.fault})}
 	// A function that passes alone may still need its wrapper once the functions that it calls have theirs.
 	if a.fault == nil {
 		first.candidates = slices.Concat([]wrapper{noWrapper}, first.candidates)
@@ -59,34 +55,32 @@ func (a *attempt) examine(program *sandbox.Program, read Reader) standing {
 	return first
 }
 
-// try probes the function in a package that has the blocks.
-func (a *attempt) try(program *sandbox.Program, blocks []Block, isWrapped bool) result {
+// try probes the function in a package that has the round's blocks.
+func (a *attempt) try(program driver.Program, hasBlocks, isWrapped bool) result {
 	switch {
 	case a.isPath():
 		// What is right with late blocks is right with early ones, so most paths are followed only once.
-		late := a.probeWith(program, blocks, afterLoading, false)
-		if late == nil || reasonOf(late) != Bypassed || len(blocks) == 0 {
+		late := a.probeWith(program, afterLoading, false)
+		if late == nil || reasonOf(late) != Bypassed || !hasBlocks {
 			return result{failure: late}
 		}
-		early := a.probeWith(program, blocks, whileLoading, false)
+		early := a.probeWith(program, whileLoading, false)
 		return result{failure: early, needsRestart: early == nil}
-	case len(blocks) == 0:
+	case !hasBlocks:
 		return result{failure: a.fault}
 	}
-	return result{failure: a.probeWith(program, blocks, whileLoading, isWrapped)}
+	return result{failure: a.probeWith(program, whileLoading, isWrapped)}
 }
 
-func (a *attempt) probeWith(program *sandbox.Program, blocks []Block, when blockTiming, isWrapped bool) error {
-	run, err := startTrial(program, a, blocks, when)
+func (a *attempt) probeWith(program driver.Program, when blockTiming, isWrapped bool) error {
+	run, err := startTrial(program, a, when)
 	if err != nil {
 		return err
 	}
+	defer run.Close()
 	patched := run.controls()
-	if err := run.firstFault(); err != nil || run.timedOut != nil {
-		return cmp.Or(run.timedOut, err)
-	}
-	if !isWrapped {
-		return nil
+	if err := run.firstFault(); err != nil || !isWrapped {
+		return err
 	}
 	for i, control := range a.probes.controls {
 		if err := control.same(a.unpatched[i], patched[i]); err != nil {

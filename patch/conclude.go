@@ -4,37 +4,59 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/driver"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/node"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/source"
 )
 
 // verdict sums up a proof whose last round has proven the blocks.
-func (p *proof) verdict(pkg *installed, blocks []Block, loadsLive bool) Verdict {
-	v := Verdict{Blocks: blocks, KimiGetsReasoning: p.kimiGetsReasoning(), LoadsLive: loadsLive}
-	for _, a := range p.attempts {
-		isLeftOut, refusal := p.chosen.isLeftOut(a.id), p.chosen[a.id].refusal
-		// A path is a check of the fixes, and is worth a line only if it found something that they did not.
-		if !a.isPath() || (isLeftOut && !slices.ContainsFunc(a.needs, p.chosen.isRefuted)) {
-			v.Findings = append(v.Findings, p.finding(a, pkg, v.BlockFor(a.function.File)))
-		}
-		if !isLeftOut {
+func (p *proof) verdict(disk *installed, rows []located) Verdict {
+	v := Verdict{Blocks: p.blocks, KimiGetsReasoning: p.kimiGetsReasoning(), LoadsLive: p.loadsLive, Findings: p.findings(rows)}
+	nothingProven := len(p.blocks) == 0
+	for _, row := range rows {
+		if !p.chosen.isLeftOut(row.id) {
 			continue
 		}
-
-		nothingProven := len(blocks) == 0
-		if reasonOf(refusal) == TimedOut {
-			// A busy machine must neither make the package unsupported nor cost it a wrapper that it has.
-			if nothingProven || p.hasWrapperOnDisk(pkg) {
-				return Verdict{Failure: refusal.Error()}
-			}
-			v.Unsettled = true
+		refusal := p.chosen[row.id].refusal
+		timedOut, isUntested := reasonOf(refusal) == TimedOut, errors.Is(refusal, driver.ErrCannotTell)
+		// A busy machine must not make the package unsupported, and no test that did not end may cost it a wrapper that it has.
+		if (timedOut && nothingProven) || ((timedOut || isUntested) && p.wouldLoseWrapper(disk)) {
+			return Verdict{Failure: refusal.Error()}
 		}
-		if a.essential && (nothingProven || errors.Is(refusal, errUnloadable)) {
+		// Node may have been killed, or may lack a dependency that is still being installed.
+		v.Unsettled = v.Unsettled || timedOut || (isUntested && p.inNode[row.id])
+		if row.err == nil {
+			v.NodeSetting = node.Setting()
+		}
+
+		damaged := damagedFile(refusal)
+		isUnloadable := damaged != "" && reasonOf(refusal) == CannotRun
+		isProblem := row.essential && (nothingProven || isUnloadable)
+		if isProblem {
 			v.Problem = cmp.Or(v.Problem, refusal.Error())
 		}
+		if isUnloadable || (isProblem && damaged != "") {
+			v.DamagedFiles = append(v.DamagedFiles, damaged)
+		}
 	}
+
+	if ranOnlyInSandbox := len(p.inNode) == 0 && v.NodeSetting == ""; ranOnlyInSandbox && v.Problem == "" {
+		v.Precedent = newPrecedent(v, p.pkg, rows, p.unpatched.Files())
+	}
+	v.Findings = disk.withStatesOnDisk(v)
 	if v.Problem != "" {
-		return Verdict{Findings: v.Findings, Problem: v.Problem, KimiGetsReasoning: v.KimiGetsReasoning && len(blocks) == 0}
+		v.Blocks, v.LoadsLive, v.KimiGetsReasoning = nil, false, v.KimiGetsReasoning && nothingProven
 	}
 	return v
+}
+
+// damagedFile returns the file that an error blames for being missing, unreadable or malformed, or "".
+func damagedFile(err error) string {
+	if damaged, ok := errors.AsType[*source.FileError](err); ok {
+		return damaged.File
+	}
+	return ""
 }
 
 // kimiGetsReasoning goes by Kimi's path, or by the chat builder in a release whose Kimi cannot be found.
@@ -45,23 +67,31 @@ func (p *proof) kimiGetsReasoning() bool {
 	return !p.chosen.isRefuted(kimiReasoningPath)
 }
 
-// hasWrapperOnDisk reports whether a fix that is left out would lose a wrapper that it has on disk.
-func (p *proof) hasWrapperOnDisk(pkg *installed) bool {
+// wouldLoseWrapper reports whether a fix that is left out has a wrapper on disk.
+func (p *proof) wouldLoseWrapper(disk *installed) bool {
 	return slices.ContainsFunc(p.attempts, func(a *attempt) bool {
-		return !a.isPath() && p.chosen.isLeftOut(a.id) && a.function.File != "" && pkg.wraps(a.function)
+		return !a.isPath() && p.chosen.isLeftOut(a.id) && disk.wraps(a.function)
 	})
 }
 
-// finding gives the fix's state on disk. block is the one that its file should have, or nil.
-func (p *proof) finding(a *attempt, pkg *installed, block *Block) Finding {
-	finding := Finding{ID: a.id, Fix: a.name, File: cmp.Or(a.function.File, a.file), State: AlreadyFixed, Families: a.families, IsPath: a.isPath()}
-	if refusal := p.chosen[a.id].refusal; p.chosen.isLeftOut(a.id) {
-		finding.State, finding.Reason, finding.Detail = Unsupported, reasonOf(refusal), refusal.Error()
-	} else if p.chosen.wraps(a.id) && !pkg.has(block) {
-		finding.State = NeedsPatch
-		if a.fault != nil {
-			finding.Detail = a.fault.Error()
+// findings gives each fix's state in a package that has no block yet.
+func (p *proof) findings(rows []located) (findings []Finding) {
+	for _, row := range rows {
+		finding := Finding{ID: row.id, Fix: row.name, File: cmp.Or(row.function.File, row.file), State: AlreadyFixed, Families: row.families, IsPath: row.isPath()}
+		switch refusal := p.chosen[row.id].refusal; {
+		case p.chosen.isLeftOut(row.id):
+			finding.State, finding.Reason, finding.Detail = Unsupported, reasonOf(refusal), refusal.Error()
+			finding.SandboxOnly = errors.Is(refusal, errSandboxOnly)
+		case p.chosen.wraps(row.id):
+			finding.State = NeedsPatch
+			if a := p.attempts[slices.IndexFunc(p.attempts, func(a *attempt) bool { return a.fix == row.fix })]; a.fault != nil {
+				finding.Detail = a.fault.Error()
+			}
+		}
+		// A path is a check of the fixes, and is worth a line only if it found something that they did not.
+		if !row.isPath() || (finding.State == Unsupported && !slices.ContainsFunc(row.needs, p.chosen.isRefuted)) {
+			findings = append(findings, finding)
 		}
 	}
-	return finding
+	return findings
 }

@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dsh-channel-guard/dsh-channel-guard/patch/sandbox"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/source"
 )
 
 // A declaration is where an exported function is declared, which is the only place where it can be wrapped.
@@ -27,10 +26,10 @@ type declaration struct {
 type tableEntry struct{ ExportName, Key string }
 
 // nameCopies returns an expression for each entry whose object has a name in the file. A default export has none.
-func nameCopies(program *sandbox.Program, file string, entries []tableEntry) (expressions []string) {
+func nameCopies(pkg *source.Package, file string, entries []tableEntry) (expressions []string) {
 	for _, entry := range entries {
-		table, err := program.Declaration(file, entry.ExportName)
-		if err == nil && table.File == file && table.Kind != "default" {
+		table, err := pkg.Declaration(file, entry.ExportName)
+		if err == nil && table.File == file && table.Kind != source.Unnamed {
 			key, _ := json.Marshal(entry.Key) // A string always encodes.
 			expressions = append(expressions, fmt.Sprintf("%s[%s]", table.Local, key))
 		}
@@ -38,59 +37,77 @@ func nameCopies(program *sandbox.Program, file string, entries []tableEntry) (ex
 	return expressions
 }
 
+// A located row has its function, or the reason that there is none.
+type located struct {
+	*fix
+	function declaration
+	err      error
+}
+
 // errNotInThisRelease is for a fix of a file that some releases of Subscriptions do not have.
 var errNotInThisRelease = errors.New("not in this release")
 
+// locate returns the rows that concern this release, in the order of the table.
+func locate(pkg *source.Package) (rows []located) {
+	walk := pkg.Walk(usualFiles())
+	for _, f := range fixes {
+		if function, err := findFunction(pkg, walk, f); !errors.Is(err, errNotInThisRelease) {
+			rows = append(rows, located{f, function, err})
+		}
+	}
+	return rows
+}
+
 // findFunction finds the function that a fix concerns, among the files that the package's entry leads to.
 // It looks in the fix's usual file first, and then wherever else the function may have moved.
-func findFunction(program *sandbox.Program, walk *importWalk, f *fix) (declaration, error) {
-	usual, usualErr := declarationIn(program, f.file, f)
-	if usualErr == nil && walk.reaches(f.file) {
-		if entry := walk.found[0]; entry != usual.File && hasOwnCopy(walk.read, entry, f) {
+func findFunction(pkg *source.Package, walk *source.Walk, f *fix) (declaration, error) {
+	usual, usualErr := declarationIn(pkg, f.file, f)
+	if usualErr == nil && walk.Reaches(f.file) {
+		if entry := pkg.Entry(); entry != "" && entry != usual.File && hasOwnCopy(pkg, entry, f) {
 			return declaration{}, leftOut(NotReached, fmt.Errorf("%s: the package's entry, %s, has its own %s", f.file, entry, f.export))
 		}
 		return usual, nil
 	}
-	for file := range walk.files {
-		source, _ := walk.read(file)
-		if file == f.file || !mayHaveMovedTo(f, file) || !bytes.Contains(source, []byte(f.export)) {
+	for file := range walk.Files {
+		if file == f.file || !mayHaveMovedTo(f, file) {
 			continue
 		}
-		if moved, err := declarationIn(program, file, f); err == nil {
-			return moved, nil
+		if _, err := pkg.Declaration(file, f.export); err == nil {
+			return declarationIn(pkg, file, f)
 		}
 	}
 
-	usualFileIsGone := !exists(walk.read, f.file)
+	usualFileIsGone := !pkg.Exists(f.file)
 	switch {
 	case usualErr == nil:
 		return declaration{}, leftOut(NotReached, fmt.Errorf("%s: the package's entry does not lead to this file", f.file))
 	case usualFileIsGone && f.optional:
 		return declaration{}, errNotInThisRelease
-	case errors.Is(usualErr, sandbox.ErrNotExported), usualFileIsGone && !walk.reaches(f.file):
+	case errors.Is(usualErr, source.ErrNotExported):
 		return declaration{}, leftOut(NotFound, fmt.Errorf("%s: neither this file nor any other exports %s", f.file, f.export))
+	case usualFileIsGone && !walk.Reaches(f.file):
+		return declaration{}, leftOut(NotFound, fmt.Errorf("%w, and no other file exports %s", usualErr, f.export))
 	}
-	return declaration{}, leftOut(CannotRun, fmt.Errorf("%w: %w", errUnloadable, usualErr))
+	return declaration{}, leftOut(CannotRun, fmt.Errorf("the package cannot be loaded: %w", usualErr))
 }
 
 // hasOwnCopy reports whether a file declares a function of the fix's name, as a bundle of lib/ does.
-func hasOwnCopy(read Reader, file string, f *fix) bool {
-	source, _ := read(file)
-	declares := func(keyword string) bool { return bytes.Contains(source, []byte(keyword+" "+f.export+"(")) }
-	return f.export != providerExport && (declares("function") || declares("function*"))
+func hasOwnCopy(pkg *source.Package, file string, f *fix) bool {
+	outline, err := pkg.Outline(file)
+	return err == nil && f.export != providerExport && outline.Declared[f.export] == source.Function
 }
 
 // declarationIn follows the fix's export from one file, through renames and re-exports.
-func declarationIn(program *sandbox.Program, file string, f *fix) (declaration, error) {
-	found, err := program.Declaration(file, f.export)
+func declarationIn(pkg *source.Package, file string, f *fix) (declaration, error) {
+	found, err := pkg.Declaration(file, f.export)
 	if f.isPath() {
 		// A path is followed from the provider's own file, which may offer its function only in a default export.
-		if errors.Is(err, sandbox.ErrNotExported) {
-			_, err = program.Declaration(file, "default")
+		if errors.Is(err, source.ErrNotExported) {
+			_, err = pkg.Declaration(file, "default")
 		}
 		return declaration{File: file, Export: f.export}, err
 	}
-	assignable := found.Kind == "function" || found.Kind == "let" || found.Kind == "var"
+	assignable := found.Kind == source.Function || found.Kind == source.Variable
 	return declaration{File: found.File, Local: found.Local, Export: found.Export, Assignable: assignable}, err
 }
 

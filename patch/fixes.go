@@ -4,10 +4,7 @@
 // In this package a block is always a patch block: the marked code that is appended to a file.
 package patch
 
-import (
-	"bytes"
-	"slices"
-)
+import "slices"
 
 // A fix is one row of the table. It puts a wrapper around one exported function, if that function fails its probes.
 //
@@ -55,12 +52,6 @@ func (f *fix) isPath() bool { return f.wrappers == nil }
 type evidence struct {
 	// fault is the first probe that it failed, or nil.
 	fault error
-	// source is the file that declares it.
-	source []byte
-}
-
-func (e evidence) mentions(words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(e.source, []byte(word)) })
 }
 
 // The usual files of the functions that the guard exists for.

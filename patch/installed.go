@@ -36,10 +36,20 @@ func isOneNewerBlock(spans []span) bool {
 	return len(spans) == 1 && spans[0].isNewer()
 }
 
-// has reports whether the block is on disk already.
-func (i *installed) has(block *Block) bool {
-	source, _ := i.read(block.File)
-	return block.isIn(source)
+// withStatesOnDisk returns the verdict's findings, in which a fix whose block is on disk is already fixed.
+func (i *installed) withStatesOnDisk(v Verdict) []Finding {
+	findings := slices.Clone(v.Findings)
+	for _, block := range v.Blocks {
+		if source, _ := i.read(block.File); !block.isIn(source) {
+			continue
+		}
+		for at, finding := range findings {
+			if finding.File == block.File && finding.State == NeedsPatch {
+				findings[at].State, findings[at].Detail = AlreadyFixed, ""
+			}
+		}
+	}
+	return findings
 }
 
 // wraps reports whether a block on disk, of any release, wraps the function.

@@ -3,6 +3,7 @@ package patch
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -58,7 +59,38 @@ func (p pkg) read(name string) ([]byte, error) {
 	return nil, fmt.Errorf("%s: %w", name, fs.ErrNotExist)
 }
 
-func (p pkg) prove() Verdict { return Prove(context.Background(), p.read) }
+// prove puts the package on disk too, where Node looks for its package.json and its dependencies.
+func (p pkg) prove() Verdict {
+	dir, err := os.MkdirTemp("", "package")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		err = p.writeTo(dir)
+	}
+	if err != nil {
+		panic(err)
+	}
+	return Prove(context.Background(), dir, p.read)
+}
+
+// dshPackage stands for the package of DSH's that Subscriptions uses. The real one is beside a real Subscriptions.
+var dshPackage = pkg{
+	"node_modules/@deepseek-ai/dsh-llm/package.json": `{"type": "module", "exports": "./index.js"}`,
+	"node_modules/@deepseek-ai/dsh-llm/index.js":     "export class LlmError extends Error {}\nexport class LlmAdapter {}\nexport const ToolCallId = (id) => id",
+}
+
+func (p pkg) writeTo(dir string) (err error) {
+	files := maps.Clone(p)
+	if faultyDir == standin.Dir() {
+		maps.Copy(files, dshPackage)
+	} else {
+		err = os.Symlink(filepath.Join(faultyDir, "..", "node_modules"), filepath.Join(dir, "node_modules"))
+	}
+	for file, source := range files {
+		file = filepath.Join(dir, file)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(source), 0o644))
+	}
+	return err
+}
 
 // with is the package after an apply of the verdict.
 func (p pkg) with(v Verdict) pkg {
@@ -116,12 +148,7 @@ func (p pkg) privatize(file, function, name string) pkg {
 func (p pkg) node(t *testing.T, args ...string) string {
 	t.Helper()
 	dir := t.TempDir()
-	for file, source := range p {
-		standin.Write(t, source, dir, file)
-	}
-	if faultyDir != standin.Dir() { // A real Subscriptions needs the packages that were installed beside it.
-		standin.Must(t, os.Symlink(filepath.Join(faultyDir, "..", "node_modules"), filepath.Join(dir, "node_modules")))
-	}
+	standin.Must(t, p.writeTo(dir))
 	cmd := exec.Command("node", args...)
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()

@@ -26,7 +26,7 @@ func fixedUpstream(t *testing.T) pkg {
 	p := faulty(t)
 	for file, source := range p.patched() {
 		if file != messagesFile && file != kimiFile {
-			p[file] = strings.ReplaceAll(source, "// dsh-channel-guard", "// upstream")
+			p[file] = asUpstreams(source)
 		}
 	}
 	return p.
@@ -47,6 +47,9 @@ func TestEveryCombinationOfFixedFiles(t *testing.T) {
 					if mask&(1<<i) != 0 {
 						p[file], want[i] = fixed[file], AlreadyFixed
 					}
+				}
+				if name == "by upstream" && want[0] == NeedsPatch {
+					want[1] = NeedsPatch // The builder must give back the thoughts that our parser takes out.
 				}
 				v := p.prove()
 				for i, fix := range fixOfFile {
@@ -151,13 +154,6 @@ func TestAFixThatWouldLoseSignedThinkingIsLeftOut(t *testing.T) {
 	}
 }
 
-func TestModulesOutsideThePackageMayBeUsedWhileLoading(t *testing.T) {
-	v := faulty(t).prepend(wireFile, "import log, { Base, make } from 'elsewhere'\nimport '../../x.js'\nexport class E extends Base {}\nlog(make().a.b, `${make()}`, import.meta.url, new E())").prove()
-	if len(leftOutOf(v)) > 0 || findingOf(t, v, chatStream).State != NeedsPatch {
-		t.Errorf("%+v", v.Findings)
-	}
-}
-
 func TestAParserWithStateOfItsOwnIsProven(t *testing.T) {
 	faulty(t).replace(wireFile, "id: `call_${index}`", "id: `call_${++serial}_${Date.now()}_${Math.random()}`").append(wireFile, "let serial = 0").mustConform(t)
 }
@@ -210,7 +206,7 @@ func TestAPackageThatGetsNoBlockIsUnsupported(t *testing.T) {
 		"a missing import": {p.replace(wireFile, "./sse.js", "./gone.js"), "lib/gone.js"},
 		"a missing file":   {p.remove(messagesFile), "lib/messages.js"},
 		"main is a bundle": {withCopyAsMain(p), "the package's entry does not lead to this file"},
-		"another package":  {pkg{"package.json": p["package.json"], "index.js": ""}, "neither this file nor any other exports openaiMessages"},
+		"another package":  {pkg{"package.json": p["package.json"], "index.js": ""}, "lib/messages.js is missing, and no other file exports openaiMessages"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if v := c.pkg.prove(); !strings.Contains(v.Problem, c.problem) || len(v.Blocks) > 0 || v.KimiGetsReasoning {
@@ -281,7 +277,7 @@ func TestBlocksThatAreOnDisk(t *testing.T) {
 		"a broken block":                  patched.replace(wireFile, call, brokenCall),
 		"a broken block of a newer guard": newer.replace(wireFile, call, brokenCall),
 		"a block that does not parse":     patched.replace(wireFile, call, "}"),
-		"another choice of wrapper":       patched.replace(messagesFile, `isolateChatHistory(original, "joins")`, `isolateChatHistory(original, "both")`),
+		"another choice of wrapper":       patched.replace(messagesFile, `isolateHistory(original, "joins"`, `isolateHistory(original, "apart"`),
 		"two blocks":                      patched.set(wireFile, patched[wireFile]+block),
 	} {
 		t.Run("replaces "+name, func(t *testing.T) {
@@ -293,8 +289,8 @@ func TestBlocksThatAreOnDisk(t *testing.T) {
 }
 
 func TestABlocksIDCoversTheChoiceOfWrapper(t *testing.T) {
-	plain, withField := faulty(t).prove(), faulty(t).append(messagesFile, "// reasoning_content").prove()
-	if plain.Blocks[0].File != messagesFile || plain.Blocks[0].ID == withField.Blocks[0].ID || plain.Blocks[1].ID != withField.Blocks[1].ID {
+	plain, keptApart := faulty(t).prove(), faulty(t).set(messagesFile, fixedUpstream(t)[messagesFile]).prove()
+	if plain.Blocks[0].File != messagesFile || plain.Blocks[0].ID == keptApart.Blocks[0].ID || plain.Blocks[1].ID != keptApart.Blocks[1].ID {
 		t.Errorf("only the ID for %s should differ", messagesFile)
 	}
 }
@@ -318,7 +314,7 @@ func TestAnEndedContextIsAFailureOfTheProof(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	release := make(chan struct{})
 	defer close(release)
-	v := Prove(ctx, func(string) ([]byte, error) {
+	v := Prove(ctx, t.TempDir(), func(string) ([]byte, error) {
 		cancel(errors.New("out of time"))
 		<-release
 		return nil, os.ErrClosed
@@ -331,6 +327,6 @@ func TestAnEndedContextIsAFailureOfTheProof(t *testing.T) {
 func BenchmarkProve(b *testing.B) {
 	p := faulty(b)
 	for b.Loop() {
-		p.prove()
+		Prove(context.Background(), faultyDir, p.read)
 	}
 }

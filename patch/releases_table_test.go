@@ -140,6 +140,12 @@ var nextReleases = []release{
 	{name: "an old copy stays in a comment", edit: func(p pkg) pkg {
 		return p.set("lib/parsers.js", p[wireFile]).set(wireFile, "/*\n"+p.header(wireFile, parser)+"\n}\n*/\nexport * from './parsers.js'")
 	}},
+	{name: "an unused copy stays behind, and its import in a comment", edit: func(p pkg) pkg {
+		return moved(p, wireFile, "lib/streams.js").set(wireFile, p[wireFile]).prepend("index.js", "// import { openaiChatStream } from './lib/wire.js'")
+	}},
+	{name: "the entry mentions the parser's declaration", edit: func(p pkg) pkg {
+		return p.append("index.js", "// See async function* openaiChatStream(body).\nexport const hint = 'function openaiMessages(options)'")
+	}},
 	{name: "the entry is named by exports", edit: func(p pkg) pkg {
 		return p.set("lib/main.js", "export * from '../entry.js'").set("entry.js", p["index.js"]).set("index.js", "").
 			replace("package.json", `"main"`, `"exports": {".": {"types": "./x.d.ts", "import": "./lib/main.js"}}, "main"`)
@@ -175,6 +181,21 @@ var nextReleases = []release{
 	inKimi("btoa and structuredClone", "", "btoa('a:b'); options = structuredClone(options)"),
 	inKimi("Headers", "", "headers = Object.fromEntries(new Headers(headers))"),
 	inKimi("AbortSignal.any", "", "signal = AbortSignal.any([signal ?? new AbortController().signal, AbortSignal.timeout(9999)])"),
+	inKimi("a socket that it never connects", "import { Socket } from 'node:net'", "new Socket().destroy()"),
+	inKimi("gzip", "import { gzipSync } from 'node:zlib'", "headers = { ...headers, 'x-size': String(gzipSync(JSON.stringify(options)).length) }"),
+	inKimi("a random id and the time", "import { randomBytes as draw } from 'node:crypto'", "headers = { ...headers, 'x-id': draw(8).toString('hex') + process.hrtime.bigint() }"),
+	inKimi("a counter on globalThis", "import { EOL } from 'node:os'", "headers = { ...headers, 'x-turn': EOL.length + (globalThis.turn = (globalThis.turn ?? 0) + 1) }"),
+	inParser("DSH's own package", "import * as llm from '@deepseek-ai/dsh-llm'", "llm.ToolCallId('a').trim()"),
+	inParser("DSH's error class", "import { LlmError as Failure } from '@deepseek-ai/dsh-llm'\nexport class StreamError extends Failure {}", "if ('text' instanceof Failure) return"),
+	inParser("the home folder at load", "import { join as joinPath } from 'node:path'\nconst logs = joinPath(process.env.HOME ?? process.env.USERPROFILE, '.dsh')", "logs.trim()"),
+	inParser("a log file", "import * as disk from 'node:fs'\ndisk.mkdirSync('logs', { recursive: true })", "disk.appendFileSync('logs/replies', 'one'); await disk.promises.writeFile('logs/last', '')"),
+	inParser("a date in another locale", "", "if (!new Date().toLocaleDateString('zh-CN').includes('/')) return"),
+	inParser("a pattern for surrogate pairs", "", `if ('a😀'.replace(/[\uD800-\uDBFF][\uDC00-\uDFFF]/g, '') !== 'a') return`),
+	inParser("half a surrogate pair in JSON", "", `if (JSON.parse('"\\ud83d"').charCodeAt(0) !== 0xD83D) return`),
+	inParser("the wording of V8's errors", "", "try { null.a } catch ({ message }) { if (!message.includes('properties of null')) return }"),
+	inParser("AsyncLocalStorage", "import { AsyncLocalStorage } from 'node:async_hooks'\nconst scope = new AsyncLocalStorage()", "await scope.run(1, async () => scope.getStore())"),
+	inParser("a CommonJS helper", "import { createRequire } from 'node:module'\nconst require = createRequire(import.meta.url)", "require('node:util').inspect(body)"),
+	inParser("a timer that never stops", "setInterval(() => process.memoryUsage(), 1000).unref()", ""),
 	{name: "the body goes through a TransformStream", edit: func(p pkg) pkg {
 		return p.atStartOf(wireFile, parser, "body = body.pipeThrough?.(new TransformStream()) ?? body")
 	}},
@@ -215,6 +236,12 @@ var nextReleases = []release{
 			return payload
 		}`)
 	}},
+	// goja finds no pair here, and so would take the parser for one that somebody has fixed.
+	{name: "the parser is right only where a pattern is misread", edit: func(p pkg) pkg {
+		return p.set("lib/right.js", strings.ReplaceAll(p.patched()[wireFile], "// dsh-channel-guard", "// upstream")).
+			prepend(wireFile, "import { openaiChatStream as right } from './right.js'").
+			atStartOf(wireFile, parser, `if (!/[\uD800-\uDBFF][\uDC00-\uDFFF]/.test('😀')) return yield* right(...arguments)`)
+	}},
 	{name: "the parser ignores a token limit", edit: func(p pkg) pkg {
 		return p.privatize(wireFile, parser, "inner").append(wireFile, `export async function* openaiChatStream(body) {
 			for await (const chunk of inner(body)) yield chunk.reason?.kind === 'max-tokens' ? { ...chunk, reason: { kind: 'stop' } } : chunk
@@ -246,10 +273,6 @@ var nextReleases = []release{
 			replace("index.js", "kimi.streamOnce", "kimi.default.streamOnce")
 	}},
 	{name: "Kimi's function is a constant", leftOut: []string{"kimi-reasoning: constant"}, edit: func(p pkg) pkg { return asConstant(p, kimiFile, "streamOnce") }},
-	{
-		name: "Kimi's request needs what the sandbox lacks", leftOut: []string{"kimi-reasoning: probe-failed", "kimi-reasoning-path: cannot-run", "kimi-path: cannot-run"},
-		edit: inKimi("", "import { Socket } from 'node:net'", "new Socket().destroy()").edit,
-	},
 	{name: "Claude's builder is a constant", leftOut: []string{"claude-history: constant", "claude-call-ids: constant"}, edit: func(p pkg) pkg { return asConstant(p, messagesFile, "anthropicPayload") }},
 	{name: "Claude's parser is renamed everywhere", leftOut: []string{"claude-stream: not-found"}, edit: func(p pkg) pkg {
 		return p.replace(wireFile, "anthropicStream", "claudeStream").replace("lib/vendors/claude.js", "anthropicStream", "claudeStream")

@@ -1,112 +1,87 @@
 package patch
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 
-	"github.com/dsh-channel-guard/dsh-channel-guard/patch/sandbox"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/driver"
 )
 
 // blockTiming says when the blocks of a trial run.
-type blockTiming string
+type blockTiming int
 
 const (
 	// whileLoading is how Node runs a patched file: each block ends its module.
-	whileLoading blockTiming = "while-loading"
+	whileLoading blockTiming = iota
 	// afterLoading is how the plugin puts blocks into a DSH that is running.
-	afterLoading blockTiming = "after-loading"
+	afterLoading
 )
 
-// errUnloadable marks a module that Node could not load either, as in a damaged or half-installed package.
-var errUnloadable = errors.New("the package cannot be loaded")
-
-// A trial is one fresh load of the package, in which one fix's probes are run.
+// A trial is one fresh load of the package, in which one fix's probes are run. It must be closed.
 type trial struct {
+	driver.Realm
 	attempt *attempt
-	box     *sandbox.Sandbox
-	// timedOut is set once a probe has run out of time. No other is run after that.
-	timedOut error
+	// stopped is set once the engine has given up on a probe. No other is run after that.
+	stopped error
 }
 
 // startTrial loads the attempt's function, and no more of the package than that takes.
-func startTrial(program *sandbox.Program, a *attempt, blocks []Block, when blockTiming) (*trial, error) {
-	t := &trial{attempt: a}
-	loaded, err := t.load(program, blocks, when)
-	place := a.function.File + ": loading"
-	switch {
-	case errors.Is(err, sandbox.ErrTimeLimit):
-		return nil, leftOut(TimedOut, fmt.Errorf("%s: %w", place, err))
-	case err != nil:
-		return nil, leftOut(CannotRun, fmt.Errorf("%s: %w", place, err))
-	case loaded.Unloadable:
-		return nil, leftOut(CannotRun, fmt.Errorf("%w: %s", errUnloadable, loaded.Error))
-	case loaded.Error != "":
-		return nil, leftOut(CannotRun, fmt.Errorf("%s: %s", place, loaded.Error))
+func startTrial(program driver.Program, a *attempt, when blockTiming) (*trial, error) {
+	loading := func(err error) error { return notRun(fmt.Errorf("%s: loading: %w", a.function.File, err)) }
+	realm, err := program.Start(a.function.File)
+	if err != nil {
+		return nil, loading(err)
+	}
+	t := &trial{Realm: realm, attempt: a}
+	request := map[string]any{"file": a.function.File, "exportName": a.function.Export, "isPath": a.isPath(), "blocksRunLate": when == afterLoading}
+	var loaded struct{ Error string }
+	if err = t.call("start", request, &loaded); err == nil && loaded.Error != "" {
+		err = errors.New(loaded.Error)
+	}
+	if err != nil {
+		t.Close()
+		return nil, loading(err)
 	}
 	return t, nil
 }
 
-// A loadResult is what `start` of driver/driver.js answers.
-type loadResult struct {
-	Error      string
-	Unloadable bool
+// notRun gives its reason to an error that kept code from running to its end.
+func notRun(err error) error {
+	if errors.Is(err, driver.ErrTimeLimit) {
+		return leftOut(TimedOut, err)
+	}
+	return leftOut(CannotRun, err)
 }
 
-func (t *trial) load(program *sandbox.Program, blocks []Block, when blockTiming) (loaded loadResult, err error) {
-	if t.box, err = program.Start(); err != nil {
-		return loaded, err
-	}
-	if when == whileLoading {
-		for _, block := range blocks {
-			t.box.Append(block.File, block.statement())
-		}
-	}
-	function := t.attempt.function
-	err = t.call("start", map[string]any{"file": function.File, "exportName": function.Export, "isPath": t.attempt.isPath()}, &loaded)
-	if when == afterLoading {
-		for _, block := range blocks {
-			if err == nil {
-				err = t.box.Evaluate(block.File, block.statement())
-			}
-		}
-	}
-	return loaded, err
-}
-
-// copies lists the properties of the file's exported objects that have the function too.
-func (t *trial) copies() (entries []tableEntry) {
-	_ = t.call("copies", nil, &entries) // Without them, a provider that uses such a copy is reported.
-	return entries
-}
-
-// call calls a function of driver/driver.js, which takes and gives JSON.
-func (t *trial) call(function string, argument, result any) error {
+// call calls a handler of driver/driver.js.
+func (t *trial) call(handler string, argument, result any) error {
 	encoded, err := json.Marshal(argument)
 	if err != nil {
 		return err
 	}
-	answer, err := t.box.Call(function, string(encoded))
+	answer, err := t.Call(handler, string(encoded))
 	if err != nil {
 		return err
 	}
 	return json.Unmarshal([]byte(answer), result)
 }
 
+// copies lists the properties of the file's exported objects that have the function too.
+func (t *trial) copies() (entries []tableEntry) {
+	if err := t.call("copies", nil, &entries); err != nil {
+		t.stopped = notRun(fmt.Errorf("%s: reading its exports: %w", t.attempt.function.File, err))
+	}
+	return entries
+}
+
 func (t *trial) run(p *probe) *outcome {
-	if t.timedOut != nil {
-		return &outcome{}
-	}
 	got := &outcome{}
-	err := t.call("probe", p.input, got)
-	if errors.Is(err, sandbox.ErrNeverSettles) {
-		err = t.call("outcomeSoFar", nil, got)
-	}
-	if errors.Is(err, sandbox.ErrTimeLimit) {
-		t.timedOut = leftOut(TimedOut, t.describe(p, err))
-	}
-	if err != nil {
-		return &outcome{Settled: true, Error: err.Error()}
+	if t.stopped == nil {
+		if err := t.call("probe", p.input, got); err != nil {
+			t.stopped = notRun(t.describe(p, err))
+		}
 	}
 	return got
 }
@@ -120,13 +95,14 @@ func (t *trial) controls() (outcomes []*outcome) {
 	return outcomes
 }
 
+// firstFault returns the first probe that the function fails, or why the engine stopped.
 func (t *trial) firstFault() error {
 	for _, fault := range t.attempt.probes.faults {
 		if err := fault.want(t.run(fault)); err != nil {
-			return t.describe(fault, err)
+			return cmp.Or(t.stopped, t.describe(fault, err))
 		}
 	}
-	return nil
+	return t.stopped
 }
 
 func (t *trial) describe(p *probe, err error) error {

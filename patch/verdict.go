@@ -15,9 +15,15 @@ type Verdict struct {
 	Problem string
 	// Failure says why the proof itself did not finish. That is no fault of the package, which must be left as it is.
 	Failure string
-	// Unsettled is set if a fix was left out for running out of time. A busy machine may be the cause, so
-	// the verdict should not be remembered.
+	// Unsettled is set if a fix was left out for a cause that may pass, such as a busy machine. The verdict should
+	// not be remembered.
 	Unsettled bool
+	// NodeSetting is set if another Node might prove a fix that is left out. The verdict holds while node.Setting is this.
+	NodeSetting string
+	// DamagedFiles are the files for want of which a fix is left out. They are missing, unreadable or malformed.
+	DamagedFiles []string
+	// Precedent is set if the verdict can be carried over to another release.
+	Precedent *Precedent
 	// KimiGetsReasoning is set if, with Blocks in force, the history sent to Kimi has reasoning_content.
 	// Without it, Kimi refuses every request that follows a tool call.
 	KimiGetsReasoning bool
@@ -46,6 +52,8 @@ type Finding struct {
 	Detail string `json:"detail,omitempty"`
 	// Reason is set if the fix is unsupported.
 	Reason Reason `json:"reason,omitempty"`
+	// SandboxOnly is set if no Node was there to confirm that it is unsupported.
+	SandboxOnly bool `json:"sandboxOnly,omitempty"`
 	// Families are the providers that the fix serves.
 	Families []Family `json:"families"`
 	// IsPath is set for a row that wraps nothing, and only checks that a provider's request passes through the fixes.
@@ -71,7 +79,7 @@ const (
 	Constant      Reason = "constant"        // The function is a constant, which a block cannot replace.
 	NotReached    Reason = "not-reached"     // The package's entry does not lead to the function's file.
 	Bypassed      Reason = "bypassed"        // The provider's own request goes around the wrapped functions.
-	CannotRun     Reason = "cannot-run"      // The function's file does not load in the sandbox, or its provider makes no request there.
+	CannotRun     Reason = "cannot-run"      // The function's file does not load, or a test of it cannot be run to its end.
 	ProbeFailed   Reason = "probe-failed"    // The function is wrong with every wrapper, or a wrapper makes something else worse.
 	NeedsOtherFix Reason = "needs-other-fix" // A fix that this one needs is unsupported.
 	TimedOut      Reason = "timed-out"       // A probe ran out of time.

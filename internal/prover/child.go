@@ -21,8 +21,11 @@ const (
 	ChildCommand = "__prove"
 
 	// These limit the whole proof. Each fix has a much shorter time limit of its own.
-	timeLimit   = 15 * time.Second
+	timeLimit   = 30 * time.Second
 	memoryLimit = 512 << 20
+
+	// Time is counted in ticks and not read from the clock, so that time spent suspended does not count.
+	tick = 20 * time.Millisecond
 )
 
 // Child proves the package at root within the limits, and writes the Proof for its parent. The process must then exit.
@@ -37,12 +40,8 @@ func Child(root string, out io.Writer) error {
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
 	go enforceLimits(stop)
-	patchedFiles := make(chan []string, 1)
-	go func() { patchedFiles <- findPatchedFiles(root) }()
-
-	files := newSnapshot(root)
-	_, _ = files.read("package.json") // An upgrade that changes nothing else is still another package.
-	proof := &Proof{Verdict: patch.Prove(ctx, files.read)}
+	files, patchedFiles := newSnapshot(root), startFindingPatchedFiles(root)
+	proof := &Proof{Verdict: patch.Prove(ctx, root, files.read)}
 	if ctx.Err() != nil {
 		proof.Failure = cmp.Or(proof.Failure, context.Cause(ctx).Error())
 	} else {
@@ -51,9 +50,7 @@ func Child(root string, out io.Writer) error {
 	return gob.NewEncoder(out).Encode(proof)
 }
 
-// enforceLimits counts ticks and does not read the clock, so time spent suspended does not count.
 func enforceLimits(stop context.CancelCauseFunc) {
-	const tick = 20 * time.Millisecond
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	ticks := time.Tick(tick)
 	for range timeLimit / tick {
@@ -64,5 +61,7 @@ func enforceLimits(stop context.CancelCauseFunc) {
 			return
 		}
 	}
-	stop(fmt.Errorf("the test went past its time limit of %v", timeLimit))
+	stop(errTimeLimit)
 }
+
+var errTimeLimit = fmt.Errorf("the test went past its time limit of %v", timeLimit)

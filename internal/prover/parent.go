@@ -1,6 +1,7 @@
 package prover
 
 import (
+	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -35,7 +36,9 @@ func runChild(root string) (*Proof, error) {
 		return nil, err
 	}
 	var stderr strings.Builder
-	child := exec.Command(self, ChildCommand, root)
+	ctx, stop := context.WithCancelCause(context.Background())
+	defer stop(nil)
+	child := exec.CommandContext(ctx, self, ChildCommand, root)
 	child.Stderr = &stderr
 	stdout, err := child.StdoutPipe()
 	if err == nil {
@@ -45,8 +48,11 @@ func runChild(root string) (*Proof, error) {
 		return nil, fmt.Errorf("the test could not be started: %w", err)
 	}
 	// The child stops itself at the limit. This is for one that cannot.
-	killer := time.AfterFunc(timeLimit+2*time.Second, func() { _ = child.Process.Kill() })
-	defer killer.Stop()
+	go func() {
+		if waitWhileRunning(ctx, timeLimit+2*time.Second) {
+			stop(errTimeLimit)
+		}
+	}()
 
 	proof := &Proof{}
 	if gob.NewDecoder(stdout).Decode(proof) == nil {
@@ -54,8 +60,24 @@ func runChild(root string) (*Proof, error) {
 		return proof, nil
 	}
 	ending := child.Wait()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	firstLine, _, _ := strings.Cut(stderr.String(), "\n")
 	return nil, fmt.Errorf("the test stopped early (%s)", strings.TrimSpace(fmt.Sprint(ending, " ", firstLine)))
+}
+
+// waitWhileRunning reports whether this process has run for so long before ctx ended.
+func waitWhileRunning(ctx context.Context, limit time.Duration) bool {
+	ticks := time.Tick(tick)
+	for range limit / tick {
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
 }
 
 // ownProgram returns a path that starts this program. Its file lies in the state directory, which

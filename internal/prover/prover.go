@@ -14,6 +14,8 @@ import (
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/node"
 )
 
 // A fix that ran out of time may only have met a busy machine. It is tried again after a pause
@@ -30,11 +32,14 @@ type Prover struct {
 	pause     time.Duration
 }
 
-// Prove runs the proof on the package at root. An error, which is ErrFailed, says nothing about the package.
+// Prove returns a proof of the package at root as it is now. An error, which is ErrFailed, says nothing about the package.
 func (p *Prover) Prove(root string) (*Proof, error) {
-	proof, err := proveInChild(root)
-	if err != nil {
-		return nil, err
+	proof := p.byPrecedent(root)
+	if proof == nil {
+		var err error
+		if proof, err = proveInChild(root); err != nil {
+			return nil, err
+		}
 	}
 	if p.unsettled != nil && !p.unsettled.Describes(root) {
 		p.pause = 0
@@ -47,23 +52,35 @@ func (p *Prover) Prove(root string) (*Proof, error) {
 	return proof, nil
 }
 
-// Remember keeps a proof for Remembered. It may fail or be cut short: all that is lost is time.
+// byPrecedent returns nil unless the probes would run the very code that they last ran, as after most upgrades.
+func (p *Prover) byPrecedent(root string) *Proof {
+	var precedent patch.Precedent
+	if !load(p.precedentPath(), &precedent) {
+		return nil
+	}
+	files := newSnapshot(root)
+	patchedFiles := startFindingPatchedFiles(root)
+	verdict, holds := precedent.For(files.read)
+	if !holds {
+		return nil
+	}
+	proof := &Proof{Verdict: verdict}
+	files.complete(proof, <-patchedFiles)
+	return proof
+}
+
+// Remember keeps a proof for Remembered and for Prove. It may fail or be cut short: all that is lost is time.
 func (p *Prover) Remember(root string, proof *Proof) {
 	if proof.Unsettled {
 		p.unsettled = proof
 		return
 	}
-	var encoded bytes.Buffer
-	if gob.NewEncoder(&encoded).Encode(proof) != nil {
-		return
+	if proof.Precedent != nil {
+		store(p.precedentPath(), proof.Precedent)
 	}
-	path := p.verdictPath(root)
-	if _, err := disk.MakeDir(filepath.Dir(path)); err != nil {
-		return
-	}
-	if os.WriteFile(path, append(seal(encoded.Bytes()), encoded.Bytes()...), 0o600) == nil {
-		disk.Adopt(path)
-	}
+	alone := *proof
+	alone.Precedent = nil
+	store(p.verdictPath(root), &alone)
 }
 
 // Remembered returns an earlier proof of the package at root if no file that it read has changed, or else nil.
@@ -71,13 +88,8 @@ func (p *Prover) Remembered(root string) *Proof {
 	if p.unsettled != nil && time.Now().Before(p.retryAt) && p.unsettled.Describes(root) {
 		return p.unsettled
 	}
-	file, err := disk.Read(p.verdictPath(root))
-	if err != nil || len(file.Data) < crc32.Size {
-		return nil
-	}
-	storedSeal, encoded := file.Data[:crc32.Size], file.Data[crc32.Size:]
 	proof := &Proof{}
-	if !bytes.Equal(storedSeal, seal(encoded)) || gob.NewDecoder(bytes.NewReader(encoded)).Decode(proof) != nil {
+	if !load(p.verdictPath(root), proof) || (proof.NodeSetting != "" && proof.NodeSetting != node.Setting()) {
 		return nil
 	}
 	unchanged, restamped := proof.compare(root)
@@ -92,6 +104,34 @@ func (p *Prover) Remembered(root string) *Proof {
 
 func (p *Prover) verdictPath(root string) string {
 	return filepath.Join(p.StateDir, "verdicts", disk.Key(root)+".gob")
+}
+
+// precedentPath does not depend on the package's root, which pnpm names after the version.
+func (p *Prover) precedentPath() string {
+	return filepath.Join(p.StateDir, "verdicts", "precedent.gob")
+}
+
+func store(path string, value any) {
+	var encoded bytes.Buffer
+	if gob.NewEncoder(&encoded).Encode(value) != nil {
+		return
+	}
+	if _, err := disk.MakeDir(filepath.Dir(path)); err != nil {
+		return
+	}
+	if os.WriteFile(path, append(seal(encoded.Bytes()), encoded.Bytes()...), 0o600) == nil {
+		disk.Adopt(path)
+	}
+}
+
+// load reports whether the file has a whole value that this very build stored.
+func load(path string, value any) bool {
+	file, err := disk.Read(path)
+	if err != nil || len(file.Data) < crc32.Size {
+		return false
+	}
+	storedSeal, encoded := file.Data[:crc32.Size], file.Data[crc32.Size:]
+	return bytes.Equal(storedSeal, seal(encoded)) && gob.NewDecoder(bytes.NewReader(encoded)).Decode(value) == nil
 }
 
 // seal is a checksum that fits only a whole verdict, made by this very build.

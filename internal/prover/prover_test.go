@@ -58,14 +58,13 @@ func TestAnUnsettledProofIsUsedOnlyUntilItsRetry(t *testing.T) {
 }
 
 func TestOnlyAMissingFileThatIsBlamedMakesAPackageIncomplete(t *testing.T) {
-	for problem, want := range map[string]bool{
-		"lib/x.js: b.js cannot be read": true, "cannot find file:///package/b.js": true,
-		"lib/b.js line 1: a syntax error": false, "b.json is not valid": false, "": false,
-	} {
-		files, proof := newSnapshot(t.TempDir()), &Proof{Verdict: patch.Verdict{Problem: problem}}
+	for blamed, want := range map[string]bool{"b.js": true, "a.js": false, "lib/b.js": false} {
+		root, _ := proofOfNewPackage(t)
+		files, proof := newSnapshot(root), &Proof{Verdict: patch.Verdict{Problem: "b.js", DamagedFiles: []string{blamed}}}
+		files.reading("a.js")
 		files.reading("b.js")
 		if files.complete(proof, nil); proof.Incomplete != want {
-			t.Errorf("%q: want %v", problem, want)
+			t.Errorf("%s: want %v", blamed, want)
 		}
 	}
 }

@@ -7,9 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/text/encoding/unicode"
@@ -88,7 +86,7 @@ func (s *snapshot) complete(proof *Proof, patchedFiles []string) {
 		case !disk.IsPackageScript(relative):
 		case file.err == nil:
 			proof.Sources[relative] = SourceHash(file.data)
-		case isBlamed(proof.Verdict, relative):
+		case slices.Contains(proof.DamagedFiles, relative):
 			proof.Damaged, proof.Incomplete = true, proof.Incomplete || file.input.Missing
 		}
 	}
@@ -108,20 +106,6 @@ func (s *snapshot) complete(proof *Proof, patchedFiles []string) {
 func SourceHash(data []byte) string {
 	text, _ := unicode.UTF8BOM.NewDecoder().Bytes(patch.Cut(data)) // What is not UTF-8 is replaced, so this never fails.
 	return disk.Hash(text)
-}
-
-// isBlamed reports whether a verdict names a file as the reason that code could not run. The proof
-// also looks for files that a sound package need not have.
-func isBlamed(verdict patch.Verdict, relative string) bool {
-	return namesFile(verdict.Problem, relative) || slices.ContainsFunc(verdict.Findings, func(finding patch.Finding) bool {
-		return finding.Reason == patch.CannotRun && namesFile(finding.Detail, relative)
-	})
-}
-
-// namesFile reports whether a message has this very path in it: lib/index.js does not name index.js.
-func namesFile(message, relative string) bool {
-	const before, after = `(^|[^\w./-]|/package/)`, `($|\W)`
-	return strings.Contains(message, relative) && regexp.MustCompile(before+regexp.QuoteMeta(relative)+after).MatchString(message)
 }
 
 // planEdits compares each file with what it should be: its content without our patch blocks, plus
@@ -177,12 +161,14 @@ func refused(proven patch.Verdict, cause error) patch.Verdict {
 	return verdict
 }
 
-// findPatchedFiles looks at every JavaScript file, since a patch block may be in one that the proof no longer reaches.
-func findPatchedFiles(root string) (patched []string) {
-	for _, relative := range disk.PackageScripts(root) {
-		if file, err := disk.Read(filepath.Join(root, relative)); err == nil && patch.HasBlock(file.Data) {
-			patched = append(patched, relative)
-		}
-	}
-	return patched
+// startFindingPatchedFiles looks at every JavaScript file, since a patch block may be in one that the proof no longer reaches.
+func startFindingPatchedFiles(root string) <-chan []string {
+	found := make(chan []string, 1)
+	go func() {
+		found <- slices.DeleteFunc(disk.PackageScripts(root), func(relative string) bool {
+			file, err := disk.Read(filepath.Join(root, relative))
+			return err != nil || !patch.HasBlock(file.Data)
+		})
+	}()
+	return found
 }

@@ -1,15 +1,20 @@
 // Loads one function of the package, calls it on each probe and records what happened. Go judges the records.
-import { load } from 'sandbox:package'
+// An engine calls `begin`, and then `whenIdle` each time that nothing is left to run, until that has the answer.
 import { calls } from './calls.js'
+import { elapsed, fireNextTimer, resetClock } from './clock.js'
 
 /** @import { Input, Outcome } from './calls.js' */
+/** @typedef {(file: string) => Promise<any>} Load Imports a file of the package. */
+
+/** This ends a call that only ever waits for another timer. */
+const MAX_TIMERS = 2000
 
 /** @type {any} The namespace of the function's file. */
 let module
 /** @type {() => Function} Returns the function that the probes call, which a block may replace after it has loaded. */
 let subject
-/** @type {Outcome} */
-let outcome
+/** @type {{isDone: boolean, timers: number, answer: unknown}} The call that is under way, and its answer so far. */
+let current
 
 /**
  * A package that registers `{streamOnce}` from an object that a provider exports calls that copy, so a path must too.
@@ -20,22 +25,32 @@ function asTheProviderOffersIt(name) {
   return owner[name]?.bind(owner)
 }
 
-/** @param {string} json The request that trial.go makes. */
-export async function start(json) {
-  /** @type {{file: string, exportName: string, isPath: boolean}} */
-  const { file, exportName, isPath } = JSON.parse(json)
+/** @param {any} error */
+const describe = (error) => `it threw ${error}${error?.code ? ` (${error.code})` : ''}`
+
+/**
+ * @param {{file: string, exportName: string, isPath: boolean, blocksRunLate: boolean}} request From trial.go.
+ * @param {Load} load
+ */
+async function start({ file, exportName, isPath, blocksRunLate }, load) {
+  resetClock()
+  current.answer = { error: 'it waits for something that never happens' }
+  /** @type {(() => void)[] | undefined} */
+  let waitingBlocks = blocksRunLate ? [] : undefined
+  Object.assign(globalThis, { channelGuardAdded: (/** @type {() => void} */ block) => (waitingBlocks ? waitingBlocks.push(block) : block()) })
   try {
     module = await load(file)
-    subject = () => (isPath ? asTheProviderOffersIt(exportName) : module[exportName])
-    return '{}'
+    for (const block of waitingBlocks ?? []) block()
+    waitingBlocks = undefined
   } catch (error) {
-    const { message, code } = /** @type {any} */ (error)
-    return JSON.stringify({ error: message, unloadable: code === 'ERR_MODULE_NOT_FOUND' || code === 'ERR_SYNTAX' })
+    return { error: describe(error) }
   }
+  subject = () => (isPath ? asTheProviderOffersIt(exportName) : module[exportName])
+  return {}
 }
 
 /** Finds where the file's exported objects keep a copy of the function, as in `export const parsers = {chat: parse}`. */
-export function copies() {
+async function copies() {
   const found = []
   for (const [exportName, table] of Object.entries(module)) {
     if (typeof table !== 'object' || table === null) continue
@@ -43,23 +58,39 @@ export function copies() {
       if (value === subject() && writable) found.push({ exportName, key })
     }
   }
-  return JSON.stringify(found)
+  return found
 }
 
-/** @param {string} json An {@link Input}. */
-export async function probe(json) {
-  /** @type {Input} DSH freezes requests. */
-  const input = JSON.parse(json, (_, value) => Object.freeze(value))
-  const record = outcome = /** @type {Outcome} */ ({ settled: false, chunks: [] })
-  const began = performance.now()
+/** @param {Input} input */
+async function probe(input) {
+  const record = current.answer = /** @type {Outcome} */ ({ settled: false, chunks: [] })
+  const began = elapsed()
   try {
     await calls[input.call](subject(), input, record)
   } catch (error) {
-    const code = /** @type {any} */ (error)?.code
-    record.error = `it threw ${error}${code ? ` (${code})` : ''}`
+    record.error = describe(error)
   }
-  return JSON.stringify({ ...record, settled: true, waited: performance.now() - began })
+  return { ...record, settled: true, waited: elapsed() - began }
 }
 
-/** What a probe that never settled had recorded. */
-export const outcomeSoFar = () => JSON.stringify(outcome)
+const handlers = { start, copies, probe }
+
+/**
+ * @param {keyof typeof handlers} handler
+ * @param {string} json Its argument, which is frozen, as DSH's requests are.
+ * @param {Load} load
+ */
+export function begin(handler, json, load) {
+  const call = current = { isDone: false, timers: 0, answer: /** @type {unknown} */ (null) }
+  handlers[handler](JSON.parse(json, (_, value) => Object.freeze(value)), load).then((answer) => Object.assign(call, { isDone: true, answer }))
+}
+
+/** Returns the answer as JSON, or '' after it has fired a timer. A call that can never end answers with what it has. */
+export function whenIdle() {
+  try {
+    return !current.isDone && current.timers++ < MAX_TIMERS && fireNextTimer() ? '' : JSON.stringify(current.answer)
+  } catch (error) {
+    // A timer has thrown, which would end DSH, or the record cannot be put in JSON.
+    return JSON.stringify({ settled: true, error: describe(error) })
+  }
+}

@@ -1,121 +1,169 @@
-// Package sandbox runs the code of an npm package as Node would, but with no network, no environment and no
-// file outside the package, and with the same result on every load. docs/sandbox.md says what is there.
+// Package sandbox runs a package's code in the JavaScript engine goja, which is quick and can touch nothing.
 //
-// A Program is what all runs have in common: the parsed files and their compiled functions. A Sandbox is one
-// run: a goja runtime with its own instance of each module and its own clock.
+// It has only as much of Node as Subscriptions uses today. Touching anything else, or anything that goja is known to
+// get wrong, ends the run with driver.ErrCannotTell in a way that no code can catch. docs/sandbox.md says more.
 package sandbox
 
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
+	"sync"
+	"time"
 
 	"github.com/dop251/goja"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/driver"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/source"
 )
 
-// A Sandbox is a fresh realm in which a Program runs. It must be used by one goroutine at a time.
-type Sandbox struct {
-	program    *Program
-	vm         *goja.Runtime
-	modules    map[address]*module
-	namespaces map[address]*goja.Object
-	// appended has the code to run at the end of each module's body.
-	appended map[address]string
-	// loading has the package's modules whose bodies have begun and not ended.
-	loading map[*module]bool
-	// asyncModules counts the modules that have had to wait for a top-level await.
-	asyncModules int
-	host         map[string]any
-	clock        clock
-	context      asyncContext
-	random       *rand.ChaCha8
-	// broken is set once the runtime cannot be used again.
-	broken error
+const (
+	maxCallDepth = 2000
+	timeLimit    = time.Second
+)
+
+// A Program is a driver.Program. It is compiled when it is first started.
+type Program struct {
+	pkg   *source.Package
+	added driver.Added
+	whole func() (*goja.Program, error)
+	// files has the name of every file that has been compiled.
+	files sync.Map
 }
 
-// Start returns a sandbox in which no module has been evaluated yet.
-func (p *Program) Start() (*Sandbox, error) {
-	s := &Sandbox{
-		program:    p,
-		vm:         goja.New(),
-		modules:    map[address]*module{},
-		namespaces: map[address]*goja.Object{},
-		appended:   map[address]string{},
-		loading:    map[*module]bool{},
-		random:     rand.NewChaCha8([32]byte{}),
+// NewProgram returns the program in which any of the roots can be loaded.
+func NewProgram(pkg *source.Package, roots []string, added driver.Added) *Program {
+	p := &Program{pkg: pkg, added: added}
+	p.whole = sync.OnceValues(func() (*goja.Program, error) { return p.compile(roots) })
+	return p
+}
+
+// Files lists the files of the package whose code may have run.
+func (p *Program) Files() (files []string) {
+	for file := range p.files.Range {
+		files = append(files, file.(string))
 	}
-	s.vm.SetMaxCallStackSize(maxCallDepth)
-	s.vm.SetTimeSource(s.clock.date)
-	s.vm.SetRandSource(rand.New(s.random).Float64)
-	if err := s.defineGlobals(); err != nil {
-		return nil, err
-	}
-	return s, nil
+	return files
 }
 
-// Call calls an export of driver.js, and waits for the string that it returns. Whenever nothing is left to run,
-// the clock jumps to the next timer. Timers that are left over stay for the next call.
-func (s *Sandbox) Call(export, argument string) (string, error) {
-	return s.withinLimits(func() (string, error) { return s.run(export, argument) })
-}
+// Prepare compiles the sandbox's own code ahead of the first Start.
+func Prepare() { _, _ = ownCode() }
 
-func (s *Sandbox) run(export, argument string) (string, error) {
-	var promise *goja.Promise
-	err := s.task(func() {
-		promise = s.callBuiltin("internal/modules.js", "callDriver", export, argument).Export().(*goja.Promise)
-	})
-	for timers := 0; err == nil && promise.State() == goja.PromiseStatePending; timers++ {
-		callback := s.clock.advance()
-		if callback == nil || timers == maxTimers {
-			return "", ErrNeverSettles
-		}
-		err = s.task(callback)
+// Start returns a new goja runtime.
+func (p *Program) Start(file string) (driver.Realm, error) {
+	code, err := p.whole()
+	if err != nil {
+		// The fault may be in a file that this one does not lead to.
+		code, err = p.compile([]string{file})
 	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if promise.State() == goja.PromiseStateRejected {
-		return "", errors.New(promise.Result().String())
+	own, err := ownCode()
+	if err != nil {
+		return nil, err
 	}
-	return promise.Result().String(), nil
+	r := &realm{vm: goja.New()}
+	r.vm.SetMaxCallStackSize(maxCallDepth)
+	_, err = r.withinLimits(func() (string, error) { return "", r.setUp(own, code) })
+	return r, err
 }
 
-// task does one turn of Node's event loop: the work, then the callbacks of process.nextTick and the promise jobs.
-func (s *Sandbox) task(work func()) error {
-	for work != nil || len(s.clock.nextTicks) > 0 {
-		// goja runs the promise jobs when its outermost call returns, and only a JavaScript frame counts as a call.
-		enter, err := s.vm.RunProgram(outermostCall())
+// A realm is a driver.Realm.
+type realm struct {
+	vm              *goja.Runtime
+	begin, whenIdle goja.Callable
+	load            goja.Value
+	// lack is the first thing that was touched and that the sandbox does not have.
+	lack error
+}
+
+// setUp runs the two bundles. Each is a function that is given the host, and leaves there what it offers.
+func (r *realm) setUp(bundles ...*goja.Program) error {
+	host := r.newHost()
+	for _, code := range bundles {
+		function, err := r.vm.RunProgram(code)
 		if err != nil {
 			return err
 		}
-		call, _ := goja.AssertFunction(enter)
-		_, err = call(goja.Undefined(), s.vm.ToValue(func(goja.FunctionCall) goja.Value {
-			if work != nil {
-				work()
-			}
-			for callback := s.clock.nextTick(); callback != nil; callback = s.clock.nextTick() {
-				callback()
-			}
-			return goja.Undefined()
-		}))
-		if err != nil {
+		run, _ := goja.AssertFunction(function)
+		if _, err := run(goja.Undefined(), host); err != nil {
 			return err
 		}
-		work = nil
 	}
+	r.begin, _ = goja.AssertFunction(host.Get("begin"))
+	r.whenIdle, _ = goja.AssertFunction(host.Get("whenIdle"))
+	r.load = host.Get("load")
 	return nil
 }
 
-// explain turns an error that ended a task into one that says where it happened.
-func (s *Sandbox) explain(err error) error {
-	if interrupted, ok := errors.AsType[*goja.InterruptedError](err); ok {
-		return s.abandonLoading(placed(interrupted.String(), ErrTimeLimit))
+func (r *realm) Call(handler, argument string) (string, error) {
+	return r.withinLimits(func() (string, error) {
+		// goja runs the promise jobs before each of these calls returns.
+		_, err := r.begin(goja.Undefined(), r.vm.ToValue(handler), r.vm.ToValue(argument), r.load)
+		for err == nil {
+			var answer goja.Value
+			if answer, err = r.whenIdle(goja.Undefined()); err == nil && answer.ToBoolean() {
+				return answer.String(), nil
+			}
+		}
+		return "", err
+	})
+}
+
+func (*realm) Close() {}
+
+// refuse ends the run.
+func (r *realm) refuse(what string) {
+	if r.lack == nil {
+		r.lack = lacks(what)
 	}
-	if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
-		return s.abandonLoading(placed(overflow.String(), fmt.Errorf("recursion went past %d calls", maxCallDepth)))
+	r.vm.Interrupt(r.lack)
+}
+
+func lacks(what string) error {
+	return fmt.Errorf("%w: the guard's sandbox lacks %s", driver.ErrCannotTell, what)
+}
+
+// withinLimits runs JavaScript under the time limit, and survives a panic of goja's.
+func (r *realm) withinLimits(run func() (string, error)) (string, error) {
+	var answer string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() {
+			if fault := recover(); fault != nil {
+				err = fmt.Errorf("%v", fault)
+			}
+			done <- r.explain(err)
+		}()
+		answer, err = run()
+	}()
+
+	// Time in which the process is suspended, or in which other programs have the processor, does not count.
+	const tick = 50 * time.Millisecond
+	ticks := time.Tick(tick)
+	for running, used := time.Duration(0), cpuTime(); running < timeLimit; {
+		select {
+		case err := <-done:
+			return answer, err
+		case <-ticks:
+			usedBefore := used
+			used = cpuTime()
+			running += min(tick, used-usedBefore)
+		}
 	}
-	if thrown, ok := errors.AsType[*goja.Exception](err); ok {
-		return placed(thrown.String(), fmt.Errorf("it threw %s", s.describe(thrown.Value())))
+	// It is not waited for, since goja cannot be interrupted inside a regular expression that backtracks.
+	r.vm.Interrupt(driver.ErrTimeLimit)
+	return "", driver.ErrTimeLimit
+}
+
+// explain words an error that ended a run. The driver catches all that the package throws, so this is goja's own.
+func (r *realm) explain(err error) error {
+	if _, overflowed := errors.AsType[*goja.StackOverflowError](err); overflowed {
+		return lacks(fmt.Sprintf("room for more than %d nested calls", maxCallDepth))
 	}
-	return err
+	if r.lack != nil || err == nil {
+		return r.lack
+	}
+	return fmt.Errorf("%w: the guard's sandbox failed: %w", driver.ErrCannotTell, err)
 }

@@ -1,4 +1,0 @@
-// node:assert/strict.
-import { strict } from '../assert.js'
-
-export default strict
