@@ -2970,7 +2970,7 @@ function watchSidePanels(ctx) {
     }, [sessionId, isOpen, lastRecall]);
     return null;
   }
-  fillSlot(ctx, { name: COMPOSER_DOCK, id: "channel-guard.recall" }, Watcher);
+  fillSlot(ctx, { name: COMPOSER_DOCK, id: "channel-guard.recall" }, ignoringTokens(Watcher));
 }
 function closeRecalledPanels(sidebar, sessionId, { recalls, plans }) {
   for (const { id, contentId } of sidebar?.tabsIn?.(sessionId) ?? []) {

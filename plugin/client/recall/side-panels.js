@@ -2,6 +2,7 @@
 import { useEffect } from 'react'
 import { RECALLS } from '../../recall/placeholder.js'
 import { COMPOSER_DOCK, fillSlot } from '../compat.js'
+import { ignoringTokens } from '../dock.js'
 
 /**
  * @import { Context } from '../../compat.js'
@@ -24,7 +25,7 @@ export function watchSidePanels(ctx) {
     }, [sessionId, isOpen, lastRecall])
     return null
   }
-  fillSlot(ctx, { name: COMPOSER_DOCK, id: 'channel-guard.recall' }, Watcher)
+  fillSlot(ctx, { name: COMPOSER_DOCK, id: 'channel-guard.recall' }, ignoringTokens(Watcher))
 }
 
 /** @type {(sidebar: any, sessionId: string, view: View) => void} */
