@@ -63,7 +63,7 @@ func (p pkg) read(name string) ([]byte, error) {
 func (p pkg) prove() Verdict {
 	dir, err := os.MkdirTemp("", "package")
 	if err == nil {
-		defer os.RemoveAll(dir)
+		defer func() { _ = os.RemoveAll(dir) }()
 		err = p.writeTo(dir)
 	}
 	if err != nil {

@@ -276,6 +276,8 @@ func TestBlocksThatAreOnDisk(t *testing.T) {
 		"other code from an older guard":  patched.replace(wireFile, header, beginMark+"0.0.1 0123"),
 		"a broken block":                  patched.replace(wireFile, call, brokenCall),
 		"a broken block of a newer guard": newer.replace(wireFile, call, brokenCall),
+		"a newer block that cannot parse": newer.replace(wireFile, call, "}"),
+		"a newer block that throws":       newer.replace(wireFile, call, "null.a($moduleUrl"),
 		"a block that does not parse":     patched.replace(wireFile, call, "}"),
 		"another choice of wrapper":       patched.replace(messagesFile, `isolateHistory(original, "joins"`, `isolateHistory(original, "apart"`),
 		"two blocks":                      patched.set(wireFile, patched[wireFile]+block),

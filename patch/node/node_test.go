@@ -69,10 +69,10 @@ func TestNothingOfTheUsersShowsOrChanges(t *testing.T) {
 func TestThereIsNoNetwork(t *testing.T) {
 	server, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	standin.Must(t, err)
-	defer server.Close()
+	defer func() { _ = server.Close() }()
 	packets, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	standin.Must(t, err)
-	defer packets.Close()
+	defer func() { _ = packets.Close() }()
 
 	b := newBench(t, nil)
 	imports := fmt.Sprintf(`import dgram from 'node:dgram'; import { Resolver } from 'node:dns/promises'; import http from 'node:http'; import { connect } from 'node:net'
