@@ -26,7 +26,7 @@ const step = (calls) => fc.record({
   thoughts: fc.nat(2),
   words: calls ? fc.nat(2) : fc.integer({ min: 1, max: 3 }),
   calls: calls ? fc.integer({ min: 1, max: 2 }) : fc.constant(0),
-  habit: sometimes('none', 2, fc.constantFrom('one id for all calls', 'ids begin anew in each reply', 'opens a think tag', 'draws a rule')),
+  habit: sometimes('none', 2, fc.constantFrom('one id for all calls', 'ids begin anew in each reply', 'opens a think tag', 'draws a rule', 'thinks about an outage')),
   fault: sometimes(null, 1, fault),
 })
 

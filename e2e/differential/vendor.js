@@ -66,7 +66,7 @@ function replyFor({ name, thoughts, words, calls, habit }, attempt) {
   const opening = { 'opens a think tag': ['<think>'], 'draws a rule': Array(8).fill('-----') }[habit] ?? []
   const idOf = (at) => ({ 'one id for all calls': 'call_0', 'ids begin anew in each reply': `call_${at}` })[habit] ?? `call_${name}_${attempt}_${at}`
   return {
-    think: numbered(thoughts, (at) => `Thought ${at} of ${name}. `),
+    think: numbered(thoughts, (at) => `${habit === 'thinks about an outage' ? 'The site is currently unavailable. ' : ''}Thought ${at} of ${name}. `),
     say: words ? [...opening, ...numbered(words, (at) => `[word-${name}-${at}] `)] : undefined,
     calls: numbered(calls, (at) => ({ id: idOf(at), name: TOOL, arguments: { call: `${name}-${at}` } })),
   }
