@@ -26,13 +26,13 @@ type result struct {
 	needsRestart bool
 }
 
-// examine probes the function as upstream wrote it, and lists the wrappers that may put it right.
+// examine probes the function as upstream wrote it.
 func (a *attempt) examine(program driver.Program, pkg *source.Package) standing {
 	a.probes = a.suite()
 	if a.isPath() {
-		return standing{fix: a.fix, candidates: []wrapper{noWrapper}}
+		return a.firstStanding(nil)
 	}
-	run, err := startTrial(program, a, whileLoading)
+	run, err := startTrial(program, a, never)
 	if err != nil {
 		return standing{fix: a.fix, refusal: err}
 	}
@@ -42,10 +42,17 @@ func (a *attempt) examine(program driver.Program, pkg *source.Package) standing 
 	if run.stopped != nil {
 		return standing{fix: a.fix, refusal: run.stopped}
 	}
+	return a.firstStanding(a.fault)
+}
 
-	first := standing{fix: a.fix, candidates: a.wrappers(evidence{fault: a.fault})}
+// firstStanding lists the wrappers that may put the function right, given the first probe that it fails, if any.
+func (a *attempt) firstStanding(fault error) standing {
+	if a.isPath() {
+		return standing{fix: a.fix, candidates: []wrapper{noWrapper}}
+	}
+	first := standing{fix: a.fix, candidates: a.wrappers(evidence{fault: fault})}
 	// A function that passes alone may still need its wrapper once the functions that it calls have theirs.
-	if a.fault == nil {
+	if fault == nil {
 		first.candidates = slices.Concat([]wrapper{noWrapper}, first.candidates)
 	}
 	if !a.function.Assignable {

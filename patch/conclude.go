@@ -12,8 +12,8 @@ import (
 
 // verdict sums up a proof whose last round has proven the blocks.
 func (p *proof) verdict(disk *installed, rows []located) Verdict {
-	v := Verdict{Blocks: p.blocks, KimiGetsReasoning: p.kimiGetsReasoning(), LoadsLive: p.loadsLive, Findings: p.findings(rows)}
-	nothingProven := len(p.blocks) == 0
+	v := Verdict{Blocks: p.patched.blocks, KimiGetsReasoning: p.kimiGetsReasoning(), LoadsLive: p.loadsLive, Findings: p.findings(rows)}
+	nothingProven := len(p.patched.blocks) == 0
 	for _, row := range rows {
 		if !p.chosen.isLeftOut(row.id) {
 			continue
@@ -42,7 +42,7 @@ func (p *proof) verdict(disk *installed, rows []located) Verdict {
 	}
 
 	if ranOnlyInSandbox := len(p.inNode) == 0 && v.NodeSetting == ""; ranOnlyInSandbox && v.Problem == "" {
-		v.Precedent = newPrecedent(v, p.pkg, rows, p.unpatched.Files())
+		v.Precedent = newPrecedent(v, p.pkg, rows, p.patched.inSandbox.Files())
 	}
 	v.Findings = disk.withStatesOnDisk(v)
 	if v.Problem != "" {

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/dev/standin"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/source"
 )
 
 func usingIntl(p pkg, function string) pkg {
@@ -21,6 +24,20 @@ func TestAnOrdinaryProofNeedsNoNode(t *testing.T) {
 	withoutNode(t)
 	if v := faulty(t).prove(); len(v.Blocks) == 0 || len(leftOutOf(v)) > 0 {
 		t.Errorf("failure %q%s", v.Failure, whyLeftOut(v))
+	}
+}
+
+// A wrong guess changes no verdict, so nothing else would notice that each proof compiles the package twice.
+func TestTheUsualFaultGivesTheWrappersOfAnOrdinaryProof(t *testing.T) {
+	pkg := source.Open(faulty(t).read, nil)
+	p := &proof{pkg: pkg}
+	standin.Must(t, p.run(locate(pkg)))
+	guessed := choice{}
+	for _, a := range p.attempts {
+		guessed[a.id] = a.firstStanding(usualFault)
+	}
+	if !guessed.hasWrappersOf(p.chosen) {
+		t.Errorf("guessed %s\n proven %s", guessed.describe(fixes), p.chosen.describe(fixes))
 	}
 }
 

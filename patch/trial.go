@@ -10,13 +10,15 @@ import (
 )
 
 // blockTiming says when the blocks of a trial run.
-type blockTiming int
+type blockTiming string
 
 const (
 	// whileLoading is how Node runs a patched file: each block ends its module.
-	whileLoading blockTiming = iota
+	whileLoading blockTiming = "while-loading"
 	// afterLoading is how the plugin puts blocks into a DSH that is running.
-	afterLoading
+	afterLoading blockTiming = "after-loading"
+	// never leaves the package as upstream wrote it.
+	never blockTiming = "never"
 )
 
 // A trial is one fresh load of the package, in which one fix's probes are run. It must be closed.
@@ -35,7 +37,7 @@ func startTrial(program driver.Program, a *attempt, when blockTiming) (*trial, e
 		return nil, loading(err)
 	}
 	t := &trial{Realm: realm, attempt: a}
-	request := map[string]any{"file": a.function.File, "exportName": a.function.Export, "isPath": a.isPath(), "blocksRunLate": when == afterLoading}
+	request := map[string]any{"file": a.function.File, "exportName": a.function.Export, "isPath": a.isPath(), "blocksRun": when}
 	var loaded struct{ Error string }
 	if err = t.call("start", request, &loaded); err == nil && loaded.Error != "" {
 		err = errors.New(loaded.Error)

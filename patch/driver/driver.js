@@ -29,19 +29,21 @@ function asTheProviderOffersIt(name) {
 const describe = (error) => `it threw ${error}${error?.code ? ` (${error.code})` : ''}`
 
 /**
- * @param {{file: string, exportName: string, isPath: boolean, blocksRunLate: boolean}} request From trial.go.
+ * @param {{file: string, exportName: string, isPath: boolean, blocksRun?: 'while-loading' | 'after-loading' | 'never'}} request From trial.go.
  * @param {Load} load
  */
-async function start({ file, exportName, isPath, blocksRunLate }, load) {
+async function start({ file, exportName, isPath, blocksRun }, load) {
   resetClock()
   current.answer = { error: 'it waits for something that never happens' }
   /** @type {(() => void)[] | undefined} */
-  let waitingBlocks = blocksRunLate ? [] : undefined
+  let waitingBlocks = blocksRun === 'while-loading' ? undefined : []
   Object.assign(globalThis, { channelGuardAdded: (/** @type {() => void} */ block) => (waitingBlocks ? waitingBlocks.push(block) : block()) })
   try {
     module = await load(file)
-    for (const block of waitingBlocks ?? []) block()
-    waitingBlocks = undefined
+    if (blocksRun === 'after-loading') {
+      for (const block of waitingBlocks ?? []) block()
+      waitingBlocks = undefined
+    }
   } catch (error) {
     return { error: describe(error) }
   }

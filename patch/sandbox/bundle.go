@@ -48,7 +48,7 @@ func (p *Program) compile(roots []string) (*goja.Program, error) {
 	for _, root := range roots {
 		fmt.Fprintf(&entry, "if (file === %q) return import(%q)\n", root, root)
 	}
-	return bundle("$host.load = (file) => {\n"+entry.String()+"}", p.resolve, p.load)
+	return bundle("$host.resetGlobals()\n$host.load = (file) => {\n"+entry.String()+"}", p.resolve, p.load)
 }
 
 func (p *Program) resolve(args api.OnResolveArgs) string {

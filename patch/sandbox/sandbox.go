@@ -28,6 +28,8 @@ type Program struct {
 	whole func() (*goja.Program, error)
 	// files has the name of every file that has been compiled.
 	files sync.Map
+	// idle has the realms that have been closed.
+	idle sync.Pool
 }
 
 // NewProgram returns the program in which any of the roots can be loaded.
@@ -48,7 +50,7 @@ func (p *Program) Files() (files []string) {
 // Prepare compiles the sandbox's own code ahead of the first Start.
 func Prepare() { _, _ = ownCode() }
 
-// Start returns a new goja runtime.
+// Start gives the modules new instances, and takes away the globals that earlier ones have made.
 func (p *Program) Start(file string) (driver.Realm, error) {
 	code, err := p.whole()
 	if err != nil {
@@ -58,51 +60,61 @@ func (p *Program) Start(file string) (driver.Realm, error) {
 	if err != nil {
 		return nil, err
 	}
+	r, isUsed := p.idle.Get().(*realm)
+	if !isUsed {
+		if r, err = newRealm(p); err != nil {
+			return nil, err
+		}
+	}
+	return r, r.run(code)
+}
+
+// A realm is a driver.Realm. Its runtime serves one load after another, since making one costs more than most loads.
+type realm struct {
+	program *Program
+	vm      *goja.Runtime
+	host    *goja.Object
+	// lack is the first thing that was touched and that the sandbox does not have.
+	lack error
+	// isSpoilt is set once a call has been cut short.
+	isSpoilt bool
+}
+
+func newRealm(p *Program) (*realm, error) {
 	own, err := ownCode()
 	if err != nil {
 		return nil, err
 	}
-	r := &realm{vm: goja.New()}
+	r := &realm{program: p, vm: goja.New()}
 	r.vm.SetMaxCallStackSize(maxCallDepth)
-	_, err = r.withinLimits(func() (string, error) { return "", r.setUp(own, code) })
-	return r, err
+	r.host = r.newHost()
+	return r, r.run(own)
 }
 
-// A realm is a driver.Realm.
-type realm struct {
-	vm              *goja.Runtime
-	begin, whenIdle goja.Callable
-	load            goja.Value
-	// lack is the first thing that was touched and that the sandbox does not have.
-	lack error
+// run runs a bundle, which is a function that is given the host and leaves there what it offers.
+func (r *realm) run(bundle *goja.Program) error {
+	_, err := r.withinLimits(func() (string, error) {
+		function, err := r.vm.RunProgram(bundle)
+		if err == nil {
+			_, err = call(function, r.host)
+		}
+		return "", err
+	})
+	return err
 }
 
-// setUp runs the two bundles. Each is a function that is given the host, and leaves there what it offers.
-func (r *realm) setUp(bundles ...*goja.Program) error {
-	host := r.newHost()
-	for _, code := range bundles {
-		function, err := r.vm.RunProgram(code)
-		if err != nil {
-			return err
-		}
-		run, _ := goja.AssertFunction(function)
-		if _, err := run(goja.Undefined(), host); err != nil {
-			return err
-		}
-	}
-	r.begin, _ = goja.AssertFunction(host.Get("begin"))
-	r.whenIdle, _ = goja.AssertFunction(host.Get("whenIdle"))
-	r.load = host.Get("load")
-	return nil
+// call calls a JavaScript function, and then runs the promise jobs.
+func call(function goja.Value, arguments ...goja.Value) (goja.Value, error) {
+	callable, _ := goja.AssertFunction(function)
+	return callable(goja.Undefined(), arguments...)
 }
 
 func (r *realm) Call(handler, argument string) (string, error) {
 	return r.withinLimits(func() (string, error) {
-		// goja runs the promise jobs before each of these calls returns.
-		_, err := r.begin(goja.Undefined(), r.vm.ToValue(handler), r.vm.ToValue(argument), r.load)
+		_, err := call(r.host.Get("begin"), r.vm.ToValue(handler), r.vm.ToValue(argument), r.host.Get("load"))
 		for err == nil {
 			var answer goja.Value
-			if answer, err = r.whenIdle(goja.Undefined()); err == nil && answer.ToBoolean() {
+			if answer, err = call(r.host.Get("whenIdle")); err == nil && answer.ToBoolean() {
 				return answer.String(), nil
 			}
 		}
@@ -110,7 +122,11 @@ func (r *realm) Call(handler, argument string) (string, error) {
 	})
 }
 
-func (*realm) Close() {}
+func (r *realm) Close() {
+	if !r.isSpoilt {
+		r.program.idle.Put(r)
+	}
+}
 
 // refuse ends the run.
 func (r *realm) refuse(what string) {
@@ -128,7 +144,7 @@ func lacks(what string) error {
 func (r *realm) withinLimits(run func() (string, error)) (string, error) {
 	var answer string
 	done := make(chan error, 1)
-	go func() {
+	onWorker(func() {
 		var err error
 		defer func() {
 			if fault := recover(); fault != nil {
@@ -137,7 +153,7 @@ func (r *realm) withinLimits(run func() (string, error)) (string, error) {
 			done <- r.explain(err)
 		}()
 		answer, err = run()
-	}()
+	})
 
 	// Time in which the process is suspended, or in which other programs have the processor, does not count.
 	const tick = 50 * time.Millisecond
@@ -145,6 +161,7 @@ func (r *realm) withinLimits(run func() (string, error)) (string, error) {
 	for running, used := time.Duration(0), cpuTime(); running < timeLimit; {
 		select {
 		case err := <-done:
+			r.isSpoilt = err != nil
 			return answer, err
 		case <-ticks:
 			usedBefore := used
@@ -154,7 +171,24 @@ func (r *realm) withinLimits(run func() (string, error)) (string, error) {
 	}
 	// It is not waited for, since goja cannot be interrupted inside a regular expression that backtracks.
 	r.vm.Interrupt(driver.ErrTimeLimit)
+	r.isSpoilt = true
 	return "", driver.ErrTimeLimit
+}
+
+// idleWorkers is read by the goroutines that have finished their work.
+var idleWorkers = make(chan func())
+
+// onWorker runs work on another goroutine. It reuses an idle one, whose stack has already grown to what goja needs.
+func onWorker(work func()) {
+	select {
+	case idleWorkers <- work:
+	default:
+		go func() {
+			for ; ; work = <-idleWorkers {
+				work()
+			}
+		}()
+	}
 }
 
 // explain words an error that ended a run. The driver catches all that the package throws, so this is goja's own.

@@ -117,6 +117,17 @@ func TestAFaultFailsOnlyTheLoadsThatReachIt(t *testing.T) {
 	}
 }
 
+func TestEveryLoadGivesTheSameResult(t *testing.T) {
+	_, pkg := drivertest.Package(t, files{"main.js": drivertest.Module(
+		"let calls = 0; globalThis.loads = (globalThis.loads ?? 0) + 1; const own = fetch.length; globalThis.fetch = (a, b) => {}",
+		"[++calls, loads, own, Math.random(), crypto.randomUUID(), Date.now(), await new Promise((go) => setTimeout(go, 9))]")})
+	program := NewProgram(pkg, []string{"main.js"}, nil)
+	first, err := drivertest.Run(program, "main.js")
+	if second, _ := drivertest.Run(program, "main.js"); err != nil || second != first {
+		t.Errorf("%s, and then %s; %v", first, second, err)
+	}
+}
+
 func TestAnEndlessLoopIsStopped(t *testing.T) {
 	if _, err := inSandbox(t, drivertest.Module("for (;;) try { for (;;); } catch {}", "1")); !errors.Is(err, driver.ErrTimeLimit) {
 		t.Error(err)

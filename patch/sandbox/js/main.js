@@ -65,7 +65,15 @@ lacks('globalThis', globalThis, `
   atob btoa clearImmediate localStorage navigator queueMicrotask sessionStorage setImmediate structuredClone
 `)
 
+const ownGlobals = { ...globalThis }
+
+function resetGlobals() {
+  for (const key of [...Object.keys(globalThis), ...Object.getOwnPropertySymbols(globalThis)]) Reflect.deleteProperty(globalThis, key)
+  Object.assign(globalThis, ownGlobals)
+}
+
 Object.assign($host, {
+  resetGlobals,
   begin,
   whenIdle,
   outside,
