@@ -572,6 +572,7 @@ var en = {
   "step.tryAgain": "Try again, and file a bug with the report if it fails again.",
   "step.report": "Please file a bug with the report.",
   "step.update": "Look for an update of Channel Guard. If there is none, please file a bug with the report.",
+  "step.installNode": "Some fixes could not be tested in full without Node.js. Install version 20 or later, and restart DSH.",
   "step.goBack": "Version {version} was the last one patched here. To go back to it, run this and restart DSH:",
   "step.goBackInDesktop": "In Desktop, uninstall Subscriptions under Plugins and add {spec}.",
   "step.wait": "This can take a few minutes. The patch then follows by itself.",
@@ -709,6 +710,7 @@ var zh = {
   "step.tryAgain": "请重试；如果仍然失败，请附上诊断报告反馈问题。",
   "step.report": "请附上诊断报告反馈问题。",
   "step.update": "请查看 Channel Guard 是否有更新；如果没有，请附上诊断报告反馈问题。",
+  "step.installNode": "没有 Node.js，部分修复无法完整验证。请安装 20 或更高版本，然后重启 DSH。",
   "step.goBack": "本机上一次成功修补的版本是 {version}。要退回该版本，请运行以下命令并重启 DSH：",
   "step.goBackInDesktop": "使用桌面版时，请在“插件”页卸载 Subscriptions，再添加 {spec}。",
   "step.wait": "这可能需要几分钟。构建完成后会自动打上补丁。",
@@ -829,16 +831,19 @@ function adviseOnLeftOut(state, kimiEffect, t) {
   const effects = [...names ? [t("effect.families", { names })] : [], ...kimiEffect];
   const leftOut = state.fixes.filter(({ reason }) => reason);
   const mayPassLater = leftOut.some(({ reason }) => reason === "timed-out") && leftOut.every(({ reason }) => reason === "timed-out" || reason === "needs-other-fix");
-  return { sentences: [...effects, t(mayPassLater ? "step.retriesItself" : "step.update")], asksForReport: !mayPassLater };
+  return { sentences: [...effects, ...nodeStep(state, t), t(mayPassLater ? "step.retriesItself" : "step.update")], asksForReport: !mayPassLater };
 }
-function adviseOtherVersion({ goBack, versions: { lastPatched } }, effect, t) {
-  if (!goBack) return { sentences: [effect, t("step.update")], asksForReport: true };
+function adviseOtherVersion(state, effect, t) {
+  const { goBack, versions: { lastPatched } } = state;
+  const first = [effect, ...nodeStep(state, t)];
+  if (!goBack) return { sentences: [...first, t("step.update")], asksForReport: true };
   return {
-    sentences: [effect, t("step.goBack", { version: lastPatched })],
+    sentences: [...first, t("step.goBack", { version: lastPatched })],
     wayBack: { command: goBack, inDesktop: t("step.goBackInDesktop", { spec: `${SUBSCRIPTIONS}@${lastPatched}` }) },
     asksForReport: true
   };
 }
+var nodeStep = ({ fixes }, t) => fixes.some(({ sandboxOnly }) => sandboxOnly) ? [t("step.installNode")] : [];
 
 // plugin/wording/state.js
 var COUNTS = (

@@ -63,6 +63,7 @@ export const STATES = [
   ['kimi-left-out-with-history', { ...kimiLeftOut, versions: newRelease }, 'may be lost or fail', '可能丢失或失败'],
   ['kimi-left-out-not-loaded', { ...problem('kimi-left-out', 'after-restart'), goBack, versions: { ...versions, subscriptions: '0.9.7', lastPatched: '0.9.5' } }, 'cannot protect Kimi on Subscriptions 0.9.7', '重启后 Kimi 可能'],
   ['left-out', leftOut({ chat: ['not-found', 'constant', 'not-reached'], claude: ['bypassed', 'cannot-run'], gemini: ['probe-failed', 'needs-other-fix', 'brand-new'] }), 'Partly protected', '部分保护'],
+  ['no-node', { ...leftOut({ claude: ['cannot-run'] }), fixes: [{ reason: 'cannot-run', sandboxOnly: true }] }, 'without Node.js', '没有 Node.js'],
   ['timed-out', leftOut({ claude: ['timed-out'] }), 'try again by itself', '稍后会自动重试'],
   ['permission', patchFailed('permission'), 'no permission', '没有修改文件的权限'],
   ['disk-full', patchFailed('disk-full'), 'disk is full', '磁盘已满'],

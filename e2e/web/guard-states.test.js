@@ -16,7 +16,7 @@ const VIEWS = [
 ]
 
 /** The names that stay in Latin letters on a Chinese page. */
-const NAMES = /dsh plugin .*|@goodandready\S*|dsh-kimi-channel-guard|DSH_CHANNEL_GUARD_BINARY|Channel Guard|Subscriptions|DSH|Kimi|GLM|Qwen|Copilot|Chat|Claude|Gemini|Antigravity|Codex|Grok|\bGo\b/g
+const NAMES = /dsh plugin .*|@goodandready\S*|dsh-kimi-channel-guard|DSH_CHANNEL_GUARD_BINARY|Channel Guard|Subscriptions|DSH|Kimi|GLM|Qwen|Copilot|Chat|Claude|Gemini|Antigravity|Codex|Grok|Node\.js|\bGo\b/g
 
 const stateNamed = (name) => STATES.find((it) => it.name === name).state
 

@@ -232,6 +232,7 @@ var init_strings = __esm({
       "step.tryAgain": "Try again, and file a bug with the report if it fails again.",
       "step.report": "Please file a bug with the report.",
       "step.update": "Look for an update of Channel Guard. If there is none, please file a bug with the report.",
+      "step.installNode": "Some fixes could not be tested in full without Node.js. Install version 20 or later, and restart DSH.",
       "step.goBack": "Version {version} was the last one patched here. To go back to it, run this and restart DSH:",
       "step.goBackInDesktop": "In Desktop, uninstall Subscriptions under Plugins and add {spec}.",
       "step.wait": "This can take a few minutes. The patch then follows by itself.",
@@ -369,6 +370,7 @@ var init_strings = __esm({
       "step.tryAgain": "\u8BF7\u91CD\u8BD5\uFF1B\u5982\u679C\u4ECD\u7136\u5931\u8D25\uFF0C\u8BF7\u9644\u4E0A\u8BCA\u65AD\u62A5\u544A\u53CD\u9988\u95EE\u9898\u3002",
       "step.report": "\u8BF7\u9644\u4E0A\u8BCA\u65AD\u62A5\u544A\u53CD\u9988\u95EE\u9898\u3002",
       "step.update": "\u8BF7\u67E5\u770B Channel Guard \u662F\u5426\u6709\u66F4\u65B0\uFF1B\u5982\u679C\u6CA1\u6709\uFF0C\u8BF7\u9644\u4E0A\u8BCA\u65AD\u62A5\u544A\u53CD\u9988\u95EE\u9898\u3002",
+      "step.installNode": "\u6CA1\u6709 Node.js\uFF0C\u90E8\u5206\u4FEE\u590D\u65E0\u6CD5\u5B8C\u6574\u9A8C\u8BC1\u3002\u8BF7\u5B89\u88C5 20 \u6216\u66F4\u9AD8\u7248\u672C\uFF0C\u7136\u540E\u91CD\u542F DSH\u3002",
       "step.goBack": "\u672C\u673A\u4E0A\u4E00\u6B21\u6210\u529F\u4FEE\u8865\u7684\u7248\u672C\u662F {version}\u3002\u8981\u9000\u56DE\u8BE5\u7248\u672C\uFF0C\u8BF7\u8FD0\u884C\u4EE5\u4E0B\u547D\u4EE4\u5E76\u91CD\u542F DSH\uFF1A",
       "step.goBackInDesktop": "\u4F7F\u7528\u684C\u9762\u7248\u65F6\uFF0C\u8BF7\u5728\u201C\u63D2\u4EF6\u201D\u9875\u5378\u8F7D Subscriptions\uFF0C\u518D\u6DFB\u52A0 {spec}\u3002",
       "step.wait": "\u8FD9\u53EF\u80FD\u9700\u8981\u51E0\u5206\u949F\u3002\u6784\u5EFA\u5B8C\u6210\u540E\u4F1A\u81EA\u52A8\u6253\u4E0A\u8865\u4E01\u3002",
@@ -476,23 +478,26 @@ function adviseOnLeftOut(state, kimiEffect, t) {
   const effects = [...names ? [t("effect.families", { names })] : [], ...kimiEffect];
   const leftOut = state.fixes.filter(({ reason }) => reason);
   const mayPassLater = leftOut.some(({ reason }) => reason === "timed-out") && leftOut.every(({ reason }) => reason === "timed-out" || reason === "needs-other-fix");
-  return { sentences: [...effects, t(mayPassLater ? "step.retriesItself" : "step.update")], asksForReport: !mayPassLater };
+  return { sentences: [...effects, ...nodeStep(state, t), t(mayPassLater ? "step.retriesItself" : "step.update")], asksForReport: !mayPassLater };
 }
-function adviseOtherVersion({ goBack, versions: { lastPatched } }, effect, t) {
-  if (!goBack) return { sentences: [effect, t("step.update")], asksForReport: true };
+function adviseOtherVersion(state, effect, t) {
+  const { goBack, versions: { lastPatched } } = state;
+  const first = [effect, ...nodeStep(state, t)];
+  if (!goBack) return { sentences: [...first, t("step.update")], asksForReport: true };
   return {
-    sentences: [effect, t("step.goBack", { version: lastPatched })],
+    sentences: [...first, t("step.goBack", { version: lastPatched })],
     wayBack: { command: goBack, inDesktop: t("step.goBackInDesktop", { spec: `${SUBSCRIPTIONS}@${lastPatched}` }) },
     asksForReport: true
   };
 }
-var SUBSCRIPTIONS, kimiCallsStop;
+var SUBSCRIPTIONS, kimiCallsStop, nodeStep;
 var init_problems = __esm({
   "plugin/wording/problems.js"() {
     "use strict";
     init_strings();
     SUBSCRIPTIONS = "@goodandready/dsh-subscriptions";
     kimiCallsStop = ({ kimiCallsWork, protection }) => !kimiCallsWork && !["off", "no-subscriptions", "subscriptions-off"].includes(protection);
+    nodeStep = ({ fixes }, t) => fixes.some(({ sandboxOnly }) => sandboxOnly) ? [t("step.installNode")] : [];
   }
 });
 

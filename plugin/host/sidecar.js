@@ -30,7 +30,7 @@ import { dshHome, ownDsh, ownNode, profileDir, stateDir } from './paths.js'
  * @property {boolean} [loadsLive]
  * @property {boolean} [scanned] It answers a `scan`.
  *
- * @typedef {{id: string, fix: string, file: string, state: string, patched?: boolean, reason?: string, detail?: string}} Finding
+ * @typedef {{id: string, fix: string, file: string, state: string, patched?: boolean, reason?: string, detail?: string, sandboxOnly?: boolean}} Finding
  * @typedef {{file: string, id: string, code: string, wraps: {export: string}[]}} PatchBlock
  */
 

@@ -83,18 +83,23 @@ function adviseOnLeftOut(state, kimiEffect, t) {
   const leftOut = state.fixes.filter(({ reason }) => reason)
   const mayPassLater = leftOut.some(({ reason }) => reason === 'timed-out')
     && leftOut.every(({ reason }) => reason === 'timed-out' || reason === 'needs-other-fix')
-  return { sentences: [...effects, t(mayPassLater ? 'step.retriesItself' : 'step.update')], asksForReport: !mayPassLater }
+  return { sentences: [...effects, ...nodeStep(state, t), t(mayPassLater ? 'step.retriesItself' : 'step.update')], asksForReport: !mayPassLater }
 }
 
 /**
  * What helps when this Subscriptions and this guard do not fit: an older one of the first, or a newer one of the second.
  * @type {(state: GuardState, effect: string, t: Translate) => Advice}
  */
-function adviseOtherVersion({ goBack, versions: { lastPatched } }, effect, t) {
-  if (!goBack) return { sentences: [effect, t('step.update')], asksForReport: true }
+function adviseOtherVersion(state, effect, t) {
+  const { goBack, versions: { lastPatched } } = state
+  const first = [effect, ...nodeStep(state, t)]
+  if (!goBack) return { sentences: [...first, t('step.update')], asksForReport: true }
   return {
-    sentences: [effect, t('step.goBack', { version: lastPatched })],
+    sentences: [...first, t('step.goBack', { version: lastPatched })],
     wayBack: { command: goBack, inDesktop: t('step.goBackInDesktop', { spec: `${SUBSCRIPTIONS}@${lastPatched}` }) },
     asksForReport: true,
   }
 }
+
+/** @type {(state: GuardState, t: Translate) => string[]} A fix that only the sandbox has refused may yet pass in a real Node. */
+const nodeStep = ({ fixes }, t) => (fixes.some(({ sandboxOnly }) => sandboxOnly) ? [t('step.installNode')] : [])
