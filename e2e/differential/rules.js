@@ -81,6 +81,14 @@ export const EXCEPTIONS = [
     applies: ({ bare, ours }) => ours.requests.some(({ step, fault }) => served(bare, step).length === 0 && FAULTS[fault]?.restsAccount),
   },
   {
+    rule: 'a longer rest',
+    reason: "With no guard the vendor never gave this reply whole. Subscriptions' sentinel, which is not patched, takes its thought for a notice.",
+    applies({ turn, bare, ours, state }) {
+      const { step } = lastRequest(ours)
+      return state.protection !== 'protected' && turn.steps[step].habit === 'thinks about an outage' && served(bare, step).every(({ fault }) => fault)
+    },
+  },
+  {
     rule: 'a refusal',
     reason: 'With no guard a failure kept a call from running. Had it run, the part of Subscriptions that is not patched would have drawn the same refusal.',
     applies({ turn, bare, step, state }) {

@@ -134,7 +134,7 @@ func (g *Guard) apply(found installation, cautious bool) (result *Applied, err e
 		return len(proof.Edits) > 0 && (!cautious || !mayBeHalfInstalled)
 	}
 	proof := g.prover.Remembered(found.Root)
-	// What is written always comes from a fresh proof.
+	// Nothing is written on the word of a remembered proof, which trusts the files' stamps.
 	if proof == nil || wouldWrite(proof) {
 		if proof, err = g.prover.Prove(found.Root); err != nil {
 			return nil, err
