@@ -2590,16 +2590,21 @@ function keptOutline(outline, view) {
   };
 }
 function filterTurnRail(ctx) {
-  let isInForce = true;
-  ctx.effect(() => () => isInForce = false);
   const filtered = /* @__PURE__ */ new WeakSet();
   ctx.uiSession.provide({
-    resolve({ session: { projections } }) {
-      if (typeof projections?.faceOf !== "function" || filtered.has(projections)) return {};
-      filtered.add(projections);
-      const faceOf = projections.faceOf.bind(projections);
-      const kept = keptOutline(faceOf(OUTLINE), faceOf(RECALLS));
-      projections.faceOf = (key) => isInForce && key === OUTLINE ? kept : faceOf(key);
+    resolve({ ctx: sessionCtx, session: { projections } }) {
+      const outline = projections?.faceOf?.(OUTLINE);
+      if (!outline || filtered.has(outline)) return {};
+      filtered.add(outline);
+      const original = { ...outline };
+      const restore = ctx.effect(() => {
+        Object.assign(outline, keptOutline(original, projections.faceOf(RECALLS)));
+        return () => {
+          filtered.delete(outline);
+          Object.assign(outline, original);
+        };
+      });
+      sessionCtx.effect(() => restore);
       return {};
     }
   });

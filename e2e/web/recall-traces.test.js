@@ -54,7 +54,14 @@ test('around a recall', async (t) => {
     await screenshot(page, 'recall-rail')
     await page.reload()
     await expectRail(page, kept)
-    await expectRail(await openPage(page.context(), dsh, (await dsh.call('session/fork', { sessionId: id })).sessionId), kept)
+
+    const { sessionId: branch } = await dsh.call('session/fork', { sessionId: id })
+    for (const [sessionId, title] of [[id, 'Trunk'], [branch, 'Twig']]) await dsh.call('session/rename', { sessionId, title })
+    for (const title of ['Twig', 'Trunk', 'Twig']) {
+      await page.getByRole('treeitem').getByText(title).click()
+      await until(async () => (await page.title()).startsWith(title))
+      await expectRail(page, kept)
+    }
   })
 
   await t.test("the side panel closes a recalled turn's plan and diff, and keeps another's", async (t) => {

@@ -57,8 +57,7 @@ test('a streamed token renders nothing of ours, with a marker, a note, the card 
   end.resolve()
 
   t.diagnostic(`calls during 301 tokens: ${JSON.stringify(streamed)}`)
-  // DSH runs every selector for each token. Ours have no name, or stand in for the turn rail's outline, and are a comparison or two.
-  const lookups = ['', 'projections.faceOf', 'getSnapshot']
-  assert.deepEqual(streamed.filter(([name, count]) => count > 300 && !lookups.includes(name)), [])
-  assert.deepEqual(streamed.filter(([name]) => /^[A-Z]|hiddenRows|recoverReply/.test(name)), [], 'no component ran')
+  // DSH runs every selector for each token. Those have no name, and are one comparison each, as is the turn rail's `getSnapshot`.
+  assert.deepEqual(streamed.filter(([name, count]) => name && name !== 'getSnapshot' && count > 300), [])
+  assert.deepEqual(streamed.filter(([name]) => /^[A-Z]|recalledKeys|keptTurns|recoverReply/.test(name)), [], 'no component ran')
 })

@@ -47,16 +47,22 @@ function keptOutline(outline, view) {
  * @param {Context} ctx
  */
 export function filterTurnRail(ctx) {
-  let isInForce = true
-  ctx.effect(() => () => (isInForce = false))
   const filtered = new WeakSet()
   ctx.uiSession.provide({
-    resolve(/** @type {any} */ { session: { projections } }) {
-      if (typeof projections?.faceOf !== 'function' || filtered.has(projections)) return {}
-      filtered.add(projections)
-      const faceOf = projections.faceOf.bind(projections)
-      const kept = keptOutline(faceOf(OUTLINE), faceOf(RECALLS))
-      projections.faceOf = (/** @type {string} */ key) => (isInForce && key === OUTLINE ? kept : faceOf(key))
+    resolve(/** @type {any} */ { ctx: sessionCtx, session: { projections } }) {
+      const outline = projections?.faceOf?.(OUTLINE)
+      if (!outline || filtered.has(outline)) return {}
+      filtered.add(outline)
+      // DSH keeps one store for each projection of a session, so its methods are replaced until the plugin or the session goes.
+      const original = { ...outline }
+      const restore = ctx.effect(() => {
+        Object.assign(outline, keptOutline(original, projections.faceOf(RECALLS)))
+        return () => {
+          filtered.delete(outline)
+          Object.assign(outline, original)
+        }
+      })
+      sessionCtx.effect(() => restore)
       return {}
     },
   })
