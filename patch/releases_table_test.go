@@ -288,6 +288,13 @@ var nextReleases = []release{
 		},
 		edit: func(p pkg) pkg { return asConstant(p, messagesFile, builder) },
 	},
+	{name: "the parser takes its body in an object", kimiStaysWrong: true, leftOut: []string{"chat-stream: probe-failed"}, edit: func(p pkg) pkg {
+		p = p.replace(wireFile, "openaiChatStream(body)", "openaiChatStream({ reply: body })")
+		for file, source := range p {
+			p[file] = strings.ReplaceAll(source, "yield* openaiChatStream(", "yield* ((reply) => openaiChatStream({ reply }))(")
+		}
+		return p
+	}},
 	{name: "a frozen table of parsers in their own file", kimiStaysWrong: true, leftOut: []string{"kimi-path: bypassed"}, edit: func(p pkg) pkg {
 		return withParserTable(p, wireFile).append(wireFile, "Object.freeze(parsers)")
 	}},

@@ -940,13 +940,6 @@ function profileDir(ctx) {
   if (!dir) throw new Error("DSH did not say which profile it is running. Set DSH_PROFILE_DIR to the profile's directory and restart DSH.");
   return resolve(dir);
 }
-function ownDsh() {
-  try {
-    return "pkg" in process ? {} : { DSH_CHANNEL_GUARD_DSH: fileURLToPath(import.meta.resolve("@deepseek-ai/dsh-llm")) };
-  } catch {
-    return {};
-  }
-}
 var homedir, join2, resolve, fileURLToPath, packageDir, stateDir, ownNode;
 var init_paths = __esm({
   "plugin/host/paths.js"() {
@@ -1039,7 +1032,7 @@ function sourceFiles() {
   return [...SOURCE_FILES, ...SOURCE_DIRS.flatMap(filesUnder)].sort();
 }
 function filesUnder(dir) {
-  return fs2.readdirSync(packageDir + dir, { withFileTypes: true }).filter(({ name: name3 }) => !NOT_SOURCE.test(name3)).flatMap((entry) => entry.isDirectory() ? filesUnder(`${dir}/${entry.name}`) : `${dir}/${entry.name}`);
+  return fs2.readdirSync(packageDir + dir, { withFileTypes: true }).filter(({ name: name3 }) => !NOT_SOURCE.test(name3)).flatMap((entry2) => entry2.isDirectory() ? filesUnder(`${dir}/${entry2.name}`) : `${dir}/${entry2.name}`);
 }
 function rememberedHash() {
   const notePath = join4(cacheDir(), `source-${shortId(packageDir)}.json`);
@@ -3360,6 +3353,69 @@ init_log();
 init_manifest();
 init_binary();
 init_child();
+
+// plugin/host/dsh-packages.js
+init_paths();
+var { existsSync, readdirSync, readFileSync, statSync: statSync2 } = process.getBuiltinModule("node:fs");
+var { dirname, join: join5, parse, relative } = process.getBuiltinModule("node:path");
+var { fileURLToPath: fileURLToPath3 } = process.getBuiltinModule("node:url");
+var PACKAGE = "@deepseek-ai/dsh-llm";
+var isSingleFile = "pkg" in process;
+var entry = () => fileURLToPath3(import.meta.resolve(PACKAGE));
+var withoutRoot = (path) => relative(parse(path).root, path);
+function copyDir() {
+  const { size, mtimeMs } = statSync2(process.execPath);
+  return join5(stateDir(), "dsh-packages", `${size}-${Math.trunc(mtimeMs)}`);
+}
+function ownDsh() {
+  try {
+    return { DSH_CHANNEL_GUARD_DSH: isSingleFile ? join5(copyDir(), withoutRoot(entry())) : entry() };
+  } catch {
+    return {};
+  }
+}
+function findPackage(name3, from) {
+  const dir = join5(from, "node_modules", name3);
+  if (existsSync(join5(dir, "package.json"))) return dir;
+  return dirname(from) === from ? void 0 : findPackage(name3, dirname(from));
+}
+function* filesToCopy() {
+  const packages = /* @__PURE__ */ new Set([findPackage(PACKAGE, entry())]);
+  for (const dir of packages) {
+    if (!dir) continue;
+    const { dependencies, peerDependencies } = JSON.parse(readFileSync(join5(dir, "package.json"), "utf8"));
+    for (const name3 of Object.keys({ ...dependencies, ...peerDependencies })) packages.add(findPackage(name3, dir));
+    yield* codeIn(dir);
+  }
+}
+function* codeIn(dir) {
+  for (const name3 of readdirSync(dir)) {
+    const path = join5(dir, name3);
+    const isFolder = statSync2(path).isDirectory();
+    if (isFolder && name3 !== "node_modules") yield* codeIn(path);
+    else if (/\.([cm]?js|json)$/.test(name3)) yield path;
+  }
+}
+async function copyPackages() {
+  const { mkdir: mkdir2, rename: rename2, rm: rm3, writeFile: writeFile2 } = process.getBuiltinModule("node:fs/promises");
+  const dir = copyDir();
+  if (existsSync(dir)) return;
+  await rm3(dirname(dir), { recursive: true, force: true });
+  const unfinished = `${dir}.${process.pid}`;
+  for (const file of filesToCopy()) {
+    const copy = join5(unfinished, withoutRoot(file));
+    await mkdir2(dirname(copy), { recursive: true });
+    await writeFile2(copy, readFileSync(file));
+  }
+  await rename2(unfinished, dir);
+}
+var copying;
+async function supplyPackagesFor({ cause, fixes = [] }) {
+  const mayLackThem = cause === "prover" || fixes.some(({ reason, sandboxOnly }) => reason === "cannot-run" && !sandboxOnly);
+  if (isSingleFile && mayLackThem) await (copying ??= copyPackages().finally(() => copying = void 0));
+}
+
+// plugin/host/sidecar.js
 init_log();
 init_paths();
 var BACKOFF_MS = [100, 500, 2e3, 5e3];
@@ -3521,6 +3577,7 @@ var Sidecar = class {
       silentPings = 0;
       if (isReport) {
         this.#listener.report(line);
+        void safely(this.#ctx, "DSH's packages could not be copied for a test of Subscriptions", () => supplyPackagesFor(line));
         this.#release(unheardScans + (line.scanned ? 1 : 0));
         unheardScans = 0;
         hasReported = true;

@@ -33,12 +33,3 @@ export function profileDir(ctx) {
  * DSH's single-file build cannot act as Node.
  */
 export const ownNode = () => ('pkg' in process ? {} : { DSH_CHANNEL_GUARD_NODE: process.execPath })
-
-/** The variable by which that proof finds DSH's packages, which Subscriptions imports but which are not on disk beside it. */
-export function ownDsh() {
-  try {
-    return 'pkg' in process ? {} : { DSH_CHANNEL_GUARD_DSH: fileURLToPath(import.meta.resolve('@deepseek-ai/dsh-llm')) }
-  } catch {
-    return {}
-  }
-}

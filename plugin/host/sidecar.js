@@ -2,8 +2,9 @@
 import manifest from '../../manifest.json' with { type: 'json' }
 import { findBinary, WatcherFailure } from './binary.js'
 import { startChild } from './child.js'
+import { ownDsh, supplyPackagesFor } from './dsh-packages.js'
 import { safely } from './log.js'
-import { dshHome, ownDsh, ownNode, profileDir, stateDir } from './paths.js'
+import { dshHome, ownNode, profileDir, stateDir } from './paths.js'
 
 /**
  * A status line of the watcher. internal/watch/protocol.go describes each key.
@@ -220,6 +221,7 @@ export class Sidecar {
       silentPings = 0
       if (isReport) {
         this.#listener.report(line)
+        void safely(this.#ctx, "DSH's packages could not be copied for a test of Subscriptions", () => supplyPackagesFor(line))
         this.#release(unheardScans + (line.scanned ? 1 : 0))
         unheardScans = 0
         hasReported = true
