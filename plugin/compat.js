@@ -37,9 +37,10 @@ export function serve(ctx, handlers) {
 /**
  * Has the open pages ask for the guard's state again. DSH passes only a fixed list of events on to its pages. This one
  * carries nothing and only has them fetch their commands anew, and DSH sends it itself when the guard's row starts or stops.
+ * With `emit`, another plugin's listener that rejects would end DSH.
  * @param {Context} ctx
  */
-export const tellPages = (ctx) => safely(ctx, 'The open pages were not told of a change', () => ctx.emit('commands/change'))
+export const tellPages = (ctx) => safely(ctx, 'The open pages were not told of a change', () => ctx.parallel('commands/change'))
 
 /** @type {(handler: Handler, payload: unknown, signal: AbortSignal) => Promise<object>} A handler's outcome, as DSH's RPC words it. */
 async function resultOf(handler, payload, signal) {

@@ -114,7 +114,7 @@ var init_compat = __esm({
   "plugin/compat.js"() {
     "use strict";
     init_log();
-    tellPages = (ctx) => safely(ctx, "The open pages were not told of a change", () => ctx.emit("commands/change"));
+    tellPages = (ctx) => safely(ctx, "The open pages were not told of a change", () => ctx.parallel("commands/change"));
     readEvents = (ctx, session) => readEventsById(ctx, session.id);
   }
 });
@@ -3325,7 +3325,8 @@ async function turnOn(report, known2, identify) {
   if (modules.length === 0) return { modules };
   const asked = JSON.stringify([report.sources, report.blocks?.map(({ id }) => id)]);
   if (asked === known2.asked) return { ...known2, proof: known2.restart ? proof : report };
-  if (areKnownToFollow(report, modules)) return { modules, proof: report, asked };
+  const isOtherThanProven = proof && JSON.stringify(proof.sources) !== JSON.stringify(report.sources);
+  if (!isOtherThanProven && areKnownToFollow(report, modules)) return { modules, proof: report, asked };
   try {
     const { activate: activate2 } = await Promise.resolve().then(() => (init_activate(), activate_exports));
     const outcome2 = await activate2(modules, report, identify);
@@ -3337,7 +3338,7 @@ async function turnOn(report, known2, identify) {
 var refusal = (error) => ({ cause: "refused", detail: error instanceof Error ? error.message : String(error) });
 function areKnownToFollow({ root = "", blocks = [], fixes = [] }, modules) {
   if (!newestInstances(modules).every((module) => hasRightBlock(module, blocks))) return false;
-  const paths = /* @__PURE__ */ new Set(["package.json", ...fixes.map(({ file }) => file)]);
+  const paths = /* @__PURE__ */ new Set([".", "package.json", ...fixes.map(({ file }) => file)]);
   try {
     return [...paths].every((path) => (statSync(join(root, path), { throwIfNoEntry: false })?.ctimeMs ?? 0) < performance.timeOrigin);
   } catch {
@@ -3423,7 +3424,7 @@ var HEALTHY_MS = 6e4;
 var EXIT_FOR_FRESH_COPY = 75;
 var PING_MS = 3e3;
 var PINGS_UNTIL_UNRESPONSIVE = 3;
-var PINGS_UNTIL_REPLACED = 7;
+var PINGS_UNTIL_REPLACED = 32;
 var PINGS_UNTIL_HELLO = 10;
 var STOPPED = "the background program stopped";
 var Sidecar = class {
@@ -3784,14 +3785,22 @@ var Guard = class {
   }
   /** @param {'apply' | 'restore'} action */
   async #runAndFollow(action) {
+    const lastFollowed = this.#following;
     const failure = await this.#sidecar.run(action).catch((error) => error);
-    if (action === "restore" && !failure && !this.isOff) {
-      this.#receive({ state: "held", level: "info", summary: "Channel Guard was turned off.", root: this.report?.root, version: this.report?.version });
-    }
+    if (action === "restore" && !failure && !this.isOff) this.#assume("held", "Channel Guard was turned off.");
     await within(PATCH_WAIT_MS, this.#sidecar.scan());
+    const hasReported = this.#following !== lastFollowed;
+    if (action === "apply" && !failure && this.isOff && !hasReported) this.#assume("unknown", "Channel Guard was turned on.");
     await within(PATCH_WAIT_MS, this.#following);
     const wroteWhatItCould = action === "apply" && this.report?.trouble !== "unsupported" && this.report?.problem;
     if (failure && !wroteWhatItCould) throw failure;
+  }
+  /**
+   * Stands in for a report. Taking the patch blocks off and putting them back do not depend on the watcher's health.
+   * @type {(state: Report['state'], summary: string) => void}
+   */
+  #assume(state, summary) {
+    this.#receive({ state, summary, level: "info", root: this.report?.root, version: this.report?.version });
   }
   /**
    * Follows a report once the earlier ones have been followed.
@@ -3808,7 +3817,9 @@ var Guard = class {
       const modules = await this.#findModules(report);
       if (this.#stopped) return;
       this.#modulesSeen = modules;
-      running = await followReport(report, modules, running, this.#sidecar.identify);
+      const followed = await followReport(report, modules, running, this.#sidecar.identify);
+      if (this.#stopped) return;
+      running = followed;
     } catch (error) {
       running = { ...running, restart: refusal(error) };
     }

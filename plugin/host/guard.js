@@ -170,17 +170,25 @@ export class Guard {
 
   /** @param {'apply' | 'restore'} action */
   async #runAndFollow(action) {
+    const lastFollowed = this.#following
     const failure = await this.#sidecar.run(action).catch((error) => error)
-    // Turning off needs nothing from the watcher, so it does not depend on the watcher's health.
-    if (action === 'restore' && !failure && !this.isOff) {
-      this.#receive({ state: 'held', level: 'info', summary: 'Channel Guard was turned off.', root: this.report?.root, version: this.report?.version })
-    }
+    if (action === 'restore' && !failure && !this.isOff) this.#assume('held', 'Channel Guard was turned off.')
     // Even an apply that fails turns the guard on again.
     await within(PATCH_WAIT_MS, this.#sidecar.scan())
+    const hasReported = this.#following !== lastFollowed
+    if (action === 'apply' && !failure && this.isOff && !hasReported) this.#assume('unknown', 'Channel Guard was turned on.')
     await within(PATCH_WAIT_MS, this.#following)
     // The sidecar's apply also fails when it wrote every fix but Kimi's, which the state says better.
     const wroteWhatItCould = action === 'apply' && this.report?.trouble !== 'unsupported' && this.report?.problem
     if (failure && !wroteWhatItCould) throw failure
+  }
+
+  /**
+   * Stands in for a report. Taking the patch blocks off and putting them back do not depend on the watcher's health.
+   * @type {(state: Report['state'], summary: string) => void}
+   */
+  #assume(state, summary) {
+    this.#receive({ state, summary, level: 'info', root: this.report?.root, version: this.report?.version })
   }
 
   /**
@@ -199,7 +207,10 @@ export class Guard {
       const modules = await this.#findModules(report)
       if (this.#stopped) return
       this.#modulesSeen = modules
-      running = await followReport(report, modules, running, this.#sidecar.identify)
+      const followed = await followReport(report, modules, running, this.#sidecar.identify)
+      // Stopping the watcher cuts an activation short, and the row may since have been switched on again.
+      if (this.#stopped) return
+      running = followed
     } catch (error) {
       running = { ...running, restart: refusal(error) }
     }

@@ -44,7 +44,7 @@ function setEnv(t, values) {
 }
 
 /** Starts the guard's row in a DSH that has loaded a Subscriptions of one file, with `watch` as the watcher's script. */
-async function start(t, watch, { env, services } = {}) {
+async function start(t, watch, { env, services, source = SOURCE } = {}) {
   const disposers = []
   const dispose = () => disposers.splice(0).forEach((it) => it())
   t.after(dispose)
@@ -54,7 +54,7 @@ async function start(t, watch, { env, services } = {}) {
   const root = join(dir, 'node_modules/@goodandready/dsh-subscriptions')
   await mkdir(root, { recursive: true })
   await writeFile(join(root, 'package.json'), '{"type": "module"}')
-  await writeFile(join(root, 'wire.js'), SOURCE)
+  await writeFile(join(root, 'wire.js'), source)
   const url = pathToFileURL(join(root, 'wire.js')).href
   const namespace = await import(url)
   const loadCache = new Map([[url, { module: { getNamespace: () => namespace } }]])
@@ -67,10 +67,15 @@ async function start(t, watch, { env, services } = {}) {
   const endpoints = new Map()
   const adapters = new Map(['kimi', 'subscriptions-kimi', 'glm', 'my-proxy', 'moonshot'].map((id) => [id, { adapter: new namespace.Adapter() }]))
   adapters.set('kimi-plugin', { adapter: new class Adapter {}() })
+  function notify(event) {
+    row.emitted.push(event)
+    return row.listeners[event]?.()
+  }
   const ctx = {
     [Symbol.for('cordis.root')]: {},
     get root() { throw new Error('cannot get property "root" without inject') },
-    emit: (event) => row.emitted.push(event),
+    emit: (event) => void notify(event),
+    parallel: async (event) => notify(event),
     logger: { info: log, warn: log },
     get: (name) => ctx[name],
     inject: (names, use) => names.every((name) => ctx[name]) && use(ctx),
@@ -161,9 +166,39 @@ test('a watcher that hangs is not taken at its last word, and is replaced', asyn
   assert.equal((await row.poll()).disk, 'unknown')
 
   await row.script([hello, sound(SOURCE, { version: '1.1.0' }), 'stdin'])
-  t.mock.timers.tick(30_000)
+  t.mock.timers.tick(120_000)
   await until(async () => (await row.poll()).versions.subscriptions === '1.1.0')
   assert.match(row.stderr.join('\n'), /stopped answering\. Starting it again/)
+})
+
+test('a watcher is given the time of its longest pass: a proof, and the wait for the lock', async (t) => {
+  t.mock.timers.enable({ apis: ['setInterval'] })
+  const row = await start(t, [hello, sound(SOURCE), 'await proven', sound(SOURCE, { version: '1.1.0' }), 'stdin'])
+  await row.reaches('not-needed')
+  t.mock.timers.tick(32_000 + 60_000)
+  await row.proceed('proven')
+  await until(async () => (await row.poll()).versions.subscriptions === '1.1.0')
+  assert.deepEqual([(await starts(row.dir)).length, row.stderr], [1, []])
+})
+
+test('the guard can be turned off and on while the watcher hangs', async (t) => {
+  const row = await start(t, [hello, sound(SOURCE), 'await never'])
+  await row.reaches('not-needed')
+  const { setTimeout } = globalThis
+  t.mock.method(globalThis, 'setTimeout', (act, delay, ...args) => setTimeout(act, delay === 8000 ? 100 : delay, ...args))
+  assert.equal((await row.call('restore')).value.protection, 'off')
+  assert.equal((await row.call('apply')).value.protection, 'not-needed')
+  assert.ok(await row.isGuarding())
+})
+
+test('a row that is switched off in the middle of an activation does not ask for a restart', async (t) => {
+  const source = `${SOURCE}// dsh-channel-guard.loaded-blocks.v1\n`
+  const blocks = [{ file: 'wire.js', id: 'new' }]
+  const row = await start(t, [hello, sound(source, { blocks }), 'stdin'], { source })
+  await until(() => existsSync(join(row.dir, 'asked-to-identify')))
+  row.dispose()
+  await row.isGuarding()
+  assert.deepEqual([row.stderr, (await row.poll()).problems], [[], []])
 })
 
 test('a binary that cannot be started is named, with the setting that chose it', async (t) => {
@@ -340,12 +375,19 @@ test('the pages are told of each change of the state, and of nothing else', asyn
 })
 
 // The test runner fails on an unhandled rejection, which would end DSH.
+test("another plugin's listener may reject when the pages are told of a change", async (t) => {
+  const row = await start(t, [hello, sound(SOURCE), 'stdin'])
+  row.listeners['commands/change'] = () => Promise.reject(new Error('its own fault'))
+  await row.reaches('not-needed')
+  await new Promise(setImmediate)
+})
+
 test('on a host whose every service throws, both rows only warn, and replies arrive', async (t) => {
   const row = await start(t, [hello, 'await speak', sound(SOURCE), 'await never'])
   const fail = () => { throw new Error('gone') }
   const session = { header: { isSeeded: true }, surface: { nodes: [0] } }
   apply(row.ctx, { part: 'recall' })
-  for (const key of ['get', 'emit']) row.ctx[key] = fail
+  for (const key of ['get', 'parallel']) row.ctx[key] = fail
   Object.defineProperty(row.ctx, 'logger', { get: fail })
   await row.proceed('speak')
   await until(() => row.stderr.some((line) => line.includes('not told of a change')))

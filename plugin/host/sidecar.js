@@ -9,7 +9,7 @@ import { dshHome, ownNode, profileDir, stateDir } from './paths.js'
 /**
  * A status line of the watcher. internal/watch/protocol.go describes each key.
  * @typedef {object} Report
- * @property {'applied' | 'ok' | 'held' | 'unsupported' | 'missing' | 'failed'} state
+ * @property {'applied' | 'ok' | 'held' | 'unsupported' | 'missing' | 'failed' | 'unknown'} state The last is the plugin's own.
  * @property {'info' | 'warn'} level
  * @property {string} summary The state in words, with nothing about restarting.
  * @property {string} [root]
@@ -51,9 +51,9 @@ const EXIT_FOR_FRESH_COPY = 75
 
 /** Silence is counted in pings and not read from a clock, so a computer that slept does not find its watcher stuck. */
 const PING_MS = 3000
-/** The watcher answers between passes, and the longest proof takes 17 seconds. */
 const PINGS_UNTIL_UNRESPONSIVE = 3
-const PINGS_UNTIL_REPLACED = 7
+/** The watcher answers between passes, and a pass may give 32 seconds to the proof and wait a minute for the lock. */
+const PINGS_UNTIL_REPLACED = 32
 /** An antivirus can take long over a program that it has not seen before. */
 const PINGS_UNTIL_HELLO = 10
 

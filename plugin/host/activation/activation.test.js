@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import { hash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
-import { writeFile } from 'node:fs/promises'
+import { mkdir, rename, writeFile } from 'node:fs/promises'
 import { Session } from 'node:inspector'
 import { join } from 'node:path'
 import { test } from 'node:test'
@@ -170,6 +170,23 @@ test('nothing is touched if any proven file was loaded from other source, even o
   await dsh.load('helper.mjs', 'export const version = 1\n')
   assert.equal(await dsh.follow({ 'a.mjs': PLAIN, 'helper.mjs': 'export const version = 2\n' }, [patchBlock('a.mjs', 'new')]), 'other-source')
   assert.equal(module.greet(ada), 'hello Ada')
+})
+
+test('a change to a file that has no fix is not taken for what DSH runs', async (t) => {
+  const dsh = await host(t)
+  await dsh.load('helper.mjs', PLAIN)
+  t.mock.getter(performance, 'timeOrigin', () => Infinity)
+  assert.equal(await dsh.follow({ 'helper.mjs': PLAIN }, []), 'followed')
+  assert.equal(await dsh.follow({ 'helper.mjs': `${PLAIN}// mended\n` }, []), 'other-source')
+})
+
+test('nor is a folder of older files that was moved into place', async (t) => {
+  const dsh = await host(t)
+  await dsh.load('a.mjs', PLAIN)
+  const [copy, root] = [join(dsh.root, 'copy'), join(dsh.root, 'package')]
+  await mkdir(copy)
+  await rename(copy, root)
+  assert.equal(await dsh.follow({ 'a.mjs': `${PLAIN}// mended\n` }, [], { root }), 'other-source')
 })
 
 test('a patch that was proven only for a fresh load asks for one', async (t) => {

@@ -62,7 +62,8 @@ async function turnOn(report, known, identify) {
   const asked = JSON.stringify([report.sources, report.blocks?.map(({ id }) => id)])
   if (asked === known.asked) return { ...known, proof: known.restart ? proof : report }
   // This is the warm boot, which needs no inspector.
-  if (areKnownToFollow(report, modules)) return { modules, proof: report, asked }
+  const isOtherThanProven = proof && JSON.stringify(proof.sources) !== JSON.stringify(report.sources)
+  if (!isOtherThanProven && areKnownToFollow(report, modules)) return { modules, proof: report, asked }
 
   try {
     const { activate } = await import('./activate.js')
@@ -84,7 +85,8 @@ export const refusal = (error) => ({ cause: 'refused', detail: error instanceof 
  */
 function areKnownToFollow({ root = '', blocks = [], fixes = [] }, modules) {
   if (!newestInstances(modules).every((module) => hasRightBlock(module, blocks))) return false
-  const paths = new Set(['package.json', ...fixes.map(({ file }) => file)])
+  // Moving a folder into place changes only the folder's own time.
+  const paths = new Set(['.', 'package.json', ...fixes.map(({ file }) => file)])
   try {
     // Unlike the time of modification, the time of change is not carried over from pnpm's store.
     return [...paths].every((path) => (statSync(join(root, path), { throwIfNoEntry: false })?.ctimeMs ?? 0) < performance.timeOrigin)

@@ -34,7 +34,7 @@ func main() {
 			code, _ := strconv.Atoi(rest)
 			os.Exit(code)
 		case "stdin":
-			answerRequests(lastOutput)
+			answerRequests(lastOutput, in("asked-to-identify"))
 		case "touch":
 			_ = os.WriteFile(in(rest), nil, 0o600)
 		case "await":
@@ -48,13 +48,18 @@ func main() {
 	}
 }
 
-func answerRequests(lastOutput string) {
+// answerRequests only leaves a mark when it is asked to identify.
+func answerRequests(lastOutput, mark string) {
 	for requests := bufio.NewScanner(os.Stdin); requests.Scan(); {
 		switch requests.Text() {
 		case `{"type":"ping"}`:
 			fmt.Println(`{"type":"pong"}`)
 		case `{"type":"scan"}`:
 			fmt.Println(strings.Replace(lastOutput, "{", `{"scanned":true,`, 1))
+		default:
+			if strings.HasPrefix(requests.Text(), `{"type":"identify"`) {
+				_ = os.WriteFile(mark, nil, 0o600)
+			}
 		}
 	}
 }
