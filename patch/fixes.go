@@ -31,8 +31,8 @@ type fix struct {
 	wrapsWith []string
 	// mendedBy, for a path, names a row whose wrapper may put the path right though that row has no fault of its own.
 	mendedBy string
-	// fallback, if set, goes around this row's wrapper while another row has none.
-	fallback *fallback
+	// fallbacks go around this row's wrapper, each while another row has none.
+	fallbacks []fallback
 	// suite builds the probes. It is called on demand, since most runs remember their verdict.
 	suite func() suite
 	// wrappers lists what may put the function right, best first.

@@ -10,7 +10,7 @@ import (
 var builderFixes = []*fix{
 	{
 		id: chatHistory, name: "chat history", families: []Family{Kimi, Chat}, file: messagesFile, export: "openaiMessages", essential: true,
-		suite: chatHistorySuite, wrappers: inOrder("history.isolateChatHistory(original)"), fallback: withoutSecondTry,
+		suite: chatHistorySuite, wrappers: inOrder("history.isolateChatHistory(original)"), fallbacks: withoutSecondTry,
 		wrapsWith: []string{chatStream},
 	},
 	{
@@ -19,7 +19,7 @@ var builderFixes = []*fix{
 	},
 	{
 		id: claudeHistory, name: "Claude history", families: []Family{Claude}, file: messagesFile, export: "anthropicPayload",
-		suite: historySuite, wrappers: historyWrapper("history.claude"), fallback: withoutSecondTry,
+		suite: historySuite, wrappers: historyWrapper("history.claude"), fallbacks: withoutSecondTry,
 		wrapsWith: []string{claudeStream},
 	},
 	{
@@ -28,7 +28,7 @@ var builderFixes = []*fix{
 	},
 	{
 		id: geminiHistory, name: "Gemini history", families: []Family{Gemini}, file: messagesFile, export: "googleContents",
-		suite: historySuite, wrappers: historyWrapper("history.gemini"), fallback: withoutSecondTry,
+		suite: historySuite, wrappers: historyWrapper("history.gemini"), fallbacks: withoutSecondTry,
 		wrapsWith: []string{geminiStream},
 	},
 	{
@@ -48,7 +48,7 @@ const (
 )
 
 // A vendor may refuse the thoughts that a builder's wrapper gives back, and only the second try gets a session past that.
-var withoutSecondTry = &fallback{without: secondTry, function: "refusals.takeNoRisks"}
+var withoutSecondTry = []fallback{{without: secondTry, function: "refusals.takeNoRisks"}}
 
 // vendorFixes are the rows for what one vendor wants of a request.
 var vendorFixes = []*fix{

@@ -6,7 +6,7 @@ var parserFixes = []*fix{
 		id: chatStream, name: "chat stream", families: []Family{Kimi, Chat}, file: wireFile, export: "openaiChatStream", essential: true,
 		// Once a call gets through, Kimi refuses the rest of the session unless its reasoning comes back with it.
 		needs: []string{kimiReasoningPath},
-		suite: chatSuite, wrappers: inOrder("streams.isolateStream(original, streams.chat)"), fallback: withoutSentinel,
+		suite: chatSuite, wrappers: inOrder("streams.isolateStream(original, streams.chat)"), fallbacks: withoutLayers,
 	},
 	{
 		id: claudeStream, name: "Claude stream", families: []Family{Claude}, file: wireFile, export: "anthropicStream",
@@ -18,8 +18,12 @@ var parserFixes = []*fix{
 	},
 }
 
-// The chat parser's wrapper delivers thoughts that the sentinel would never have read, and might rest the account for.
-var withoutSentinel = &fallback{without: "sentinel", function: "sentinel.fillWindow"}
+// The chat parser's wrapper delivers thoughts that these layers would never have read. The sentinel might rest the
+// account for one, and the runaway guard might cut the reply.
+var withoutLayers = []fallback{
+	{without: "sentinel", function: "sentinel.fillWindow"},
+	{without: "runaway-guard", function: "loops.hideUnreadThoughts"},
+}
 
 var everyParser = []string{chatStream, claudeStream, geminiStream}
 

@@ -17,7 +17,7 @@ func chatThroughRotation(t *testing.T, p pkg, deltas, end string) string {
 		}
 		const plan = { accounts: [{ hasToken: true }], onCooldown: () => rests++, streamOnce: () => openaiChatStream(body()) }
 		try {
-			for await (const { reason } of streamWithRotation(plan)) ending = reason?.failure?.code ?? reason?.kind
+			for await (const { reason } of streamWithRotation(plan)) ending = reason?.failure?.code ?? reason?.message ?? reason?.kind
 		} catch (error) {
 			ending = 'threw ' + error.message
 		}
@@ -28,6 +28,7 @@ func TestAWrappedParserDoesNoHarmWhateverTheLayersAroundItAreLike(t *testing.T) 
 	const (
 		call    = `[...'{   }'].map((piece) => ({ tool_calls: [{ index: 0, function: { name: 'run', arguments: piece } }] }))`
 		thought = `[{ reasoning: 'Their site is currently unavailable.' }]`
+		banner  = `[{ reasoning: '-'.repeat(30) }, { reasoning_text: '='.repeat(30) }, { content: 'Answer.' }]`
 		reset   = `throw new TypeError('terminated', { cause: { code: 'UND_ERR_SOCKET' } })`
 		cancel  = `throw new DOMException('aborted', 'AbortError')`
 		done    = `yield 'data: [DONE]\n\n'`
@@ -44,6 +45,7 @@ func TestAWrappedParserDoesNoHarmWhateverTheLayersAroundItAreLike(t *testing.T) 
 		"a constant rotation and a reset":      {constant(rotationFile, "streamWithRotation"), call, reset, "1 TRANSPORT 0\n"},
 		"a constant rotation and a cancel":     {constant(rotationFile, "streamWithRotation"), thought, cancel, "1 ABORTED 0\n"},
 		"a constant sentinel":                  {constant("lib/sentinel.js", "withSoftFailureSentinel"), thought, done, "1 stop 0\n"},
+		"a constant runaway guard":             {constant("lib/runaway-guard.js", "withRunawayGuard"), banner, done, "1 stop 0\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := chatThroughRotation(t, test.p, test.deltas, test.end); got != test.want {

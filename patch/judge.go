@@ -93,15 +93,18 @@ func (c choice) candidate(id string) wrapper {
 
 func (c choice) wraps(id string) bool { return c.candidate(id) != noWrapper }
 
-// wrapperOf returns a row's candidate, inside its fallback if that is called for.
+// wrapperOf returns a row's candidate, inside those of its fallbacks that are called for.
 func (c choice) wrapperOf(id string) wrapper {
 	if !c.wraps(id) {
 		return noWrapper
 	}
-	if fallback := c[id].fallback; fallback != nil && !c.wraps(fallback.without) {
-		return wrapper(fmt.Sprintf("%s(%s)", fallback.function, c.candidate(id)))
+	wrapped := c.candidate(id)
+	for _, fallback := range c[id].fallbacks {
+		if !c.wraps(fallback.without) {
+			wrapped = wrapper(fmt.Sprintf("%s(%s)", fallback.function, wrapped))
+		}
 	}
-	return c.candidate(id)
+	return wrapped
 }
 
 func (c choice) hasWrappersOf(other choice) bool {

@@ -28,7 +28,7 @@ func TestJudge(t *testing.T) {
 	some := inOrder()
 	table := []*fix{
 		{id: "builder", wrappers: some},
-		{id: "parser", wrappers: some, needs: []string{"path"}, fallback: &fallback{without: "layer", function: "alone"}},
+		{id: "parser", wrappers: some, needs: []string{"path"}, fallbacks: []fallback{{without: "layer", function: "alone"}}},
 		{id: "layer", wrappers: some, wrapsWith: []string{"parser"}},
 		{id: "path", needs: []string{"builder"}, mendedBy: "builder"},
 	}
@@ -74,8 +74,8 @@ func TestRowsNameOnlyRowsOfTheTable(t *testing.T) {
 	}
 	for _, row := range fixes {
 		named := slices.Concat(row.needs, row.wrapsWith, strings.Fields(row.mendedBy))
-		if row.fallback != nil {
-			named = append(named, row.fallback.without)
+		for _, fallback := range row.fallbacks {
+			named = append(named, fallback.without)
 		}
 		for _, id := range named {
 			if !slices.Contains(ids, id) {

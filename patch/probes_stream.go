@@ -47,7 +47,7 @@ func rateLimitFault(event string) *probe {
 func assemble(chunks []map[string]any) (blocks []string, failure string, err error) {
 	type contentBlock struct{ label, text string }
 	var order []*contentBlock
-	kinds, filling := map[string]any{}, map[string]*contentBlock{}
+	kinds, streamed, filling := map[string]any{}, map[string]string{}, map[string]*contentBlock{}
 	for _, chunk := range chunks {
 		index := fmt.Sprint(chunk["index"])
 		kind, isDelta := strings.CutSuffix(fmt.Sprint(chunk["type"]), "-delta")
@@ -59,6 +59,10 @@ func assemble(chunks []map[string]any) (blocks []string, failure string, err err
 			return nil, "", fmt.Errorf("two content blocks share index %s", index)
 		case kind == "block-start":
 			kinds[index] = chunk["blockType"]
+		case kind == "block-end" && kinds[index] == "reasoning" && filling["reasoning"] != nil:
+			// It has the whole thought, of which the deltas may have had only the start.
+			whole, _ := chunk["block"].(map[string]any)
+			filling["reasoning"].text += strings.TrimPrefix(fmt.Sprint(whole["text"]), streamed[index])
 		case isDelta && kinds[index] != kind:
 			return nil, "", fmt.Errorf("%s at index %s has no content block of its own", kind, index)
 		case isDelta:
@@ -74,6 +78,7 @@ func assemble(chunks []map[string]any) (blocks []string, failure string, err err
 				filling[key].label = name
 			}
 			filling[key].text += fmt.Sprint(chunk[field])
+			streamed[index] += fmt.Sprint(chunk[field])
 		}
 	}
 	for _, b := range order {

@@ -180,8 +180,16 @@ for (const [form, thoughtOf] of Object.entries(thoughtForms)) {
   })
 }
 
+for (const opening of [['<think>', '</think>'], ['<think></think>'], ['\n', '\n']]) {
+  test(`the sentinel reads no further than without the patch into an answer that opens with ${JSON.stringify(opening)}`, async () => {
+    const { content, rested } = await request([streaming(chat(...[...opening, 'The model is', ' busy', ' loading.'].map(say)))])
+    assert.deepEqual([content.length, rested], [1, []])
+    assert.match(content[0], /^text:\s*The model is busy loading.$/)
+  })
+}
+
 test('a notice in place of the answer still moves the request to the next account', async () => {
-  const notice = chat(...['Our systems', ' are experiencing', ' heavy load'].map(say))
+  const notice = chat(...['\n', 'Our systems are', ' experiencing heavy load'].map(say))
   assert.deepEqual((await request([streaming(notice), fine], { accounts: 2 })).content, ['text:Fine.'])
 })
 

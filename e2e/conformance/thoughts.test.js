@@ -37,6 +37,8 @@ class Session {
   constructor(provider = 'mine', model = `model-${sessions}`, messages = [user('q')]) {
     this.options = { provider, model, sessionId: `session-${sessions++}` }
     this.messages = [...messages]
+    this.accounts = [{ ref: 'account', hasToken: true }]
+    this.rests = 0
   }
 
   /** Makes one request, which the `responses` answer in turn, and goes on from its reply. Returns the bodies that were sent. */
@@ -49,14 +51,18 @@ class Session {
       return (responses[sent.length - 1] ?? responses.at(-1))(sent.at(-1))
     }
     this.error = undefined
+    const { signal } = new AbortController()
     try {
       const chunks = await Array.fromAsync(streamWithRotation({
-        accounts: [{ ref: 'account', hasToken: true }],
+        accounts: this.accounts,
+        onCooldown: () => this.rests++,
         cooldownMs: 60_000,
         // Subscriptions copies each message and its list of content.
-        options: { ...this.options, messages: this.messages.map((message) => ({ ...message, content: [...message.content] })) },
-        streamOnce: (_, options) => streamOnce({ blob: { accessToken: 'x', projectId: 'p', paidTierId: 't' }, options, config: {}, fetchImpl }),
+        options: { ...this.options, signal, messages: this.messages.map((message) => ({ ...message, content: [...message.content] })) },
+        streamOnce: (_, options) => streamOnce({ blob: { accessToken: 'x', projectId: 'p', paidTierId: 't' }, options, config: {}, fetchImpl, signal }),
       }))
+      this.error = chunks.at(-1).reason.failure
+      if (this.error) return sent
       this.reply = messageOf(chunks, this.options)
       const calls = this.reply.content.filter(({ type }) => type === 'tool-call')
       this.messages.push(this.reply, ...(calls.length ? calls.map(({ id }) => toolResult(id)) : [user('more')]))
@@ -311,6 +317,24 @@ test('Mistral gets a reply where a failed one left a gap after a result, and oth
   // The thoughts are tried again in vain, and their refusal does not hide the true cause.
   await session.ask((body) => refusal(whyRefused(body) ?? 'no such model')())
   assert.match(session.error.message, /no such model/)
+})
+
+test("the refusal of a request without the field does not hide why Kimi behind a proxy refused the one with it", async () => {
+  for (const refuse of [refusal, (message) => streaming({ events: [{ error: { message } }] })]) {
+    const kimi = (otherwise) => ({ messages }) => (messages[1].reasoning_content ? otherwise : refuse('reasoning_content is missing'))()
+    const session = new Session('mine', undefined, planned)
+    await session.ask(kimi(fine))
+    assert.deepEqual(fieldsIn(await session.ask(kimi(refuse('invalid request: the image is too large')))), ['plan', undefined])
+    assert.match(session.error.message, /too large/)
+  }
+})
+
+test('a signature that Antigravity refuses inside the stream rests no account, though there is another', async () => {
+  const session = await havingReplied('antigravity', google([{ ...functionCall('read'), thoughtSignature: 'stale' }]))
+  session.accounts.push({ ref: 'other', hasToken: true })
+  const refused = { events: [{ error: { code: 400, message: 'Corrupted thought signature.' } }] }
+  await session.ask((body) => streaming(JSON.stringify(body).includes('stale') ? refused : google([{ text: 'Fine.' }]))())
+  assert.deepEqual([session.reply.content, session.rests], [[text('Fine.')], 0])
 })
 
 test('nothing is learned from a refusal that leaving the thoughts out does not end', async () => {

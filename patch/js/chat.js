@@ -1,17 +1,22 @@
 // Rewrites the events of a chat stream into the one form that Subscriptions' parser reads rightly: reasoning under
 // `reasoning_content` in an event of its own, and each tool call at an index of its own.
 import { callSorter } from './calls.js'
+import { isFilled } from './events.js'
 import { kindOfEnding } from './failures.js'
 import { ThinkTags } from './tags.js'
 
-const isFilled = (/** @type {unknown} */ value) => typeof value === 'string' && value !== ''
+/** The keys that a thought comes under. Vendors that send two of them repeat one text, so the first is taken. */
+const THOUGHT_FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text']
+
+export const thoughtFieldOf = (/** @type {any} */ delta) => THOUGHT_FIELDS.find((key) => isFilled(delta[key]))
+
 const eventOf = (/** @type {object} */ delta) => ({ choices: [{ index: 0, delta }] })
 
-/** @returns {import('./formats.js').Rewriter} */
+/** Makes a rewriter for one stream. */
 export function chatRewriter() {
   const calls = callSorter()
   const tags = new ThinkTags()
-  let hasReadText = false
+  let heldDeltas = 0
   /** Whether the reply has a call or a bad ending, either of which explains why it has no answer. */
   let needsNoAnswer = false
 
@@ -41,9 +46,9 @@ export function chatRewriter() {
 
   /** @param {any} delta */
   function renameReasoning(delta) {
-    if (!isFilled(delta.reasoning) && !isFilled(delta.reasoning_text)) return false
-    // Vendors that send two of these keys repeat one text.
-    delta.reasoning_content = [delta.reasoning_content, delta.reasoning, delta.reasoning_text].find(isFilled)
+    const field = (delta.reasoning || delta.reasoning_text) && thoughtFieldOf(delta)
+    if (!field) return false
+    delta.reasoning_content = delta[field]
     delta.reasoning = delta.reasoning_text = undefined
     return true
   }
@@ -51,17 +56,20 @@ export function chatRewriter() {
   /** @param {any} delta */
   function readTags(delta) {
     if (tags.place === 'answer' || !isFilled(delta.content)) return false
-    hasReadText = true
     // Some gateways copy the thought into a field, and leave it between the tags as well.
     if (tags.place === 'thought' && delta.content.startsWith(delta.reasoning_content || '')) delta.reasoning_content = ''
     const { reasoning, answer } = tags.read(delta.content)
     if (answer === delta.content) return false
+    if (answer === '') heldDeltas++
     delta.content = answer
     delta.reasoning_content = (delta.reasoning_content || '') + reasoning
     return true
   }
 
-  /** @param {any} event */
+  /**
+   * @param {any} event
+   * @returns {unknown[] | undefined} The events to send in its place, if it must change.
+   */
   function rewrite(event) {
     const choice = event.choices?.[0]
     const holder = choice?.delta ? choice : event
@@ -93,5 +101,12 @@ export function chatRewriter() {
     return isChanged || ahead.length > 0 || (isLastEvent && hasCalls) ? [...ahead, event] : undefined
   }
 
-  return { rewrite, flush: (isFinished) => [...flushText(isFinished), ...flushCalls()], hasReadText: () => hasReadText }
+  return {
+    rewrite,
+    /** Events for whatever is still kept back when the stream ends. `isFinished` says that it has ended well, with no finish reason. */
+    flush: (/** @type {boolean} */ isFinished) => [...flushText(isFinished), ...flushCalls()],
+    /** How many more deltas of text the parser would have delivered by now without the rewriter. */
+    heldDeltas: () => heldDeltas,
+    hasReadTag: () => tags.wasOpened,
+  }
 }

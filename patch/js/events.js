@@ -14,6 +14,8 @@ const MAX_EVENT_LENGTH = 8 * 1024 * 1024
 
 const LINE_FEED = 10
 
+export const isFilled = (/** @type {unknown} */ value) => typeof value === 'string' && value !== ''
+
 /**
  * @param {string} text
  * @returns {any} Nothing if it is not JSON.

@@ -122,6 +122,20 @@ export function failureOfThrow(error, signal) {
   return { cause: isTimeLimit ? 'time-limit' : 'connection', detail: quoted(message) }
 }
 
+const REFUSAL_STATUSES = [400, 413, 422]
+
+/** A refusal may also come under another status, or inside a stream. A model's name may end in `-thinking`. */
+const REFUSAL_WORDS = /reasoning_|signature|[\s`'"]thinking|invalid.(request|argument)/
+
+/** @param {any} failure What an attempt threw, or the failure of its finish chunk. */
+export const wordsOf = (failure) => String(failure?.message).toLowerCase()
+
+/**
+ * Whether the vendor may have refused the request for something that the patch added to it.
+ * @param {any} failure
+ */
+export const isRefusal = (failure) => REFUSAL_STATUSES.includes(failure?.status) || REFUSAL_WORDS.test(wordsOf(failure))
+
 const WHOLE_ENDINGS = ['stop', 'stop sequence', 'end turn', 'pause turn', 'eos', 'tool calls', 'tool use', 'function call', 'no error']
 
 /** @type {[Cause, string[]][]} The words by which finish reasons name each cause; the first that fits is taken. */

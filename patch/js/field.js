@@ -1,5 +1,6 @@
 // Gives a chat vendor its thoughts back, in the tags or the fields that they came in.
 import { textKeyOf } from './recorders.js'
+import { isProvider } from './thoughts.js'
 
 /** @typedef {import('./turns.js').Turn} Turn */
 /** @typedef {{role: string, content?: unknown, tool_calls?: {id: string}[], [field: string]: any}} ChatMessage */
@@ -19,10 +20,8 @@ export const FIELD_RULE = /* @__PURE__ */ Symbol.for('dsh-channel-guard.wants-re
  */
 export function fieldRuleOf(request) {
   if (request?.[FIELD_RULE]) return request[FIELD_RULE]
-  // With Subscriptions' setting `namespacedRoutes`, each provider's id has a prefix.
-  const isProvider = (/** @type {string} */ id) => request?.provider === id || request?.provider === `subscriptions-${id}`
-  if (isProvider('kimi')) return 'every'
-  return isProvider('glm') ? 'reasoned' : 'none'
+  if (isProvider(request?.provider, 'kimi')) return 'every'
+  return isProvider(request?.provider, 'glm') ? 'reasoned' : 'none'
 }
 
 /**

@@ -2,24 +2,6 @@
 import { chatRewriter } from './chat.js'
 import { chatRecorder, claudeRecorder, geminiRecorder } from './recorders.js'
 
-/** @typedef {import('./channels.js').Chunk} Chunk */
-
-/**
- * Changes the events of one stream before the parser reads them.
- * @typedef {object} Rewriter
- * @property {(event: any) => unknown[] | undefined} rewrite The events to send in place of one, if it must change.
- * @property {(isFinished: boolean) => unknown[]} flush Events for whatever is still kept back when the stream ends.
- *   `isFinished` says that it has ended well, with no finish reason.
- * @property {() => boolean} hasReadText Whether the parser would have delivered any text by now without it.
- */
-
-/**
- * Notes what must go back to the vendor with a reply.
- * @typedef {object} Recorder
- * @property {(event: any) => void} event Is shown each event as the vendor sent it.
- * @property {(chunk: Chunk) => Chunk} chunk Is shown each chunk on its way to DSH, and may add to it.
- */
-
 /**
  * @typedef {object} Format
  * @property {(event: any) => unknown} isReply Whether the event is part of a reply, unlike a ping or an error.
@@ -27,8 +9,8 @@ import { chatRecorder, claudeRecorder, geminiRecorder } from './recorders.js'
  *   or `true` if it ends it with no word.
  * @property {(event: any) => unknown} errorIn The event's error field.
  * @property {unknown[]} begunAnswer Events of an answer that has begun and not ended.
- * @property {() => Rewriter} [rewriter]
- * @property {() => Recorder} [recorder]
+ * @property {typeof chatRewriter} [rewriter] Makes what changes the events of one stream before the parser reads them.
+ * @property {() => import('./recorders.js').Recorder} recorder
  */
 
 /** @type {Format} */

@@ -1,6 +1,8 @@
 // Stops a model that is stuck in a loop. It takes the place of Subscriptions' runaway guard, which ends a reply on
 // any 24 characters of repetition, such as a table's rule or an indent, and calls that a normal stop.
 import { reasonFor } from './causes.js'
+import { thoughtFieldOf } from './chat.js'
+import { editEvents, parseJson } from './events.js'
 import { isAnswer } from './reply.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
@@ -83,4 +85,43 @@ export function stopOnlyLoops(upstreamGuard) {
     }
   }
   return (chunks, options) => (options?.enabled === false ? upstreamGuard(chunks, options) : guard(chunks, options))
+}
+
+/**
+ * Whether a chat event has a thought that Subscriptions' parser does not read.
+ * @param {any} event
+ */
+function hasUnreadThought(event) {
+  const delta = event?.choices?.[0]?.delta ?? event?.delta ?? {}
+  return !delta.reasoning_content && thoughtFieldOf(delta) !== undefined
+}
+
+/**
+ * Wraps the chat parser's wrapper, for a package whose runaway guard has no wrapper. That guard would cut the reply for
+ * a thought that it never sees without the patch. It reads only deltas, so such a thought comes whole, in a `block-end`.
+ * @param {import('./streams.js').Parser} parse
+ * @returns {import('./streams.js').Parser}
+ */
+export function hideUnreadThoughts(parse) {
+  return async function* (source, ...rest) {
+    let isHidden = false
+    const event = (/** @type {string} */ data) => void (isHidden ||= hasUnreadThought(parseJson(data)))
+    const { edited, release } = editEvents(source, { event, stray() {}, end: () => [] })
+    /** @type {Map<Chunk['index'], string>} The text of each thought that has not ended. */
+    const thoughts = new Map()
+    try {
+      for await (const chunk of parse(edited, ...rest)) {
+        const isThought = chunk.type === 'reasoning-delta'
+        if (isThought) thoughts.set(chunk.index, (thoughts.get(chunk.index) ?? '') + chunk.text)
+        if (chunk.type === 'block-end') thoughts.delete(chunk.index)
+        if (isHidden && chunk.type === 'finish') {
+          for (const [index, text] of thoughts) yield { type: 'block-end', index, block: { type: 'reasoning', text } }
+        }
+        // An empty delta still shows that the reply is going on.
+        yield isHidden && isThought ? { ...chunk, text: '' } : chunk
+      }
+    } finally {
+      release?.()
+    }
+  }
 }

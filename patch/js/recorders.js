@@ -1,67 +1,43 @@
-// Watches one reply go through its parser, and puts its trace on the finish chunk.
+// Watches the events of one reply, and puts its trace on the finish chunk.
+import { thoughtFieldOf } from './chat.js'
+import { isFilled } from './events.js'
 import { digestOf, replayStateOf } from './thoughts.js'
 
-/** @typedef {import('./channels.js').Chunk & {name?: string, replayState?: unknown}} Chunk */
+/** @typedef {import('./channels.js').Chunk & {replayState?: unknown}} Chunk */
+/** @typedef {import('./reply.js').Reply} Reply */
 /** @typedef {import('./thoughts.js').Part} Part */
 /** @typedef {import('./thoughts.js').Trace} Trace */
-/** @typedef {import('./formats.js').Recorder} Recorder */
-
-/** @typedef {{reasoning: string, answer: string}} Said What DSH was given. */
-
-const isFilled = (/** @type {unknown} */ value) => typeof value === 'string' && value !== ''
 
 /**
- * @param {Trace['format']} format
- * @param {Recorder['event']} event
- * @param {(said: Said) => Omit<Trace, 'format'>} describe What is to be kept of the events.
- * @returns {Recorder}
+ * @typedef {object} Recorder
+ * @property {(event: any) => void} note Is shown each event as the vendor sent it.
+ * @property {(reply: Reply) => Trace} traceOf What is to be kept of those events, given what DSH got.
  */
-function recorder(format, event, describe) {
-  const said = { reasoning: '', answer: '' }
-  /** @type {Map<Chunk['index'], {type: string, name: string, arguments: string}>} */
-  const calls = new Map()
 
-  /** @param {Chunk} finish */
-  function withTrace(finish) {
-    // DSH keeps no message after an error, and a state of Subscriptions' own wins.
-    if (finish.reason?.kind === 'error' || finish.replayState) return finish
-    /** @type {Trace} */
-    const trace = { format, ...describe(said) }
-    const isSigned = trace.parts ?? trace.opaque ?? trace.details ?? trace.extras
-    if (!said.reasoning && !isSigned && !trace.tags) return finish
-    // DSH drops the calls of a reply that was cut short.
-    if (finish.reason?.kind === 'max-tokens') {
-      calls.clear()
-      trace.parts &&= trace.parts.filter(({ type }) => type !== 'tool-call')
-    }
-    if (isSigned) trace.digest = digestOf([{ type: 'reasoning', text: said.reasoning }, { type: 'text', text: said.answer }, ...calls.values()])
-    // DSH takes only plain JSON, which has no `undefined`.
-    return { ...finish, replayState: JSON.parse(JSON.stringify(replayStateOf(trace))) }
-  }
-
-  return {
-    event,
-    /** @param {Chunk} chunk */
-    chunk(chunk) {
-      if (chunk.type === 'reasoning-delta') said.reasoning += chunk.text
-      else if (chunk.type === 'text-delta') said.answer += chunk.text
-      else if (chunk.type === 'tool-call-delta') {
-        const call = calls.get(chunk.index) ?? { type: 'tool-call', name: '', arguments: '' }
-        call.name = chunk.name || call.name
-        call.arguments += chunk.argumentsDelta
-        calls.set(chunk.index, call)
-      }
-      return chunk.type === 'finish' ? withTrace(chunk) : chunk
-    },
-  }
+/**
+ * @param {Chunk} finish
+ * @param {Recorder} recorder
+ * @param {Reply} reply
+ * @returns {Chunk}
+ */
+export function withTrace(finish, recorder, reply) {
+  // DSH keeps no message after an error, and a state of Subscriptions' own wins.
+  if (finish.reason?.kind === 'error' || finish.replayState) return finish
+  const trace = recorder.traceOf(reply)
+  const isSigned = trace.parts ?? trace.opaque ?? trace.details ?? trace.extras
+  if (!reply.reasoning && !isSigned && !trace.tags) return finish
+  // DSH drops the calls of a reply that was cut short.
+  const isCutShort = finish.reason?.kind === 'max-tokens'
+  const calls = isCutShort ? [] : reply.calls.values()
+  if (isCutShort) trace.parts &&= trace.parts.filter(({ type }) => type !== 'tool-call')
+  if (isSigned) trace.digest = digestOf([{ type: 'reasoning', text: reply.reasoning }, { type: 'text', text: reply.answer }, ...calls])
+  // DSH takes only plain JSON, which has no `undefined`.
+  return { ...finish, replayState: JSON.parse(JSON.stringify(replayStateOf(trace))) }
 }
-
-/** In the order in which chat.js reads them. */
-const FIELDS = ['reasoning_content', 'reasoning', 'reasoning_text']
 
 /**
  * @param {string} content All of it, as it came.
- * @param {Said} said
+ * @param {Reply} reply
  * @returns {Trace['tags']}
  */
 function tagsAround(content, { reasoning, answer }) {
@@ -101,6 +77,7 @@ function withRangeForText(detail, reasoning) {
   return start < 0 ? detail : { ...detail, [key]: [start, start + detail[key].length] }
 }
 
+/** @returns {Recorder} */
 export function chatRecorder() {
   let content = ''
   /** @type {Pick<Trace, 'field' | 'opaque' | 'details' | 'extras'>} */
@@ -111,7 +88,7 @@ export function chatRecorder() {
     const delta = event.choices?.[0]?.delta ?? event.delta
     if (!delta) return
     if (isFilled(delta.content)) content += delta.content
-    seen.field ??= FIELDS.find((key) => isFilled(delta[key]))
+    seen.field ??= thoughtFieldOf(delta)
     if (isFilled(delta.reasoning_opaque)) seen.opaque = delta.reasoning_opaque
     if (Array.isArray(delta.reasoning_details)) {
       for (const fragment of delta.reasoning_details) if (fragment) addDetail(seen.details ??= [], fragment)
@@ -121,27 +98,32 @@ export function chatRecorder() {
     }
   }
 
-  return recorder('chat', note, (said) => {
-    const tags = tagsAround(content, said)
+  /** @type {Recorder['traceOf']} */
+  function traceOf(reply) {
+    const tags = tagsAround(content, reply)
+    const details = seen.details?.map((detail) => withRangeForText(detail, reply.reasoning))
     // A thought that came both in tags and in a field goes back once.
-    return { ...seen, tags, field: tags ? undefined : seen.field, details: seen.details?.map((detail) => withRangeForText(detail, said.reasoning)) }
-  })
+    return { format: 'chat', ...seen, tags, field: tags ? undefined : seen.field, details }
+  }
+
+  return { note, traceOf }
 }
 
 /**
  * @param {Part[]} parts
- * @param {Said} said
- * @returns {{parts?: Part[]}} Nothing if none is signed, or if DSH was not given their very text.
+ * @param {Reply} reply
+ * @returns {Part[] | undefined} Nothing if none is signed, or if DSH was not given their very text.
  */
 function signedParts(parts, { reasoning, answer }) {
   const lengthOf = (/** @type {string} */ type) => parts.reduce((sum, part) => sum + (part.type === type ? part.length ?? 0 : 0), 0)
   const addsUp = lengthOf('reasoning') === reasoning.length && lengthOf('text') === answer.length
-  return addsUp && parts.some((part) => part.signature) ? { parts } : {}
+  return addsUp && parts.some((part) => part.signature) ? parts : undefined
 }
 
 /** @type {Record<string, Part['type']>} */
 const CLAUDE_TYPES = { thinking: 'reasoning', redacted_thinking: 'redacted', text: 'text', tool_use: 'tool-call' }
 
+/** @returns {Recorder} */
 export function claudeRecorder() {
   /** @type {Map<number, Part>} */
   const parts = new Map()
@@ -157,9 +139,10 @@ export function claudeRecorder() {
     if (isFilled(delta.signature)) part.signature = (part.signature ?? '') + delta.signature
   }
 
-  return recorder('claude', note, (said) => signedParts([...parts.values()], said))
+  return { note, traceOf: (reply) => ({ format: 'claude', parts: signedParts([...parts.values()], reply) }) }
 }
 
+/** @returns {Recorder} */
 export function geminiRecorder() {
   /** @type {Part[]} */
   const parts = []
@@ -184,5 +167,5 @@ export function geminiRecorder() {
     if (Array.isArray(sentParts)) for (const sent of sentParts) if (sent) notePart(sent)
   }
 
-  return recorder('gemini', note, (said) => signedParts(parts, said))
+  return { note, traceOf: (reply) => ({ format: 'gemini', parts: signedParts(parts, reply) }) }
 }

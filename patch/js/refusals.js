@@ -1,5 +1,7 @@
 // The way back. If a vendor refuses a request, it is sent once more in another form, and a form that works is remembered.
+import { isRefusal, wordsOf } from './failures.js'
 import { FIELD_RULE, fieldRuleOf } from './field.js'
+import { isContent } from './reply.js'
 import { IS_WITHHELD, isSameWriter, traceIn, writerOf } from './thoughts.js'
 import { FILLER } from './turns.js'
 
@@ -15,8 +17,12 @@ import { FILLER } from './turns.js'
 /**
  * @typedef {object} Try
  * @property {Form} form
- * @property {boolean} [isNew] The request differs from any earlier one in that form.
  * @property {() => void} [remember] Is called if the vendor accepts it.
+ */
+
+/**
+ * How a try failed before any content: with a `finish` chunk that has the failure, or else by throwing it.
+ * @typedef {{failure: any, finish?: Chunk}} Setback
  */
 
 const FIELD_NAME = 'reasoning_content'
@@ -39,14 +45,6 @@ function demandsField(words, request, hadThoughts) {
   // In any other words, a vendor that did not get the field wants it, unless its error only quotes the conversation.
   return !hadThoughts && !JSON.stringify([request.system, request.messages.map((/** @type {Message} */ message) => message?.content)]).includes(FIELD_NAME)
 }
-
-const REFUSAL_STATUSES = [400, 413, 422]
-
-/** A refusal may also come under another status, or inside a stream. A model's name may end in `-thinking`. */
-const REFUSAL_WORDS = /reasoning_|signature|[\s`'"]thinking|invalid.(request|argument)/
-
-/** @param {any} failure */
-const isRefusal = (failure) => REFUSAL_STATUSES.includes(failure?.status) || REFUSAL_WORDS.test(String(failure?.message).toLowerCase())
 
 /** Mistral's words. A reply that ends as an error is not stored, and so leaves such a gap. */
 const GAP_WORDS = /after role \W*tool/
@@ -101,9 +99,16 @@ class Lessons {
     return this.forms.get(session) ?? this.forms.get(vendor) ?? 'usual'
   }
 
-  /** @param {any} request */
-  fillsGaps(request) {
-    return this.refusingGaps.has(this.keysOf(request).vendor)
+  /**
+   * @param {any} request
+   * @param {unknown} failure
+   * @returns {boolean} Whether that is news.
+   */
+  learnGapRefusal(request, failure) {
+    const { vendor } = this.keysOf(request)
+    const isNews = GAP_WORDS.test(wordsOf(failure)) && !this.refusingGaps.has(vendor)
+    if (isNews) this.refusingGaps.add(vendor)
+    return isNews
   }
 
   /**
@@ -111,7 +116,7 @@ class Lessons {
    * @param {Form} form
    */
   inForm(given, form) {
-    const request = this.fillsGaps(given) ? withGapsFilled(given) : given
+    const request = this.refusingGaps.has(this.keysOf(given).vendor) ? withGapsFilled(given) : given
     if (form === 'bare') return { ...request, [FIELD_RULE]: 'none', [IS_WITHHELD]: () => true }
     return { ...request, [IS_WITHHELD]: this.isRefused, ...(form === 'every' && { [FIELD_RULE]: form }) }
   }
@@ -123,12 +128,8 @@ class Lessons {
    * @returns {Try | undefined}
    */
   secondTry(request, form, failure) {
-    const words = String(failure.message).toLowerCase()
+    const words = wordsOf(failure)
     const { vendor, session } = this.keysOf(request)
-    if (GAP_WORDS.test(words) && !this.fillsGaps(request)) {
-      this.refusingGaps.add(vendor)
-      return { form, isNew: true }
-    }
     // DSH compacts after an overflow, which serves better than leaving thoughts out.
     if (!isRefusal(failure) || failure.code === 'CONTEXT_WINDOW_EXCEEDED' || !Array.isArray(request.messages)) return undefined
 
@@ -166,54 +167,59 @@ class Lessons {
 }
 
 /**
- * Makes one of the rotation's attempts, in each form that a refusal calls for, but in none twice.
+ * Picks what to report when no form has worked. A form that was tried on the chance that it would help may have been
+ * refused for itself, which would hide the true cause.
+ * @param {Map<Form, Setback>} setbacks
+ * @param {Setback} last
+ */
+function trueCause(setbacks, last) {
+  const bare = setbacks.get('bare')
+  if (!bare || !isRefusal(last.failure)) return last
+  const bareLackedField = wordsOf(bare.failure).includes(FIELD_NAME)
+  return bareLackedField ? setbacks.get('every') ?? last : bare
+}
+
+/**
+ * Makes one of the rotation's attempts, in each form that a refusal calls for, but never the same request twice.
  * @param {(request: unknown) => AsyncIterable<Chunk>} send
  * @param {any} request
  * @param {Lessons} lessons
  */
 async function* attempt(send, request, lessons) {
-  const tried = new Set()
-  /** @type {Try['remember']} */
-  let remember
-  let errorWhenBare
-  /** @type {Try | undefined} */
-  let next = { form: lessons.formFor(request) }
-  while (next) {
-    /** @type {Try} */
-    const { form, isNew } = next
-    remember = isNew ? remember : next.remember
-    tried.add(form)
-    next = undefined
+  /** @type {Map<Form, Setback>} */
+  const setbacks = new Map()
+  /** @type {Try} */
+  let current = { form: lessons.formFor(request) }
+  while (true) {
     let isAccepted = false
-    /**
-     * @param {unknown} failure
-     * @returns {Try | undefined}
-     */
-    function tryAfter(failure) {
-      const other = isAccepted || !failure ? undefined : lessons.secondTry(request, form, failure)
-      return other?.isNew || !tried.has(other?.form) ? other : undefined
-    }
-
+    /** @type {Setback | undefined} */
+    let setback
     try {
-      for await (const chunk of send(lessons.inForm(request, form))) {
-        // Only the chunks of a content block have an index.
-        if (!isAccepted && chunk?.index !== undefined) {
+      for await (const chunk of send(lessons.inForm(request, current.form))) {
+        if (!isAccepted && isContent(chunk)) {
           isAccepted = true
-          remember?.()
+          current.remember?.()
         }
-        if (chunk?.type === 'finish') {
-          next = tryAfter(chunk.reason?.failure)
-          if (next) break
-          nameWriter(chunk, request)
-        }
-        yield chunk
+        if (chunk?.type === 'finish') nameWriter(chunk, request)
+        if (!isAccepted && chunk?.reason?.failure) setback = { failure: chunk.reason.failure, finish: chunk }
+        else yield chunk
       }
     } catch (error) {
-      next = tryAfter(error)
-      if (form === 'bare') errorWhenBare = error
-      // If thoughts were added on the chance that they would help, their refusal hides the true cause.
-      if (!next) throw form === 'usual' && isRefusal(error) ? errorWhenBare ?? error : error
+      if (isAccepted) throw error
+      setback = { failure: error }
     }
+    if (!setback) return
+    if (lessons.learnGapRefusal(request, setback.failure)) continue
+
+    setbacks.set(current.form, setback)
+    const next = lessons.secondTry(request, current.form, setback.failure)
+    if (!next || setbacks.has(next.form)) {
+      const { failure, finish } = trueCause(setbacks, setback)
+      if (!finish) throw failure
+      yield finish
+      return
+    }
+    current = next
   }
 }
 

@@ -6,22 +6,39 @@ import { parseJson } from './events.js'
 /** @param {Chunk} chunk */
 export const isAnswer = (chunk) => chunk.type === 'text-delta' && Boolean(chunk.text?.trim())
 
-export class Reply {
-  /** Whether any text, reasoning or call has been delivered. */
-  hasContent = false
-  hasAnswer = false
-  /** @type {Map<Chunk['index'], string>} */
-  argumentsByIndex = new Map()
+/**
+ * Only the chunks of a content block have an index, unlike usage and the finish.
+ * @param {Chunk | undefined} chunk
+ */
+export const isContent = (chunk) => chunk?.index !== undefined
 
-  /** @param {Chunk} chunk */
+export class Reply {
+  reasoning = ''
+  answer = ''
+  /** @type {Map<Chunk['index'], {type: 'tool-call', name: string, arguments: string}>} */
+  calls = new Map()
+
+  /** @param {Chunk & {name?: string}} chunk */
   add(chunk) {
-    const isCall = chunk.type === 'tool-call-delta'
-    this.hasContent ||= isCall || Boolean(chunk.text)
-    this.hasAnswer ||= isAnswer(chunk)
-    if (isCall) this.argumentsByIndex.set(chunk.index, (this.argumentsByIndex.get(chunk.index) ?? '') + chunk.argumentsDelta)
+    if (chunk.type === 'reasoning-delta') this.reasoning += chunk.text
+    else if (chunk.type === 'text-delta') this.answer += chunk.text
+    else if (chunk.type === 'tool-call-delta') {
+      const call = this.calls.get(chunk.index) ?? { type: 'tool-call', name: '', arguments: '' }
+      call.name = chunk.name || call.name
+      call.arguments += chunk.argumentsDelta
+      this.calls.set(chunk.index, call)
+    }
+  }
+
+  get hasContent() {
+    return this.reasoning !== '' || this.answer !== '' || this.calls.size > 0
+  }
+
+  get hasAnswer() {
+    return this.answer.trim() !== ''
   }
 
   hasUnfinishedCall() {
-    return [...this.argumentsByIndex.values()].some((text) => parseJson(text || '{}') === undefined)
+    return [...this.calls.values()].some((call) => parseJson(call.arguments || '{}') === undefined)
   }
 }

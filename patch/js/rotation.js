@@ -1,7 +1,7 @@
 // Wraps Subscriptions' rotation, which retries a request and moves it from one account to the next.
 import { reasonFor } from './causes.js'
-import { failureOfParser, failureOfThrow } from './failures.js'
-import { isAnswer } from './reply.js'
+import { failureOfParser, failureOfThrow, isRefusal } from './failures.js'
+import { isAnswer, isContent } from './reply.js'
 
 /** @typedef {import('./channels.js').Chunk} Chunk */
 /** @typedef {NonNullable<Chunk['reason']>} Reason */
@@ -53,7 +53,8 @@ export function endFailedAttempts(rotate) {
     function reasonForEmptyReply() {
       const noted = signal && emptyEndings().get(signal)
       if (!noted) return undefined
-      if (CAUSES_IN_THE_ACCOUNT.includes(noted.channelGuard?.cause) && otherAccounts-- > 0) return undefined
+      const liesInAccount = CAUSES_IN_THE_ACCOUNT.includes(noted.channelGuard?.cause) && !isRefusal(noted.failure)
+      if (liesInAccount && otherAccounts-- > 0) return undefined
       return noted.kind === 'stop' ? reasonFor({ cause: 'empty' }, false) : noted
     }
 
@@ -64,8 +65,8 @@ export function endFailedAttempts(rotate) {
       if (signal) emptyEndings().delete(signal)
       try {
         for await (const chunk of plan.streamOnce(...args)) {
-          // Only the chunks of a content block have an index. Usage is simply replaced by the next attempt's.
-          hasBegun ||= chunk.index !== undefined
+          // Usage does not count, since the next attempt's replaces it.
+          hasBegun ||= isContent(chunk)
           hasAnswer ||= isAnswer(chunk)
           const isBareError = chunk.reason?.kind === 'error' && !chunk.reason.channelGuard
           yield isBareError ? { ...chunk, reason: reasonFor(failureOfParser(chunk.reason?.failure), hasAnswer) } : chunk

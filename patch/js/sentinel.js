@@ -35,20 +35,36 @@ export function skipThoughts(sentinel) {
   }
 }
 
-/** How many chunks the sentinel reads at most. */
-const WINDOW = 4
+/** How many deltas the sentinel reads at most, after the chunk that opens their content block. */
+const WINDOW = 3
 
 /**
- * Wraps a stream parser, for a package whose sentinel has no wrapper. A thought then begins with empty deltas, on which
- * the sentinel uses up its window.
- * @param {(...args: any[]) => AsyncIterable<Chunk>} parse
+ * Deltas on which the sentinel uses up its window, or a part of it.
+ * @param {Chunk} start A `block-start`.
+ * @returns {Chunk[]}
+ */
+function emptyDeltas({ blockType, index }, count = WINDOW) {
+  return Array.from({ length: Math.min(count, WINDOW) }, () => ({ type: `${blockType}-delta`, index, text: '' }))
+}
+
+/**
+ * What must open an answer with no thought before it, so that the sentinel reads no further into it than without the
+ * patch. It would have counted each delta that was held back, and stopped at a tag.
+ * @param {Chunk} start The answer's `block-start`.
+ * @param {ReturnType<typeof import('./chat.js').chatRewriter>} rewriter
+ */
+export const inPlaceOfHeldText = (start, rewriter) => emptyDeltas(start, rewriter.hasReadTag() ? WINDOW : rewriter.heldDeltas())
+
+/**
+ * Wraps a stream parser, for a package whose sentinel has no wrapper. The sentinel then reads nothing of a thought.
+ * @param {import('./streams.js').Parser} parse
+ * @returns {import('./streams.js').Parser}
  */
 export function fillWindow(parse) {
-  return async function* (/** @type {unknown[]} */ ...args) {
+  return async function* (...args) {
     for await (const chunk of parse(...args)) {
       yield chunk
-      if (chunk.blockType !== 'reasoning') continue
-      for (let count = 1; count < WINDOW; count++) yield { type: 'reasoning-delta', index: chunk.index, text: '' }
+      if (chunk.blockType === 'reasoning') yield* emptyDeltas(chunk)
     }
   }
 }

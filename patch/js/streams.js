@@ -5,8 +5,10 @@ import { callNamer, channelRouter } from './channels.js'
 import { Ending } from './endings.js'
 import { editEvents, framesOf, parseJson, sourceLike } from './events.js'
 import { failureOfThrow } from './failures.js'
+import { withTrace } from './recorders.js'
 import { Reply } from './reply.js'
 import { emptyEndings } from './rotation.js'
+import { inPlaceOfHeldText } from './sentinel.js'
 
 export { anthropic, chat, google } from './formats.js'
 
@@ -22,8 +24,8 @@ const toData = (/** @type {unknown} */ event) => JSON.stringify(event)
 /**
  * Shows each event to `ending` and `recorder`, and lets `rewriter` change it.
  * @param {Ending} ending
- * @param {import('./formats.js').Recorder} [recorder]
- * @param {import('./formats.js').Rewriter} [rewriter]
+ * @param {import('./recorders.js').Recorder} recorder
+ * @param {ReturnType<typeof import('./chat.js').chatRewriter>} [rewriter]
  * @returns {import('./events.js').Editor}
  */
 function editorFor(ending, recorder, rewriter) {
@@ -41,7 +43,7 @@ function editorFor(ending, recorder, rewriter) {
         return undefined
       }
       ending.noteEvent(event)
-      recorder?.event(event)
+      recorder.note(event)
       return rewriter?.rewrite(event)?.map(toData)
     },
     stray: (text) => ending.noteStray(text),
@@ -87,12 +89,11 @@ export function isolateStream(parse, format) {
   return async function* (source, ...rest) {
     const signal = rest[0]?.signal
     const ending = new Ending(format)
-    const recorder = format.recorder?.()
+    const recorder = format.recorder()
     const rewriter = format.rewriter?.()
     const reply = new Reply()
     const route = channelRouter(true)
     const withOwnId = callNamer()
-    const recorded = (/** @type {Chunk} */ chunk) => recorder?.chunk(chunk) ?? chunk
 
     /** @param {NonNullable<Chunk['reason']>} own How the parser says that the reply ended. */
     async function trueReason(own) {
@@ -108,19 +109,22 @@ export function isolateStream(parse, format) {
         if (chunk.type !== 'finish') {
           for (const routed of route(chunk)) {
             reply.add(routed)
-            yield recorded(withOwnId(routed))
+            yield withOwnId(routed)
+            if (routed.blockType === 'text' && rewriter && !reply.hasContent) yield* inPlaceOfHeldText(routed, rewriter)
           }
           continue
         }
         const reason = await trueReason(chunk.reason ?? { kind: 'stop' })
         if (!reply.hasContent && signal) emptyEndings().set(signal, reason)
-        yield recorded({ ...chunk, reason })
+        yield withTrace({ ...chunk, reason }, recorder, reply)
       }
     } catch (error) {
-      if (!reply.hasContent && !rewriter?.hasReadText()) throw error
+      const hasBegun = reply.hasContent || Boolean(rewriter?.heldDeltas())
+      if (!hasBegun) throw error
       const failure = failureOfThrow(error, signal)
       // A vendor may say what is wrong, and then hang up.
-      yield recorded({ type: 'finish', reason: failure ? reasonFor(ending.failure ?? failure, reply.hasAnswer) : CANCELLED })
+      const reason = failure ? reasonFor(ending.failure ?? failure, reply.hasAnswer) : CANCELLED
+      yield withTrace({ type: 'finish', reason }, recorder, reply)
     } finally {
       release?.()
     }

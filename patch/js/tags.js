@@ -22,6 +22,7 @@ function partialClosingTagLength(text) {
 export class ThinkTags {
   /** @type {'start' | 'thought' | 'answer'} */
   place = 'start'
+  wasOpened = false
   keptBack = ''
   /** All that has come since the opening tag, for as long as that is open. */
   thought = ''
@@ -38,6 +39,7 @@ export class ThinkTags {
       const opening = text.trimStart()
       if (opening.startsWith(OPENING_TAG)) {
         this.place = 'thought'
+        this.wasOpened = true
         text = opening.slice(OPENING_TAG.length)
       } else if (OPENING_TAG.startsWith(opening) && text.length <= MAX_LEADING_SPACE) {
         this.keptBack = text

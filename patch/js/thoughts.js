@@ -60,13 +60,13 @@ export function writerOf({ source }, trace) {
 }
 
 /**
- * With Subscriptions' setting `namespacedRoutes`, DSH knows a provider by an id with a prefix.
- * @param {Writer} writer
- * @param {Writer} request
+ * With Subscriptions' setting `namespacedRoutes`, DSH knows a provider by its id with a prefix.
+ * @type {(name: string | undefined, id: string | undefined) => boolean}
  */
-export function isSameWriter({ provider, model }, request) {
-  return model === request.model && (provider === request.provider || provider === `subscriptions-${request.provider}`)
-}
+export const isProvider = (name, id) => name === id || name === `subscriptions-${id}`
+
+/** @type {(writer: Writer, request: Writer) => boolean} */
+export const isSameWriter = ({ provider, model }, request) => model === request.model && isProvider(provider, request.provider)
 
 /**
  * FNV-1a of a reply's reasoning, its answer and its calls. It notices an edit; it is no defence against a forgery.

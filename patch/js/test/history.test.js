@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { claude, isolateChatHistory, isolateHistory } from '../history.js'
-import { chatRecorder } from '../recorders.js'
+import { chatRecorder, withTrace } from '../recorders.js'
+import { Reply } from '../reply.js'
 import { replayStateOf } from '../thoughts.js'
 
 const turn = (name) => ({ role: 'assistant', content: [{ type: 'reasoning', text: `why ${name}` }, { type: 'text', text: name }] })
@@ -54,11 +55,11 @@ test('a builder that does not read signatures is given no reasoning', () => {
 })
 
 test("a state or a thought of Subscriptions' own wins over ours", () => {
-  const recorder = chatRecorder()
-  recorder.chunk({ type: 'reasoning-delta', index: 0, text: 'why' })
+  const reply = new Reply()
+  reply.add({ type: 'reasoning-delta', index: 0, text: 'why' })
   const finish = { type: 'finish', reason: { kind: 'stop' } }
-  assert.equal(recorder.chunk(finish).replayState.response.kind, 'dsh-channel-guard')
-  assert.equal(recorder.chunk({ ...finish, replayState: 'theirs' }).replayState, 'theirs')
+  assert.equal(withTrace(finish, chatRecorder(), reply).replayState.response.kind, 'dsh-channel-guard')
+  assert.equal(withTrace({ ...finish, replayState: 'theirs' }, chatRecorder(), reply).replayState, 'theirs')
 
   const traced = (trace) => ({ messages: [{ ...turn('one'), source: { replayState: replayStateOf(trace) } }] })
   const content = [{ type: 'thinking', thinking: 'theirs' }]

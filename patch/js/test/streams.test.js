@@ -1,6 +1,7 @@
 // The stream wrapper around parsers that differ from today's. e2e/conformance has what it does for today's.
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
+import { hideUnreadThoughts } from '../loops.js'
 import { chat, isolateStream } from '../streams.js'
 
 const sse = (...events) => events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('')
@@ -48,4 +49,17 @@ test('a reply is cut only if the parser too would not take its last event as the
   assert.deepEqual(await outcome(endsOnUsage, sse(thought)), ['r', 'TRANSPORT'])
   assert.deepEqual(await outcome(parserWith(String), sse(thought, usage)), ['r', 'TRANSPORT'])
   assert.deepEqual(await outcome(parserWith(String, () => true), sse(thought)), ['r', 'TRANSPORT'])
+})
+
+test('with no wrapper on the runaway guard, only a thought that it would not have seen is kept out of the deltas', async () => {
+  const parse = hideUnreadThoughts(isolateStream(parserWith(String), chat))
+  async function delivered(field, ...ending) {
+    const chunks = await Array.fromAsync(parse(sse(delta({ [field]: 'r' }), delta({ [field]: 's' }), ...ending)))
+    return chunks.flatMap(({ text, block, reason }) => text ?? block ?? reason?.kind ?? [])
+  }
+  const answer = delta({ content: 'A' }, 'stop')
+  const whole = { type: 'reasoning', text: 'rs' }
+  assert.deepEqual(await delivered('reasoning_content', answer), ['r', 's', 'A', 'stop'])
+  assert.deepEqual(await delivered('reasoning', answer), ['', '', 'A', whole, 'stop'])
+  assert.deepEqual(await delivered('reasoning_text'), ['', '', whole, 'error'])
 })
