@@ -218,7 +218,7 @@ func TestThisPluginPacksWhatABuildNeedsAndNoTests(t *testing.T) {
 			t.Errorf("%s goes into the binary, but not into the hash of its source", file)
 		}
 	}
-	forDSH := []string{"LICENSE", "cordis.patch.yml", "plugin/client.js", "plugin/host/bundle.js", "icon.svg", "locale/zh.json"}
+	forDSH := []string{"LICENSE", "cordis.patch.yml", "plugin/client.js", "plugin/host/bundle.js", "plugin/host/bundle-later.js", "icon.svg", "locale/zh.json"}
 	for _, file := range slices.Concat(hashed, buildInputs("./dev/selfbuild"), forDSH) {
 		if packed[file] == nil {
 			t.Errorf("the package lacks %s", file)

@@ -1,18 +1,23 @@
 // Built from plugin/index.js by npm run build:client.
+// These are read now, so that an upgrade or an uninstall under a running DSH cannot take them away.
+const readAtBoot = (file) => process.getBuiltinModule("node:fs").readFileSync(new URL(file, import.meta.url));
+const manifestAtBoot = JSON.parse(String(readAtBoot("../../manifest.json")).trim());
+const laterBytes = readAtBoot("bundle-later.js");
+let bootModules, laterModules;
+function loadLater(path) {
+  laterModules ??= process.getBuiltinModule("node:vm").compileFunction(
+    laterBytes + "return later.default",
+    ["bootModules", "manifestAtBoot", "importMeta"],
+    { filename: new URL("bundle-later.js", import.meta.url).href },
+  )(bootModules, manifestAtBoot, import.meta);
+  return laterModules[path]();
+}
 var __create = Object.create;
 var __defProp = Object.defineProperty;
 var __getOwnPropDesc = Object.getOwnPropertyDescriptor;
 var __getOwnPropNames = Object.getOwnPropertyNames;
 var __getProtoOf = Object.getPrototypeOf;
 var __hasOwnProp = Object.prototype.hasOwnProperty;
-var __esm = (fn, res, err) => function __init() {
-  if (err) throw err[0];
-  try {
-    return fn && (res = (0, fn[__getOwnPropNames(fn)[0]])(fn = 0)), res;
-  } catch (e) {
-    throw err = [e], e;
-  }
-};
 var __commonJS = (cb, mod) => function __require() {
   try {
     return mod || (0, cb[__getOwnPropNames(cb)[0]])((mod = { exports: {} }).exports, mod), mod.exports;
@@ -41,11 +46,122 @@ var __toESM = (mod, isNodeMode, target) => (target = mod != null ? __create(__ge
   mod
 ));
 
+// other:plugin/wording/problems.js
+var require_problems = __commonJS({
+  "other:plugin/wording/problems.js"(exports, module) {
+    module.exports = loadLater("plugin/wording/problems.js");
+  }
+});
+
+// other:plugin/wording/strings.js
+var require_strings = __commonJS({
+  "other:plugin/wording/strings.js"(exports, module) {
+    module.exports = loadLater("plugin/wording/strings.js");
+  }
+});
+
+// other:plugin/host/activation/inspector.js
+var require_inspector = __commonJS({
+  "other:plugin/host/activation/inspector.js"(exports, module) {
+    module.exports = loadLater("plugin/host/activation/inspector.js");
+  }
+});
+
+// other:plugin/host/activation/activate.js
+var require_activate = __commonJS({
+  "other:plugin/host/activation/activate.js"(exports, module) {
+    module.exports = loadLater("plugin/host/activation/activate.js");
+  }
+});
+
+// other:plugin/host/obtain.js
+var require_obtain = __commonJS({
+  "other:plugin/host/obtain.js"(exports, module) {
+    module.exports = loadLater("plugin/host/obtain.js");
+  }
+});
+
+// other:plugin/host/words.js
+var require_words = __commonJS({
+  "other:plugin/host/words.js"(exports, module) {
+    module.exports = loadLater("plugin/host/words.js");
+  }
+});
+
+// other:plugin/host/live.js
+var require_live = __commonJS({
+  "other:plugin/host/live.js"(exports, module) {
+    module.exports = loadLater("plugin/host/live.js");
+  }
+});
+
+// other:plugin/host/answers.js
+var require_answers = __commonJS({
+  "other:plugin/host/answers.js"(exports, module) {
+    module.exports = loadLater("plugin/host/answers.js");
+  }
+});
+
+// other:plugin/recall/actions.js
+var require_actions = __commonJS({
+  "other:plugin/recall/actions.js"(exports, module) {
+    module.exports = loadLater("plugin/recall/actions.js");
+  }
+});
+
+// other:plugin/recall/forks.js
+var require_forks = __commonJS({
+  "other:plugin/recall/forks.js"(exports, module) {
+    module.exports = loadLater("plugin/recall/forks.js");
+  }
+});
+
+// other:plugin/recall/titles.js
+var require_titles = __commonJS({
+  "other:plugin/recall/titles.js"(exports, module) {
+    module.exports = loadLater("plugin/recall/titles.js");
+  }
+});
+
+// plugin/features.js
+var features_exports = {};
+__export(features_exports, {
+  FEATURES: () => FEATURES,
+  checkFeatures: () => checkFeatures,
+  dshVersion: () => dshVersion,
+  hostStarted: () => hostStarted,
+  missingFeatures: () => missingFeatures,
+  reportMissing: () => reportMissing,
+  takePageReport: () => takePageReport
+});
+
+// plugin/compat.js
+var compat_exports = {};
+__export(compat_exports, {
+  openAgent: () => openAgent,
+  readEvents: () => readEvents,
+  readEventsById: () => readEventsById,
+  serve: () => serve,
+  tellPages: () => tellPages
+});
+
 // plugin/host/log.js
+var log_exports = {};
+__export(log_exports, {
+  note: () => note,
+  oneLine: () => oneLine,
+  printWarning: () => printWarning,
+  safely: () => safely,
+  warn: () => warn
+});
+var UNPRINTABLE = /[^ -~\xa0-\u2027\u202f-\u2065\u206a-\uffff]+/g;
+var oneLine = (text) => text.replace(UNPRINTABLE, " ");
+var printWarning = (message) => console.error("%s", `[channel-guard] ${oneLine(message)}`);
 function warn(ctx, message) {
   printWarning(message);
   log(ctx, "warn", message);
 }
+var note = (ctx, message) => log(ctx, "info", message);
 function log(ctx, level, message) {
   try {
     ctx.logger[level]("%s", oneLine(message));
@@ -59,16 +175,6 @@ async function safely(ctx, consequence, work) {
     warn(ctx, `${consequence}: ${error}`);
   }
 }
-var UNPRINTABLE, oneLine, printWarning, note;
-var init_log = __esm({
-  "plugin/host/log.js"() {
-    "use strict";
-    UNPRINTABLE = /[^ -~\xa0-\u2027\u202f-\u2065\u206a-\uffff]+/g;
-    oneLine = (text) => text.replace(UNPRINTABLE, " ");
-    printWarning = (message) => console.error("%s", `[channel-guard] ${oneLine(message)}`);
-    note = (ctx, message) => log(ctx, "info", message);
-  }
-});
 
 // plugin/compat.js
 function serve(ctx, handlers) {
@@ -88,6 +194,7 @@ function serve(ctx, handlers) {
     }
   });
 }
+var tellPages = (ctx) => safely(ctx, "The open pages were not told of a change", () => ctx.parallel("commands/change"));
 async function resultOf(handler, payload, signal) {
   try {
     return { ok: true, value: await handler(payload, signal) };
@@ -101,6 +208,7 @@ async function openAgent(ctx, sessionId) {
   if (error) throw new Error(error.message);
   return agent;
 }
+var readEvents = (ctx, session) => readEventsById(ctx, session.id);
 async function readEventsById(ctx, sessionId) {
   const observation = await ctx.get("sessionQuery").observeSession(sessionId, { projectionMode: "none" });
   try {
@@ -109,399 +217,58 @@ async function readEventsById(ctx, sessionId) {
     observation[Symbol.dispose]();
   }
 }
-var tellPages, readEvents;
-var init_compat = __esm({
-  "plugin/compat.js"() {
-    "use strict";
-    init_log();
-    tellPages = (ctx) => safely(ctx, "The open pages were not told of a change", () => ctx.parallel("commands/change"));
-    readEvents = (ctx, session) => readEventsById(ctx, session.id);
-  }
-});
-
-// plugin/wording/strings.js
-var strings_exports = {};
-__export(strings_exports, {
-  NAMESPACE: () => NAMESPACE,
-  en: () => en,
-  english: () => english,
-  keyFor: () => keyFor,
-  zh: () => zh
-});
-function keyFor(group, code) {
-  const key = `${group}.${code}`;
-  return Object.hasOwn(en, key) ? (
-    /** @type {keyof typeof en} */
-    key
-  ) : void 0;
-}
-var NAMESPACE, en, zh, english;
-var init_strings = __esm({
-  "plugin/wording/strings.js"() {
-    "use strict";
-    NAMESPACE = "channel-guard";
-    en = {
-      "protection.checking": "Checking\u2026",
-      "protection.protected": "Protected",
-      "protection.partial": "Partly protected",
-      "protection.unprotected": "Not protected",
-      "protection.off": "Turned off",
-      "protection.not-needed": "Not needed",
-      "protection.no-subscriptions": "No Subscriptions",
-      "protection.subscriptions-off": "Subscriptions is off",
-      "protection.unknown": "State unknown",
-      "protection.waiting": "Checking\u2026",
-      "protection.switched-off": "Protection is switched off",
-      "protection.unreachable": "Not answering",
-      needsAttention: "Needs attention",
-      "summary.checking": "Channel Guard is getting ready to protect Subscriptions.",
-      "summary.protected": "Thoughts, answers and tool calls are kept apart.",
-      "summary.partial": "Some fixes are in force and others are not.",
-      "summary.unprotected": "The patch is not in force. Answers are still kept apart from thoughts.",
-      "summary.off": "Until you turn it on, Subscriptions is not patched and can mix up thoughts, answers and tool calls. Kimi can refuse sessions in which it has already used a tool.",
-      "summary.not-needed": "This version of Subscriptions works without a patch. Each upgrade is checked again.",
-      "summary.no-subscriptions": "Subscriptions is not installed, so there is nothing to patch. Recall and edit do not need it.",
-      "summary.subscriptions-off": "Subscriptions is installed, but DSH is not running it. Switch it on under Plugins to use its models.",
-      "summary.waiting": "Asking DSH for the state.",
-      "summary.switched-off": "A patch that was already applied stays, but the next upgrade of Subscriptions will not be patched. Switch the component on under Plugins \u2192 Channel Guard.",
-      "summary.unreachable": "Check that DSH is running. If you have just updated Channel Guard, restart DSH.",
-      "summary.unknown": "Subscriptions could not be checked, and no patch is in force.",
-      unknownButPatched: "Subscriptions could not be checked. An earlier patch is still in force.",
-      "watcher.unresponsive": "The background program is not answering and is being replaced.",
-      "watcher.restarting": "The background program stopped and is being started again.",
-      versionRunning: "Subscriptions {running} ({installed} installed)",
-      "family.kimi": "Kimi",
-      "family.chat": "GLM, Qwen, Copilot and other chat providers",
-      "family.claude": "Claude",
-      "family.gemini": "Gemini (Antigravity)",
-      "family.codex": "Codex and Grok",
-      "familyState.protected": "Protected",
-      "familyState.partial": "Partly protected",
-      "familyState.unprotected": "Not protected",
-      "familyState.not-needed": "No fix needed",
-      "reason.not-found": "The code to fix was not found in this version of Subscriptions.",
-      "reason.constant": "The code to fix is written in a way that cannot be patched.",
-      "reason.not-reached": "Requests do not reach the code that would be fixed.",
-      "reason.bypassed": "Subscriptions would go around the fix.",
-      "reason.cannot-run": "Some code of Subscriptions could not be run, so a fix could not be tested.",
-      "reason.probe-failed": "A fix did not pass its tests on this version of Subscriptions.",
-      "reason.needs-other-fix": "A fix depends on another that was left out.",
-      "reason.timed-out": "Testing a fix took too long. It will be tried again.",
-      "reason.other": "A fix was left out. The report has the details.",
-      "problem.watcher-failed": "Channel Guard\u2019s background program cannot run.",
-      "problem.unsupported": "Channel Guard cannot patch {subscriptions}.",
-      "problem.kimi-left-out": "Channel Guard cannot protect Kimi on {subscriptions}.",
-      "problem.patch-failed": "Channel Guard could not apply its patch.",
-      "problem.restart": "Restart DSH to finish Channel Guard\u2019s change.",
-      "problem.left-out": "Channel Guard does not fully protect {subscriptions}.",
-      "problem.rival": "Channel Guard replaces dsh-kimi-channel-guard.",
-      "problem.building": "Channel Guard is building its background program.",
-      "problem.missing-features": "Some features of Channel Guard are off on {dsh}.",
-      "problem.other": "Channel Guard has run into a problem.",
-      thisDsh: "this DSH",
-      "effect.kimiCallsStop": "Kimi cannot use tools after thinking, and refuses sessions in which it has already used one.",
-      "effect.kimiCallsWait": "Until then Kimi cannot use tools after thinking.",
-      "effect.kimiCallsAtRisk": "Kimi\u2019s tool calls may be lost or fail.",
-      "effect.thoughtsReplayed": "A model\u2019s thoughts can be sent back to it as things that it said.",
-      "effect.afterRestart": "DSH is still running the patched version. After a restart, Kimi may be unable to use tools.",
-      "effect.upgradesUnpatched": "The current patch still works, but the next upgrade of Subscriptions will not be patched.",
-      "effect.notChecked": "Subscriptions is not being checked or patched.",
-      "effect.families": "Affected: {names}.",
-      "effect.features": "Off: {names}.",
-      listSeparator: "; ",
-      sentenceSeparator: " ",
-      "watcher-failed.no-binary": "The program was not installed with the plugin. Uninstall Channel Guard, add it again, and restart DSH. If it is still missing, your download mirror does not have it yet, so try again later.",
-      "watcher-failed.unreleased": "This copy of Channel Guard is not a released version, so it comes without the program. Install a released version, or install Go and try again.",
-      "watcher-failed.other-platform": "There is no ready-made program for this kind of computer. Install Go and try again to have it built.",
-      "watcher-failed.build-failed": "The program could not be built with Go. The report gives the reason. Fix that, and try again.",
-      "watcher-failed.state-unwritable": "The program could not be saved in DSH\u2019s data folder. Check that the disk has free space and the folder can be written, and try again.",
-      "watcher-failed.cannot-start": "Check that no security software blocks the program, and try again. If that does not help, uninstall Channel Guard and add it again.",
-      "watcher-failed.wrong-version": "The program belongs to another version of the plugin. Uninstall Channel Guard, add it again, and restart DSH.",
-      "watcher-failed.keeps-stopping": "The program keeps stopping. Try again, and file a bug with the report if it happens again.",
-      "watcher-failed.named-binary": "The environment variable DSH_CHANNEL_GUARD_BINARY names a program that does not work. Correct or remove it, and restart DSH.",
-      "watcher-failed.no-profile": "The folder of DSH\u2019s profile was not found. Please file a bug with the report.",
-      "patch-failed.permission": "There is no permission to change the files. Give your user write access to DSH\u2019s folder, and try again.",
-      "patch-failed.disk-full": "The disk is full. Free some space, and try again.",
-      "patch-failed.prover": "Testing the patch did not finish, so nothing was changed. Try again when the computer is less busy.",
-      "patch-failed.incomplete": "The installation of Subscriptions is incomplete. Uninstall Subscriptions and add it again.",
-      "patch-failed.changed": "The files of Subscriptions kept changing. Wait for any installation to finish, and try again.",
-      "patch-failed.locked": "Another copy of Channel Guard is working on the same files. Wait a moment, and try again.",
-      "restart.other-source": "Subscriptions has changed since DSH loaded it.",
-      "restart.needs-fresh-load": "This patch can only be loaded when DSH starts.",
-      "restart.refused": "The change could not be made in the running DSH.",
-      "step.tryAgain": "Try again, and file a bug with the report if it fails again.",
-      "step.report": "Please file a bug with the report.",
-      "step.update": "Look for an update of Channel Guard. If there is none, please file a bug with the report.",
-      "step.installNode": "Some fixes could not be tested in full without Node.js. Install version 20 or later, and restart DSH.",
-      "step.goBack": "Version {version} was the last one patched here. To go back to it, run this and restart DSH:",
-      "step.goBackInDesktop": "In Desktop, uninstall Subscriptions under Plugins and add {spec}.",
-      "step.wait": "This can take a few minutes. The patch then follows by itself.",
-      "step.retriesItself": "Channel Guard will try again by itself.",
-      "step.removeRival": "Uninstall dsh-kimi-channel-guard, so that the two do not change the same files. Its backups still work.",
-      "feature.live-guard": "keeping replies apart while the patch is not loaded",
-      "feature.healing": "repairing what the model is sent of damaged sessions",
-      "feature.command": "the /channel-guard command",
-      "feature.status": "the card and the notice",
-      "feature.recovered": "showing recovered answers",
-      "feature.notes": "the notes under a reply",
-      "feature.plugins-page": "the state on the Plugins page",
-      "feature.recall": "recalling and editing messages",
-      "feature.recall-edit": "editing and resending a message",
-      "feature.recall-titles": "keeping recalled messages out of automatic titles",
-      "feature.recall-reverts": "putting plan mode and the goal back after a recall",
-      "feature.recall-readers": "keeping recalled turns out of DSH\u2019s uploads and searches",
-      "feature.recall-marker": "hiding recalled turns in the chat",
-      "feature.recall-panels": "closing the side panels of recalled turns",
-      "feature.recall-earlier-turns": "loading the turns before a long recall by itself",
-      "feature.recall-open-copy": "opening a copy with the recalled turns",
-      "feature.recall-command-check": "noticing a command such as /model in an edit",
-      "feature.recall-focus": "returning to the message box after a recall or an edit",
-      session: "In this session",
-      "session.answersRecovered": "Answers recovered",
-      "session.callsLost": "Earlier tool calls found lost",
-      "session.repliesParted": "Replies kept apart while streaming",
-      "session.callsStopped": "Turns stopped before a tool call",
-      "session.nothing": "No reply has needed repair.",
-      providers: "Providers",
-      turnOn: "Turn on",
-      turnOff: "Turn off",
-      tryAgain: "Try again",
-      working: "Working\u2026",
-      copyReport: "Copy report",
-      reportHint: "For a bug report. It contains no conversation text.",
-      copyCommand: "Copy command",
-      copied: "Copied",
-      copyByHand: "The browser did not allow copying. Select this text and copy it yourself.",
-      dismiss: "Dismiss",
-      showState: "Show the current state",
-      actionFailed: "That did not work. The report has the reason.",
-      commandFailed: "The command failed when it was run.",
-      usage: "That is not one of the command\u2019s words. Use /channel-guard to see the state, /channel-guard apply to turn the guard on, or /channel-guard restore to turn it off."
-    };
-    zh = {
-      "protection.checking": "\u6B63\u5728\u68C0\u67E5\u2026",
-      "protection.protected": "\u5DF2\u4FDD\u62A4",
-      "protection.partial": "\u90E8\u5206\u4FDD\u62A4",
-      "protection.unprotected": "\u672A\u4FDD\u62A4",
-      "protection.off": "\u5DF2\u5173\u95ED",
-      "protection.not-needed": "\u65E0\u9700\u4FDD\u62A4",
-      "protection.no-subscriptions": "\u672A\u5B89\u88C5 Subscriptions",
-      "protection.subscriptions-off": "Subscriptions \u672A\u8FD0\u884C",
-      "protection.unknown": "\u72B6\u6001\u672A\u77E5",
-      "protection.waiting": "\u6B63\u5728\u68C0\u67E5\u2026",
-      "protection.switched-off": "\u201C\u4FDD\u62A4\u201D\u7EC4\u4EF6\u5DF2\u505C\u7528",
-      "protection.unreachable": "\u6CA1\u6709\u54CD\u5E94",
-      needsAttention: "\u9700\u8981\u5904\u7406",
-      "summary.checking": "Channel Guard \u6B63\u5728\u4E3A\u4FDD\u62A4 Subscriptions \u505A\u51C6\u5907\u3002",
-      "summary.protected": "\u601D\u8003\u3001\u56DE\u7B54\u548C\u5DE5\u5177\u8C03\u7528\u5404\u5F52\u5176\u4F4D\u3002",
-      "summary.partial": "\u90E8\u5206\u4FEE\u590D\u5DF2\u751F\u6548\uFF0C\u5176\u4F59\u5C1A\u672A\u751F\u6548\u3002",
-      "summary.unprotected": "\u8865\u4E01\u672A\u751F\u6548\uFF0C\u4F46\u56DE\u7B54\u4ECD\u4F1A\u4E0E\u601D\u8003\u5206\u5F00\u3002",
-      "summary.off": "\u91CD\u65B0\u5F00\u542F\u4E4B\u524D\u4E0D\u4F1A\u4FEE\u8865 Subscriptions\uFF0C\u601D\u8003\u3001\u56DE\u7B54\u548C\u5DE5\u5177\u8C03\u7528\u53EF\u80FD\u6DF7\u5728\u4E00\u8D77\uFF0CKimi \u8FD8\u53EF\u80FD\u62D2\u7EDD\u5DF2\u7ECF\u8C03\u7528\u8FC7\u5DE5\u5177\u7684\u4F1A\u8BDD\u3002",
-      "summary.not-needed": "\u8FD9\u4E2A\u7248\u672C\u7684 Subscriptions \u4E0D\u6253\u8865\u4E01\u4E5F\u80FD\u6B63\u5E38\u5DE5\u4F5C\u3002\u6BCF\u6B21\u5347\u7EA7\u540E\u90FD\u4F1A\u91CD\u65B0\u68C0\u67E5\u3002",
-      "summary.no-subscriptions": "\u6CA1\u6709\u5B89\u88C5 Subscriptions\uFF0C\u65E0\u9700\u6253\u8865\u4E01\u3002\u64A4\u56DE\u548C\u7F16\u8F91\u529F\u80FD\u4E0D\u4F9D\u8D56\u5B83\u3002",
-      "summary.subscriptions-off": "Subscriptions \u5DF2\u5B89\u88C5\uFF0C\u4F46 DSH \u6CA1\u6709\u8FD0\u884C\u5B83\u3002\u8981\u4F7F\u7528\u5B83\u7684\u6A21\u578B\uFF0C\u8BF7\u5728\u201C\u63D2\u4EF6\u201D\u9875\u542F\u7528\u3002",
-      "summary.waiting": "\u6B63\u5728\u5411 DSH \u67E5\u8BE2\u72B6\u6001\u3002",
-      "summary.switched-off": "\u5DF2\u6253\u7684\u8865\u4E01\u4ECD\u4F1A\u4FDD\u7559\uFF0C\u4F46 Subscriptions \u4E0B\u6B21\u5347\u7EA7\u540E\u4E0D\u4F1A\u81EA\u52A8\u4FEE\u8865\u3002\u53EF\u5728\u201C\u63D2\u4EF6\u201D\u2192 Channel Guard \u4E2D\u542F\u7528\u8BE5\u7EC4\u4EF6\u3002",
-      "summary.unreachable": "\u8BF7\u786E\u8BA4 DSH \u6B63\u5728\u8FD0\u884C\u3002\u5982\u679C\u521A\u66F4\u65B0\u8FC7 Channel Guard\uFF0C\u8BF7\u91CD\u542F DSH\u3002",
-      "summary.unknown": "\u672A\u80FD\u68C0\u67E5 Subscriptions\uFF0C\u76EE\u524D\u6CA1\u6709\u8865\u4E01\u751F\u6548\u3002",
-      unknownButPatched: "\u672A\u80FD\u68C0\u67E5 Subscriptions\uFF0C\u4F46\u4E4B\u524D\u7684\u8865\u4E01\u4ECD\u7136\u6709\u6548\u3002",
-      "watcher.unresponsive": "\u540E\u53F0\u7A0B\u5E8F\u6CA1\u6709\u54CD\u5E94\uFF0C\u6B63\u5728\u91CD\u65B0\u542F\u52A8\u3002",
-      "watcher.restarting": "\u540E\u53F0\u7A0B\u5E8F\u610F\u5916\u9000\u51FA\uFF0C\u6B63\u5728\u91CD\u65B0\u542F\u52A8\u3002",
-      versionRunning: "Subscriptions {running}\uFF08\u5DF2\u5B89\u88C5 {installed}\uFF09",
-      "family.kimi": "Kimi",
-      "family.chat": "GLM\u3001Qwen\u3001Copilot \u7B49 Chat \u683C\u5F0F\u670D\u52A1\u5546",
-      "family.claude": "Claude",
-      "family.gemini": "Gemini\uFF08Antigravity\uFF09",
-      "family.codex": "Codex \u548C Grok",
-      "familyState.protected": "\u5DF2\u4FDD\u62A4",
-      "familyState.partial": "\u90E8\u5206\u4FDD\u62A4",
-      "familyState.unprotected": "\u672A\u4FDD\u62A4",
-      "familyState.not-needed": "\u65E0\u9700\u4FEE\u590D",
-      "reason.not-found": "\u5728\u8FD9\u4E2A\u7248\u672C\u7684 Subscriptions \u4E2D\u627E\u4E0D\u5230\u8981\u4FEE\u590D\u7684\u4EE3\u7801\u3002",
-      "reason.constant": "\u8981\u4FEE\u590D\u7684\u4EE3\u7801\u6362\u4E86\u5199\u6CD5\uFF0C\u65E0\u6CD5\u6253\u8865\u4E01\u3002",
-      "reason.not-reached": "\u8BF7\u6C42\u4E0D\u4F1A\u7ECF\u8FC7\u8981\u4FEE\u590D\u7684\u4EE3\u7801\u3002",
-      "reason.bypassed": "Subscriptions \u4F1A\u7ED5\u8FC7\u8FD9\u9879\u4FEE\u590D\u3002",
-      "reason.cannot-run": "Subscriptions \u7684\u90E8\u5206\u4EE3\u7801\u65E0\u6CD5\u8FD0\u884C\uFF0C\u56E0\u6B64\u4E0D\u80FD\u9A8C\u8BC1\u4FEE\u590D\u3002",
-      "reason.probe-failed": "\u6709\u4E00\u9879\u4FEE\u590D\u5728\u8FD9\u4E2A\u7248\u672C\u7684 Subscriptions \u4E0A\u6CA1\u6709\u901A\u8FC7\u9A8C\u8BC1\u3002",
-      "reason.needs-other-fix": "\u6240\u4F9D\u8D56\u7684\u53E6\u4E00\u9879\u4FEE\u590D\u672A\u80FD\u5E94\u7528\u3002",
-      "reason.timed-out": "\u9A8C\u8BC1\u4FEE\u590D\u8D85\u65F6\uFF0C\u7A0D\u540E\u4F1A\u81EA\u52A8\u91CD\u8BD5\u3002",
-      "reason.other": "\u6709\u4E00\u9879\u4FEE\u590D\u672A\u80FD\u5E94\u7528\uFF0C\u8BE6\u60C5\u89C1\u8BCA\u65AD\u62A5\u544A\u3002",
-      "problem.watcher-failed": "Channel Guard \u7684\u540E\u53F0\u7A0B\u5E8F\u65E0\u6CD5\u8FD0\u884C\u3002",
-      "problem.unsupported": "Channel Guard \u65E0\u6CD5\u4FEE\u8865 {subscriptions}\u3002",
-      "problem.kimi-left-out": "Channel Guard \u65E0\u6CD5\u5728 {subscriptions} \u4E0A\u4FDD\u62A4 Kimi\u3002",
-      "problem.patch-failed": "Channel Guard \u672A\u80FD\u5E94\u7528\u8865\u4E01\u3002",
-      "problem.restart": "\u8BF7\u91CD\u542F DSH\uFF0C\u8BA9 Channel Guard \u7684\u66F4\u6539\u751F\u6548\u3002",
-      "problem.left-out": "Channel Guard \u672A\u80FD\u5B8C\u6574\u4FEE\u8865 {subscriptions}\u3002",
-      "problem.rival": "Channel Guard \u5DF2\u53D6\u4EE3 dsh-kimi-channel-guard\u3002",
-      "problem.building": "Channel Guard \u6B63\u5728\u6784\u5EFA\u540E\u53F0\u7A0B\u5E8F\u3002",
-      "problem.missing-features": "Channel Guard \u7684\u90E8\u5206\u529F\u80FD\u5728 {dsh} \u4E0A\u4E0D\u53EF\u7528\u3002",
-      "problem.other": "Channel Guard \u9047\u5230\u4E86\u95EE\u9898\u3002",
-      thisDsh: "DSH",
-      "effect.kimiCallsStop": "Kimi \u601D\u8003\u540E\u65E0\u6CD5\u8C03\u7528\u5DE5\u5177\uFF0C\u5DF2\u7ECF\u8C03\u7528\u8FC7\u5DE5\u5177\u7684\u4F1A\u8BDD\u4E5F\u65E0\u6CD5\u7EE7\u7EED\u3002",
-      "effect.kimiCallsWait": "\u5728\u6B64\u4E4B\u524D\uFF0CKimi \u601D\u8003\u540E\u65E0\u6CD5\u8C03\u7528\u5DE5\u5177\u3002",
-      "effect.kimiCallsAtRisk": "Kimi \u7684\u5DE5\u5177\u8C03\u7528\u53EF\u80FD\u4E22\u5931\u6216\u5931\u8D25\u3002",
-      "effect.thoughtsReplayed": "\u6A21\u578B\u7684\u601D\u8003\u53EF\u80FD\u88AB\u5F53\u4F5C\u5B83\u8BF4\u8FC7\u7684\u8BDD\u518D\u53D1\u7ED9\u5B83\u3002",
-      "effect.afterRestart": "DSH \u76EE\u524D\u4ECD\u5728\u8FD0\u884C\u6253\u8FC7\u8865\u4E01\u7684\u7248\u672C\uFF0C\u91CD\u542F\u540E Kimi \u53EF\u80FD\u65E0\u6CD5\u8C03\u7528\u5DE5\u5177\u3002",
-      "effect.upgradesUnpatched": "\u73B0\u6709\u8865\u4E01\u4ECD\u7136\u6709\u6548\uFF0C\u4F46 Subscriptions \u4E0B\u6B21\u5347\u7EA7\u540E\u4E0D\u4F1A\u81EA\u52A8\u4FEE\u8865\u3002",
-      "effect.notChecked": "\u76EE\u524D\u65E0\u6CD5\u68C0\u67E5\u6216\u4FEE\u8865 Subscriptions\u3002",
-      "effect.families": "\u53D7\u5F71\u54CD\u7684\u6709\uFF1A{names}\u3002",
-      "effect.features": "\u4E0D\u53EF\u7528\uFF1A{names}\u3002",
-      listSeparator: "\uFF1B",
-      sentenceSeparator: "",
-      "watcher-failed.no-binary": "\u540E\u53F0\u7A0B\u5E8F\u6CA1\u6709\u968F\u63D2\u4EF6\u4E00\u8D77\u88C5\u4E0A\u3002\u8BF7\u5378\u8F7D Channel Guard \u540E\u91CD\u65B0\u6DFB\u52A0\uFF0C\u518D\u91CD\u542F DSH\u3002\u5982\u679C\u4ECD\u7136\u7F3A\u5931\uFF0C\u8BF4\u660E\u4E0B\u8F7D\u955C\u50CF\u8FD8\u6CA1\u6709\u540C\u6B65\uFF0C\u8BF7\u7A0D\u540E\u518D\u8BD5\u3002",
-      "watcher-failed.unreleased": "\u5F53\u524D\u7684 Channel Guard \u4E0D\u662F\u6B63\u5F0F\u53D1\u5E03\u7684\u7248\u672C\uFF0C\u56E0\u6B64\u4E0D\u5E26\u540E\u53F0\u7A0B\u5E8F\u3002\u8BF7\u6539\u88C5\u6B63\u5F0F\u7248\u672C\uFF0C\u6216\u5B89\u88C5 Go \u540E\u91CD\u8BD5\u3002",
-      "watcher-failed.other-platform": "\u6CA1\u6709\u9002\u7528\u4E8E\u8FD9\u7C7B\u7535\u8111\u7684\u73B0\u6210\u540E\u53F0\u7A0B\u5E8F\u3002\u8BF7\u5B89\u88C5 Go \u540E\u91CD\u8BD5\uFF0C\u5C4A\u65F6\u4F1A\u81EA\u52A8\u6784\u5EFA\u3002",
-      "watcher-failed.build-failed": "\u7528 Go \u6784\u5EFA\u540E\u53F0\u7A0B\u5E8F\u5931\u8D25\uFF0C\u539F\u56E0\u89C1\u8BCA\u65AD\u62A5\u544A\u3002\u8BF7\u89E3\u51B3\u540E\u91CD\u8BD5\u3002",
-      "watcher-failed.state-unwritable": "\u65E0\u6CD5\u628A\u540E\u53F0\u7A0B\u5E8F\u4FDD\u5B58\u5230 DSH \u7684\u6570\u636E\u76EE\u5F55\u3002\u8BF7\u786E\u8BA4\u78C1\u76D8\u6709\u5269\u4F59\u7A7A\u95F4\u4E14\u8BE5\u76EE\u5F55\u53EF\u5199\uFF0C\u7136\u540E\u91CD\u8BD5\u3002",
-      "watcher-failed.cannot-start": "\u8BF7\u786E\u8BA4\u540E\u53F0\u7A0B\u5E8F\u6CA1\u6709\u88AB\u5B89\u5168\u8F6F\u4EF6\u62E6\u622A\uFF0C\u7136\u540E\u91CD\u8BD5\u3002\u5982\u679C\u4ECD\u7136\u4E0D\u884C\uFF0C\u8BF7\u5378\u8F7D Channel Guard \u540E\u91CD\u65B0\u6DFB\u52A0\u3002",
-      "watcher-failed.wrong-version": "\u540E\u53F0\u7A0B\u5E8F\u4E0E\u63D2\u4EF6\u7684\u7248\u672C\u4E0D\u4E00\u81F4\u3002\u8BF7\u5378\u8F7D Channel Guard \u540E\u91CD\u65B0\u6DFB\u52A0\uFF0C\u518D\u91CD\u542F DSH\u3002",
-      "watcher-failed.keeps-stopping": "\u540E\u53F0\u7A0B\u5E8F\u53CD\u590D\u9000\u51FA\u3002\u8BF7\u91CD\u8BD5\uFF1B\u5982\u679C\u518D\u6B21\u51FA\u73B0\uFF0C\u8BF7\u9644\u4E0A\u8BCA\u65AD\u62A5\u544A\u53CD\u9988\u95EE\u9898\u3002",
-      "watcher-failed.named-binary": "\u73AF\u5883\u53D8\u91CF DSH_CHANNEL_GUARD_BINARY \u6307\u5B9A\u7684\u7A0B\u5E8F\u65E0\u6CD5\u4F7F\u7528\u3002\u8BF7\u4FEE\u6B63\u6216\u5220\u9664\u8BE5\u53D8\u91CF\uFF0C\u7136\u540E\u91CD\u542F DSH\u3002",
-      "watcher-failed.no-profile": "\u627E\u4E0D\u5230 DSH \u7684\u914D\u7F6E\u76EE\u5F55\u3002\u8BF7\u9644\u4E0A\u8BCA\u65AD\u62A5\u544A\u53CD\u9988\u95EE\u9898\u3002",
-      "patch-failed.permission": "\u6CA1\u6709\u4FEE\u6539\u6587\u4EF6\u7684\u6743\u9650\u3002\u8BF7\u4E3A\u5F53\u524D\u7528\u6237\u5F00\u653E DSH \u76EE\u5F55\u7684\u5199\u5165\u6743\u9650\uFF0C\u7136\u540E\u91CD\u8BD5\u3002",
-      "patch-failed.disk-full": "\u78C1\u76D8\u5DF2\u6EE1\u3002\u8BF7\u6E05\u7406\u51FA\u4E00\u4E9B\u7A7A\u95F4\uFF0C\u7136\u540E\u91CD\u8BD5\u3002",
-      "patch-failed.prover": "\u8865\u4E01\u7684\u9A8C\u8BC1\u6CA1\u6709\u5B8C\u6210\uFF0C\u56E0\u6B64\u672A\u6539\u52A8\u4EFB\u4F55\u6587\u4EF6\u3002\u8BF7\u5728\u7535\u8111\u7A7A\u95F2\u4E00\u4E9B\u65F6\u91CD\u8BD5\u3002",
-      "patch-failed.incomplete": "Subscriptions \u5B89\u88C5\u4E0D\u5B8C\u6574\u3002\u8BF7\u5378\u8F7D Subscriptions \u540E\u91CD\u65B0\u6DFB\u52A0\u3002",
-      "patch-failed.changed": "Subscriptions \u7684\u6587\u4EF6\u4E00\u76F4\u5728\u53D8\u5316\u3002\u8BF7\u7B49\u5B89\u88C5\u7ED3\u675F\u540E\u91CD\u8BD5\u3002",
-      "patch-failed.locked": "\u53E6\u4E00\u4E2A Channel Guard \u6B63\u5728\u5904\u7406\u540C\u4E00\u6279\u6587\u4EF6\u3002\u8BF7\u7A0D\u540E\u91CD\u8BD5\u3002",
-      "restart.other-source": "Subscriptions \u5728 DSH \u52A0\u8F7D\u4E4B\u540E\u6709\u4E86\u6539\u52A8\u3002",
-      "restart.needs-fresh-load": "\u8FD9\u4E2A\u8865\u4E01\u53EA\u80FD\u5728 DSH \u542F\u52A8\u65F6\u52A0\u8F7D\u3002",
-      "restart.refused": "\u8FD9\u9879\u66F4\u6539\u65E0\u6CD5\u5728\u8FD0\u884C\u4E2D\u7684 DSH \u91CC\u76F4\u63A5\u751F\u6548\u3002",
-      "step.tryAgain": "\u8BF7\u91CD\u8BD5\uFF1B\u5982\u679C\u4ECD\u7136\u5931\u8D25\uFF0C\u8BF7\u9644\u4E0A\u8BCA\u65AD\u62A5\u544A\u53CD\u9988\u95EE\u9898\u3002",
-      "step.report": "\u8BF7\u9644\u4E0A\u8BCA\u65AD\u62A5\u544A\u53CD\u9988\u95EE\u9898\u3002",
-      "step.update": "\u8BF7\u67E5\u770B Channel Guard \u662F\u5426\u6709\u66F4\u65B0\uFF1B\u5982\u679C\u6CA1\u6709\uFF0C\u8BF7\u9644\u4E0A\u8BCA\u65AD\u62A5\u544A\u53CD\u9988\u95EE\u9898\u3002",
-      "step.installNode": "\u6CA1\u6709 Node.js\uFF0C\u90E8\u5206\u4FEE\u590D\u65E0\u6CD5\u5B8C\u6574\u9A8C\u8BC1\u3002\u8BF7\u5B89\u88C5 20 \u6216\u66F4\u9AD8\u7248\u672C\uFF0C\u7136\u540E\u91CD\u542F DSH\u3002",
-      "step.goBack": "\u672C\u673A\u4E0A\u4E00\u6B21\u6210\u529F\u4FEE\u8865\u7684\u7248\u672C\u662F {version}\u3002\u8981\u9000\u56DE\u8BE5\u7248\u672C\uFF0C\u8BF7\u8FD0\u884C\u4EE5\u4E0B\u547D\u4EE4\u5E76\u91CD\u542F DSH\uFF1A",
-      "step.goBackInDesktop": "\u4F7F\u7528\u684C\u9762\u7248\u65F6\uFF0C\u8BF7\u5728\u201C\u63D2\u4EF6\u201D\u9875\u5378\u8F7D Subscriptions\uFF0C\u518D\u6DFB\u52A0 {spec}\u3002",
-      "step.wait": "\u8FD9\u53EF\u80FD\u9700\u8981\u51E0\u5206\u949F\u3002\u6784\u5EFA\u5B8C\u6210\u540E\u4F1A\u81EA\u52A8\u6253\u4E0A\u8865\u4E01\u3002",
-      "step.retriesItself": "\u7A0D\u540E\u4F1A\u81EA\u52A8\u91CD\u8BD5\u3002",
-      "step.removeRival": "\u8BF7\u5378\u8F7D dsh-kimi-channel-guard\uFF0C\u4EE5\u514D\u4E24\u8005\u4FEE\u6539\u540C\u4E00\u6279\u6587\u4EF6\u3002\u5B83\u7559\u4E0B\u7684\u5907\u4EFD\u4ECD\u7136\u53EF\u7528\u3002",
-      "feature.live-guard": "\u8865\u4E01\u52A0\u8F7D\u524D\u7684\u5B9E\u65F6\u4FDD\u62A4",
-      "feature.healing": "\u5411\u6A21\u578B\u53D1\u9001\u4FEE\u590D\u540E\u7684\u5386\u53F2",
-      "feature.command": "/channel-guard \u547D\u4EE4",
-      "feature.status": "\u72B6\u6001\u5361\u7247\u548C\u63D0\u793A",
-      "feature.recovered": "\u663E\u793A\u627E\u56DE\u7684\u56DE\u7B54",
-      "feature.notes": "\u56DE\u590D\u4E0B\u65B9\u7684\u8BF4\u660E",
-      "feature.plugins-page": "\u201C\u63D2\u4EF6\u201D\u9875\u4E0A\u7684\u72B6\u6001",
-      "feature.recall": "\u64A4\u56DE\u548C\u7F16\u8F91\u6D88\u606F",
-      "feature.recall-edit": "\u7F16\u8F91\u5E76\u91CD\u53D1\u6D88\u606F",
-      "feature.recall-titles": "\u907F\u514D\u81EA\u52A8\u6807\u9898\u7528\u5230\u5DF2\u64A4\u56DE\u7684\u6D88\u606F",
-      "feature.recall-reverts": "\u64A4\u56DE\u540E\u8FD8\u539F\u8BA1\u5212\u6A21\u5F0F\u548C\u76EE\u6807",
-      "feature.recall-readers": "\u907F\u514D DSH \u4E0A\u4F20\u6216\u641C\u7D22\u5230\u5DF2\u64A4\u56DE\u7684\u5185\u5BB9",
-      "feature.recall-marker": "\u5728\u5BF9\u8BDD\u4E2D\u9690\u85CF\u5DF2\u64A4\u56DE\u7684\u5185\u5BB9",
-      "feature.recall-panels": "\u5173\u95ED\u5DF2\u64A4\u56DE\u5BF9\u8BDD\u7684\u4FA7\u8FB9\u9762\u677F",
-      "feature.recall-earlier-turns": "\u64A4\u56DE\u8F83\u591A\u8F6E\u6B21\u540E\u81EA\u52A8\u52A0\u8F7D\u66F4\u65E9\u7684\u5BF9\u8BDD",
-      "feature.recall-open-copy": "\u6253\u5F00\u5305\u542B\u5DF2\u64A4\u56DE\u5185\u5BB9\u7684\u526F\u672C",
-      "feature.recall-command-check": "\u8BC6\u522B\u7F16\u8F91\u5185\u5BB9\u4E2D\u7684 /model \u7B49\u547D\u4EE4",
-      "feature.recall-focus": "\u64A4\u56DE\u6216\u7F16\u8F91\u540E\u81EA\u52A8\u56DE\u5230\u8F93\u5165\u6846",
-      session: "\u672C\u4F1A\u8BDD",
-      "session.answersRecovered": "\u627E\u56DE\u7684\u56DE\u7B54",
-      "session.callsLost": "\u6B64\u524D\u4E22\u5931\u7684\u5DE5\u5177\u8C03\u7528",
-      "session.repliesParted": "\u5B9E\u65F6\u5206\u5F00\u7684\u56DE\u590D",
-      "session.callsStopped": "\u5728\u8C03\u7528\u5DE5\u5177\u524D\u505C\u6B62\u7684\u8F6E\u6B21",
-      "session.nothing": "\u6CA1\u6709\u9700\u8981\u4FEE\u590D\u7684\u56DE\u590D\u3002",
-      providers: "\u670D\u52A1\u5546",
-      turnOn: "\u5F00\u542F\u4FDD\u62A4",
-      turnOff: "\u5173\u95ED\u4FDD\u62A4",
-      tryAgain: "\u91CD\u8BD5",
-      working: "\u6B63\u5728\u5904\u7406\u2026",
-      copyReport: "\u590D\u5236\u8BCA\u65AD\u62A5\u544A",
-      reportHint: "\u7528\u4E8E\u53CD\u9988\u95EE\u9898\uFF0C\u4E0D\u542B\u4EFB\u4F55\u5BF9\u8BDD\u5185\u5BB9\u3002",
-      copyCommand: "\u590D\u5236\u547D\u4EE4",
-      copied: "\u5DF2\u590D\u5236",
-      copyByHand: "\u6D4F\u89C8\u5668\u4E0D\u5141\u8BB8\u81EA\u52A8\u590D\u5236\uFF0C\u8BF7\u624B\u52A8\u9009\u4E2D\u5E76\u590D\u5236\u4E0B\u9762\u7684\u6587\u5B57\u3002",
-      dismiss: "\u5173\u95ED\u63D0\u793A",
-      showState: "\u67E5\u770B\u5F53\u524D\u72B6\u6001",
-      actionFailed: "\u64CD\u4F5C\u6CA1\u6709\u6210\u529F\uFF0C\u539F\u56E0\u89C1\u8BCA\u65AD\u62A5\u544A\u3002",
-      commandFailed: "\u8FD9\u6761\u547D\u4EE4\u5F53\u65F6\u6CA1\u6709\u6267\u884C\u6210\u529F\u3002",
-      usage: "\u65E0\u6CD5\u8BC6\u522B\u8FD9\u4E2A\u53C2\u6570\u3002\u8F93\u5165 /channel-guard \u67E5\u770B\u72B6\u6001\uFF0C/channel-guard apply \u5F00\u542F\u4FDD\u62A4\uFF0C/channel-guard restore \u64A4\u9500\u8865\u4E01\u5E76\u5173\u95ED\u4FDD\u62A4\u3002"
-    };
-    english = (key, params) => en[key].replace(/\{(\w+)\}/g, (_, name3) => (
-      /** @type {any} */
-      params[name3]
-    ));
-  }
-});
-
-// plugin/wording/problems.js
-var problems_exports = {};
-__export(problems_exports, {
-  describeProblem: () => describeProblem,
-  featureName: () => featureName,
-  kimiCallsStop: () => kimiCallsStop
-});
-function describeProblem(state, problem, t) {
-  const { subscriptions, dsh } = state.versions;
-  const title = t(keyFor("problem", problem.code) ?? "problem.other", {
-    subscriptions: subscriptions ? `Subscriptions ${subscriptions}` : "Subscriptions",
-    dsh: dsh ? `DSH ${dsh}` : t("thisDsh")
-  });
-  return { title, ...advise(state, problem, t) };
-}
-function advise(state, { code, cause }, t) {
-  const stepForCause = keyFor(code, cause);
-  const kimiEffect = kimiCallsStop(state) ? [t("effect.kimiCallsStop")] : [];
-  switch (code) {
-    case "watcher-failed": {
-      const effect = kimiEffect[0] ?? t(state.patchLoaded ? "effect.upgradesUnpatched" : "effect.notChecked");
-      return { sentences: [effect, t(stepForCause ?? "step.report")], asksToTryAgain: true, asksForReport: true };
-    }
-    case "unsupported":
-      return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === "after-restart" ? "effect.afterRestart" : "effect.thoughtsReplayed"), t);
-    case "kimi-left-out":
-      return adviseOtherVersion(state, kimiEffect[0] ?? t(cause === "after-restart" ? "effect.afterRestart" : "effect.kimiCallsAtRisk"), t);
-    case "patch-failed":
-      return { sentences: [...kimiEffect, t(stepForCause ?? "step.tryAgain")], asksToTryAgain: true, asksForReport: true };
-    case "restart":
-      return { sentences: [...stepForCause ? [t(stepForCause)] : [], ...kimiEffect] };
-    case "left-out":
-      return adviseOnLeftOut(state, kimiEffect, t);
-    case "rival":
-      return { sentences: [t("step.removeRival")] };
-    case "building":
-      return { sentences: [t("step.wait"), ...kimiCallsStop(state) ? [t("effect.kimiCallsWait")] : []] };
-    case "missing-features": {
-      const names = new Set(state.missingFeatures.map(({ feature }) => featureName(feature, t)));
-      return { sentences: [t("effect.features", { names: [...names].join(t("listSeparator")) }), t("step.update")], asksForReport: true };
-    }
-    default:
-      return { sentences: [t("step.report")], asksForReport: true };
-  }
-}
-function featureName(feature, t) {
-  const key = keyFor("feature", feature);
-  return key ? t(key) : feature;
-}
-function adviseOnLeftOut(state, kimiEffect, t) {
-  const affected = state.families.filter((it) => it.state === "partial" || it.state === "unprotected");
-  const names = affected.map(({ family }) => t(`family.${family}`)).join(t("listSeparator"));
-  const effects = [...names ? [t("effect.families", { names })] : [], ...kimiEffect];
-  const leftOut = state.fixes.filter(({ reason }) => reason);
-  const mayPassLater = leftOut.some(({ reason }) => reason === "timed-out") && leftOut.every(({ reason }) => reason === "timed-out" || reason === "needs-other-fix");
-  return { sentences: [...effects, ...nodeStep(state, t), t(mayPassLater ? "step.retriesItself" : "step.update")], asksForReport: !mayPassLater };
-}
-function adviseOtherVersion(state, effect, t) {
-  const { goBack, versions: { lastPatched } } = state;
-  const first = [effect, ...nodeStep(state, t)];
-  if (!goBack) return { sentences: [...first, t("step.update")], asksForReport: true };
-  return {
-    sentences: [...first, t("step.goBack", { version: lastPatched })],
-    wayBack: { command: goBack, inDesktop: t("step.goBackInDesktop", { spec: `${SUBSCRIPTIONS}@${lastPatched}` }) },
-    asksForReport: true
-  };
-}
-var SUBSCRIPTIONS, kimiCallsStop, nodeStep;
-var init_problems = __esm({
-  "plugin/wording/problems.js"() {
-    "use strict";
-    init_strings();
-    SUBSCRIPTIONS = "@goodandready/dsh-subscriptions";
-    kimiCallsStop = ({ kimiCallsWork, protection }) => !kimiCallsWork && !["off", "no-subscriptions", "subscriptions-off"].includes(protection);
-    nodeStep = ({ fixes }, t) => fixes.some(({ sandboxOnly }) => sandboxOnly) ? [t("step.installNode")] : [];
-  }
-});
 
 // plugin/features.js
+var canServe = (ctx) => Boolean(ctx.get("connection").fetch.register);
+var canReadLogs = (ctx) => Boolean(ctx.get("sessionQuery").observeSession);
+var hasKnownFormat = ({ session }) => session.header.version === 4;
+var hasAll = (object, ...names) => names.every((name3) => object?.[name3] !== void 0);
+var ifPresentHas = (service, ...methods) => (ctx) => !ctx.get(service) || hasAll(ctx.get(service), ...methods);
+var NEEDS = [
+  { row: "guard", feature: "live-guard", need: "llm.stream", isMet: (ctx) => ctx.get("llm").stream },
+  { row: "guard", feature: "healing", need: "sessions.get and sessions.list", isMet: (ctx) => ctx.get("sessions").get && ctx.get("sessions").list },
+  { row: "guard", feature: "healing", need: "sessionQuery.observeSession", isMet: canReadLogs },
+  { row: "guard", feature: "command", need: "commands.register", webOnly: true, isMet: (ctx) => ctx.get("commands").register },
+  { row: "guard", feature: "status", need: "connection.fetch", webOnly: true, isMet: canServe },
+  { row: "recall", feature: "recall", need: "connection.fetch", webOnly: true, isMet: canServe },
+  { row: "recall", feature: "recall", need: "sessionController.resolveAgent", webOnly: true, isMet: (ctx) => ctx.get("sessionController").resolveAgent },
+  { row: "recall", feature: "recall", need: "sessionQuery.observeSession", webOnly: true, isMet: canReadLogs },
+  { row: "recall", feature: "recall", need: "sessions.flush", webOnly: true, isMet: (ctx) => ctx.get("sessions").flush },
+  {
+    row: "recall",
+    feature: "recall-edit",
+    need: "attachments.admitPromptContent, validateImage and imageLimits",
+    webOnly: true,
+    isMet: (ctx) => hasAll(ctx.get("attachments"), "admitPromptContent", "validateImage", "imageLimits")
+  },
+  { row: "recall", feature: "recall-edit", need: "llm.resolveModelInfo", webOnly: true, isMet: (ctx) => ctx.get("llm").resolveModelInfo },
+  { row: "recall", feature: "recall-edit", need: "sessionReferenceResolver.prepare", webOnly: true, isMet: ifPresentHas("sessionReferenceResolver", "prepare") },
+  { row: "recall", feature: "recall-titles", need: "sessionTitle.get and refresh", isMet: ifPresentHas("sessionTitle", "get", "refresh") },
+  { row: "recall", feature: "recall-open-copy", need: "sessionTitle.rename", webOnly: true, isMet: ifPresentHas("sessionTitle", "rename") },
+  { row: "recall", feature: "recall-open-copy", need: "sessionController.fork", webOnly: true, isMet: (ctx) => ctx.get("sessionController").fork }
+];
+var AGENT_NEEDS = [
+  { row: "guard", feature: "healing", need: "session format 4", isMet: hasKnownFormat },
+  { row: "recall", feature: "recall", need: "session format 4", isMet: hasKnownFormat },
+  { row: "recall", feature: "recall", need: "session.surface and session.append", isMet: ({ session }) => session.surface?.nodes && session.append },
+  {
+    row: "recall",
+    feature: "recall",
+    need: "agent.runMaintenance, whenIdle, followup, steer, inject and inbox",
+    isMet: (agent) => hasAll(agent, "runMaintenance", "whenIdle", "followup", "steer", "inject") && hasAll(agent.inbox, "nextTurn", "nextStep", "remove")
+  },
+  // Without these, a subagent that an edit's turn forks would get the recalled turns.
+  {
+    row: "recall",
+    feature: "recall-edit",
+    need: "session.inheritedEventCount and the source of agent/created",
+    isMet: ({ session }, source) => source && hasAll(session, "inheritedEventCount")
+  }
+];
+var FEATURES = [...NEEDS, ...AGENT_NEEDS].map(({ feature }) => feature);
+var MOST_MISSING = 50;
+var LONGEST_NAME = 120;
+var missingByHost = /* @__PURE__ */ new WeakMap();
 function missingFeatures(ctx) {
   const host = ctx[/* @__PURE__ */ Symbol.for("cordis.root")] ?? ctx.root ?? ctx;
   const missing = missingByHost.get(host) ?? [];
@@ -542,9 +309,9 @@ function reportMissing(ctx, feature, need, half = "host") {
     if (missing.length >= MOST_MISSING || missing.some((it) => it.feature === feature && it.need === need)) return;
     missing.push({ feature, need, half });
     tellPages(ctx);
-    const [{ featureName: featureName2 }, { english: english2 }, dsh] = await Promise.all([Promise.resolve().then(() => (init_problems(), problems_exports)), Promise.resolve().then(() => (init_strings(), strings_exports)), dshVersion(ctx)]);
+    const [{ featureName }, { english }, dsh] = await Promise.all([Promise.resolve().then(() => __toESM(require_problems(), 1)), Promise.resolve().then(() => __toESM(require_strings(), 1)), dshVersion(ctx)]);
     const cause = `because ${half === "page" ? "its page" : "it"} lacks ${need}`;
-    warn(ctx, `Not available on ${dsh ? `DSH ${dsh}` : "this DSH"}: ${featureName2(feature, english2)}, ${cause}. Look for an update of Channel Guard.`);
+    warn(ctx, `Not available on ${dsh ? `DSH ${dsh}` : "this DSH"}: ${featureName(feature, english)}, ${cause}. Look for an update of Channel Guard.`);
   });
 }
 async function hostStarted(ctx) {
@@ -567,206 +334,140 @@ async function takePageReport(ctx, payload) {
   for (const { feature, need } of missing) await reportMissing(ctx, feature, need, "page");
   return {};
 }
-var canServe, canReadLogs, hasKnownFormat, hasAll, ifPresentHas, NEEDS, AGENT_NEEDS, FEATURES, MOST_MISSING, LONGEST_NAME, missingByHost;
-var init_features = __esm({
-  "plugin/features.js"() {
-    "use strict";
-    init_compat();
-    init_log();
-    canServe = (ctx) => Boolean(ctx.get("connection").fetch.register);
-    canReadLogs = (ctx) => Boolean(ctx.get("sessionQuery").observeSession);
-    hasKnownFormat = ({ session }) => session.header.version === 4;
-    hasAll = (object, ...names) => names.every((name3) => object?.[name3] !== void 0);
-    ifPresentHas = (service, ...methods) => (ctx) => !ctx.get(service) || hasAll(ctx.get(service), ...methods);
-    NEEDS = [
-      { row: "guard", feature: "live-guard", need: "llm.stream", isMet: (ctx) => ctx.get("llm").stream },
-      { row: "guard", feature: "healing", need: "sessions.get and sessions.list", isMet: (ctx) => ctx.get("sessions").get && ctx.get("sessions").list },
-      { row: "guard", feature: "healing", need: "sessionQuery.observeSession", isMet: canReadLogs },
-      { row: "guard", feature: "command", need: "commands.register", webOnly: true, isMet: (ctx) => ctx.get("commands").register },
-      { row: "guard", feature: "status", need: "connection.fetch", webOnly: true, isMet: canServe },
-      { row: "recall", feature: "recall", need: "connection.fetch", webOnly: true, isMet: canServe },
-      { row: "recall", feature: "recall", need: "sessionController.resolveAgent", webOnly: true, isMet: (ctx) => ctx.get("sessionController").resolveAgent },
-      { row: "recall", feature: "recall", need: "sessionQuery.observeSession", webOnly: true, isMet: canReadLogs },
-      { row: "recall", feature: "recall", need: "sessions.flush", webOnly: true, isMet: (ctx) => ctx.get("sessions").flush },
-      {
-        row: "recall",
-        feature: "recall-edit",
-        need: "attachments.admitPromptContent, validateImage and imageLimits",
-        webOnly: true,
-        isMet: (ctx) => hasAll(ctx.get("attachments"), "admitPromptContent", "validateImage", "imageLimits")
-      },
-      { row: "recall", feature: "recall-edit", need: "llm.resolveModelInfo", webOnly: true, isMet: (ctx) => ctx.get("llm").resolveModelInfo },
-      { row: "recall", feature: "recall-edit", need: "sessionReferenceResolver.prepare", webOnly: true, isMet: ifPresentHas("sessionReferenceResolver", "prepare") },
-      { row: "recall", feature: "recall-titles", need: "sessionTitle.get and refresh", isMet: ifPresentHas("sessionTitle", "get", "refresh") },
-      { row: "recall", feature: "recall-open-copy", need: "sessionTitle.rename", webOnly: true, isMet: ifPresentHas("sessionTitle", "rename") },
-      { row: "recall", feature: "recall-open-copy", need: "sessionController.fork", webOnly: true, isMet: (ctx) => ctx.get("sessionController").fork }
-    ];
-    AGENT_NEEDS = [
-      { row: "guard", feature: "healing", need: "session format 4", isMet: hasKnownFormat },
-      { row: "recall", feature: "recall", need: "session format 4", isMet: hasKnownFormat },
-      { row: "recall", feature: "recall", need: "session.surface and session.append", isMet: ({ session }) => session.surface?.nodes && session.append },
-      {
-        row: "recall",
-        feature: "recall",
-        need: "agent.runMaintenance, whenIdle, followup, steer, inject and inbox",
-        isMet: (agent) => hasAll(agent, "runMaintenance", "whenIdle", "followup", "steer", "inject") && hasAll(agent.inbox, "nextTurn", "nextStep", "remove")
-      },
-      // Without these, a subagent that an edit's turn forks would get the recalled turns.
-      {
-        row: "recall",
-        feature: "recall-edit",
-        need: "session.inheritedEventCount and the source of agent/created",
-        isMet: ({ session }, source) => source && hasAll(session, "inheritedEventCount")
-      }
-    ];
-    FEATURES = [...NEEDS, ...AGENT_NEEDS].map(({ feature }) => feature);
-    MOST_MISSING = 50;
-    LONGEST_NAME = 120;
-    missingByHost = /* @__PURE__ */ new WeakMap();
-  }
-});
 
-// builtin:node:url
-var require_node_url = __commonJS({
-  "builtin:node:url"(exports, module) {
-    module.exports = process.getBuiltinModule("node:url");
-  }
-});
-
-// patch/js/loaded.js
-var LOADED_BLOCKS;
-var init_loaded = __esm({
-  "patch/js/loaded.js"() {
-    "use strict";
-    LOADED_BLOCKS = /* @__PURE__ */ Symbol.for("dsh-channel-guard.loaded-blocks.v1");
-  }
-});
-
-// builtin:node:inspector
-var require_node_inspector = __commonJS({
-  "builtin:node:inspector"(exports, module) {
-    module.exports = process.getBuiltinModule("node:inspector");
-  }
-});
-
-// plugin/host/activation/inspector.js
-var inspector_exports = {};
-__export(inspector_exports, {
-  Inspector: () => Inspector,
-  withInspector: () => withInspector
-});
-function withInspector(use) {
-  const session = new import_node_inspector.Session();
-  session.connect();
-  try {
-    return use(new Inspector(session));
-  } finally {
-    session.disconnect();
-    Reflect.deleteProperty(globalThis, MAILBOX);
-  }
-}
-function unusable() {
-  const { proxy, revoke } = Proxy.revocable(() => {
-  }, {});
-  revoke();
-  return proxy;
-}
-function callInVain(fn, argument, wasEntered) {
-  try {
-    let outcome2 = fn(argument, argument, argument, argument);
-    if (!wasEntered()) outcome2 = outcome2.next();
-    if (outcome2 instanceof Promise) outcome2.catch(() => {
-    });
-  } catch {
-  }
-}
-var import_node_inspector, MAILBOX, COMMON_GLOBALS, Inspector;
-var init_inspector = __esm({
-  "plugin/host/activation/inspector.js"() {
-    "use strict";
-    import_node_inspector = __toESM(require_node_inspector(), 1);
-    MAILBOX = "__dshChannelGuardMailbox";
-    COMMON_GLOBALS = `globalThis, Array, ArrayBuffer, Boolean, Error, JSON, Map, Math, Number, Object, Promise, Reflect,
-  RegExp, Set, String, Symbol, TextDecoder, TextEncoder, Uint8Array, WeakMap, WeakSet`;
-    Inspector = class {
-      /** @type {Script[]} Every module in the process. */
-      #scripts = [];
-      #session;
-      /** @param {Session} session */
-      constructor(session) {
-        this.#session = session;
-        session.on("Debugger.scriptParsed", ({ params }) => params.isModule && this.#scripts.push(params));
-        session.on("Debugger.paused", () => session.post("Debugger.resume"));
-        this.#post("Debugger.enable");
-      }
-      moduleUrls() {
-        return this.#scripts.map(({ url }) => url);
-      }
-      /**
-       * The script that an instance was loaded from. An instance that DSH has dropped has the same URL.
-       * @param {import('./modules.js').Module} module
-       * @returns {Script | undefined}
-       */
-      scriptOf({ url, namespace }) {
-        const newestFirst = this.#scripts.filter((script) => script.url === url).sort((a, b) => Number(b.scriptId) - Number(a.scriptId));
-        if (newestFirst.length < 2) return newestFirst[0];
-        const declaring = Object.values(namespace).filter((value) => typeof value === "function").map((fn) => this.#scriptIdOf(fn));
-        return newestFirst.find(({ scriptId }) => declaring.includes(scriptId)) ?? newestFirst[0];
-      }
-      /**
-       * @param {Script} script
-       * @returns {string}
-       */
-      sourceOf({ scriptId }) {
-        return this.#post("Debugger.getScriptSource", { scriptId }).scriptSource;
-      }
-      /**
-       * Evaluates `expression` where it sees the variables of the module that declares `entrances`.
-       *
-       * V8 evaluates a breakpoint's condition in the frame that reached it, and pauses nothing if the condition is false.
-       * So the expression becomes the condition of a breakpoint on an entrance, which is called with useless arguments.
-       * @param {Function[]} entrances Functions that do nothing real without using their arguments.
-       * @param {string} expression Gives a function.
-       * @returns {Function}
-       */
-      evaluateBeside(entrances, expression) {
-        const value = `((${COMMON_GLOBALS}) => { 'use strict'; return (${expression}
-) })(${COMMON_GLOBALS})`;
-        const condition = `(globalThis.${MAILBOX} ??= ${value}), false`;
-        const result = () => Reflect.get(globalThis, MAILBOX);
-        for (const argument of [unusable(), new Proxy({}, { get: unusable })]) {
-          for (const entrance of entrances) {
-            const { breakpointId } = this.#post("Debugger.setBreakpointOnFunctionCall", { objectId: this.#idOf(entrance), condition });
-            Reflect.deleteProperty(globalThis, MAILBOX);
-            callInVain(entrance, argument, result);
-            this.#post("Debugger.removeBreakpoint", { breakpointId });
-            if (result()) return result();
-          }
-        }
-        throw new Error("no function led into the module's scope");
-      }
-      /** @type {(fn: Function) => string | undefined} */
-      #scriptIdOf(fn) {
-        const { internalProperties = [] } = this.#post("Runtime.getProperties", { objectId: this.#idOf(fn), ownProperties: true });
-        return internalProperties.find((it) => it.name === "[[FunctionLocation]]")?.value.value.scriptId;
-      }
-      /** @type {(value: object) => string} The inspector's handle on a value. */
-      #idOf(value) {
-        Reflect.set(globalThis, MAILBOX, value);
-        return this.#post("Runtime.evaluate", { expression: MAILBOX }).result.objectId;
-      }
-      /** @type {(method: string, params?: object) => any} */
-      #post(method, params) {
-        let answer2 = { error: new Error(`the inspector did not answer ${method}`) };
-        this.#session.post(method, params, (error, result) => answer2 = { error, result });
-        if (answer2.error) throw answer2.error;
-        return answer2.result;
-      }
-    };
-  }
+// plugin/host/index.js
+var host_exports = {};
+__export(host_exports, {
+  apply: () => apply,
+  name: () => name
 });
 
 // plugin/host/activation/modules.js
+var modules_exports = {};
+__export(modules_exports, {
+  LoadedModules: () => LoadedModules,
+  SUBSCRIPTIONS: () => SUBSCRIPTIONS,
+  allLoadedBlocks: () => allLoadedBlocks,
+  areSameModules: () => areSameModules,
+  blocksIn: () => blocksIn,
+  exportClassOf: () => exportClassOf,
+  hasRightBlock: () => hasRightBlock,
+  newestInstances: () => newestInstances
+});
+
+// patch/js/loaded.js
+var loaded_exports = {};
+__export(loaded_exports, {
+  LOADED_BLOCKS: () => LOADED_BLOCKS,
+  loadBlock: () => loadBlock
+});
+var LOADED_BLOCKS = /* @__PURE__ */ Symbol.for("dsh-channel-guard.loaded-blocks.v1");
+var PUT_THERE_BY = /* @__PURE__ */ Symbol.for("dsh-channel-guard.put-there-by.v1");
+function loadBlock(url, id, wraps) {
+  const loaded = (
+    /** @type {any} */
+    globalThis[LOADED_BLOCKS] ??= /* @__PURE__ */ new Set()
+  );
+  const layers = [];
+  const record = {
+    url,
+    id,
+    fixes: wraps.map(({ fix }) => fix),
+    wrappers: [],
+    originals: [],
+    remove() {
+      loaded.delete(record);
+      for (const { takeOff } of [...layers].reverse()) takeOff();
+    },
+    putBack() {
+      loaded.add(record);
+      for (const { putOn } of layers) putOn();
+    }
+  };
+  loaded.add(record);
+  for (const { get, set, wrap } of wraps) {
+    const displaced = get();
+    const original = displaced[PUT_THERE_BY] === record ? displaced : unwrapped(displaced);
+    const wrapper = wrap(original);
+    const replacement = (...args) => (loaded.has(record) ? wrapper : original)(...args);
+    set(Object.assign(replacement, original, { [PUT_THERE_BY]: record }));
+    record.wrappers.push(replacement);
+    record.originals.push(original);
+    layers.push({
+      putOn: () => set(replacement),
+      takeOff: () => get() === replacement && set(loaded.has(displaced[PUT_THERE_BY]) ? displaced : original)
+    });
+  }
+}
+function unwrapped(fn) {
+  const record = fn[PUT_THERE_BY];
+  const under = record?.originals[record.wrappers.indexOf(fn)];
+  return under ? unwrapped(under) : fn;
+}
+
+// plugin/host/activation/modules.js
+var { pathToFileURL } = process.getBuiltinModule("node:url");
+var SUBSCRIPTIONS = "@goodandready/dsh-subscriptions";
+var PACKAGE_FOLDER = `/node_modules/${SUBSCRIPTIONS}/`;
+var LoadedModules = class {
+  /** @type {string[]} The URL of each folder outside node_modules in which the sidecar has found the package. */
+  #roots = [];
+  /** @type {Map<string, Module['namespace']> | undefined} Stands in for the cache on a host that does not show it. */
+  #discovered;
+  #ctx;
+  /** @param {import('../../compat.js').Context} ctx */
+  constructor(ctx) {
+    this.#ctx = ctx;
+  }
+  /** @param {string} root The real path of a folder in which the sidecar found the package. */
+  addRoot(root) {
+    const url = `${pathToFileURL(root).href}/`;
+    if (!url.endsWith(PACKAGE_FOLDER) && !this.#roots.includes(url)) this.#roots.push(url);
+  }
+  /**
+   * The instances that an import would get, the oldest first. One that DSH has dropped for a newer is not among them.
+   * @returns {Module[] | undefined} Nothing if this host does not show its modules and `discover` has not run.
+   */
+  list() {
+    const cache = this.#cache();
+    const known = cache ?? this.#discovered;
+    if (!known) return void 0;
+    const modules = [];
+    for (const url of [...Map.prototype.keys.call(known)]) {
+      const file = this.#fileOf(url);
+      const namespace = file && (cache ? namespaceOf(cache.get(url)) : this.#discovered?.get(url));
+      if (namespace) modules.push({ url, file, namespace });
+    }
+    return modules;
+  }
+  /**
+   * Finds the modules through the inspector, for a host that does not show Node's cache. Such a host cannot drop a
+   * module either, so importing one that was loaded gives that instance and runs nothing.
+   */
+  async discover() {
+    if (this.#cache() || this.#discovered?.size) return;
+    const everyUrl = await Promise.resolve().then(() => __toESM(require_inspector(), 1)).then(({ withInspector }) => withInspector((inspector) => inspector.moduleUrls())).catch((error) => {
+      if (allLoadedBlocks().length === 0) throw error;
+      return allLoadedBlocks().map(({ url }) => url);
+    });
+    const urls = everyUrl.filter((url) => this.#fileOf(url));
+    this.#discovered = new Map(await Promise.all(urls.map(async (url) => (
+      /** @type {const} */
+      [url, await import(url)]
+    ))));
+  }
+  /** @returns {Map<string, any> | undefined} Node's cache of modules, which DSH's loader shows for its own reloading. */
+  #cache() {
+    return this.#ctx.get("loader")?.internal?.loadCache;
+  }
+  /** @param {string} url */
+  #fileOf(url) {
+    if (url.includes(PACKAGE_FOLDER)) return relativePath(url.slice(url.lastIndexOf(PACKAGE_FOLDER) + PACKAGE_FOLDER.length));
+    const root = this.#roots.find((it) => url.startsWith(it));
+    return root && relativePath(url.slice(root.length));
+  }
+};
+var relativePath = (relativeUrl) => decodeURIComponent(relativeUrl.replace(/[?#].*/, ""));
 function namespaceOf(job) {
   try {
     const namespace = job.module.getNamespace();
@@ -776,6 +477,10 @@ function namespaceOf(job) {
     return void 0;
   }
 }
+var exportClassOf = (modules, { constructor }) => modules.some(({ namespace }) => Object.values(namespace).includes(constructor));
+var areSameModules = (some, others) => some.length === others.length && some.every((module, at) => module.namespace === others[at].namespace);
+var newestInstances = (modules) => [...new Map(modules.map((module) => [module.file, module])).values()];
+var allLoadedBlocks = () => [...Reflect.get(globalThis, LOADED_BLOCKS) ?? []];
 function blocksIn({ url, namespace }) {
   return allLoadedBlocks().filter((loaded) => loaded.url === url && Object.values(namespace).some((value) => loaded.wrappers.includes(value)));
 }
@@ -784,176 +489,107 @@ function hasRightBlock(module, patchBlocks) {
   const loaded = blocksIn(module);
   return wanted ? loaded.length === 1 && loaded[0].id === wanted.id : loaded.length === 0;
 }
-var import_node_url, SUBSCRIPTIONS2, PACKAGE_FOLDER, LoadedModules, relativePath, exportClassOf, areSameModules, newestInstances, allLoadedBlocks;
-var init_modules = __esm({
-  "plugin/host/activation/modules.js"() {
-    "use strict";
-    import_node_url = __toESM(require_node_url(), 1);
-    init_loaded();
-    SUBSCRIPTIONS2 = "@goodandready/dsh-subscriptions";
-    PACKAGE_FOLDER = `/node_modules/${SUBSCRIPTIONS2}/`;
-    LoadedModules = class {
-      /** @type {string[]} The URL of each folder outside node_modules in which the sidecar has found the package. */
-      #roots = [];
-      /** @type {Map<string, Module['namespace']> | undefined} Stands in for the cache on a host that does not show it. */
-      #discovered;
-      #ctx;
-      /** @param {import('../../compat.js').Context} ctx */
-      constructor(ctx) {
-        this.#ctx = ctx;
-      }
-      /** @param {string} root The real path of a folder in which the sidecar found the package. */
-      addRoot(root) {
-        const url = `${(0, import_node_url.pathToFileURL)(root).href}/`;
-        if (!url.endsWith(PACKAGE_FOLDER) && !this.#roots.includes(url)) this.#roots.push(url);
-      }
-      /**
-       * The instances that an import would get, the oldest first. One that DSH has dropped for a newer is not among them.
-       * @returns {Module[] | undefined} Nothing if this host does not show its modules and `discover` has not run.
-       */
-      list() {
-        const cache = this.#cache();
-        const known2 = cache ?? this.#discovered;
-        if (!known2) return void 0;
-        const modules = [];
-        for (const url of [...Map.prototype.keys.call(known2)]) {
-          const file = this.#fileOf(url);
-          const namespace = file && (cache ? namespaceOf(cache.get(url)) : this.#discovered?.get(url));
-          if (namespace) modules.push({ url, file, namespace });
-        }
-        return modules;
-      }
-      /**
-       * Finds the modules through the inspector, for a host that does not show Node's cache. Such a host cannot drop a
-       * module either, so importing one that was loaded gives that instance and runs nothing.
-       */
-      async discover() {
-        if (this.#cache() || this.#discovered?.size) return;
-        const everyUrl = await Promise.resolve().then(() => (init_inspector(), inspector_exports)).then(({ withInspector: withInspector2 }) => withInspector2((inspector) => inspector.moduleUrls())).catch((error) => {
-          if (allLoadedBlocks().length === 0) throw error;
-          return allLoadedBlocks().map(({ url }) => url);
-        });
-        const urls = everyUrl.filter((url) => this.#fileOf(url));
-        this.#discovered = new Map(await Promise.all(urls.map(async (url) => (
-          /** @type {const} */
-          [url, await import(url)]
-        ))));
-      }
-      /** @returns {Map<string, any> | undefined} Node's cache of modules, which DSH's loader shows for its own reloading. */
-      #cache() {
-        return this.#ctx.get("loader")?.internal?.loadCache;
-      }
-      /** @param {string} url */
-      #fileOf(url) {
-        if (url.includes(PACKAGE_FOLDER)) return relativePath(url.slice(url.lastIndexOf(PACKAGE_FOLDER) + PACKAGE_FOLDER.length));
-        const root = this.#roots.find((it) => url.startsWith(it));
-        return root && relativePath(url.slice(root.length));
-      }
-    };
-    relativePath = (relativeUrl) => decodeURIComponent(relativeUrl.replace(/[?#].*/, ""));
-    exportClassOf = (modules, { constructor }) => modules.some(({ namespace }) => Object.values(namespace).includes(constructor));
-    areSameModules = (some, others) => some.length === others.length && some.every((module, at) => module.namespace === others[at].namespace);
-    newestInstances = (modules) => [...new Map(modules.map((module) => [module.file, module])).values()];
-    allLoadedBlocks = () => [...Reflect.get(globalThis, LOADED_BLOCKS) ?? []];
-  }
-});
 
-// plugin/host/activation/activate.js
-var activate_exports = {};
-__export(activate_exports, {
-  activate: () => activate
-});
-async function activate(modules, report, identify) {
-  const proven = modules.filter(({ file }) => Object.hasOwn(report.sources ?? {}, file));
-  let patchedTexts = /* @__PURE__ */ new Map();
-  const outcome2 = withInspector((inspector) => {
-    patchedTexts = readSources(inspector, proven);
-    return patchedTexts.size === 0 && loadBlocks(inspector, proven, report);
-  });
-  if (outcome2) return outcome2;
-  const hashes = await identify([...patchedTexts.values()]);
-  for (const [at, { namespace }] of [...patchedTexts.keys()].entries()) sourceOf.set(namespace, hashes[at]);
-  return withInspector((inspector) => loadBlocks(inspector, proven, report));
+// plugin/host/activation/index.js
+var { statSync } = process.getBuiltinModule("node:fs");
+var { join } = process.getBuiltinModule("node:path");
+var setAside = [];
+var hasBlocksAside = () => setAside.length > 0;
+async function followReport(report, modules, before, identify) {
+  const known = areSameModules(modules, before.modules) ? before : { modules };
+  if (report.state === "held") return turnOff(known);
+  for (const loaded of setAside.splice(0)) loaded.putBack?.();
+  if (report.state === "ok" || report.state === "applied") return turnOn(report, known, identify);
+  const isRunningUnsupported = report.state === "unsupported" && areKnownToFollow(report, modules);
+  return { modules, proof: isRunningUnsupported ? report : known.proof };
 }
-function readSources(inspector, modules) {
-  const patchedTexts = /* @__PURE__ */ new Map();
-  for (const module of modules.filter(({ namespace }) => !sourceOf.has(namespace))) {
-    const script = inspector.scriptOf(module);
-    const text = script && inspector.sourceOf(script);
-    if (text?.includes(String(LOADED_BLOCKS.description))) patchedTexts.set(module, text);
-    else sourceOf.set(module.namespace, script?.hash);
-  }
-  return patchedTexts;
+function turnOff(known) {
+  const inForce = allLoadedBlocks();
+  for (const loaded of inForce) loaded.remove();
+  setAside.push(...inForce);
+  return inForce.every(({ putBack }) => putBack) ? known : { modules: known.modules };
 }
-function loadBlocks(inspector, modules, { blocks = [], sources = {}, loadsLive }) {
-  const isOtherSource = ({ file, namespace }) => sourceOf.get(namespace) !== sources[file];
-  const newest = newestInstances(modules);
-  if (newest.some(isOtherSource)) return "other-source";
-  const lastOfOtherSource = modules.findLastIndex(isOtherSource);
-  const toChange = modules.filter((module, at) => (newest.includes(module) || at > lastOfOtherSource) && !hasRightBlock(module, blocks));
-  const toLoad = toChange.flatMap((module) => blocks.filter(({ file }) => file === module.file).map((block) => ({ module, block })));
-  if (toLoad.some(({ block }) => !loadsLive || !block.code)) return "needs-fresh-load";
-  const earlierBlocks = toChange.flatMap(blocksIn);
-  const before = allLoadedBlocks();
+async function turnOn(report, known, identify) {
+  const { modules, proof } = known;
+  if (modules.length === 0) return { modules };
+  const asked = JSON.stringify([report.sources, report.blocks?.map(({ id }) => id)]);
+  if (asked === known.asked) return { ...known, proof: known.restart ? proof : report };
+  const isOtherThanProven = proof && JSON.stringify(proof.sources) !== JSON.stringify(report.sources);
+  if (!isOtherThanProven && areKnownToFollow(report, modules)) return { modules, proof: report, asked };
   try {
-    for (const { module, block } of toLoad) loadBlock(inspector, module, block);
+    const { activate } = await Promise.resolve().then(() => __toESM(require_activate(), 1));
+    const outcome = await activate(modules, report, identify);
+    return outcome === "active" ? { modules, proof: report, asked } : { modules, proof, restart: { cause: outcome }, asked };
   } catch (error) {
-    for (const loaded of allLoadedBlocks().filter((it) => !before.includes(it))) loaded.remove();
-    throw error;
+    return { modules, proof, restart: refusal(error) };
   }
-  for (const loaded of earlierBlocks) loaded.remove();
-  return "active";
 }
-function loadBlock(inspector, module, { id, code, wraps }) {
-  const originals = blocksIn(module).flatMap((loaded) => loaded.originals);
-  const entrances = originals.length > 0 ? originals : wraps.map((wrap) => module.namespace[wrap.export]);
-  inspector.evaluateBeside(entrances, code)(module.url, id);
-  if (!blocksIn(module).some((loaded) => loaded.id === id)) throw new Error(`the patch block of ${module.file} did not reach its exports`);
-}
-var sourceOf;
-var init_activate = __esm({
-  "plugin/host/activation/activate.js"() {
-    "use strict";
-    init_loaded();
-    init_inspector();
-    init_modules();
-    sourceOf = /* @__PURE__ */ new WeakMap();
+var refusal = (error) => ({ cause: "refused", detail: error instanceof Error ? error.message : String(error) });
+function areKnownToFollow({ root = "", blocks = [], fixes = [] }, modules) {
+  if (!newestInstances(modules).every((module) => hasRightBlock(module, blocks))) return false;
+  const paths = /* @__PURE__ */ new Set([".", "package.json", ...fixes.map(({ file }) => file)]);
+  try {
+    return [...paths].every((path) => (statSync(join(root, path), { throwIfNoEntry: false })?.ctimeMs ?? 0) < performance.timeOrigin);
+  } catch {
+    return false;
   }
-});
+}
 
 // manifest.json
-var manifest_default;
-var init_manifest = __esm({
-  "manifest.json"() {
-    "use strict";
-    manifest_default = JSON.parse(process.getBuiltinModule("node:fs").readFileSync(new URL("../../manifest.json", import.meta.url), "utf8").trim());
-  }
+var manifest_default = manifestAtBoot;
+
+// plugin/host/binary.js
+var binary_exports = {};
+__export(binary_exports, {
+  WatcherFailure: () => WatcherFailure,
+  findBinary: () => findBinary
+});
+
+// plugin/host/cache.js
+var cache_exports = {};
+__export(cache_exports, {
+  cacheDir: () => cacheDir,
+  exe: () => exe,
+  isRunnable: () => isRunnable,
+  markInUse: () => markInUse,
+  pathInCache: () => pathInCache,
+  shortId: () => shortId,
+  takeLease: () => takeLease
 });
 
 // plugin/host/paths.js
+var paths_exports = {};
+__export(paths_exports, {
+  dshHome: () => dshHome,
+  ownNode: () => ownNode,
+  packageDir: () => packageDir,
+  profileDir: () => profileDir,
+  stateDir: () => stateDir
+});
+var { homedir } = process.getBuiltinModule("node:os");
+var { join: join2, resolve } = process.getBuiltinModule("node:path");
+var { fileURLToPath } = process.getBuiltinModule("node:url");
+var packageDir = fileURLToPath(new URL("../..", import.meta.url));
 function dshHome() {
   const named = process.env.DSH_HOME?.trim() ? process.env.DSH_HOME : "~/.dsh";
   return resolve(named.replace(/^~(?=$|[\\/])/, homedir));
 }
+var stateDir = () => join2(dshHome(), "state", "kimi-channel-guard");
 function profileDir(ctx) {
   const dir = ctx.get("profileContext")?.dir || process.env.DSH_PROFILE_DIR?.trim();
   if (!dir) throw new Error("DSH did not say which profile it is running. Set DSH_PROFILE_DIR to the profile's directory and restart DSH.");
   return resolve(dir);
 }
-var homedir, join2, resolve, fileURLToPath, packageDir, stateDir, ownNode;
-var init_paths = __esm({
-  "plugin/host/paths.js"() {
-    "use strict";
-    ({ homedir } = process.getBuiltinModule("node:os"));
-    ({ join: join2, resolve } = process.getBuiltinModule("node:path"));
-    ({ fileURLToPath } = process.getBuiltinModule("node:url"));
-    packageDir = fileURLToPath(new URL("../..", import.meta.url));
-    stateDir = () => join2(dshHome(), "state", "kimi-channel-guard");
-    ownNode = () => "pkg" in process ? {} : { DSH_CHANNEL_GUARD_NODE: process.execPath };
-  }
-});
+var ownNode = () => "pkg" in process ? {} : { DSH_CHANNEL_GUARD_NODE: process.execPath };
 
 // plugin/host/cache.js
+var fs = process.getBuiltinModule("node:fs");
+var { basename, join: join3 } = process.getBuiltinModule("node:path");
+var exe = process.platform === "win32" ? ".exe" : "";
+var PREFIX = "dsh-channel-guard-";
+var LEASE_MS = 30 * 24 * 60 * 60 * 1e3;
+var cacheDir = () => join3(stateDir(), "bin");
+var pathInCache = (key) => join3(cacheDir(), PREFIX + key + exe);
 function isRunnable(path) {
   try {
     fs.accessSync(path, fs.constants.X_OK);
@@ -968,6 +604,8 @@ function shortId(path) {
   for (const byte of Buffer.from(path)) hash = Math.imul(hash ^ byte, 16777619);
   return (hash >>> 0).toString(16);
 }
+var binaryNameOf = (file) => basename(file).split(".")[0];
+var leaseSuffix = (user) => `.${shortId(user)}.lease`;
 function takeLease(binary, user) {
   fs.writeFileSync(join3(cacheDir(), binaryNameOf(binary) + leaseSuffix(user)), String(process.pid));
 }
@@ -1003,24 +641,20 @@ function isRunning(pid) {
     );
   }
 }
-var fs, basename, join3, exe, PREFIX, LEASE_MS, cacheDir, pathInCache, binaryNameOf, leaseSuffix;
-var init_cache = __esm({
-  "plugin/host/cache.js"() {
-    "use strict";
-    init_paths();
-    fs = process.getBuiltinModule("node:fs");
-    ({ basename, join: join3 } = process.getBuiltinModule("node:path"));
-    exe = process.platform === "win32" ? ".exe" : "";
-    PREFIX = "dsh-channel-guard-";
-    LEASE_MS = 30 * 24 * 60 * 60 * 1e3;
-    cacheDir = () => join3(stateDir(), "bin");
-    pathInCache = (key) => join3(cacheDir(), PREFIX + key + exe);
-    binaryNameOf = (file) => basename(file).split(".")[0];
-    leaseSuffix = (user) => `.${shortId(user)}.lease`;
-  }
-});
 
 // plugin/host/source.js
+var source_exports = {};
+__export(source_exports, {
+  hashSource: () => hashSource,
+  sourceFiles: () => sourceFiles,
+  sourceHash: () => sourceHash
+});
+var fs2 = process.getBuiltinModule("node:fs");
+var { join: join4, sep } = process.getBuiltinModule("node:path");
+var SOURCE_FILES = ["go.mod", "go.sum"];
+var SOURCE_DIRS = ["backup", "cmd", "internal", "patch"];
+var NOT_SOURCE = /^testdata$|_test\.go$|\.test\.js$|^\.|\.orig$/;
+var hashAtFirstUse;
 function sourceHash() {
   return hashAtFirstUse ??= rememberedHash();
 }
@@ -1058,220 +692,25 @@ function stampOfSource() {
     return `${ino} ${size} ${ctimeMs}`;
   }).join();
 }
-var fs2, join4, sep, SOURCE_FILES, SOURCE_DIRS, NOT_SOURCE, hashAtFirstUse;
-var init_source = __esm({
-  "plugin/host/source.js"() {
-    "use strict";
-    init_cache();
-    init_paths();
-    fs2 = process.getBuiltinModule("node:fs");
-    ({ join: join4, sep } = process.getBuiltinModule("node:path"));
-    SOURCE_FILES = ["go.mod", "go.sum"];
-    SOURCE_DIRS = ["backup", "cmd", "internal", "patch"];
-    NOT_SOURCE = /^testdata$|_test\.go$|\.test\.js$|^\.|\.orig$/;
-  }
-});
-
-// builtin:node:crypto
-var require_node_crypto = __commonJS({
-  "builtin:node:crypto"(exports, module) {
-    module.exports = process.getBuiltinModule("node:crypto");
-  }
-});
-
-// builtin:node:fs/promises
-var require_promises = __commonJS({
-  "builtin:node:fs/promises"(exports, module) {
-    module.exports = process.getBuiltinModule("node:fs/promises");
-  }
-});
-
-// builtin:node:child_process
-var require_node_child_process = __commonJS({
-  "builtin:node:child_process"(exports, module) {
-    module.exports = process.getBuiltinModule("node:child_process");
-  }
-});
-
-// plugin/host/child.js
-function startChild(program, args, options) {
-  const child = (0, import_node_child_process.spawn)(program, args, { ...options, windowsHide: true });
-  let stderr = "";
-  const ended = new Promise((resolve2) => {
-    child.on("error", ({ code }) => resolve2({ failure: `could not be started (${code})`, code, said: "" }));
-    child.on("close", (status, signal) => {
-      const said = gist(stderr);
-      const how = signal ? `was killed by ${signal}` : `exited with code ${status}`;
-      resolve2({ failure: status === 0 ? void 0 : said ? `${how} (${said})` : how, said });
-    });
-  });
-  child.unref();
-  for (
-    const pipe of
-    /** @type {any[]} */
-    child.stdio ?? []
-  ) pipe?.on("error", () => {
-  }).unref();
-  child.stderr?.setEncoding("utf8").on("data", (text) => stderr = (stderr + text).slice(-STDERR_KEPT));
-  return { child, ended };
-}
-var import_node_child_process, STDERR_KEPT, gist;
-var init_child = __esm({
-  "plugin/host/child.js"() {
-    "use strict";
-    import_node_child_process = __toESM(require_node_child_process(), 1);
-    STDERR_KEPT = 32768;
-    gist = (stderr) => stderr.match(/^(?:panic|fatal error): .*/m)?.[0] ?? stderr.trim().split("\n").slice(-4).join("\n").slice(-1e3);
-  }
-});
-
-// plugin/host/build.js
-async function buildFromSource({ path, source }, caller, lack) {
-  const changed = new WatcherFailure("wrong-version", "Channel Guard's files have changed since it was started. Restart DSH, or run the command again.");
-  if (hashSource() !== source) throw changed;
-  const { child, ended } = startChild("go", ["run", "-trimpath", "./dev/selfbuild", path], {
-    cwd: packageDir,
-    // The user's settings for their own Go work must not make a program that cannot run here.
-    env: { ...process.env, GOOS: "", GOARCH: "", GOWORK: "off", GOFLAGS: "-mod=readonly", CGO_ENABLED: "0" }
-  });
-  child.once("spawn", () => caller.building(`Building the background program with Go, which can take a few minutes the first time. ${lack.reason}`, ended));
-  const { failure, code } = await ended;
-  if (code === "ENOENT") return false;
-  if (failure) {
-    const otherWay = lack.code === "no-binary" ? ` There is also a way without Go. ${lack.remedy}` : "";
-    throw new WatcherFailure("build-failed", `${lack.reason} Building one failed: go ${failure}. Fix that and try again.${otherWay}`);
-  }
-  if (hashSource() !== source) {
-    await (0, import_promises.rm)(path, { force: true });
-    throw changed;
-  }
-  return true;
-}
-var import_promises;
-var init_build = __esm({
-  "plugin/host/build.js"() {
-    "use strict";
-    import_promises = __toESM(require_promises(), 1);
-    init_binary();
-    init_child();
-    init_paths();
-    init_source();
-  }
-});
-
-// plugin/host/obtain.js
-var obtain_exports = {};
-__export(obtain_exports, {
-  obtainBinary: () => obtainBinary
-});
-async function obtainBinary({ platform, isReleased, prebuilt, build }, caller) {
-  let lack;
-  if (prebuilt) {
-    const bytesOrLack = await readPrebuilt(prebuilt, caller);
-    if (bytesOrLack instanceof Uint8Array) {
-      await reserve(prebuilt.path, caller.user);
-      await writeExecutable(prebuilt.path, bytesOrLack);
-      return prebuilt.path;
-    }
-    lack = bytesOrLack;
-  } else if (isReleased) {
-    lack = { code: "other-platform", reason: `There is no prebuilt background program for ${platform}.`, remedy: `To have one built, ${INSTALL_GO}.` };
-  } else {
-    lack = {
-      code: "unreleased",
-      reason: "This copy of Channel Guard is not a released version, so it has no prebuilt background program.",
-      remedy: `Install a released version, or ${INSTALL_GO}.`
-    };
-  }
-  await reserve(build.path, caller.user);
-  const hasGo = await buildFromSource(build, caller, lack);
-  if (!hasGo) throw new WatcherFailure(lack.code, `${lack.reason} ${lack.remedy}`);
-  return build.path;
-}
-async function readPrebuilt(pin, caller) {
-  const name3 = `${pin.package}@${manifest_default.version}`;
-  const path = resolveIfInstalled(`${pin.package}/dsh-channel-guard${exe}`);
-  if (!path) {
-    return {
-      code: "no-binary",
-      reason: `The background program is missing, because the package ${name3} was not installed with the plugin.`,
-      remedy: `${howToReinstall()} If it is still missing, your npm mirror does not have it yet: try again later, or use another registry.`
-    };
-  }
-  function refuse(code, fault, firstStep = "") {
-    const reason = `The background program in ${name3} was not run: ${fault}.`;
-    caller.warn(reason);
-    return { code, reason, remedy: firstStep + howToReinstall() };
-  }
-  let bytes;
-  try {
-    bytes = await (0, import_promises2.readFile)(path);
-  } catch (error) {
-    return refuse("cannot-start", `it cannot be read (${/** @type {NodeJS.ErrnoException} */
-    error.code})`, "Check that no antivirus blocks it. ");
-  }
-  const actual = Buffer.from(await import_node_crypto.subtle.digest("SHA-256", bytes)).toString("hex");
-  return actual === pin.sha256 ? bytes : refuse("wrong-version", `its SHA-256 is ${actual}, but manifest.json pins ${pin.sha256}`);
-}
-function resolveIfInstalled(specifier) {
-  try {
-    return (0, import_node_url2.fileURLToPath)(import.meta.resolve(specifier));
-  } catch {
-    return void 0;
-  }
-}
-function howToReinstall() {
-  const profile = packageDir.match(/[\\/]profiles[\\/]([\w.-]+)[\\/]node_modules[\\/]/)?.[1];
-  if (!profile) return `Remove dsh-channel-guard from ${packageDir} and install it again, with its optional dependencies.`;
-  const command = (verb) => `\`dsh plugin --profile ${profile} ${verb} dsh-channel-guard\``;
-  return `Remove Channel Guard and add it again, on the Plugins page or with ${command("remove")} and ${command("add")}, then restart DSH.`;
-}
-async function reserve(path, user) {
-  try {
-    await (0, import_promises2.mkdir)(cacheDir(), { recursive: true, mode: 448 });
-    takeLease(path, user);
-  } catch (error) {
-    throw unwritable(error);
-  }
-}
-async function writeExecutable(path, bytes) {
-  const temporary = `${path}.${process.pid}.tmp`;
-  try {
-    await (0, import_promises2.writeFile)(temporary, bytes, { mode: 448, flush: true });
-    await (0, import_promises2.rename)(temporary, path);
-  } catch (error) {
-    await (0, import_promises2.rm)(temporary, { force: true });
-    if (!isRunnable(path)) throw unwritable(error);
-  }
-}
-function unwritable(error) {
-  const fault = `The background program cannot be put in ${cacheDir()} (${/** @type {Error} */
-  error.message}).`;
-  return new WatcherFailure("state-unwritable", `${fault} Make that directory writable, with 30 MB free, and try again.`);
-}
-var import_node_crypto, import_promises2, import_node_url2, INSTALL_GO;
-var init_obtain = __esm({
-  "plugin/host/obtain.js"() {
-    "use strict";
-    import_node_crypto = __toESM(require_node_crypto(), 1);
-    import_promises2 = __toESM(require_promises(), 1);
-    import_node_url2 = __toESM(require_node_url(), 1);
-    init_manifest();
-    init_binary();
-    init_build();
-    init_cache();
-    init_paths();
-    INSTALL_GO = "install Go from https://go.dev/dl/ and restart DSH";
-  }
-});
 
 // plugin/host/binary.js
+var WatcherFailure = class extends Error {
+  /**
+   * @param {string} code A cause of the problem `watcher-failed`, as listed in state.js.
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+};
+var pins = manifest_default.platforms;
 async function findBinary(caller) {
   const named = process.env.DSH_CHANNEL_GUARD_BINARY;
   if (named) return process.getBuiltinModule("node:path").resolve(named);
   const candidates = listCandidates();
   const ready = [candidates.prebuilt?.path, candidates.build.path].find((path) => path && isRunnable(path));
-  const binary = ready ?? await (await Promise.resolve().then(() => (init_obtain(), obtain_exports))).obtainBinary(candidates, caller);
+  const binary = ready ?? await (await Promise.resolve().then(() => __toESM(require_obtain(), 1))).obtainBinary(candidates, caller);
   markInUse(binary, caller.user);
   return binary;
 }
@@ -1297,2072 +736,44 @@ function identifySource() {
     throw new WatcherFailure("no-binary", `${fault} Remove dsh-channel-guard, add it again and restart DSH.`);
   }
 }
-var WatcherFailure, pins;
-var init_binary = __esm({
-  "plugin/host/binary.js"() {
-    "use strict";
-    init_manifest();
-    init_cache();
-    init_source();
-    WatcherFailure = class extends Error {
-      /**
-       * @param {string} code A cause of the problem `watcher-failed`, as listed in state.js.
-       * @param {string} message
-       */
-      constructor(code, message) {
-        super(message);
-        this.code = code;
-      }
-    };
-    pins = manifest_default.platforms;
-  }
-});
 
-// plugin/host/words.js
-var words_exports = {};
-__export(words_exports, {
-  outcomeLine: () => outcomeLine
+// plugin/host/child.js
+var child_exports = {};
+__export(child_exports, {
+  startChild: () => startChild
 });
-function outcomeLine({ summary, problem, receipt }, { modules, restart }) {
-  let outcome2 = problem ? "The other fixes are active now." : "The patch is active now.";
-  if (problem && restart?.cause === "other-source") outcome2 = "Until it restarts, DSH runs the Subscriptions that it loaded earlier.";
-  else if (restart) outcome2 = `Restart DSH fully. ${english(`restart.${restart.cause}`)}${restart.detail ? ` (${restart.detail})` : ""}`;
-  else if (modules.length === 0) outcome2 = "It is loaded when DSH runs Subscriptions.";
-  return [summary, outcome2, receipt && `Backup receipt: ${receipt}`].filter(Boolean).join(" ");
-}
-var init_words = __esm({
-  "plugin/host/words.js"() {
-    "use strict";
-    init_strings();
-  }
-});
-
-// patch/js/channels.js
-function kindOf(chunk) {
-  switch (chunk.type) {
-    case "text-delta":
-      return "text";
-    case "reasoning-delta":
-      return "reasoning";
-    case "tool-call-delta":
-      return "tool-call";
-    case "block-start":
-      return chunk.blockType;
-    case "block-end":
-      return chunk.block?.type;
-    default:
-      return void 0;
-  }
-}
-function channelRouter(openAll = false) {
-  const channelsByIndex = /* @__PURE__ */ new Map();
-  const usedIndexes = /* @__PURE__ */ new Set();
-  let nextFreeIndex = 0;
-  const moved = (chunk, { index }) => index === chunk.index ? chunk : { ...chunk, index };
-  return (chunk) => {
-    const from = chunk?.index;
-    if (typeof from !== "number") return [chunk];
-    const kind = kindOf(chunk);
-    const isStart = chunk.type === "block-start";
-    const channels = channelsByIndex.get(from) ?? [];
-    const known2 = kind ? channels.find((channel2) => channel2.kind === kind) : channels[0];
-    if (known2) return isStart && known2.isOpenedByUs ? [] : [moved(chunk, known2)];
-    if (!kind) return [chunk];
-    const index = usedIndexes.has(from) ? nextFreeIndex : from;
-    const channel = { kind, index, isOpenedByUs: !isStart && (openAll || index !== from) };
-    channelsByIndex.set(from, [...channels, channel]);
-    usedIndexes.add(index);
-    nextFreeIndex = Math.max(nextFreeIndex, index + 1);
-    return channel.isOpenedByUs ? [{ type: "block-start", index, blockType: kind }, moved(chunk, channel)] : [moved(chunk, channel)];
-  };
-}
-function callNamer() {
-  const indexById = /* @__PURE__ */ new Map();
-  return (chunk) => {
-    const call = kindOf(chunk) === "tool-call" ? chunk.block ?? chunk : void 0;
-    if (!call?.id) return chunk;
-    let { id } = call;
-    while ((indexById.get(id) ?? chunk.index) !== chunk.index) id += `_${chunk.index}`;
-    indexById.set(id, chunk.index);
-    if (id === call.id) return chunk;
-    const renamed = { ...call, id };
-    return chunk.block ? { ...chunk, block: renamed } : renamed;
-  };
-}
-var init_channels = __esm({
-  "patch/js/channels.js"() {
-    "use strict";
-  }
-});
-
-// builtin:node:util
-var require_node_util = __commonJS({
-  "builtin:node:util"(exports, module) {
-    module.exports = process.getBuiltinModule("node:util");
-  }
-});
-
-// patch/js/thoughts.js
-var init_thoughts = __esm({
-  "patch/js/thoughts.js"() {
-    "use strict";
-  }
-});
-
-// patch/js/turns.js
-var TRUE_BLOCKS;
-var init_turns = __esm({
-  "patch/js/turns.js"() {
-    "use strict";
-    init_thoughts();
-    TRUE_BLOCKS = /* @__PURE__ */ Symbol.for("dsh-channel-guard.true-blocks.v1");
-  }
-});
-
-// plugin/recovered/chunks.js
-function unpack({ type, index, texts, id, name: name3, chunk }) {
-  switch (type) {
-    case "chunk":
-      return chunk;
-    case "text-chunks":
-      return { type: "text-delta", index, text: texts.join("") };
-    case "reasoning-chunks":
-      return { type: "reasoning-delta", index, text: texts.join("") };
-    case "tool-call-chunks":
-      return { type: "tool-call-delta", index, id, name: name3 };
-    default:
-      return void 0;
-  }
-}
-var chunksOfStream;
-var init_chunks = __esm({
-  "plugin/recovered/chunks.js"() {
-    "use strict";
-    chunksOfStream = (stream) => stream.map(unpack);
-  }
-});
-
-// plugin/heal/split.js
-function runsOf(chunks) {
-  const runs = [];
-  let run;
-  for (const chunk of chunks) {
-    if (!chunk) return void 0;
-    if (run?.type !== chunk.type || run.index !== chunk.index) runs.push(run = { ...chunk });
-    else if (run.text !== void 0) run.text += chunk.text;
-  }
-  return runs;
-}
-function assembleProse(chunks) {
-  const blocks = /* @__PURE__ */ new Map();
-  const ended = /* @__PURE__ */ new Set();
-  for (const chunk of chunks) {
-    const type = kindOf(chunk);
-    if (!type || ended.has(chunk.index)) continue;
-    const block = blocks.get(chunk.index) ?? { type, text: "" };
-    block.text += chunk.text ?? "";
-    blocks.set(chunk.index, chunk.block ?? block);
-    if (chunk.block) ended.add(chunk.index);
-  }
-  return [...blocks.values()].filter(isProse);
-}
-function isFinishedWithoutCalls(chunks) {
-  const reason = chunks.find((chunk) => chunk.type === "finish")?.reason;
-  const isFinished = reason?.kind === "stop" && reason.message !== "runaway_loop_detected";
-  return isFinished && !chunks.some((chunk) => kindOf(chunk) === "tool-call");
-}
-function splitReply(stored, readChunks) {
-  const storedProse = stored.filter(isVisibleProse);
-  if (storedProse.some((block) => block.type !== storedProse[0].type)) return void 0;
-  const runs = runsOf(readChunks());
-  if (!runs) return void 0;
-  const loggedProse = assembleProse(runs).filter(isVisibleProse);
-  const addsUp = loggedProse.length === storedProse.length && loggedProse.every(({ type, text }, at) => type === storedProse[at].type && text === storedProse[at].text);
-  if (!addsUp) return void 0;
-  const routed = runs.flatMap(channelRouter());
-  const prose = assembleProse(routed);
-  const hasAnswer = prose.some((block) => block.type === "text" && isVisibleProse(block));
-  if (!hasAnswer && isFinishedWithoutCalls(runs)) return void 0;
-  if (routed.every((chunk, at) => chunk === runs[at])) return stored;
-  return Object.freeze([...prose, ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })));
-}
-var isProse, isVisibleProse;
-var init_split = __esm({
-  "plugin/heal/split.js"() {
-    "use strict";
-    init_channels();
-    isProse = (block) => block.type === "text" || block.type === "reasoning";
-    isVisibleProse = (block) => isProse(block) && Boolean(block.text?.trim());
-  }
-});
-
-// plugin/heal/index.js
-function offerTrueBlocks(ctx) {
-  const remembered = /* @__PURE__ */ new WeakMap();
-  function repliesFor(sessionId) {
-    const store = ctx.get("sessions");
-    const named = sessionId && store.get(sessionId);
-    return (
-      /** @type {Session[]} */
-      (named ? [named] : store.list()).map((session) => {
-        const replies = remembered.get(session) ?? new Replies(session);
-        remembered.set(session, replies);
-        return replies;
-      })
-    );
-  }
-  const lookup = (request) => {
-    let sessions;
-    return (message) => {
-      try {
-        for (const replies of sessions ??= repliesFor(request.sessionId)) {
-          const blocks = replies.trueBlocks(message);
-          if (blocks) return blocks;
-        }
-      } catch (error) {
-        sessions ??= [];
-        note(ctx, `A reply is replayed unhealed, because its log could not be read: ${error}`);
-      }
-    };
-  };
-  ctx.effect(() => {
-    Reflect.set(globalThis, TRUE_BLOCKS, lookup);
-    return () => void (Reflect.get(globalThis, TRUE_BLOCKS) === lookup && Reflect.deleteProperty(globalThis, TRUE_BLOCKS));
-  });
-  return async ({ sessionId, messages }) => {
-    if (!messages?.some(({ role }) => role === "assistant")) return;
-    for (const replies of repliesFor(sessionId)) replies.catchUp(await readEvents(ctx, replies.session));
-  };
-}
-var import_node_util, STORED_NOTICE, Replies;
-var init_heal = __esm({
-  "plugin/heal/index.js"() {
-    "use strict";
-    import_node_util = __toESM(require_node_util(), 1);
-    init_turns();
-    init_compat();
-    init_log();
-    init_chunks();
-    init_split();
-    STORED_NOTICE = /^\*\*Channel Guard:\*\* (Kimi|DeepSeek)'s tool call was not run\. /;
-    Replies = class {
-      /** @type {Map<string | undefined, {event: SessionEvent, blocks?: readonly Block[] | null}>} */
-      #byId = /* @__PURE__ */ new Map();
-      #nextSeq = 0;
-      /** @param {Session} session */
-      constructor(session) {
-        this.session = session;
-      }
-      /** @param {readonly SessionEvent[]} events The whole log. */
-      catchUp(events) {
-        for (; this.#nextSeq < events.length; this.#nextSeq++) {
-          const event = events[this.#nextSeq];
-          if (event.type === "assistant/message") this.#byId.set(event.data.message.id, { event });
-        }
-      }
-      /** @param {Message} message */
-      trueBlocks({ id, content }) {
-        const reply = this.#byId.get(id);
-        if (!reply || this.session.header.version !== 4) return void 0;
-        const stored = reply.event.data.message.content;
-        if (reply.blocks === void 0) {
-          reply.blocks = null;
-          const endsInNotice = stored.length > 1 && STORED_NOTICE.test(stored.at(-1)?.text ?? "");
-          reply.blocks = endsInNotice ? stored.slice(0, -1) : splitReply(stored, () => chunksOfStream(reply.event.data.stream)) ?? null;
-        }
-        return reply.blocks && (content === stored || (0, import_node_util.isDeepStrictEqual)(content, stored)) ? reply.blocks : void 0;
-      }
-    };
-  }
-});
-
-// plugin/host/fatal-calls.js
-function riskOfRefusal(guard, { provider = "", model }) {
-  const hasStrictName = STRICT_VENDOR.test(`${provider} ${model}`);
-  if (guard.isOutsideSubscriptions(provider)) return hasStrictName ? "possible" : "none";
-  const isUsersOwn = !OWN_PROVIDER.test(provider);
-  const proof = guard.proof();
-  const isLeftOut = isUsersOwn && proof?.fixes?.some(({ id, state }) => id === "second-try" && state === "unsupported");
-  if (proof?.kimiGetsReasoning && !isLeftOut) return "none";
-  if (STRICT_VENDOR.test(provider)) return "sure";
-  return hasStrictName || isUsersOwn ? "possible" : "none";
-}
-function callStopper(guard, request) {
-  return riskOfRefusal(guard, request) === "none" ? (chunks) => chunks : (chunks) => stopFatalCalls(chunks, guard, request);
-}
-async function* stopFatalCalls(chunks, guard, request) {
-  const proseIndexes = /* @__PURE__ */ new Set();
-  let isParserFaulty = false;
-  let isThoughtAnnounced = false;
-  let stopsCalls;
-  function isFatal({ index }) {
-    const risk = riskOfRefusal(guard, request);
-    return proseIndexes.has(index) ? risk !== "none" : risk === "sure" && isParserFaulty;
-  }
-  for await (const chunk of chunks) {
-    const kind = kindOf(chunk);
-    if (kind === "tool-call" && (stopsCalls ??= isFatal(chunk))) continue;
-    if (kind === "text" || kind === "reasoning") proseIndexes.add(chunk.index);
-    if (kind === "reasoning") {
-      isThoughtAnnounced ||= chunk.type === "block-start";
-      isParserFaulty ||= !isThoughtAnnounced;
-    }
-    if (stopsCalls && chunk.type === "finish" && FINISHES_WITH_CALLS.includes(chunk.reason?.kind ?? "")) {
-      guard.activityIn(request.sessionId).callsStopped++;
-      const cause = guard.isOutsideSubscriptions(request.provider) ? STOPPED_CALL.otherPlugin : STOPPED_CALL.unpatched;
-      yield { type: "finish", reason: { kind: "max-tokens", channelGuard: { version: 1, cause } } };
-    } else {
-      yield chunk;
-    }
-  }
-}
-var STOPPED_CALL, STRICT_VENDOR, OWN_PROVIDER, FINISHES_WITH_CALLS;
-var init_fatal_calls = __esm({
-  "plugin/host/fatal-calls.js"() {
-    "use strict";
-    init_channels();
-    STOPPED_CALL = { unpatched: "call-stopped", otherPlugin: "call-stopped-elsewhere" };
-    STRICT_VENDOR = /kimi|moonshot|\bk\d|deepseek/i;
-    OWN_PROVIDER = /^(subscriptions-)?(kimi|glm|qwen|copilot|cursor|kiro|ernie|spark|perplexity|jetbrains|replit|cody|ollama|claude|antigravity|codex|grok)$/;
-    FINISHES_WITH_CALLS = ["stop", "tool-calls"];
-  }
-});
-
-// plugin/host/live.js
-var live_exports = {};
-__export(live_exports, {
-  liveGuard: () => liveGuard
-});
-function liveGuard(ctx, guard) {
-  const readLogFor = offerTrueBlocks(ctx);
-  async function prepare(request) {
-    const patchArrived = guard.patchOnItsWay(request.provider);
-    if (patchArrived) await unlessAborted(patchArrived, request.signal);
-    if (guard.isOff) return void 0;
-    if (!guard.isOutsideSubscriptions(request.provider)) await safely(ctx, "History is not healed", () => readLogFor(request));
-    return callStopper(guard, request);
-  }
-  return async function* (request, next) {
-    let withoutFatalCalls;
-    await safely(ctx, "A reply is not guarded", async () => withoutFatalCalls = await prepare(request));
-    if (!withoutFatalCalls) return yield* next();
-    const route = channelRouter();
-    const withOwnId = callNamer();
-    let wasParted = false;
-    for await (const chunk of withoutFatalCalls(next())) {
-      for (const routed of route(chunk)) {
-        if (routed !== chunk && !wasParted) {
-          wasParted = true;
-          guard.activityIn(request.sessionId).repliesParted++;
-        }
-        yield withOwnId(routed);
-      }
-    }
-  };
-}
-function unlessAborted(work, signal) {
-  return new Promise((resolve2) => {
-    const finish = () => {
-      signal?.removeEventListener("abort", finish);
-      resolve2();
-    };
-    signal?.addEventListener("abort", finish);
-    if (signal?.aborted) finish();
-    work.then(finish);
-  });
-}
-var init_live = __esm({
-  "plugin/host/live.js"() {
-    "use strict";
-    init_channels();
-    init_heal();
-    init_fatal_calls();
-    init_log();
-  }
-});
-
-// plugin/wording/state.js
-function wordState(state, t) {
-  const { families } = state;
-  const shared = families[0]?.reasons.filter((reason) => families.every(({ reasons }) => reasons.includes(reason))) ?? [];
-  return {
-    headline: t(`protection.${state.protection}`),
-    versions: versionsOf(state, t),
-    summary: t(summaryOf(state)),
-    problems: state.problems.map((problem) => describeProblem(state, problem, t)),
-    families: families.map(({ family, state: state2, reasons }) => ({
-      name: t(`family.${family}`),
-      state: state2,
-      label: t(`familyState.${state2}`),
-      why: explain(reasons.filter((reason) => !shared.includes(reason)), t)
-    })),
-    whyForAll: explain(shared, t)
-  };
-}
-function explain(reasons, t) {
-  const sentences = new Set(reasons.map((reason) => t(keyFor("reason", reason) ?? "reason.other")));
-  return [...sentences].join(t("sentenceSeparator"));
-}
-function summaryOf({ watcher, protection, patchLoaded }) {
-  const watcherNews = keyFor("watcher", watcher.state);
-  if (watcherNews) return watcherNews;
-  return protection === "unknown" && patchLoaded ? "unknownButPatched" : `summary.${protection}`;
-}
-function versionsOf({ versions: { guard, subscriptions: installed, running: running2 = installed } }, t) {
-  const guardVersion = `Channel Guard ${guard}`;
-  if (!running2) return [guardVersion];
-  return [installed && installed !== running2 ? t("versionRunning", { running: running2, installed }) : `Subscriptions ${running2}`, guardVersion];
-}
-var COUNTS, wordActivity;
-var init_state = __esm({
-  "plugin/wording/state.js"() {
-    "use strict";
-    init_problems();
-    init_strings();
-    COUNTS = /** @type {const} */
-    ["answersRecovered", "callsLost", "repliesParted", "callsStopped"];
-    wordActivity = (activity, t) => COUNTS.filter((name3) => activity[name3] > 0).map((name3) => ({ name: t(`session.${name3}`), count: activity[name3] }));
-  }
-});
-
-// plugin/wording/text.js
-function describeState(state) {
-  const { headline, versions, summary, problems, families, whyForAll } = wordState(state, english);
-  const { action, session, versions: { dsh } } = state;
-  const lines = [
-    `${headline} (${[...versions, ...dsh ? [`DSH ${dsh}`] : []].join("; ")})`,
-    summary,
-    ...families.map(({ name: name3, label, why }) => `- ${name3}: ${label}. ${why}`.trim()),
-    whyForAll,
-    session && describeActivity(session),
-    ...problems.map(({ title, sentences, wayBack }) => [title, ...sentences, wayBack?.command].join(" ").trim()),
-    problems.some((words) => words.asksToTryAgain) && "To try again, run: /channel-guard apply",
-    action === "turn-on" && "To turn it on, run: /channel-guard apply",
-    action === "turn-off" && "To turn it off and undo the patch, run: /channel-guard restore",
-    ...detailsOf(state).map((detail) => `For the report: ${detail}`)
-  ];
-  return lines.flatMap((line) => line ? oneLine(line) : []).join("\n");
-}
-function describeActivity(activity) {
-  const counts = wordActivity(activity, english).map(({ name: name3, count }) => `${name3}, ${count}.`);
-  return `${english("session")}: ${counts.join(" ") || english("session.nothing")}`;
-}
-var detailsOf;
-var init_text = __esm({
-  "plugin/wording/text.js"() {
-    "use strict";
-    init_log();
-    init_state();
-    init_strings();
-    detailsOf = ({ problems, fixes, missingFeatures: missingFeatures2 }) => [
-      ...problems.flatMap(({ detail }) => detail ?? []),
-      ...fixes.flatMap(({ fix, detail }) => detail ? `${fix}: ${detail}` : []),
-      ...missingFeatures2.map(({ feature, need }) => `${feature} needs ${need}`)
-    ];
-  }
-});
-
-// plugin/host/state.js
-function stateOf(guard, { dsh, missingFeatures: missingFeatures2 = [] } = {}) {
-  const { watcher } = guard;
-  const onDisk = watcher.state === "running" ? guard.report : void 0;
-  const proof = guard.proof();
-  const protection = protectionOf(guard, proof);
-  return {
-    protection,
-    problems: problemsOf(guard, onDisk, proof).concat(missingFeatures2.length > 0 ? { code: "missing-features" } : []),
-    action: actionFor(guard, onDisk),
-    versions: {
-      guard: manifest_default.version,
-      subscriptions: onDisk?.version,
-      running: proof?.version,
-      lastPatched: guard.report?.lastPatchedVersion,
-      dsh,
-      node: process.versions.node,
-      platform: `${process.platform}-${process.arch}`,
-      profile: guard.report?.profile
-    },
-    goBack: onDisk?.goBack,
-    disk: diskOf(onDisk),
-    patchLoaded: guard.isPatchLoaded,
-    kimiCallsWork: proof ? proof.kimiGetsReasoning === true : guard.isPatchLoaded,
-    families: proof?.families ?? [],
-    fixes: proof?.fixes ?? [],
-    watcher,
-    missingFeatures: missingFeatures2
-  };
-}
-function diskOf(report) {
-  if (!report) return "unknown";
-  switch (report.state) {
-    case "applied":
-    case "ok":
-      return report.blocks?.length ? "patched" : "sound";
-    case "held":
-      return "off";
-    default:
-      return report.state;
-  }
-}
-function protectionOf(guard, proof) {
-  const { report, watcher } = guard;
-  if (guard.isOff) return "off";
-  if (proof?.protection) return proof.protection;
-  const isWatcherDown = watcher.state === "failed" || watcher.state === "unresponsive";
-  if (!isWatcherDown && (!report || guard.isBusy)) return "checking";
-  if (!guard.runsSubscriptions) return report?.root ? "subscriptions-off" : "no-subscriptions";
-  const needsPatch = guard.running.restart || report?.trouble === "unsupported" || report?.cause === "permission" || report?.cause === "disk-full";
-  return needsPatch && !guard.isPatchLoaded ? "unprotected" : "unknown";
-}
-function problemsOf(guard, onDisk, proof) {
-  const { watcher } = guard;
-  const { trouble, cause, problem, summary, rival } = onDisk ?? {};
-  const restart = !guard.isOff && guard.runsSubscriptions ? guard.running.restart : void 0;
-  const runsEarlierRelease = restart?.cause === "other-source";
-  const isKimiRightNow = proof ? !proof.problem : guard.isPatchLoaded;
-  const isRestartNeedless = runsEarlierRelease && (proof && !proof.trouble || trouble === "kimi-left-out");
-  const problems = [];
-  if (watcher.state === "failed") problems.push({ code: "watcher-failed", cause: watcher.cause, detail: watcher.detail });
-  if (trouble === "unsupported" || trouble === "kimi-left-out") problems.push({ code: trouble, cause: isKimiRightNow ? "after-restart" : void 0, detail: problem });
-  if (trouble === "patch-failed") problems.push({ code: trouble, cause, detail: summary });
-  if (restart && !isRestartNeedless) problems.push({ code: "restart", ...restart });
-  if (proof?.trouble === "left-out" && !runsEarlierRelease) problems.push({ code: "left-out" });
-  if (rival) problems.push({ code: "rival" });
-  if (watcher.state === "building") problems.push({ code: "building", detail: watcher.detail });
-  return problems;
-}
-function actionFor(guard, onDisk) {
-  if (guard.isOff) return "turn-on";
-  return onDisk && onDisk.state !== "missing" ? "turn-off" : void 0;
-}
-var init_state2 = __esm({
-  "plugin/host/state.js"() {
-    "use strict";
-    init_manifest();
-  }
-});
-
-// plugin/recall/placeholder.js
-function isPlaceholder(event) {
-  return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
-}
-var ID_PREFIX, SESSION_FORMAT, SOURCE, RECALLS, NO_TEXT, placeholderId, placeholder, WITHDRAWAL_PREFIX, withdrawal, isWithdrawal;
-var init_placeholder = __esm({
-  "plugin/recall/placeholder.js"() {
-    "use strict";
-    ID_PREFIX = "channel-guard-recall-1-";
-    SESSION_FORMAT = 4;
-    SOURCE = { kind: "plugin:dsh-channel-guard" };
-    RECALLS = "channelGuardRecalls";
-    NO_TEXT = [{ type: "text", text: "\u200B" }];
-    placeholderId = (requestId) => ID_PREFIX + requestId;
-    placeholder = (requestId) => ({ id: placeholderId(requestId), role: "user", content: NO_TEXT, source: SOURCE });
-    WITHDRAWAL_PREFIX = "channel-guard-withdrawn-1-";
-    withdrawal = (id) => ({ ...placeholder(id), id: WITHDRAWAL_PREFIX + id });
-    isWithdrawal = ({ type, data }) => type === "agent/inbox/spliced" && data.inserted[0]?.id.startsWith(WITHDRAWAL_PREFIX) === true;
-  }
-});
-
-// plugin/recovered/reply.js
-function recoveryOf(reply) {
-  if (!known.has(reply)) known.set(reply, recoverReply(reply.data.message.content, chunksOfStream(reply.data.stream)));
-  return known.get(reply);
-}
-function recoverReply(stored, chunks) {
-  const lostCalls = swallowedCalls(stored, chunks);
-  const split = splitReply(stored, () => chunks) ?? stored;
-  const answerDiffers = textOfType(split, "text") !== textOfType(stored, "text");
-  const thoughtDiffers = textOfType(split, "reasoning") !== textOfType(stored, "reasoning");
-  if (!answerDiffers && !thoughtDiffers) {
-    if (lostCalls.length > 0) return { lostCalls };
-    return finishedWithOnlyAThought(stored, chunks) ? { lostCalls, hasNoAnswer: true } : void 0;
-  }
-  const answerWasHidden = answerDiffers && textOfType(stored, "text") === "";
-  return {
-    prose: split.filter((block) => isProseType(block.type) && block.text?.trim()),
-    recovered: answerWasHidden ? "answer" : "thought",
-    lostCalls
-  };
-}
-function finishedWithOnlyAThought(stored, chunks) {
-  const isOnlyAThought = stored.every((block) => isProseType(block.type)) && textOfType(stored, "text") === "" && textOfType(stored, "reasoning") !== "";
-  if (!isOnlyAThought || !chunks.every((chunk) => chunk !== void 0)) return false;
-  return isFinishedWithoutCalls(chunks) && !chunks.some((chunk) => chunk.type === "text-delta" && chunk.text?.trim());
-}
-function swallowedCalls(stored, chunks) {
-  const firstKindAt = /* @__PURE__ */ new Map();
-  const dropped = /* @__PURE__ */ new Map();
-  for (const chunk of chunks) {
-    if (!chunk) return [];
-    const kind = kindOf(chunk);
-    if (!kind) continue;
-    if (!firstKindAt.has(chunk.index)) firstKindAt.set(chunk.index, kind);
-    if (kind !== "tool-call" || !isProseType(firstKindAt.get(chunk.index))) continue;
-    const known2 = dropped.get(chunk.index);
-    const { id, name: name3 } = chunk.block ?? chunk;
-    dropped.set(chunk.index, { id: known2?.id || id, name: known2?.name || name3 });
-  }
-  const wasStored = (id) => stored.some((block) => block.type === "tool-call" && block.id === id);
-  return [...dropped.values()].filter(({ id }) => !wasStored(id)).map(({ name: name3 }) => name3 ?? "");
-}
-var isProseType, textOfType, known;
-var init_reply = __esm({
-  "plugin/recovered/reply.js"() {
-    "use strict";
-    init_channels();
-    init_split();
-    init_chunks();
-    isProseType = (type) => type === "text" || type === "reasoning";
-    textOfType = (blocks, type) => blocks.filter((block) => block.type === type).map((block) => block.text).join("").trim();
-    known = /* @__PURE__ */ new WeakMap();
-  }
-});
-
-// plugin/recovered/count.js
-var count_exports = {};
-__export(count_exports, {
-  countRecovered: () => countRecovered
-});
-async function countRecovered(ctx, session) {
-  const events = await readEvents(ctx, session);
-  const recalled = new Set(events.filter(isPlaceholder).flatMap((event) => event.sourceEventSeqs ?? []));
-  const counts = { answersRecovered: 0, callsLost: 0 };
-  for (const event of events) {
-    const isShownReply = event.type === "assistant/message" && event.surfaceOp === "append" && !recalled.has(event.seq);
-    if (!isShownReply) continue;
-    const { recovered, lostCalls = [] } = recoveryOf(event) ?? {};
-    if (recovered) counts.answersRecovered++;
-    counts.callsLost += lostCalls.length;
-  }
-  return counts;
-}
-var init_count = __esm({
-  "plugin/recovered/count.js"() {
-    "use strict";
-    init_compat();
-    init_placeholder();
-    init_reply();
-  }
-});
-
-// plugin/host/answers.js
-var answers_exports = {};
-__export(answers_exports, {
-  answerCommand: () => answerCommand,
-  answerPage: () => answerPage
-});
-async function answerPage(ctx, guard, request, payload) {
-  if (request !== "status") await guard.act(request);
-  else if (payload?.fresh) await guard.refresh();
-  else guard.noticeNewModules();
-  const sessionId = payload?.sessionId;
-  const agent = typeof sessionId === "string" ? await openAgent(ctx, sessionId).catch(() => void 0) : void 0;
-  return wholeState(ctx, guard, agent?.session);
-}
-async function answerCommand(ctx, guard, input, session) {
-  const request = WORDS.get(input.trim().toLowerCase());
-  if (!request) return { kind: "error", text: USAGE };
-  try {
-    await (request === "status" ? guard.refresh() : guard.act(request));
-  } catch (error) {
-    return { kind: "error", text: oneLine(
-      /** @type {Error} */
-      error.message
-    ) };
-  }
-  return { kind: "success", text: describeState(await wholeState(ctx, guard, session)) };
-}
-async function wholeState(ctx, guard, session) {
-  const [dsh, activity] = await Promise.all([dshVersion(ctx), session && sessionActivity(ctx, guard, session)]);
-  return { ...stateOf(guard, { dsh, missingFeatures: missingFeatures(ctx) }), session: activity };
-}
-async function sessionActivity(ctx, guard, session) {
-  const { countRecovered: countRecovered2 } = await Promise.resolve().then(() => (init_count(), count_exports));
-  const recovered = await countRecovered2(ctx, session).catch(() => void 0);
-  return recovered && { ...recovered, ...guard.activityIn(session.id) };
-}
-var WORDS, USAGE;
-var init_answers = __esm({
-  "plugin/host/answers.js"() {
-    "use strict";
-    init_compat();
-    init_features();
-    init_text();
-    init_log();
-    init_state2();
-    WORDS = /* @__PURE__ */ new Map([["", "status"], ["status", "status"], ["apply", "apply"], ["on", "apply"], ["restore", "restore"], ["off", "restore"]]);
-    USAGE = "Use /channel-guard to see the state, /channel-guard apply to turn Channel Guard on, or /channel-guard restore to turn it off.";
-  }
-});
-
-// plugin/recall/compat.js
-async function nextModel(ctx, { session, model }) {
-  if (model?.current) return model.current();
-  return ctx.get("sessionProjections")?.stateOf?.(session, "modelSelection")?.pending ?? session.requestHeader()?.config ?? ctx.get("agentDefaultModel").currentSelection();
-}
-function withService(ctx, name3, use) {
-  ctx.inject([name3], (child) => void safely(ctx, `Recalled turns may show through DSH's ${name3}`, () => use(child, child[name3])));
-}
-function wrapMethod(ctx, object, name3, replacement) {
-  const target = unproxied(object);
-  const original = target[name3];
-  let isInForce = true;
-  function wrapper(...args) {
-    return isInForce ? replacement(original, this, ...args) : original.apply(this, args);
-  }
-  ctx.effect(() => {
-    target[name3] = wrapper;
-    return () => {
-      isInForce = false;
-      if (target[name3] === wrapper) target[name3] = original;
-    };
-  });
-}
-var serviceFor, unproxied;
-var init_compat2 = __esm({
-  "plugin/recall/compat.js"() {
-    "use strict";
-    init_log();
-    serviceFor = (ctx, agent, name3) => ctx.get("agentPresets")?.serviceFor?.(agent, name3) ?? ctx.get(name3);
-    unproxied = (service) => service[/* @__PURE__ */ Symbol.for("cordis.original")] ?? service;
-  }
-});
-
-// plugin/recall/refusal.js
-var Refusal;
-var init_refusal = __esm({
-  "plugin/recall/refusal.js"() {
-    "use strict";
-    Refusal = class extends Error {
-      /** @param {Refused} refused */
-      constructor(refused) {
-        super(refused.code);
-        this.refused = refused;
-      }
-    };
-  }
-});
-
-// plugin/recall/text.js
-var textOf;
-var init_text2 = __esm({
-  "plugin/recall/text.js"() {
-    "use strict";
-    textOf = (content) => content.flatMap(({ type, text }) => type === "text" ? text : []).join("\n");
-  }
-});
-
-// plugin/recall/range.js
-function recallRange(events, surface, seq) {
-  if (!isPrompt(events[seq])) throw new Error(`event ${seq} is not a message that the user sent`);
-  const position = surface.lastIndexOf(seq);
-  if (position < 0) throw new Refusal({ code: recalledNodes(events).has(seq) ? "recalled" : "compacted" });
-  if (surface.some((node) => node >= events.length)) throw new Refusal({ code: "busy" });
-  const previous = surface[position - 1];
-  const followsRecall = isPlaceholder(events[previous]) && !events.slice(previous, seq).some(hasRowOfItsOwn);
-  return surface.slice(followsRecall ? position - 1 : position);
-}
-function appendRecall(session, events, nodes, requestId) {
-  const surfaceOp = { op: "replace", startSeq: nodes[0], endSeq: nodes.at(-1) };
-  const recall2 = session.append("user/message", placeholder(requestId), { surfaceOp, sourceEventSeqs: nodes });
-  for (const skill of skillsOfKeptPrompts(events, nodes[0])) session.append("user/message", { ...skill, id: crypto.randomUUID() }, { surfaceOp: "append" });
-  return recall2;
-}
-function skillsOfKeptPrompts(events, seq) {
-  if (!isPrompt(events[seq])) return [];
-  const stepStart = events.findLastIndex((event) => event.seq < seq && event.type === "step/start");
-  const words = events.slice(stepStart, seq).filter(isPrompt).flatMap(({ data }) => textOf(data.content).split(/\s+/));
-  const stepEnd = events.findIndex((event) => event.seq > seq && event.type === "step/end");
-  return events.slice(seq, stepEnd).map(({ data }) => data).filter(({ source }) => source?.kind === "skill-invocation" && words.includes(`/${source.name}`));
-}
-var isPrompt, shadowedBy, recalledNodes, hasRowOfItsOwn, endsUnfinishedTurn;
-var init_range = __esm({
-  "plugin/recall/range.js"() {
-    "use strict";
-    init_placeholder();
-    init_refusal();
-    init_text2();
-    isPrompt = (event) => event?.type === "user/message" && event.data.source.kind === "user";
-    shadowedBy = (event) => event.sourceEventSeqs ?? [];
-    recalledNodes = (events) => new Set(events.filter(isPlaceholder).flatMap(shadowedBy));
-    hasRowOfItsOwn = (event) => event.type === "command/run" || endsUnfinishedTurn(event);
-    endsUnfinishedTurn = ({ type, data }) => type === "turn/end" && data.reason.kind !== "completed";
-  }
-});
-
-// plugin/recall/projection.js
-function cutBefore({ said }, seq) {
-  const at = said.findIndex((it) => it.seq >= seq);
-  const opensTurn = at >= 0 && said[at - 1]?.turnStart !== said[at].turnStart;
-  return opensTurn ? Math.min(seq, said[at].turnStart) : seq;
-}
-function withRecall(state, { seq, surfaceOp: { startSeq } }) {
-  const { recalls } = state.view;
-  const covered = recalls.filter((recall3) => recall3.seq >= startSeq);
-  const turns = /* @__PURE__ */ new Set([...covered.flatMap((recall3) => recall3.turns), ...saidSince(state, startSeq).map(({ turnStart }) => turnStart)]);
-  const recall2 = { start: Math.min(cutBefore(state, startSeq), ...covered.map(({ start }) => start)), seq, turns: [...turns] };
-  const others = recalls.filter((other) => !covered.includes(other));
-  return { ...state, said: state.said.filter((it) => it.seq < startSeq), view: { ...state.view, recalls: [...others, recall2] } };
-}
-function withSummary(state, event) {
-  const shadowed = new Set(shadowedBy(event));
-  const summarized = [...state.view.summarized, ...state.said.map(({ seq }) => seq).filter((seq) => shadowed.has(seq))];
-  return { ...state, view: { ...state.view, summarized } };
-}
-function apply2(state, event) {
-  const { type, seq, data } = event;
-  const { turnStart, said, view } = state;
-  if (type === "turn/start") return { ...state, turnStart: seq };
-  if (type === "user/message" && event.surfaceOp?.op === "replace") return isPlaceholder(event) ? withRecall(state, event) : withSummary(state, event);
-  if (type.startsWith("tool/") && data.name === "exit_plan_mode") {
-    return { ...state, view: { ...view, plans: { ...view.plans, [data.subCallId ?? data.callId]: seq } } };
-  }
-  const isSignOfLife = type === "assistant/message" || endsUnfinishedTurn(event);
-  const isSaid = isPrompt(event) || isSignOfLife && said.at(-1)?.turnStart !== turnStart;
-  return isSaid ? { ...state, said: [...said, { seq, turnStart }] } : state;
-}
-var EMPTY, saidSince, foldRecalls, trusted, recallsProjection;
-var init_projection = __esm({
-  "plugin/recall/projection.js"() {
-    "use strict";
-    init_placeholder();
-    init_range();
-    EMPTY = { turnStart: 0, said: [], view: { recalls: [], summarized: [], plans: {} } };
-    saidSince = ({ said }, seq) => said.filter((it) => it.seq >= seq);
-    foldRecalls = (events) => events.reduce(apply2, EMPTY);
-    trusted = { parse: (value) => value };
-    recallsProjection = {
-      key: RECALLS,
-      stateVersion: 1,
-      stateSchema: trusted,
-      init: () => EMPTY,
-      apply: apply2,
-      wire: { viewSchema: trusted, view: ({ view }) => view }
-    };
-  }
-});
-
-// plugin/recall/fates.js
-var EVENTS, fateOf;
-var init_fates = __esm({
-  "plugin/recall/fates.js"() {
-    "use strict";
-    EVENTS = {
-      "agent-preset/selected": "neutral",
-      // Only before the first turn.
-      "agent/inbox/spliced": "hidden",
-      // notices.js drops what waits, and forks.js what a fork inherits.
-      "approval/asked": "hidden",
-      "approval/decided": "hidden",
-      "approval/policy": "named",
-      "assistant/attempt": "hidden",
-      "assistant/message": "hidden",
-      "command/done": "hidden",
-      "command/run": "hidden",
-      "compaction/end": "neutral",
-      "compaction/prune": "neutral",
-      "compaction/start": "neutral",
-      "compaction/summary": "neutral",
-      // Of kept turns only, since a prompt inside a summary cannot be recalled.
-      "deliverables/presented": "hidden",
-      "developer/message": "hidden",
-      "feedback/message-delete": "hidden",
-      "feedback/message-put": "hidden",
-      "feedback/record": "hidden",
-      "goal/change": "putBack",
-      "hook/invoked": "hidden",
-      "hook/result": "hidden",
-      "image/offload": "neutral",
-      "job/registered": "named",
-      "job/settled": "hidden",
-      "llm/retry": "hidden",
-      "llm/retry-started": "hidden",
-      "model/selection": "named",
-      "permission/preset": "named",
-      "plan/mode": "putBack",
-      "request/context": "neutral",
-      "request/header": "neutral",
-      "sandbox/mode": "named",
-      "schedule/change": "named",
-      "session-log-deepseek/delivery-accepted": "neutral",
-      // readers.js ends the upload.
-      "session/end-seed": "neutral",
-      "session/title": "putBack",
-      "session/title-llm-request": "hidden",
-      "step/end": "neutral",
-      "step/start": "neutral",
-      "subagent/catalog": "named",
-      "subagent/descriptor": "neutral",
-      // Only in a subagent's own log.
-      "subagent/model-selection-policy": "neutral",
-      "system/message": "hidden",
-      "team/member": "named",
-      "team/message/delivered": "neutral",
-      "team/message/queued": "named",
-      "team/task": "named",
-      "todo/write": "putBack",
-      "tool-workflow/agent-end": "hidden",
-      "tool-workflow/agent-start": "hidden",
-      "tool-workflow/run-end": "hidden",
-      "tool-workflow/run-start": "hidden",
-      "tool/call": "hidden",
-      "tool/ptc-dispatch": "hidden",
-      "tool/ptc-dispatch-start": "hidden",
-      "tool/result": "hidden",
-      "turn/end": "hidden",
-      "turn/start": "neutral",
-      "user/message": "hidden",
-      "web/deepseek-search-llm-request": "hidden",
-      "working-directory/change": "putBack",
-      "workspace/changes": "hidden"
-      // The page closes its diff. The files stay changed, as the dialog says.
-    };
-    fateOf = ({ type }) => EVENTS[type] ?? "hidden";
-  }
-});
-
-// plugin/recall/turns.js
-async function untilEvent(ctx, agent, matches) {
-  let stopListening = () => {
-  };
-  let timer;
-  await new Promise((resolve2) => {
-    stopListening = ctx.on("session/event", (session, event) => {
-      if (session === agent.session && matches(event)) resolve2(event);
-    }, { global: true });
-    timer = setTimeout(resolve2, LONGEST_WAIT_MS);
-    agent.whenIdle().then(resolve2, resolve2);
-  });
-  clearTimeout(timer);
-  stopListening();
-}
-function wakeForWaitingPrompt(agent) {
-  const prompt = waitingMessages(agent).findLast(isFromUser);
-  if (!prompt || agent.status !== "idle") return false;
-  agent.inbox.remove(prompt.id);
-  agent.followup(prompt);
-  return true;
-}
-function runEmptyTurn(ctx, agent, todos) {
-  const wakeUp = { id: crypto.randomUUID(), role: "user", content: NO_TEXT, source: SOURCE };
-  function skipStep({ messages }, next) {
-    if (!messages.some(({ id }) => id === wakeUp.id)) return next();
-    for (const message of messages) if (message.id !== wakeUp.id) agent.inject(message);
-    if (todos.length > 0) agent.session.append("todo/write", { todos });
-    return { kind: "enter", messages: [] };
-  }
-  return safely(ctx, `The turn after a recall in session ${agent.id} did not run`, async () => {
-    const stopListening = ctx.on("agent/pre-step", skipStep, { global: true, prepend: true });
-    agent.steer(wakeUp);
-    safely(ctx, "A waiting prompt was not started", async () => {
-      await agent.whenIdle().finally(stopListening);
-      wakeForWaitingPrompt(agent);
+var { spawn } = process.getBuiltinModule("node:child_process");
+var STDERR_KEPT = 32768;
+function startChild(program, args, options) {
+  const child = spawn(program, args, { ...options, windowsHide: true });
+  let stderr = "";
+  const ended = new Promise((resolve2) => {
+    child.on("error", ({ code }) => resolve2({ failure: `could not be started (${code})`, code, said: "" }));
+    child.on("close", (status, signal) => {
+      const said = gist(stderr);
+      const how = signal ? `was killed by ${signal}` : `exited with code ${status}`;
+      resolve2({ failure: status === 0 ? void 0 : said ? `${how} (${said})` : how, said });
     });
-    await untilEvent(ctx, agent, ({ type }) => type === "turn/end");
   });
-}
-var LONGEST_WAIT_MS, isFromUser, waitingMessages;
-var init_turns2 = __esm({
-  "plugin/recall/turns.js"() {
-    "use strict";
-    init_log();
-    init_placeholder();
-    LONGEST_WAIT_MS = 1e4;
-    isFromUser = ({ source }) => source.kind === "user";
-    waitingMessages = ({ inbox }) => [...inbox.nextStep, ...inbox.nextTurn];
-  }
-});
-
-// plugin/recall/delivery.js
-function readOutcome(agent, events, requestId, from) {
-  const recent = events.slice(from);
-  const isOwnEdit = ({ id: id2 }) => id2.endsWith(`_${requestId}`);
-  const queuing = recent.findLast((event) => queuedBy(event).some(isOwnEdit));
-  const id = queuing && queuedBy(queuing).find(isOwnEdit).id;
-  const markerId = id ? id.split("_")[0] : placeholderId(requestId);
-  const seq = recent.findLast((event) => isPlaceholder(event) && event.data.id === markerId)?.seq;
-  if (seq === void 0) return { state: "none" };
-  if (!queuing) return { state: "recalled", seq };
-  const message = events.slice(queuing.seq).find(({ type, data }) => type === "user/message" && data.id === id);
-  if (message) return { state: "sent", seq, messageSeq: message.seq, messageId: id };
-  return { state: isOnItsWay(agent, events, id) ? "queued" : "unsent", seq, markerId };
-}
-function unsentEdit(agent, events, marker) {
-  const later = events.slice(marker.seq + 1);
-  if (later.some((event) => isPrompt(event) || isPlaceholder(event))) return void 0;
-  const edit2 = later.flatMap(queuedBy).findLast(({ id }) => id.startsWith(editId(marker, "")));
-  return edit2 && !isOnItsWay(agent, events, edit2.id) ? edit2 : void 0;
-}
-function takeBackEdits(agent) {
-  for (const { id } of waitingMessages(agent)) if (id.startsWith(placeholderId(""))) agent.inbox.remove(id);
-}
-function isOnItsWay(agent, events, id) {
-  const isWaiting = waitingMessages(agent).some((message) => message.id === id);
-  const lastBoundary = events.findLast(({ type }) => type === "turn/start" || type === "step/end");
-  const isInFirstStep = agent.status === "running" && lastBoundary?.type === "turn/start";
-  const logHasGrown = agent.session.seq > events.length;
-  return isWaiting || isInFirstStep || logHasGrown;
-}
-var editId, queuedBy;
-var init_delivery = __esm({
-  "plugin/recall/delivery.js"() {
-    "use strict";
-    init_placeholder();
-    init_range();
-    init_turns2();
-    editId = (marker, requestId) => `${marker.data.id}_${requestId}`;
-    queuedBy = (event) => event.type === "agent/inbox/spliced" ? event.data.inserted : [];
-  }
-});
-
-// plugin/recall/notices.js
-function unreadByRecalledTurns(agent, events, seq) {
-  const waiting = waitingMessages(agent);
-  if (waiting.length === 0) return [];
-  const duringTurns = events.slice(seq, events.findLastIndex(({ type }) => type === "turn/end") + 1);
-  const arrived = new Set(duringTurns.flatMap(queuedBy).map(({ id }) => id));
-  return waiting.filter(({ id }) => arrived.has(id));
-}
-function noticesThatStay(agent, events, seq) {
-  const dropped = unreadByRecalledTurns(agent, events, seq).map(({ id }) => id);
-  const isNews = (message) => ["notice", "relay"].includes(message.source.form) && message.source.kind !== "plan-mode";
-  return waitingMessages(agent).filter((message) => isNews(message) && !dropped.includes(message.id)).map(({ source }) => ({ kind: "notice", label: source.summary ?? "" }));
-}
-var init_notices = __esm({
-  "plugin/recall/notices.js"() {
-    "use strict";
-    init_delivery();
-    init_turns2();
-  }
-});
-
-// plugin/recall/readings.js
-var READINGS, forgetRecalledReadings;
-var init_readings = __esm({
-  "plugin/recall/readings.js"() {
-    "use strict";
-    init_compat();
-    init_log();
-    init_range();
-    READINGS = [
-      { author: "time-context", key: "timeContext", due: { lastInjectionTime: null } },
-      { author: "tmux-context", key: "tmuxContext", due: { state: "", time: 0 } }
-    ];
-    forgetRecalledReadings = (ctx, session) => safely(ctx, `The model of session ${session.id} may not be told the date`, async () => {
-      const events = await readEvents(ctx, session);
-      const recalled = recalledNodes(events);
-      if (recalled.size === 0) return;
-      for (const { author, key, due } of READINGS) {
-        const state = ctx.get("sessionProjections").stateOf(session, key);
-        const last = state && events.findLast(({ type, data }) => type === "user/message" && data.source.kind === author);
-        if (last && recalled.has(last.seq)) Object.assign(state, due);
-      }
-    });
-  }
-});
-
-// builtin:node:path
-var require_node_path = __commonJS({
-  "builtin:node:path"(exports, module) {
-    module.exports = process.getBuiltinModule("node:path");
-  }
-});
-
-// plugin/recall/fork-titles.js
-var COPY_PREFIX, BRANCH_SUFFIX, titleStem;
-var init_fork_titles = __esm({
-  "plugin/recall/fork-titles.js"() {
-    "use strict";
-    COPY_PREFIX = /^(?:(?:Copy|副本) ?(?:(\d+)|[(（][^)）]*[)）])(?:: ?|：|$))+/;
-    BRANCH_SUFFIX = / ?[(（]\d+[)）]$/;
-    titleStem = (title) => title.replace(BRANCH_SUFFIX, "").replace(COPY_PREFIX, "");
-  }
-});
-
-// plugin/recall/titles.js
-var titles_exports = {};
-__export(titles_exports, {
-  generateTitle: () => generateTitle,
-  renewTitle: () => renewTitle,
-  replaceTitle: () => replaceTitle,
-  titleSources: () => titleSources
-});
-async function titleSources(ctx, { header, inheritedEventCount }, events) {
-  const titles = events.filter(isTitle);
-  const { seq, data: { title, messageSeqs } } = titles[titles.length - 1];
-  const stem = titleStem(title);
-  if (messageSeqs.length > 0 || !header.isSeeded || stem === title) return messageSeqs;
-  const parentEvents = header.parentSession ? await readEventsById(ctx, header.parentSession).catch(() => []) : [];
-  const isOrigin = ({ data }) => data.title.startsWith(stem) && (data.messageSeqs.length > 0 || titleStem(data.title) === data.title);
-  const origin = [...titles, ...parentEvents.filter(isTitle)].findLast(isOrigin);
-  if (origin) return origin.data.messageSeqs;
-  const wasGivenAtFork = titles.find((event) => event.seq >= inheritedEventCount && event.data.source.kind === "user")?.seq === seq;
-  return wasGivenAtFork ? events.filter(isPrompt).slice(0, 1).map((prompt) => prompt.seq) : [];
-}
-function titleFromKeptPrompt(session, events) {
-  const recalled = recalledNodes(events);
-  for (const event of events) {
-    const title = isPrompt(event) && !recalled.has(event.seq) && firstWords(textOf(event.data.content));
-    if (!title) continue;
-    appendTitle(session, title, event.seq);
-    return true;
-  }
-  return false;
-}
-function appendTitle(session, title, promptSeq) {
-  session.append("session/title", { title, messageSeqs: [promptSeq], source: { kind: "fallback" } });
-}
-function replaceTitle(session, events, seq) {
-  if (titleFromKeptPrompt(session, events.slice(0, seq))) return;
-  appendTitle(session, firstWords((0, import_node_path.basename)(session.header.cwd ?? "")) || session.id, seq);
-}
-async function renewTitle(ctx, session, canAskProvider) {
-  const citedPrompts = () => ctx.get("sessionTitle")?.get(session)?.messageSeqs ?? [];
-  const isOnSurface = (seq) => session.surface.nodes.includes(seq);
-  if (citedPrompts().every(isOnSurface)) return;
-  const events = await readEvents(ctx, session);
-  const recalled = recalledNodes(events);
-  if (!citedPrompts().some((seq) => recalled.has(seq))) return;
-  if (!titleFromKeptPrompt(session, events) || !canAskProvider) return;
-  await ctx.get("sessionTitle").refresh(session).catch((error) => ctx.logger.warn("%s", `No title was made: ${error}`));
-}
-async function generateTitle(ctx, provider, request) {
-  const readRecalled = async () => recalledNodes(await readEvents(ctx, request.session));
-  const recalledBefore = await readRecalled();
-  const messages = request.messages.filter(({ seq }) => !recalledBefore.has(seq));
-  if (messages.length === 0) throw new Error("every prompt that a title could be made from was recalled");
-  const { currentTitle, ...others } = request;
-  const titleIsRecalled = currentTitle?.messageSeqs.some((seq) => recalledBefore.has(seq));
-  const result = await provider.generate({ ...titleIsRecalled ? others : request, messages });
-  const recalledAfter = await readRecalled();
-  if (messages.some(({ seq }) => recalledAfter.has(seq))) throw new Error("a prompt was recalled while a title was being made from it");
-  return result;
-}
-var import_node_path, TITLE_WORDS, TITLE_BYTES, isTitle, cutToBytes, firstWords;
-var init_titles = __esm({
-  "plugin/recall/titles.js"() {
-    "use strict";
-    import_node_path = __toESM(require_node_path(), 1);
-    init_compat();
-    init_fork_titles();
-    init_range();
-    init_text2();
-    TITLE_WORDS = 5;
-    TITLE_BYTES = 40;
-    isTitle = ({ type }) => type === "session/title";
-    cutToBytes = (text, bytes) => text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read).trimEnd();
-    firstWords = (text) => cutToBytes(text.split(/[\s\p{Cc}\p{Cf}]+/u).filter(Boolean).slice(0, TITLE_WORDS).join(" "), TITLE_BYTES);
-  }
-});
-
-// plugin/recall/todos.js
-function todosBefore(events, seq) {
-  let isInOwnTurn = true;
-  for (let at = seq - 1; at >= 0; at--) {
-    const event = events[at];
-    if (isPlaceholder(event)) {
-      at = shadowedBy(event)[0] + 1;
-      isInOwnTurn = true;
-    } else if (isInOwnTurn && event.type === "turn/start") {
-      isInOwnTurn = false;
-    } else if (event.type === "assistant/message") {
-      isInOwnTurn = false;
-    } else if (changesTodos(event)) {
-      return event.data.todos ?? [];
-    }
-  }
-  return [];
-}
-var changesTodos, currentTodos;
-var init_todos = __esm({
-  "plugin/recall/todos.js"() {
-    "use strict";
-    init_placeholder();
-    init_range();
-    changesTodos = ({ type }) => type === "todo/write" || type === "turn/start";
-    currentTodos = (events) => events.findLast(changesTodos)?.data.todos ?? [];
-  }
-});
-
-// plugin/recall/reverts.js
-async function findReverts(ctx, agent, events, seq) {
-  const reverts = { steps: [], leftovers: [], todos: todosBefore(events, seq) };
-  const cut = cutAt(events, seq);
-  if (cut.since.some(concernsPlanMode)) addPlanMode(reverts, cut, agent, usableService(ctx, agent, "planMode"));
-  if (lastSince(cut, "goal/change")) addGoal(reverts, cut, agent, usableService(ctx, agent, "goals"));
-  addTodos(reverts, cut);
-  if (lastSince(cut, "working-directory/change")) addWorkingDirectory(reverts, cut, agent);
-  if (lastSince(cut, "session/title")) addTitle(reverts, cut, agent, await titleSources(ctx, agent.session, events));
-  return reverts;
-}
-function cutAt(events, seq) {
-  const since = [];
-  for (let at = seq; at < events.length; at++) {
-    if (mayNeedReverting(events[at])) since.push(events[at]);
-  }
-  return { events, seq, since };
-}
-function usableService(ctx, agent, name3) {
-  const service = serviceFor(ctx, agent, name3);
-  const lacking = METHODS[name3].find((method) => typeof service?.[method] !== "function");
-  if (service && lacking) reportMissing(ctx, "recall-reverts", `${name3}.${lacking}`);
-  return lacking ? void 0 : service;
-}
-function addPlanMode(reverts, cut, agent, planMode) {
-  const change = lastSince(cut, "plan/mode");
-  const mode = planMode?.get(agent) ?? change;
-  const willBeActive = mode?.pending ?? mode?.active;
-  const wasActive = change ? Boolean(lastBefore(cut, "plan/mode")?.active) : mode?.active;
-  if (willBeActive === wasActive) return;
-  if (planMode) reverts.steps.push({ shown: { kind: "planMode", active: wasActive }, apply: () => setPlanMode(planMode, agent, wasActive) });
-  else reverts.leftovers.push({ kind: "planMode", label: "" });
-}
-function addGoal(reverts, cut, agent, goals) {
-  const change = lastSince(cut, "goal/change");
-  const earlier = lastBefore(cut, "goal/change")?.goal;
-  if (isSameGoal(earlier, change.goal)) return;
-  if (goals) reverts.steps.push({ shown: { kind: "goal", objective: earlier?.objective ?? null }, apply: () => setGoal(goals, agent, earlier) });
-  else reverts.leftovers.push({ kind: "goal", label: change.goal?.objective ?? "" });
-}
-function addTodos({ steps, todos }, { events }) {
-  if (!(0, import_node_util2.isDeepStrictEqual)(todos, currentTodos(events))) steps.push({ shown: { kind: "todos", count: todos.length } });
-}
-function addWorkingDirectory({ steps }, cut, { session }) {
-  const path = lastBefore(cut, "working-directory/change")?.cwd ?? session.header.cwd;
-  if (!path || path === lastSince(cut, "working-directory/change").cwd) return;
-  steps.push({ shown: { kind: "workingDirectory", path }, apply: () => session.append("working-directory/change", { cwd: path }) });
-}
-function addTitle(reverts, cut, { session }, sources) {
-  if (sources.some((source) => source >= cut.seq)) {
-    reverts.steps.push({ shown: { kind: "title" }, apply: () => replaceTitle(session, cut.events, cut.seq) });
-  }
-}
-function applyReverts(ctx, agent, { steps }) {
-  for (const { shown, apply: apply5 } of steps) {
-    safely(ctx, `Turns were recalled from session ${agent.id}, but its ${shown.kind} could not be put back`, () => apply5?.());
-  }
-  forgetRecalledReadings(ctx, agent.session);
-}
-function setPlanMode(planMode, agent, active) {
-  planMode.set(agent, active);
-  for (const message of waitingMessages(agent)) {
-    if (message.source.kind === "plan-mode") agent.inbox.remove(message.id);
-  }
-}
-function isSameGoal(earlier, current) {
-  if (!earlier || !current) return earlier === current;
-  const isSamePhase = earlier.phase === current.phase || earlier.phase === "active" && current.phase === "paused";
-  return isSamePhase && earlier.objective === current.objective && earlier.maxGoalRounds === current.maxGoalRounds;
-}
-function setGoal(goals, agent, goal) {
-  const current = goals.get(agent);
-  if (current) goals.clear(agent, { id: current.id, revision: current.revision });
-  if (!goal) return;
-  const { id, revision } = goals.create(agent, { objective: goal.objective, maxGoalRounds: goal.maxGoalRounds });
-  if (goal.phase === "complete") goals.complete(agent, { id, revision });
-  else if (goal.phase === "blocked") goals.block(agent, { id, revision }, goal.blockedReason);
-  else goals.pause(agent, { id, revision });
-}
-var import_node_util2, METHODS, concernsPlanMode, mayNeedReverting, lastSince, lastBefore;
-var init_reverts = __esm({
-  "plugin/recall/reverts.js"() {
-    "use strict";
-    import_node_util2 = __toESM(require_node_util(), 1);
-    init_features();
-    init_log();
-    init_compat2();
-    init_fates();
-    init_readings();
-    init_titles();
-    init_todos();
-    init_turns2();
-    METHODS = { planMode: ["get", "set"], goals: ["get", "clear", "create", "complete", "block", "pause"] };
-    concernsPlanMode = ({ type, data }) => type === "plan/mode" || type === "command/run" && data.name === "plan" || type.startsWith("tool/") && data.name === "exit_plan_mode";
-    mayNeedReverting = (event) => fateOf(event) === "putBack" || concernsPlanMode(event);
-    lastSince = ({ since }, type) => since.findLast((event) => event.type === type)?.data;
-    lastBefore = ({ events, seq }, type) => events.slice(0, seq).findLast((event) => event.type === type)?.data;
-  }
-});
-
-// plugin/recall/forks.js
-var forks_exports = {};
-__export(forks_exports, {
-  forkWithRecalledTurns: () => forkWithRecalledTurns,
-  prepareFork: () => prepareFork,
-  prepareOrphan: () => prepareOrphan,
-  prepareResumed: () => prepareResumed
-});
-async function forkWithRecalledTurns(ctx, session, count) {
-  const copy = { parentId: session.id, count };
-  copiesUnderWay.add(copy);
-  try {
-    return (await ctx.get("sessionController").fork({ sessionId: session.id, atSeq: count - 1 })).sessionId;
-  } finally {
-    copiesUnderWay.delete(copy);
-  }
-}
-async function prepareFork(ctx, fork) {
-  dropWakeUps(fork);
-  const { parentSession } = fork.session.header;
-  if (parentSession) await repeatRecalls(ctx, fork, parentSession);
-  await forgetRecalledReadings(ctx, fork.session);
-}
-async function prepareOrphan(ctx, branchId, parentId) {
-  const branch = await openAgent(ctx, branchId);
-  if (!branch.session.header.parentSession) await branch.runMaintenance(() => repeatRecalls(ctx, branch, parentId));
-}
-async function prepareResumed(ctx, agent) {
-  dropWakeUps(agent);
-  takeBackEdits(agent);
-  await forgetRecalledReadings(ctx, agent.session);
-  for (let id = agent.session.header.parentSession; id && waitingMessages(agent).length > 0; ) {
-    const ancestor = await ctx.get("sessionQuery").observeSession(id, { projectionMode: "none" });
-    try {
-      const recalled = idsOf(ancestor.events, recalledNodes(ancestor.events));
-      withdraw(agent, waitingMessages(agent).filter((message) => recalled.has(message.id)));
-      id = ancestor.header.parentSession;
-    } finally {
-      ancestor[Symbol.dispose]();
-    }
-  }
-}
-function dropWakeUps(agent) {
-  for (const { id, source } of waitingMessages(agent)) {
-    if (source.kind === SOURCE.kind) agent.inbox.remove(id);
-  }
-}
-function withdraw({ inbox }, messages) {
-  if (messages.length === 0) return;
-  for (const { id } of messages) inbox.remove(id);
-  const mark = withdrawal(crypto.randomUUID());
-  inbox.append("next-step", mark);
-  inbox.remove(mark.id);
-}
-async function repeatRecalls(ctx, fork, parentId) {
-  const { session } = fork;
-  const inherited = session.inheritedEventCount;
-  const isSubagent = session.header.origin === "subagent";
-  const isCopy = !isSubagent && [...copiesUnderWay].some((copy) => copy.parentId === parentId && copy.count === inherited);
-  if (isCopy) return;
-  const parentEvents = await readEventsById(ctx, parentId);
-  const recalled = recalledNodes(parentEvents.slice(inherited));
-  if (recalled.size === 0) return;
-  const events = await readEvents(ctx, session);
-  const recalledIds = idsOf(parentEvents, recalled);
-  withdraw(fork, events.flatMap(queuedBy).filter(({ id }) => recalledIds.has(id)));
-  const surface = session.surface.nodes;
-  const seq = surface.find((node) => node < inherited && recalled.has(node) && isPrompt(events[node]));
-  if (seq === void 0) return;
-  const reverts = await findReverts(ctx, fork, events, seq);
-  appendRecall(session, events, recallRange(events, surface, seq), crypto.randomUUID());
-  for (const { id } of unreadByRecalledTurns(fork, events, seq)) fork.inbox.remove(id);
-  applyReverts(ctx, fork, reverts);
-  if (!isSubagent) runEmptyTurn(ctx, fork, reverts.todos);
-}
-var copiesUnderWay, idsOf;
-var init_forks = __esm({
-  "plugin/recall/forks.js"() {
-    "use strict";
-    init_compat();
-    init_delivery();
-    init_notices();
-    init_placeholder();
-    init_range();
-    init_readings();
-    init_reverts();
-    init_turns2();
-    copiesUnderWay = /* @__PURE__ */ new Set();
-    idsOf = (events, nodes) => new Set([...nodes].map((node) => events[node].data.id));
-  }
-});
-
-// plugin/recall/copy.js
-async function openCopy(ctx, { session }, request) {
-  const events = await readEvents(ctx, session);
-  if (!isPlaceholder(events[request.seq])) throw new Error(`event ${request.seq} is not a recall`);
-  return forkOnce(ctx, request, () => forkWithRecalledTurns(ctx, session, request.seq));
-}
-async function branchBefore(ctx, { session }, request) {
-  const events = await readEvents(ctx, session);
-  if (!isPrompt(events[request.seq])) throw new Error(`event ${request.seq} is not a message that the user sent`);
-  const state = foldRecalls(events);
-  if (state.said[0]?.seq === request.seq) throw new Refusal({ code: "first" });
-  return forkOnce(ctx, request, async () => {
-    const { sessionId } = await ctx.get("sessionController").fork({ sessionId: session.id, atSeq: cutBefore(state, request.seq) - 1 });
-    const branch = await openAgent(ctx, sessionId);
-    for (const { id } of waitingMessages(branch).filter(isFromUser)) branch.inbox.remove(id);
-    return sessionId;
-  });
-}
-function forkOnce(ctx, { requestId, title }, fork) {
-  async function forkAndName() {
-    const { session } = await openAgent(ctx, await fork());
-    if (title?.trim()) ctx.get("sessionTitle")?.rename(session, title);
-    await ctx.get("sessions").flush(session);
-    return { sessionId: session.id };
-  }
-  const result = made.get(requestId) ?? forkAndName();
-  made.set(requestId, result);
-  result.catch(() => made.delete(requestId));
-  return result;
-}
-var made;
-var init_copy = __esm({
-  "plugin/recall/copy.js"() {
-    "use strict";
-    init_compat();
-    init_forks();
-    init_placeholder();
-    init_projection();
-    init_range();
-    init_refusal();
-    init_turns2();
-    made = /* @__PURE__ */ new Map();
-  }
-});
-
-// builtin:node:zlib
-var require_node_zlib = __commonJS({
-  "builtin:node:zlib"(exports, module) {
-    module.exports = process.getBuiltinModule("node:zlib");
-  }
-});
-
-// plugin/recall/mentions.js
-function decodeId(encoded) {
-  try {
-    const id = JSON.parse(Buffer.from(encoded, "base64url").toString());
-    return typeof id === "string" && Buffer.from(JSON.stringify(id)).toString("base64url") === encoded ? id : void 0;
-  } catch {
-    return void 0;
-  }
-}
-function wordingOf(sent) {
-  const mentions = [];
-  let text = "";
-  let read = 0;
-  for (const { 0: written, index, groups: { label: escaped, labelledId, bareId } = {} } of sent.matchAll(MENTION)) {
-    const sessionId = decodeId(labelledId ?? bareId);
-    const label = escaped?.replace(/\\(.)/gu, "$1") ?? sessionId ?? written;
-    text += sent.slice(read, index);
-    mentions.push({ written, label, sessionId, at: text.length });
-    text += `@${label}`;
-    read = index + written.length;
-  }
-  return { text: text + sent.slice(read), mentions };
-}
-function sentWording(events, message) {
-  const isIt = ({ id }) => id === message.id;
-  const queuing = events.findLast((event) => queuedBy(event).some(isIt));
-  return wordingOf(textOf((queuing ? queuedBy(queuing).find(isIt) : message).content));
-}
-async function checkMentions(ctx, agent, text) {
-  const resolver = ctx.get("sessionReferenceResolver");
-  const { mentions } = wordingOf(text);
-  if (!resolver || mentions.length === 0) return;
-  const malformed = mentions.find(({ sessionId }) => sessionId === void 0);
-  if (malformed) throw new Refusal({ code: "badReference", reference: malformed.label, reason: "It is not the address of a session." });
-  const problemWith = (some) => resolver.prepare(agent, [], some.map(({ sessionId, label }) => ({ sessionId, label }))).then(() => void 0, (error) => error.message);
-  const problem = await problemWith(mentions);
-  if (problem === void 0) return;
-  for (const mention of mentions) {
-    const reason = await problemWith([mention]);
-    if (reason !== void 0) throw new Refusal({ code: "badReference", reference: mention.label, reason });
-  }
-  throw new Refusal({ code: "tooManyMentions", reason: problem });
-}
-var MENTION, readableContent;
-var init_mentions = __esm({
-  "plugin/recall/mentions.js"() {
-    "use strict";
-    init_delivery();
-    init_refusal();
-    init_text2();
-    MENTION = /@\[(?<label>(?:\\.|[^\\\]])*)\]\(dsh-session:(?<labelledId>[^\s)]*)\)|dsh-session:(?<bareId>[\w-]+)/gu;
-    readableContent = (content) => content.map((block) => block.type === "text" ? { ...block, text: wordingOf(block.text ?? "").text } : block);
-  }
-});
-
-// plugin/recall/drafts.js
-async function draftFacts(ctx, agent, { messageIds }) {
-  const events = await readEvents(ctx, agent.session);
-  const marker = events.findLast(isPlaceholder);
-  const edit2 = marker && unsentEdit(agent, events, marker);
-  const unsent = edit2 && { seq: marker.seq, messageId: marker.data.id, content: readableContent(edit2.content) };
-  const recalled = recalledNodes(events);
-  const present = new Set(events.filter((event) => isPrompt(event) && !recalled.has(event.seq)).map(({ data }) => data.id));
-  return { gone: messageIds.filter((id) => !present.has(id) && id !== unsent?.messageId), unsent };
-}
-async function findDrafted(ctx, agent, { seqs }) {
-  const events = await readEvents(ctx, agent.session);
-  const oldLines = await linesBeforeMigration(ctx, agent.session);
-  const messages = seqs.map((seq) => {
-    const old = oldLines.find((line) => line.startsWith(`{"type":"user/message","seq":${seq},`));
-    const id = [old && JSON.parse(old), events[seq]].find(canHaveDraft)?.data.id;
-    const event = events.find((it) => canHaveDraft(it) && it.data.id === id);
-    if (!event) return null;
-    return { id, content: (isPlaceholder(event) ? unsentEdit(agent, events, event) : event.data)?.content ?? [] };
-  });
-  return { messages };
-}
-async function linesBeforeMigration(ctx, { header }) {
-  const path = ctx.get("sessionPersistence")?.locate?.(header)?.path;
-  if (!path) return [];
-  const isCompressed = path.endsWith(".zstd");
-  const bytes = await (0, import_promises3.readFile)((0, import_node_path2.join)((0, import_node_path2.dirname)(path), isCompressed ? "session.jsonl.zstd" : "session.jsonl")).catch((error) => {
-    if (error.code !== "ENOENT") throw error;
-    return Buffer.alloc(0);
-  });
-  return String(isCompressed ? await decompressFrames(bytes) : bytes).split("\n").slice(0, -1);
-}
-async function decompressFrames(bytes) {
-  const frames = [];
-  for (let at = 0; at < bytes.length; ) {
-    const frame = (
-      /** @type {any} */
-      await (0, import_node_util3.promisify)(import_node_zlib.zstdDecompress)(bytes.subarray(at), { info: true }).catch(() => void 0)
-    );
-    if (!frame) break;
-    frames.push(frame.buffer);
-    at += frame.engine.bytesWritten;
-  }
-  return Buffer.concat(frames);
-}
-var import_promises3, import_node_path2, import_node_util3, import_node_zlib, canHaveDraft;
-var init_drafts = __esm({
-  "plugin/recall/drafts.js"() {
-    "use strict";
-    import_promises3 = __toESM(require_promises(), 1);
-    import_node_path2 = __toESM(require_node_path(), 1);
-    import_node_util3 = __toESM(require_node_util(), 1);
-    import_node_zlib = __toESM(require_node_zlib(), 1);
-    init_compat();
-    init_delivery();
-    init_mentions();
-    init_placeholder();
-    init_range();
-    canHaveDraft = (event) => isPrompt(event) || isPlaceholder(event);
-  }
-});
-
-// plugin/recall/image-limits.js
-function totalRefusal(sizes, { maxImagesPerMessage, maxMessageImageBytes }) {
-  if (sizes.length > maxImagesPerMessage) return { code: "tooManyImages", limit: maxImagesPerMessage };
-  if (sizes.reduce((sum, bytes) => sum + bytes, 0) > maxMessageImageBytes) return { code: "imagesTooLarge", limit: maxMessageImageBytes };
-}
-var sizeRefusal;
-var init_image_limits = __esm({
-  "plugin/recall/image-limits.js"() {
-    "use strict";
-    sizeRefusal = (bytes, { maxImageBytes }) => bytes > maxImageBytes ? { code: "imageTooLarge", limit: maxImageBytes } : void 0;
-  }
-});
-
-// plugin/recall/images.js
-async function saveImages(store, parts) {
-  const sizes = parts.filter(({ type }) => type === "image").map(({ attachment, data = "" }) => attachment?.bytes ?? Buffer.byteLength(data, "base64"));
-  const refused = totalRefusal(sizes, store.imageLimits);
-  if (refused) throw new Refusal(refused);
-  const added = parts.filter(({ attachment }) => !attachment);
-  const saved = await store.admitPromptContent(added).catch(async (error) => {
-    await checkUploads(store, parts);
-    throw error;
-  });
-  return parts.map((part) => part.attachment ? part : saved[added.indexOf(part)]);
-}
-async function checkUploads(store, parts) {
-  for (const [index, { data, mediaType, name: name3 = "" }] of parts.entries()) {
-    if (data === void 0) continue;
-    const bytes = Buffer.from(data, "base64");
-    const tooLarge = sizeRefusal(bytes.length, store.imageLimits);
-    if (tooLarge) throw new Refusal({ ...tooLarge, index, name: name3 });
-    await store.validateImage({ data: bytes, mediaType }).catch((error) => {
-      const refusal2 = DECODING_REFUSALS[error.code];
-      if (!refusal2) throw new Error(`${name3 || "An image"}: ${error.message}`, { cause: error });
-      throw new Refusal({ code: refusal2.code, index, name: name3, ...refusal2.limit && { limit: store.imageLimits[refusal2.limit] } });
-    });
-  }
-}
-var DECODING_REFUSALS;
-var init_images = __esm({
-  "plugin/recall/images.js"() {
-    "use strict";
-    init_image_limits();
-    init_refusal();
-    DECODING_REFUSALS = {
-      IMAGE_DIMENSION_TOO_LARGE: { code: "imageTooWide", limit: "maxImageDimension" },
-      IMAGE_TOO_MANY_PIXELS: { code: "imageTooManyPixels", limit: "maxImagePixels" },
-      IMAGE_TYPE_MISMATCH: { code: "imageMismatch" },
-      INVALID_IMAGE: { code: "badImage" }
-    };
-  }
-});
-
-// plugin/recall/edit.js
-async function editedMessage(ctx, agent, original, { requestId, text, attachments, timeZone }) {
-  if (ctx.get("workspaceRegistry")?.archivedSessionIds?.includes(agent.session.id)) throw new Refusal({ code: "archived" });
-  const trimmed = text.trim();
-  const unknownBlocks = original.content.filter(({ type, attachment }) => type !== "text" && !attachment);
-  if (!trimmed && attachments.length + unknownBlocks.length === 0) throw new Refusal({ code: "empty" });
-  const parts = attachments.map((part, index) => resolvePart(ctx, agent, original, part, index));
-  await checkMentions(ctx, agent, trimmed);
-  await checkModel(ctx, agent, parts);
-  return {
-    role: "user",
-    // The composer's order.
-    content: [...await saveImages(ctx.get("attachments"), parts), ...unknownBlocks, ...trimmed ? [{ type: "text", text: trimmed }] : []],
-    source: { kind: "user", rpcId: requestId, ...timeZone && { clientTimeZone: canonicalZone(timeZone) } }
-  };
-}
-function canonicalZone(timeZone) {
-  try {
-    const canonical = new Intl.DateTimeFormat("en-US", { timeZone }).resolvedOptions().timeZone;
-    if (canonical === "UTC" || canonical.includes("/")) return canonical;
-  } catch {
-  }
-  throw new Error(`\`timeZone\` must be UTC or a name such as Asia/Shanghai, and not ${timeZone}`);
-}
-async function checkImages(ctx, agent, { attachments }) {
-  await checkUploads(ctx.get("attachments"), attachments);
-  await checkModel(ctx, agent, attachments);
-  return {};
-}
-function resolvePart(ctx, agent, { content }, part, index) {
-  if (part.data !== void 0) return part;
-  const isKept = ({ attachment }) => attachment && attachment.attachmentId === part.attachment?.attachmentId && attachment.name === part.attachment.name;
-  const uploaded = part.receiptId && ctx.get("fileUploads")?.resolve(agent, part.receiptId);
-  const block = uploaded ? { type: "file", attachment: uploaded } : content.find(isKept);
-  if (!block) throw new Refusal({ code: "notStored", index, name: part.attachment?.name ?? part.name ?? "" });
-  return block;
-}
-async function checkModel(ctx, agent, parts) {
-  const selection = await nextModel(ctx, agent);
-  if (!selection?.model) return;
-  const { provider, model } = selection;
-  const { inputModalities } = await ctx.get("llm").resolveModelInfo(provider, model).catch((error) => {
-    throw new Refusal({ code: "noModel", reason: error.message });
-  });
-  const lacksVision = inputModalities?.includes("image") === false;
-  if (lacksVision && parts.some(({ type }) => type === "image")) throw new Refusal({ code: "noVision", model });
-}
-var init_edit = __esm({
-  "plugin/recall/edit.js"() {
-    "use strict";
-    init_compat2();
-    init_images();
-    init_mentions();
-    init_refusal();
-  }
-});
-
-// plugin/recall/leftovers.js
-async function leftoversOf(ctx, agent, since) {
-  const named = since.filter((event) => fateOf(event) === "named").sort((a, b) => Number(a.type === "permission/preset") - Number(b.type === "permission/preset"));
-  const latest = new Map(named.flatMap(({ type, data }) => NAMES[type]?.(data) ?? []).map(({ kind, id, label = "" }) => [`${kind} ${id}`, { kind, label }]));
-  return [...latest.values(), ...openQuestions(ctx, agent, since), ...await otherActivity(ctx, agent)];
-}
-function openQuestions(ctx, { session }, since) {
-  const open = ctx.get("sessionProjections")?.snapshot?.(session, ["userQuestions"]).values.userQuestions?.active ?? [];
-  return open.filter(({ callId }) => since.some(({ data }) => (data.subCallId ?? data.callId) === callId)).map(({ questions }) => ({ kind: "question", label: questions[0].question }));
-}
-async function otherActivity(ctx, agent) {
-  const activities = await ctx.waterfall("workspace/session-activity", { sessionId: agent.id }, async () => []);
-  return activities.filter(({ kind }) => !["turn", "job", "subagent"].includes(kind)).flatMap(({ kind, items = [{}] }) => items.map(({ label = "" }) => ({ kind, label })));
-}
-var NAMES;
-var init_leftovers = __esm({
-  "plugin/recall/leftovers.js"() {
-    "use strict";
-    init_fates();
-    NAMES = {
-      "approval/policy": ({ policy }) => ({ kind: "permissions", label: policy }),
-      "sandbox/mode": ({ mode }) => ({ kind: "permissions", label: mode }),
-      "permission/preset": ({ preset }) => ({ kind: "permissions", label: preset }),
-      "model/selection": ({ model }) => ({ kind: "model", label: model }),
-      "subagent/catalog": ({ childId, label }) => ({ kind: "subagentSession", id: childId, label }),
-      "team/member": ({ member }) => ({ kind: "teammate", id: member.id, label: member.name }),
-      "team/message/queued": () => ({ kind: "teamMessage", label: "" }),
-      "team/task": ({ task }) => ({ kind: "teamTask", id: task.id, label: task.subject })
-    };
-  }
-});
-
-// plugin/recall/work.js
-function jobsOf(ctx, agent, since) {
-  const ids = dataOf(since, "job/registered").map(({ jobId }) => jobId);
-  return ids.length > 0 ? serviceFor(ctx, agent, "jobs")?.list(agent.id).filter(({ id }) => ids.includes(id)) ?? [] : [];
-}
-function runningWork(ctx, agent, since) {
-  const reported = dataOf(since, "user/message").filter(({ source }) => source.kind === "subagent-settled").map(({ source }) => source.senderSessionId);
-  const subagents = dataOf(since, "subagent/catalog").filter(({ childId, mode }) => mode === "external" ? !reported.includes(childId) : ctx.get("agents").get(childId));
-  return [
-    ...subagents.map(({ label = "" }) => ({ kind: "subagent", label })),
-    ...jobsOf(ctx, agent, since).filter(isRunning2).map(({ label }) => ({ kind: "job", label }))
-  ];
-}
-async function stopWork(ctx, agent, since) {
-  const failure = `Turns were recalled from session ${agent.id}, but their work could not be stopped`;
-  const childIds = dataOf(since, "subagent/catalog").map(({ childId }) => childId);
-  await Promise.all([
-    safely(ctx, failure, () => childIds.length > 0 && serviceFor(ctx, agent, "subagents").drainChildren(agent, childIds)),
-    safely(ctx, failure, () => Promise.all(jobsOf(ctx, agent, since).map((job) => endJob(serviceFor(ctx, agent, "jobs"), agent, job))))
-  ]);
-  for (const { id, source } of waitingMessages(agent)) {
-    if (childIds.includes(source.senderSessionId)) agent.inbox.remove(id);
-  }
-}
-async function endJob(jobs, agent, job) {
-  if (isRunning2(job)) await Promise.all([jobs.wait(job.id, JOB_END_MS, agent.id), jobs.kill(job.id, agent.id, "its turn was recalled")]);
-  jobs.remove(job.id, agent.id);
-}
-var JOB_END_MS, dataOf, isRunning2;
-var init_work = __esm({
-  "plugin/recall/work.js"() {
-    "use strict";
-    init_log();
-    init_compat2();
-    init_turns2();
-    JOB_END_MS = 1e4;
-    dataOf = (since, type) => since.filter((event) => event.type === type).map(({ data }) => data);
-    isRunning2 = ({ status }) => status === "running" || status === "stopping";
-  }
-});
-
-// plugin/recall/plan.js
-async function makePlan(ctx, agent, seq) {
-  const events = await readEvents(ctx, agent.session);
-  const surface = agent.session.surface.nodes;
-  const lastNode = surface.at(-1);
-  if (isPlaceholder(events[seq])) {
-    const unsent = unsentEdit(agent, events, events[seq]);
-    if (!unsent) throw new Refusal({ code: "recalled" });
-    return { events, nodes: [], lastNode, reverts: { steps: [], leftovers: [], todos: [] }, revision: String(lastNode), original: unsent };
-  }
-  const nodes = recallRange(events, surface, seq);
-  const reverts = await findReverts(ctx, agent, events, seq);
-  const revision = [lastNode, ...reverts.steps.map(({ shown }) => shown.kind)].join();
-  return { events, nodes, lastNode, reverts, revision, original: events[seq].data };
-}
-async function preview(ctx, agent, { seq }) {
-  const { events, nodes, reverts, revision, original } = await makePlan(ctx, agent, seq);
-  const since = nodes.length > 0 ? events.slice(seq) : [];
-  const said = since.length > 0 ? saidSince(foldRecalls(events), seq) : [];
-  const lastPrompt = said.map((it) => events[it.seq]).findLast(isPrompt);
-  return {
-    turns: new Set(said.map(({ turnStart }) => turnStart)).size,
-    revision,
-    reverts: reverts.steps.map(({ shown }) => shown),
-    outlasts: since.length > 0 ? [...await leftoversOf(ctx, agent, since), ...noticesThatStay(agent, events, seq), ...reverts.leftovers] : [],
-    running: runningWork(ctx, agent, since),
-    last: lastPrompt && { seq: said[said.length - 1].seq, text: textOf(lastPrompt.data.content) },
-    imageLimits: ctx.get("attachments")?.imageLimits,
-    wording: sentWording(events, original)
-  };
-}
-var init_plan = __esm({
-  "plugin/recall/plan.js"() {
-    "use strict";
-    init_compat();
-    init_delivery();
-    init_leftovers();
-    init_mentions();
-    init_notices();
-    init_placeholder();
-    init_projection();
-    init_range();
-    init_refusal();
-    init_reverts();
-    init_text2();
-    init_work();
-  }
-});
-
-// plugin/recall/perform.js
-function recall(ctx, agent, request) {
-  return atMostOnce(ctx, agent, request, async () => {
-    const { marker, emptyTurn } = await whileIdle(agent, async (signal) => {
-      const plan = await confirmedPlan(ctx, agent, request);
-      if (plan.nodes.length === 0) throw new Error(`event ${request.seq} is not a message that the user sent`);
-      checkStillIdle(agent, plan, signal);
-      const marker2 = commit(ctx, agent, plan, request);
-      await stopUnlessKept(ctx, agent, plan, request);
-      return { marker: marker2, emptyTurn: runEmptyTurn(ctx, agent, plan.reverts.todos) };
-    });
-    await emptyTurn;
-    await saveToDisk(ctx, agent);
-    return { state: "recalled", seq: marker.seq };
-  });
-}
-function edit(ctx, agent, request) {
-  return atMostOnce(ctx, agent, request, async () => {
-    if (withdrawn.has(keyOf(request))) throw new Refusal({ code: "notSaved" });
-    const id = await whileIdle(agent, async (signal) => {
-      const plan = await confirmedPlan(ctx, agent, request);
-      const message = await editedMessage(ctx, agent, plan.original, request);
-      checkStillIdle(agent, plan, signal);
-      const sendsAgain = plan.nodes.length === 0;
-      const marker = sendsAgain ? plan.events[request.seq] : commit(ctx, agent, plan, request);
-      const id2 = editId(marker, request.requestId);
-      agent.followup({ id: id2, ...message });
-      if (!sendsAgain) await stopUnlessKept(ctx, agent, plan, request);
-      return id2;
-    });
-    await untilEvent(ctx, agent, ({ type, data }) => type === "user/message" && data.id === id);
-    return savedOutcome(ctx, agent, request, request.seq);
-  });
-}
-async function outcome(ctx, agent, request) {
-  if (request.withdraw) withdrawn.add(keyOf(request));
-  await earlierTry(request);
-  return savedOutcome(ctx, agent, request, 0);
-}
-async function earlierTry(request) {
-  await underWay.get(keyOf(request))?.catch(() => {
-  });
-}
-async function savedOutcome(ctx, agent, { requestId }, from) {
-  const result = readOutcome(agent, await readEvents(ctx, agent.session), requestId, from);
-  if (result.state !== "none") await saveToDisk(ctx, agent);
-  return result;
-}
-function atMostOnce(ctx, agent, request, act) {
-  const attempt = earlierTry(request).then(async () => {
-    const events = await readEvents(ctx, agent.session);
-    const isUntouched = isPrompt(events[request.seq]) && agent.session.surface.nodes.includes(request.seq);
-    if (isUntouched) return act();
-    const result = await savedOutcome(ctx, agent, request, request.seq);
-    return result.state === "none" ? act() : { ...result, repeated: true };
-  });
-  const key = keyOf(request);
-  underWay.set(key, attempt);
-  return attempt.finally(() => {
-    if (underWay.get(key) === attempt) underWay.delete(key);
-  });
-}
-function whileIdle(agent, job) {
-  try {
-    return agent.runMaintenance(job);
-  } catch {
-    throw new Refusal({ code: "busy" });
-  }
-}
-async function confirmedPlan(ctx, agent, request) {
-  const plan = await makePlan(ctx, agent, request.seq);
-  if (plan.revision !== request.revision) throw new Refusal({ code: "changed", preview: await preview(ctx, agent, request) });
-  return plan;
-}
-function checkStillIdle(agent, plan, signal) {
-  if (signal.aborted) throw new Error("the session was stopped");
-  if (agent.session.surface.nodes.at(-1) !== plan.lastNode) throw new Refusal({ code: "busy" });
-  if (waitingMessages(agent).some(isFromUser)) throw new Refusal({ code: "queued" });
-}
-function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
-  const marker = appendRecall(agent.session, events, nodes, requestId);
-  for (const { id } of unreadByRecalledTurns(agent, events, seq)) agent.inbox.remove(id);
-  applyReverts(ctx, agent, reverts);
-  return marker;
-}
-async function stopUnlessKept(ctx, agent, { events }, { seq, keepRunning }) {
-  if (!keepRunning) await stopWork(ctx, agent, events.slice(seq));
-}
-async function saveToDisk(ctx, { session }) {
-  const hasWriter = await ctx.get("sessions")?.flush(session);
-  if (!hasWriter) throw new Error("DSH is not saving this session, perhaps because it is shutting down");
-}
-var underWay, withdrawn, keyOf;
-var init_perform = __esm({
-  "plugin/recall/perform.js"() {
-    "use strict";
-    init_compat();
-    init_delivery();
-    init_edit();
-    init_notices();
-    init_plan();
-    init_range();
-    init_refusal();
-    init_reverts();
-    init_turns2();
-    init_work();
-    underWay = /* @__PURE__ */ new Map();
-    withdrawn = /* @__PURE__ */ new Set();
-    keyOf = ({ sessionId, requestId }) => `${sessionId} ${requestId}`;
-  }
-});
-
-// plugin/recall/protocol.js
-function isPart(part) {
-  const isNewImage = part?.type === "image" && isText(part.data) && isText(part.mediaType) && !part.attachment;
-  const isStored = part?.data === void 0 && isText(part?.attachment?.attachmentId ?? part?.receiptId);
-  return (isNewImage || isStored) && isText(part.name ?? "");
-}
-function checkFields(request, names) {
-  for (const name3 of names) {
-    const { expected, accepts } = FIELDS[name3];
-    if (!accepts(request[name3])) throw new Error(`\`${name3}\` must be ${expected}`);
-  }
-}
-var isText, isSeq, listOf, OPTIONAL_FLAG, OPTIONAL_TEXT, FIELDS;
-var init_protocol = __esm({
-  "plugin/recall/protocol.js"() {
-    "use strict";
-    isText = (value) => typeof value === "string";
-    isSeq = (value) => Number.isSafeInteger(value) && value >= 0;
-    listOf = (isItem) => (value) => Array.isArray(value) && value.every(isItem);
-    OPTIONAL_FLAG = { expected: "true or false, if given", accepts: (value) => typeof (value ?? false) === "boolean" };
-    OPTIONAL_TEXT = { expected: "text, if given", accepts: (value) => isText(value ?? "") };
-    FIELDS = {
-      sessionId: { expected: "a session id", accepts: (value) => isText(value) && value !== "" },
-      seq: { expected: "the number of an event", accepts: isSeq },
-      revision: { expected: "the revision that a preview gave", accepts: isText },
-      requestId: { expected: "8 to 64 letters, digits and hyphens", accepts: (value) => isText(value) && /^[A-Za-z\d-]{8,64}$/.test(value) },
-      keepRunning: OPTIONAL_FLAG,
-      withdraw: OPTIONAL_FLAG,
-      text: { expected: "text", accepts: isText },
-      attachments: { expected: "a list of kept blocks, new images and uploaded files", accepts: listOf(isPart) },
-      timeZone: OPTIONAL_TEXT,
-      messageIds: { expected: "a list of message ids", accepts: listOf(isText) },
-      seqs: { expected: "a list of numbers of events", accepts: listOf(isSeq) },
-      title: OPTIONAL_TEXT
-    };
-  }
-});
-
-// plugin/recall/actions.js
-var actions_exports = {};
-__export(actions_exports, {
-  answer: () => answer
-});
-async function answer(ctx, request) {
-  const names = Object.keys(ACTIONS);
-  if (!names.includes(request?.action)) throw new Error(`\`action\` must be one of ${names.join(", ")}`);
-  const { takes, needs, run } = ACTIONS[request.action];
-  checkFields(request, takes);
-  const missing = missingFeatures(ctx).filter(({ feature, half }) => half === "host" && needs.includes(feature));
-  if (missing.length > 0) return { refused: { code: "unsupported", missing: missing.map(({ need }) => need) } };
-  try {
-    return await run(ctx, request);
-  } catch (error) {
-    if (error instanceof Refusal) return { refused: error.refused };
-    throw error;
-  }
-}
-function withAgent(run) {
-  return async (ctx, request) => {
-    const agent = await openAgent(ctx, request.sessionId);
-    const { version } = agent.session.header;
-    if (version !== SESSION_FORMAT) throw new Refusal({ code: "format", version });
-    return run(ctx, agent, request);
-  };
-}
-var ACTIONS;
-var init_actions = __esm({
-  "plugin/recall/actions.js"() {
-    "use strict";
-    init_compat();
-    init_features();
-    init_copy();
-    init_drafts();
-    init_edit();
-    init_perform();
-    init_placeholder();
-    init_plan();
-    init_protocol();
-    init_refusal();
-    ACTIONS = {
-      // The web client shows its buttons only while this row answers.
-      ping: { takes: [], needs: ["recall"], run: async () => ({}) },
-      preview: { takes: ["sessionId", "seq"], needs: ["recall"], run: withAgent(preview) },
-      checkImages: { takes: ["sessionId", "attachments"], needs: ["recall", "recall-edit"], run: withAgent(checkImages) },
-      recall: { takes: ["sessionId", "seq", "revision", "requestId", "keepRunning"], needs: ["recall"], run: withAgent(recall) },
-      edit: { takes: ["sessionId", "seq", "revision", "requestId", "keepRunning", "text", "attachments", "timeZone"], needs: ["recall", "recall-edit"], run: withAgent(edit) },
-      outcome: { takes: ["sessionId", "requestId", "withdraw"], needs: ["recall"], run: withAgent(outcome) },
-      draftFacts: { takes: ["sessionId", "messageIds"], needs: ["recall"], run: withAgent(draftFacts) },
-      findDrafted: { takes: ["sessionId", "seqs"], needs: ["recall"], run: withAgent(findDrafted) },
-      openCopy: { takes: ["sessionId", "seq", "requestId", "title"], needs: ["recall-open-copy"], run: withAgent(openCopy) },
-      branchBefore: { takes: ["sessionId", "seq", "requestId", "title"], needs: ["recall-open-copy"], run: withAgent(branchBefore) }
-    };
-  }
-});
-
-// plugin/index.js
-init_features();
-
-// plugin/host/index.js
-var host_exports = {};
-__export(host_exports, {
-  apply: () => apply,
-  name: () => name
-});
-init_compat();
-init_features();
-
-// plugin/host/guard.js
-init_compat();
-init_features();
-
-// plugin/host/activation/index.js
-init_modules();
-var { statSync } = process.getBuiltinModule("node:fs");
-var { join } = process.getBuiltinModule("node:path");
-var setAside = [];
-var hasBlocksAside = () => setAside.length > 0;
-async function followReport(report, modules, before, identify) {
-  const known2 = areSameModules(modules, before.modules) ? before : { modules };
-  if (report.state === "held") return turnOff(known2);
-  for (const loaded of setAside.splice(0)) loaded.putBack?.();
-  if (report.state === "ok" || report.state === "applied") return turnOn(report, known2, identify);
-  const isRunningUnsupported = report.state === "unsupported" && areKnownToFollow(report, modules);
-  return { modules, proof: isRunningUnsupported ? report : known2.proof };
-}
-function turnOff(known2) {
-  const inForce = allLoadedBlocks();
-  for (const loaded of inForce) loaded.remove();
-  setAside.push(...inForce);
-  return inForce.every(({ putBack }) => putBack) ? known2 : { modules: known2.modules };
-}
-async function turnOn(report, known2, identify) {
-  const { modules, proof } = known2;
-  if (modules.length === 0) return { modules };
-  const asked = JSON.stringify([report.sources, report.blocks?.map(({ id }) => id)]);
-  if (asked === known2.asked) return { ...known2, proof: known2.restart ? proof : report };
-  const isOtherThanProven = proof && JSON.stringify(proof.sources) !== JSON.stringify(report.sources);
-  if (!isOtherThanProven && areKnownToFollow(report, modules)) return { modules, proof: report, asked };
-  try {
-    const { activate: activate2 } = await Promise.resolve().then(() => (init_activate(), activate_exports));
-    const outcome2 = await activate2(modules, report, identify);
-    return outcome2 === "active" ? { modules, proof: report, asked } : { modules, proof, restart: { cause: outcome2 }, asked };
-  } catch (error) {
-    return { modules, proof, restart: refusal(error) };
-  }
-}
-var refusal = (error) => ({ cause: "refused", detail: error instanceof Error ? error.message : String(error) });
-function areKnownToFollow({ root = "", blocks = [], fixes = [] }, modules) {
-  if (!newestInstances(modules).every((module) => hasRightBlock(module, blocks))) return false;
-  const paths = /* @__PURE__ */ new Set([".", "package.json", ...fixes.map(({ file }) => file)]);
-  try {
-    return [...paths].every((path) => (statSync(join(root, path), { throwIfNoEntry: false })?.ctimeMs ?? 0) < performance.timeOrigin);
-  } catch {
-    return false;
-  }
-}
-
-// plugin/host/guard.js
-init_modules();
-init_log();
-
-// plugin/host/sidecar.js
-init_manifest();
-init_binary();
-init_child();
+  child.unref();
+  for (
+    const pipe of
+    /** @type {any[]} */
+    child.stdio ?? []
+  ) pipe?.on("error", () => {
+  }).unref();
+  child.stderr?.setEncoding("utf8").on("data", (text) => stderr = (stderr + text).slice(-STDERR_KEPT));
+  return { child, ended };
+}
+var gist = (stderr) => stderr.match(/^(?:panic|fatal error): .*/m)?.[0] ?? stderr.trim().split("\n").slice(-4).join("\n").slice(-1e3);
 
 // plugin/host/dsh-packages.js
-init_paths();
 var { existsSync, readdirSync, readFileSync, statSync: statSync2 } = process.getBuiltinModule("node:fs");
 var { dirname, join: join5, parse, relative } = process.getBuiltinModule("node:path");
-var { fileURLToPath: fileURLToPath3 } = process.getBuiltinModule("node:url");
+var { fileURLToPath: fileURLToPath2 } = process.getBuiltinModule("node:url");
 var PACKAGE = "@deepseek-ai/dsh-llm";
 var isSingleFile = "pkg" in process;
-var entry = () => fileURLToPath3(import.meta.resolve(PACKAGE));
+var entry = () => fileURLToPath2(import.meta.resolve(PACKAGE));
 var withoutRoot = (path) => relative(parse(path).root, path);
 function copyDir() {
   const { size, mtimeMs } = statSync2(process.execPath);
@@ -3398,17 +809,17 @@ function* codeIn(dir) {
   }
 }
 async function copyPackages() {
-  const { mkdir: mkdir2, rename: rename2, rm: rm3, writeFile: writeFile2 } = process.getBuiltinModule("node:fs/promises");
+  const { mkdir, rename, rm, writeFile } = process.getBuiltinModule("node:fs/promises");
   const dir = copyDir();
   if (existsSync(dir)) return;
-  await rm3(dirname(dir), { recursive: true, force: true });
+  await rm(dirname(dir), { recursive: true, force: true });
   const unfinished = `${dir}.${process.pid}`;
   for (const file of filesToCopy()) {
     const copy = join5(unfinished, withoutRoot(file));
-    await mkdir2(dirname(copy), { recursive: true });
-    await writeFile2(copy, readFileSync(file));
+    await mkdir(dirname(copy), { recursive: true });
+    await writeFile(copy, readFileSync(file));
   }
-  await rename2(unfinished, dir);
+  await rename(unfinished, dir);
 }
 var copying;
 async function supplyPackagesFor({ cause, fixes = [] }) {
@@ -3417,8 +828,6 @@ async function supplyPackagesFor({ cause, fixes = [] }) {
 }
 
 // plugin/host/sidecar.js
-init_log();
-init_paths();
 var BACKOFF_MS = [100, 500, 2e3, 5e3];
 var HEALTHY_MS = 6e4;
 var EXIT_FOR_FRESH_COPY = 75;
@@ -3724,7 +1133,7 @@ var Guard = class {
     const modules = this.modules();
     if (modules?.length === 0) return false;
     const rows = [...this.#ctx.get("loader")?.entries?.() ?? []];
-    return rows.some(({ options, fiber }) => options.name === SUBSCRIPTIONS2 && fiber?.uid) || [...this.#adapters()?.values() ?? []].some(({ adapter }) => exportClassOf(modules ?? [], adapter));
+    return rows.some(({ options, fiber }) => options.name === SUBSCRIPTIONS && fiber?.uid) || [...this.#adapters()?.values() ?? []].some(({ adapter }) => exportClassOf(modules ?? [], adapter));
   }
   /** @returns {Map<string | undefined, {adapter: object}> | undefined} DSH's own record of what serves each provider. */
   #adapters() {
@@ -3845,7 +1254,7 @@ var Guard = class {
     const restart = this.isOff ? void 0 : running.restart;
     const isNewPatch = report.state === "applied" || wasActivated;
     const isNews = isNewPatch || restart !== void 0;
-    const line = isNews ? (await Promise.resolve().then(() => (init_words(), words_exports))).outcomeLine(report, running) : report.summary;
+    const line = isNews ? (await Promise.resolve().then(() => __toESM(require_words(), 1))).outcomeLine(report, running) : report.summary;
     const identity = JSON.stringify([report.state === "applied" ? "ok" : report.state, report.version, report.cause, report.problem, report.rival, restart?.cause]);
     if (identity === this.#lastAnnounced && !isNewPatch) return;
     this.#lastAnnounced = identity;
@@ -3890,7 +1299,6 @@ function within(milliseconds, work) {
 }
 
 // plugin/host/index.js
-init_log();
 var name = "channel-guard";
 function apply(ctx) {
   const guard = new Guard(ctx);
@@ -3916,7 +1324,7 @@ function guardRequests(ctx, guard) {
   async function load() {
     let loaded = (_request, next) => next();
     await safely(ctx, "Replies are not guarded, and history is not healed, until DSH restarts", async () => {
-      loaded = (await Promise.resolve().then(() => (init_live(), live_exports))).liveGuard(ctx, guard);
+      loaded = (await Promise.resolve().then(() => __toESM(require_live(), 1))).liveGuard(ctx, guard);
     });
     listener = loaded;
   }
@@ -3928,12 +1336,12 @@ function guardRequests(ctx, guard) {
   );
 }
 function answerUser(ctx, guard) {
-  const answers = () => Promise.resolve().then(() => (init_answers(), answers_exports));
-  const answerPage2 = (request) => async (payload) => (await answers()).answerPage(ctx, guard, request, payload);
+  const answers = () => Promise.resolve().then(() => __toESM(require_answers(), 1));
+  const answerPage = (request) => async (payload) => (await answers()).answerPage(ctx, guard, request, payload);
   serve(ctx, {
-    status: answerPage2("status"),
-    apply: answerPage2("apply"),
-    restore: answerPage2("restore"),
+    status: answerPage("status"),
+    apply: answerPage("apply"),
+    restore: answerPage("restore"),
     "missing-guard": (payload) => takePageReport(ctx, payload)
   });
   ctx.inject(["commands"], (scope) => void scope.commands.register({
@@ -3944,19 +1352,68 @@ function answerUser(ctx, guard) {
   }));
 }
 
-// plugin/index.js
-init_log();
+// plugin/recall/compat.js
+var compat_exports2 = {};
+__export(compat_exports2, {
+  nextModel: () => nextModel,
+  serviceFor: () => serviceFor,
+  unproxied: () => unproxied,
+  withService: () => withService,
+  wrapMethod: () => wrapMethod
+});
+var serviceFor = (ctx, agent, name3) => ctx.get("agentPresets")?.serviceFor?.(agent, name3) ?? ctx.get(name3);
+async function nextModel(ctx, { session, model }) {
+  if (model?.current) return model.current();
+  return ctx.get("sessionProjections")?.stateOf?.(session, "modelSelection")?.pending ?? session.requestHeader()?.config ?? ctx.get("agentDefaultModel").currentSelection();
+}
+function withService(ctx, name3, use) {
+  ctx.inject([name3], (child) => void safely(ctx, `Recalled turns may show through DSH's ${name3}`, () => use(child, child[name3])));
+}
+function wrapMethod(ctx, object, name3, replacement) {
+  const target = unproxied(object);
+  const original = target[name3];
+  let isInForce = true;
+  function wrapper(...args) {
+    return isInForce ? replacement(original, this, ...args) : original.apply(this, args);
+  }
+  ctx.effect(() => {
+    target[name3] = wrapper;
+    return () => {
+      isInForce = false;
+      if (target[name3] === wrapper) target[name3] = original;
+    };
+  });
+}
+var unproxied = (service) => service[/* @__PURE__ */ Symbol.for("cordis.original")] ?? service;
 
-// plugin/recall/index.js
-init_compat();
-init_features();
-init_log();
-init_compat2();
+// plugin/recall/placeholder.js
+var placeholder_exports = {};
+__export(placeholder_exports, {
+  NO_TEXT: () => NO_TEXT,
+  RECALLS: () => RECALLS,
+  SESSION_FORMAT: () => SESSION_FORMAT,
+  SOURCE: () => SOURCE,
+  isPlaceholder: () => isPlaceholder,
+  isWithdrawal: () => isWithdrawal,
+  placeholder: () => placeholder,
+  placeholderId: () => placeholderId,
+  withdrawal: () => withdrawal
+});
+var ID_PREFIX = "channel-guard-recall-1-";
+var SESSION_FORMAT = 4;
+var SOURCE = { kind: "plugin:dsh-channel-guard" };
+var RECALLS = "channelGuardRecalls";
+var NO_TEXT = [{ type: "text", text: "\u200B" }];
+var placeholderId = (requestId) => ID_PREFIX + requestId;
+var placeholder = (requestId) => ({ id: placeholderId(requestId), role: "user", content: NO_TEXT, source: SOURCE });
+function isPlaceholder(event) {
+  return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
+}
+var WITHDRAWAL_PREFIX = "channel-guard-withdrawn-1-";
+var withdrawal = (id) => ({ ...placeholder(id), id: WITHDRAWAL_PREFIX + id });
+var isWithdrawal = ({ type, data }) => type === "agent/inbox/spliced" && data.inserted[0]?.id.startsWith(WITHDRAWAL_PREFIX) === true;
 
 // plugin/recall/model-note.js
-init_log();
-init_compat2();
-init_placeholder();
 var NOTE = "model-selection";
 function correctModelNotes(ctx) {
   async function onStep({ agent }, next) {
@@ -3997,17 +1454,234 @@ function noteOn(previous, selected) {
   };
 }
 
-// plugin/recall/index.js
-init_projection();
-init_range();
+// plugin/recall/projection.js
+var projection_exports = {};
+__export(projection_exports, {
+  cutBefore: () => cutBefore,
+  foldRecalls: () => foldRecalls,
+  recallsProjection: () => recallsProjection,
+  saidSince: () => saidSince
+});
+
+// plugin/recall/range.js
+var range_exports = {};
+__export(range_exports, {
+  appendRecall: () => appendRecall,
+  endsUnfinishedTurn: () => endsUnfinishedTurn,
+  isPrompt: () => isPrompt,
+  recallRange: () => recallRange,
+  recalledNodes: () => recalledNodes,
+  shadowedBy: () => shadowedBy
+});
+
+// plugin/recall/refusal.js
+var refusal_exports = {};
+__export(refusal_exports, {
+  Refusal: () => Refusal
+});
+var Refusal = class extends Error {
+  /** @param {Refused} refused */
+  constructor(refused) {
+    super(refused.code);
+    this.refused = refused;
+  }
+};
+
+// plugin/recall/text.js
+var text_exports = {};
+__export(text_exports, {
+  textOf: () => textOf
+});
+var textOf = (content) => content.flatMap(({ type, text }) => type === "text" ? text : []).join("\n");
+
+// plugin/recall/range.js
+var isPrompt = (event) => event?.type === "user/message" && event.data.source.kind === "user";
+var shadowedBy = (event) => event.sourceEventSeqs ?? [];
+var recalledNodes = (events) => new Set(events.filter(isPlaceholder).flatMap(shadowedBy));
+function recallRange(events, surface, seq) {
+  if (!isPrompt(events[seq])) throw new Error(`event ${seq} is not a message that the user sent`);
+  const position = surface.lastIndexOf(seq);
+  if (position < 0) throw new Refusal({ code: recalledNodes(events).has(seq) ? "recalled" : "compacted" });
+  if (surface.some((node) => node >= events.length)) throw new Refusal({ code: "busy" });
+  const previous = surface[position - 1];
+  const followsRecall = isPlaceholder(events[previous]) && !events.slice(previous, seq).some(hasRowOfItsOwn);
+  return surface.slice(followsRecall ? position - 1 : position);
+}
+var hasRowOfItsOwn = (event) => event.type === "command/run" || endsUnfinishedTurn(event);
+var endsUnfinishedTurn = ({ type, data }) => type === "turn/end" && data.reason.kind !== "completed";
+function appendRecall(session, events, nodes, requestId) {
+  const surfaceOp = { op: "replace", startSeq: nodes[0], endSeq: nodes.at(-1) };
+  const recall = session.append("user/message", placeholder(requestId), { surfaceOp, sourceEventSeqs: nodes });
+  for (const skill of skillsOfKeptPrompts(events, nodes[0])) session.append("user/message", { ...skill, id: crypto.randomUUID() }, { surfaceOp: "append" });
+  return recall;
+}
+function skillsOfKeptPrompts(events, seq) {
+  if (!isPrompt(events[seq])) return [];
+  const stepStart = events.findLastIndex((event) => event.seq < seq && event.type === "step/start");
+  const words = events.slice(stepStart, seq).filter(isPrompt).flatMap(({ data }) => textOf(data.content).split(/\s+/));
+  const stepEnd = events.findIndex((event) => event.seq > seq && event.type === "step/end");
+  return events.slice(seq, stepEnd).map(({ data }) => data).filter(({ source }) => source?.kind === "skill-invocation" && words.includes(`/${source.name}`));
+}
+
+// plugin/recall/projection.js
+var EMPTY = { turnStart: 0, said: [], view: { recalls: [], summarized: [], plans: {} } };
+var saidSince = ({ said }, seq) => said.filter((it) => it.seq >= seq);
+function cutBefore({ said }, seq) {
+  const at = said.findIndex((it) => it.seq >= seq);
+  const opensTurn = at >= 0 && said[at - 1]?.turnStart !== said[at].turnStart;
+  return opensTurn ? Math.min(seq, said[at].turnStart) : seq;
+}
+function withRecall(state, { seq, surfaceOp: { startSeq } }) {
+  const { recalls } = state.view;
+  const covered = recalls.filter((recall2) => recall2.seq >= startSeq);
+  const turns = /* @__PURE__ */ new Set([...covered.flatMap((recall2) => recall2.turns), ...saidSince(state, startSeq).map(({ turnStart }) => turnStart)]);
+  const recall = { start: Math.min(cutBefore(state, startSeq), ...covered.map(({ start }) => start)), seq, turns: [...turns] };
+  const others = recalls.filter((other) => !covered.includes(other));
+  return { ...state, said: state.said.filter((it) => it.seq < startSeq), view: { ...state.view, recalls: [...others, recall] } };
+}
+function withSummary(state, event) {
+  const shadowed = new Set(shadowedBy(event));
+  const summarized = [...state.view.summarized, ...state.said.map(({ seq }) => seq).filter((seq) => shadowed.has(seq))];
+  return { ...state, view: { ...state.view, summarized } };
+}
+function apply2(state, event) {
+  const { type, seq, data } = event;
+  const { turnStart, said, view } = state;
+  if (type === "turn/start") return { ...state, turnStart: seq };
+  if (type === "user/message" && event.surfaceOp?.op === "replace") return isPlaceholder(event) ? withRecall(state, event) : withSummary(state, event);
+  if (type.startsWith("tool/") && data.name === "exit_plan_mode") {
+    return { ...state, view: { ...view, plans: { ...view.plans, [data.subCallId ?? data.callId]: seq } } };
+  }
+  const isSignOfLife = type === "assistant/message" || endsUnfinishedTurn(event);
+  const isSaid = isPrompt(event) || isSignOfLife && said.at(-1)?.turnStart !== turnStart;
+  return isSaid ? { ...state, said: [...said, { seq, turnStart }] } : state;
+}
+var foldRecalls = (events) => events.reduce(apply2, EMPTY);
+var trusted = { parse: (value) => value };
+var recallsProjection = {
+  key: RECALLS,
+  stateVersion: 1,
+  stateSchema: trusted,
+  init: () => EMPTY,
+  apply: apply2,
+  wire: { viewSchema: trusted, view: ({ view }) => view }
+};
+
+// plugin/recall/fates.js
+var fates_exports = {};
+__export(fates_exports, {
+  EVENTS: () => EVENTS,
+  PROJECTIONS: () => PROJECTIONS,
+  fateOf: () => fateOf
+});
+var EVENTS = {
+  "agent-preset/selected": "neutral",
+  // Only before the first turn.
+  "agent/inbox/spliced": "hidden",
+  // notices.js drops what waits, and forks.js what a fork inherits.
+  "approval/asked": "hidden",
+  "approval/decided": "hidden",
+  "approval/policy": "named",
+  "assistant/attempt": "hidden",
+  "assistant/message": "hidden",
+  "command/done": "hidden",
+  "command/run": "hidden",
+  "compaction/end": "neutral",
+  "compaction/prune": "neutral",
+  "compaction/start": "neutral",
+  "compaction/summary": "neutral",
+  // Of kept turns only, since a prompt inside a summary cannot be recalled.
+  "deliverables/presented": "hidden",
+  "developer/message": "hidden",
+  "feedback/message-delete": "hidden",
+  "feedback/message-put": "hidden",
+  "feedback/record": "hidden",
+  "goal/change": "putBack",
+  "hook/invoked": "hidden",
+  "hook/result": "hidden",
+  "image/offload": "neutral",
+  "job/registered": "named",
+  "job/settled": "hidden",
+  "llm/retry": "hidden",
+  "llm/retry-started": "hidden",
+  "model/selection": "named",
+  "permission/preset": "named",
+  "plan/mode": "putBack",
+  "request/context": "neutral",
+  "request/header": "neutral",
+  "sandbox/mode": "named",
+  "schedule/change": "named",
+  "session-log-deepseek/delivery-accepted": "neutral",
+  // readers.js ends the upload.
+  "session/end-seed": "neutral",
+  "session/title": "putBack",
+  "session/title-llm-request": "hidden",
+  "step/end": "neutral",
+  "step/start": "neutral",
+  "subagent/catalog": "named",
+  "subagent/descriptor": "neutral",
+  // Only in a subagent's own log.
+  "subagent/model-selection-policy": "neutral",
+  "system/message": "hidden",
+  "team/member": "named",
+  "team/message/delivered": "neutral",
+  "team/message/queued": "named",
+  "team/task": "named",
+  "todo/write": "putBack",
+  "tool-workflow/agent-end": "hidden",
+  "tool-workflow/agent-start": "hidden",
+  "tool-workflow/run-end": "hidden",
+  "tool-workflow/run-start": "hidden",
+  "tool/call": "hidden",
+  "tool/ptc-dispatch": "hidden",
+  "tool/ptc-dispatch-start": "hidden",
+  "tool/result": "hidden",
+  "turn/end": "hidden",
+  "turn/start": "neutral",
+  "user/message": "hidden",
+  "web/deepseek-search-llm-request": "hidden",
+  "working-directory/change": "putBack",
+  "workspace/changes": "hidden"
+  // The page closes its diff. The files stay changed, as the dialog says.
+};
+var PROJECTIONS = {
+  agentPreset: "neutral",
+  agentTeam: "named",
+  contextBreakdown: "hidden",
+  // It follows the surface.
+  contextPressure: "named",
+  // The dialog says that the totals stay. This one is measured anew at the next request.
+  goal: "putBack",
+  harnessDevLegacyPrompt: "neutral",
+  imageLimits: "neutral",
+  inbox: "hidden",
+  llmRetry: "neutral",
+  modelSelection: "named",
+  permissions: "named",
+  plan: "putBack",
+  sandboxMode: "named",
+  sessionListMetadata: "neutral",
+  sessionStats: "named",
+  subagent: "neutral",
+  subagentCatalog: "named",
+  subagentModelSelectionPolicy: "neutral",
+  subagentTiming: "neutral",
+  timeContext: "putBack",
+  title: "putBack",
+  titleInput: "hidden",
+  // titles.js filters what the provider of titles gets.
+  tmuxContext: "putBack",
+  todos: "putBack",
+  tokenUsage: "named",
+  turnBoundary: "neutral",
+  turnOutline: "hidden",
+  // The page filters the turn rail.
+  userQuestions: "named",
+  workingDirectory: "putBack"
+};
+var fateOf = ({ type }) => EVENTS[type] ?? "hidden";
 
 // plugin/recall/readers.js
-init_compat();
-init_features();
-init_compat2();
-init_fates();
-init_placeholder();
-init_projection();
 function guardReaders(ctx) {
   withService(ctx, "deepseekLlmApiExtensions", guardLogUpload);
   withService(ctx, "sessionQuery", guardSearch);
@@ -4018,7 +1692,7 @@ var QUOTING = ["agent/inbox/spliced", "command/run", "job/settled"];
 function withheldIn(events) {
   if (!holdsRecalledText(events)) return () => false;
   const { recalls } = foldRecalls(events).view;
-  const isRecalled = (seq) => recalls.some((recall2) => seq >= recall2.start && seq < recall2.seq);
+  const isRecalled = (seq) => recalls.some((recall) => seq >= recall.start && seq < recall.seq);
   return (seq) => seq < events.length && (QUOTING.includes(events[seq].type) || isRecalled(seq) && fateOf(events[seq]) !== "neutral");
 }
 function guardLogUpload(ctx, extensions) {
@@ -4080,7 +1754,7 @@ async function firstMatch(query, request, options) {
 // plugin/recall/index.js
 function apply3(ctx) {
   serve(ctx, {
-    recall: async (request) => (await Promise.resolve().then(() => (init_actions(), actions_exports))).answer(ctx, request),
+    recall: async (request) => (await Promise.resolve().then(() => __toESM(require_actions(), 1))).answer(ctx, request),
     "missing-recall": (payload) => takePageReport(ctx, payload)
   });
   guardForks(ctx);
@@ -4096,12 +1770,12 @@ function guardForks(ctx) {
   ctx.on("agent/created", ({ agent, source }) => safely(ctx, mayLeak(agent.id), async () => {
     const isNew = source === "startup";
     if (isNew && !agent.session.header.isSeeded) return;
-    const { prepareFork: prepareFork2, prepareResumed: prepareResumed2 } = await Promise.resolve().then(() => (init_forks(), forks_exports));
-    await (isNew ? prepareFork2 : prepareResumed2)(ctx, agent);
+    const { prepareFork, prepareResumed } = await Promise.resolve().then(() => __toESM(require_forks(), 1));
+    await (isNew ? prepareFork : prepareResumed)(ctx, agent);
   }), { global: true });
   withService(ctx, "sessionController", (child, service) => service.fork && wrapMethod(child, service, "fork", async (fork, controller, request, ...rest) => {
     const branch = await fork.call(controller, request, ...rest);
-    await safely(ctx, mayLeak(branch.sessionId), async () => (await Promise.resolve().then(() => (init_forks(), forks_exports))).prepareOrphan(ctx, branch.sessionId, request.sessionId));
+    await safely(ctx, mayLeak(branch.sessionId), async () => (await Promise.resolve().then(() => __toESM(require_forks(), 1))).prepareOrphan(ctx, branch.sessionId, request.sessionId));
     return branch;
   }));
 }
@@ -4121,7 +1795,7 @@ function guardTitles(ctx) {
     }
     if (wrapped?.registration !== registration) {
       wrapped = { registration, provider };
-      const generate = async (request) => (await Promise.resolve().then(() => (init_titles(), titles_exports))).generateTitle(ctx, provider, request);
+      const generate = async (request) => (await Promise.resolve().then(() => __toESM(require_titles(), 1))).generateTitle(ctx, provider, request);
       registration.provider = { ...provider, id: provider.id, automatic: provider.automatic, generate };
     }
     return true;
@@ -4130,7 +1804,7 @@ function guardTitles(ctx) {
     if (!isPrompt(event)) return;
     safely(ctx, `The title of session ${session.id} was not renewed`, async () => {
       const canAskProvider = wrapProvider();
-      await (await Promise.resolve().then(() => (init_titles(), titles_exports))).renewTitle(ctx, session, canAskProvider);
+      await (await Promise.resolve().then(() => __toESM(require_titles(), 1))).renewTitle(ctx, session, canAskProvider);
     });
   }, { global: true });
 }
@@ -4144,6 +1818,27 @@ function apply4(ctx, config) {
   if (row === "recall") apply3(ctx);
   else apply(ctx);
 }
+
+// <stdin>
+bootModules = {
+  "patch/js/loaded.js": loaded_exports,
+  "plugin/compat.js": compat_exports,
+  "plugin/features.js": features_exports,
+  "plugin/host/activation/modules.js": modules_exports,
+  "plugin/host/binary.js": binary_exports,
+  "plugin/host/cache.js": cache_exports,
+  "plugin/host/child.js": child_exports,
+  "plugin/host/log.js": log_exports,
+  "plugin/host/paths.js": paths_exports,
+  "plugin/host/source.js": source_exports,
+  "plugin/recall/compat.js": compat_exports2,
+  "plugin/recall/fates.js": fates_exports,
+  "plugin/recall/placeholder.js": placeholder_exports,
+  "plugin/recall/projection.js": projection_exports,
+  "plugin/recall/range.js": range_exports,
+  "plugin/recall/refusal.js": refusal_exports,
+  "plugin/recall/text.js": text_exports
+};
 export {
   apply4 as apply,
   name2 as name

@@ -1,5 +1,5 @@
 // Child processes that can neither crash DSH nor keep it from exiting.
-import { spawn } from 'node:child_process'
+const { spawn } = process.getBuiltinModule('node:child_process')
 
 const STDERR_KEPT = 32_768
 

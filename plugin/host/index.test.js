@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { hash } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { mkdir, writeFile } from 'node:fs/promises'
+import { cp, mkdir, rm, writeFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { after, test } from 'node:test'
@@ -44,7 +44,7 @@ function setEnv(t, values) {
 }
 
 /** Starts the guard's row in a DSH that has loaded a Subscriptions of one file, with `watch` as the watcher's script. */
-async function start(t, watch, { env, services, source = SOURCE } = {}) {
+async function start(t, watch, { env, services, source = SOURCE, plugin = { apply } } = {}) {
   const disposers = []
   const dispose = () => disposers.splice(0).forEach((it) => it())
   t.after(dispose)
@@ -93,7 +93,7 @@ async function start(t, watch, { env, services, source = SOURCE } = {}) {
     connection: { fetch: { register: ({ path, fetch }) => endpoints.set(path, fetch) } },
     ...services,
   }
-  apply(ctx)
+  plugin.apply(ctx)
   row.ctx = ctx
   row.stream = (chunks, request) => Array.fromAsync(row.listeners['llm/stream']({ provider: 'kimi', ...request }, async function* () { yield* chunks }))
   row.call = async (name, payload) => (await (await endpoints.get(`/api/channel-guard.${name}`)({ json: async () => ({ rpcId: '1', payload }) })).json()).result
@@ -111,6 +111,20 @@ test('the sidecar gets the running profile and not an inherited one', async (t) 
   assert.deepEqual({ args, home, profile }, { args: ['watch', '--json', '--profile-dir', join(row.dir, 'profile')], home: row.dir, profile: '' })
   assert.equal(node, process.execPath)
   assert.deepEqual([row.logged, row.stderr, (await row.poll()).problems], [['It is ok.'], [], []])
+})
+
+test('what the bundle leaves until first use still works after the plugin was uninstalled', async (t) => {
+  const installed = await scratch(t)
+  for (const file of ['package.json', 'manifest.json', 'plugin/host/bundle.js', 'plugin/host/bundle-later.js']) {
+    await cp(new URL(`../../${file}`, import.meta.url), join(installed, file))
+  }
+  const plugin = await import(pathToFileURL(join(installed, 'plugin/host/bundle.js')))
+  await rm(installed, { recursive: true })
+
+  const row = await start(t, [hello, sound(SOURCE), 'stdin'], { plugin, services: { sessions: {} } })
+  assert.ok(await row.isGuarding())
+  await row.problem('missing-features')
+  assert.ok((await row.command('')).text.startsWith(`Not needed (Subscriptions 1.0.0; Channel Guard ${manifest.version};`))
 })
 
 test('without a profile context, the profile is DSH_PROFILE_DIR', (t) => {

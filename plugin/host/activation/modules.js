@@ -1,8 +1,9 @@
 // Which modules of Subscriptions DSH has loaded, and which patch blocks are in force in them. Asking loads nothing.
-import { pathToFileURL } from 'node:url'
 import { LOADED_BLOCKS } from '../../../patch/js/loaded.js'
 
 /** @import { LoadedBlock } from '../../../patch/js/loaded.js' */
+
+const { pathToFileURL } = process.getBuiltinModule('node:url')
 
 /**
  * One instance of a module of Subscriptions. A file has several if it was imported under several URLs.
