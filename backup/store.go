@@ -1,5 +1,5 @@
 // Package backup owns every write to the package: receipts, the lock, the hold, durable replacement
-// of files, restore and recovery. It never looks inside JavaScript. docs/storage.md states its
+// of files, restore and recovery. It never looks inside JavaScript. docs/sidecar.md states its
 // formats and invariants.
 package backup
 

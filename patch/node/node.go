@@ -1,5 +1,5 @@
 // Package node runs a package's code in a real Node, with its real dependencies. That has a scratch home, none of the
-// user's environment, no network, no writes, and limits of time and memory. docs/sandbox.md says how.
+// user's environment, no network, no writes, and limits of time and memory. docs/sidecar.md says how.
 package node
 
 import (

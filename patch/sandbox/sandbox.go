@@ -1,7 +1,7 @@
 // Package sandbox runs a package's code in the JavaScript engine goja, which is quick and can touch nothing.
 //
 // It has only as much of Node as Subscriptions uses today. Touching anything else, or anything that goja is known to
-// get wrong, ends the run with driver.ErrCannotTell in a way that no code can catch. docs/sandbox.md says more.
+// get wrong, ends the run with driver.ErrCannotTell in a way that no code can catch. docs/sidecar.md says more.
 package sandbox
 
 import (

@@ -1,4 +1,4 @@
-// What a recall stores, shared with the web client. docs/recall-internals.md specifies it.
+// What a recall stores, shared with the web client. docs/plugin.md specifies it.
 
 // The format number is part of the id because DSH allows no key of ours anywhere else.
 const ID_PREFIX = 'channel-guard-recall-1-'

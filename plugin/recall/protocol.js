@@ -1,5 +1,5 @@
 // The requests that the web client sends to the recall endpoint, and what it gets back.
-// docs/recall-internals.md says which action takes which fields.
+// docs/plugin.md says which action takes which fields.
 
 /**
  * One part of a message: text, an image, a file, or a kind that a later DSH adds.

@@ -5,7 +5,7 @@
  */
 
 /**
- * A refusal as the web client gets it. docs/recall-internals.md lists the values that come with each code.
+ * A refusal as the web client gets it. docs/plugin.md lists the values that come with each code.
  * @typedef {{code: RefusalCode, [value: string]: any}} Refused
  */
 
