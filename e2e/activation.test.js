@@ -39,7 +39,7 @@ test('one DSH, from its first boot', async (t) => {
     assert.equal(dsh.stderr.trim().split('\n').length, 1)
     await until(async () => active.test(await readFile(join(home.stateDir, 'guard.log'), 'utf8')))
     const state = await poll(dsh)
-    assert.deepEqual([state.protection, state.disk, state.problems, state.kimiCallsWork], ['protected', 'patched', [], true])
+    assert.deepEqual([state.protection, state.problems, state.kimiCallsWork], ['protected', [], true])
     const { text } = await dsh.command(session, '/channel-guard STATUS')
     assert.match(text, /^Protected \(Subscriptions 1\.0\.0; Channel Guard \S+; DSH 0\.\S+\)\n.*\n- Kimi: Protected\.\n/)
     assert.doesNotMatch(text, /restart/i)

@@ -138,7 +138,7 @@ test('two DSH processes on one profile patch once, and both load the patch', asy
     assert.deepEqual(await toolTurn(home, dsh), TOOL_TURN)
   }
   await home.plugin('add', await release(home, '1.1.0'))
-  for (const dsh of both) await stateWhere(dsh, ({ disk, versions }) => disk === 'patched' && versions.subscriptions === '1.1.0')
+  for (const dsh of both) await stateWhere(dsh, ({ disk, versions }) => ['applied', 'ok'].includes(disk) && versions.subscriptions === '1.1.0')
   await conforms(home)
   await Promise.all(both.map((dsh) => dsh.stop()))
   assert.equal(timesApplied(...both), 1)

@@ -194,16 +194,6 @@ function channelRouter(openAll = false) {
 // plugin/heal/split.js
 var isProse = (block) => block.type === "text" || block.type === "reasoning";
 var isVisibleProse = (block) => isProse(block) && Boolean(block.text?.trim());
-function runsOf(chunks) {
-  const runs = [];
-  let run;
-  for (const chunk of chunks) {
-    if (!chunk) return void 0;
-    if (run?.type !== chunk.type || run.index !== chunk.index) runs.push(run = { ...chunk });
-    else if (run.text !== void 0) run.text += chunk.text;
-  }
-  return runs;
-}
 function assembleProse(chunks) {
   const blocks = /* @__PURE__ */ new Map();
   const ended = /* @__PURE__ */ new Set();
@@ -225,16 +215,16 @@ function isFinishedWithoutCalls(chunks) {
 function splitReply(stored, readChunks) {
   const storedProse = stored.filter(isVisibleProse);
   if (storedProse.some((block) => block.type !== storedProse[0].type)) return void 0;
-  const runs = runsOf(readChunks());
-  if (!runs) return void 0;
-  const loggedProse = assembleProse(runs).filter(isVisibleProse);
+  const chunks = readChunks();
+  if (!chunks.every((chunk) => chunk !== void 0)) return void 0;
+  const loggedProse = assembleProse(chunks).filter(isVisibleProse);
   const addsUp = loggedProse.length === storedProse.length && loggedProse.every(({ type, text }, at) => type === storedProse[at].type && text === storedProse[at].text);
   if (!addsUp) return void 0;
-  const routed = runs.flatMap(channelRouter());
+  const routed = chunks.flatMap(channelRouter());
   const prose = assembleProse(routed);
   const hasAnswer = prose.some((block) => block.type === "text" && isVisibleProse(block));
-  if (!hasAnswer && isFinishedWithoutCalls(runs)) return void 0;
-  if (routed.every((chunk, at) => chunk === runs[at])) return stored;
+  if (!hasAnswer && isFinishedWithoutCalls(chunks)) return void 0;
+  if (routed.every((chunk, at) => chunk === chunks[at])) return stored;
   return Object.freeze([...prose, ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })));
 }
 

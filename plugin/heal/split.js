@@ -8,25 +8,8 @@ const isProse = (/** @type {Block} */ block) => block.type === 'text' || block.t
 const isVisibleProse = (/** @type {Block} */ block) => isProse(block) && Boolean(block.text?.trim())
 
 /**
- * Joins each run of deltas, so that the rest of the work does not grow with the number of tokens.
- * @param {readonly (Chunk | undefined)[]} chunks
- * @returns {Chunk[] | undefined} Nothing if one is missing
- */
-function runsOf(chunks) {
-  /** @type {Chunk[]} */
-  const runs = []
-  let run
-  for (const chunk of chunks) {
-    if (!chunk) return undefined
-    if (run?.type !== chunk.type || run.index !== chunk.index) runs.push(run = { ...chunk })
-    else if (run.text !== undefined) run.text += chunk.text
-  }
-  return runs
-}
-
-/**
  * The text and reasoning that DSH makes of chunks. The first kind at an index wins, and a `block-end` is final.
- * @param {Chunk[]} chunks
+ * @param {readonly Chunk[]} chunks
  * @returns {Block[]}
  */
 function assembleProse(chunks) {
@@ -69,20 +52,20 @@ export function splitReply(stored, readChunks) {
   // A merge leaves one kind of prose. Most replies stop here, with their chunks unread.
   if (storedProse.some((block) => block.type !== storedProse[0].type)) return undefined
 
-  const runs = runsOf(readChunks())
-  if (!runs) return undefined
-  const loggedProse = assembleProse(runs).filter(isVisibleProse)
+  const chunks = readChunks()
+  if (!chunks.every((chunk) => chunk !== undefined)) return undefined
+  const loggedProse = assembleProse(chunks).filter(isVisibleProse)
   const addsUp = loggedProse.length === storedProse.length
     && loggedProse.every(({ type, text }, at) => type === storedProse[at].type && text === storedProse[at].text)
   if (!addsUp) return undefined
 
-  const routed = runs.flatMap(channelRouter())
+  const routed = chunks.flatMap(channelRouter())
   const prose = assembleProse(routed)
   // Some models give their whole answer as reasoning. With no word from the log, the patch replays it as the answer.
   const hasAnswer = prose.some((block) => block.type === 'text' && isVisibleProse(block))
-  if (!hasAnswer && isFinishedWithoutCalls(runs)) return undefined
+  if (!hasAnswer && isFinishedWithoutCalls(chunks)) return undefined
 
-  if (routed.every((chunk, at) => chunk === runs[at])) return stored
+  if (routed.every((chunk, at) => chunk === chunks[at])) return stored
   // Calls come only from the stored message: one that was swallowed never ran, and has no result.
   return Object.freeze([...prose, ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })))
 }

@@ -759,7 +759,7 @@ var later = (() => {
         profile: guard.report?.profile
       },
       goBack: onDisk?.goBack,
-      disk: diskOf(onDisk),
+      disk: onDisk?.state ?? "unknown",
       patchLoaded: guard.isPatchLoaded,
       kimiCallsWork: proof ? proof.kimiGetsReasoning === true : guard.isPatchLoaded,
       families: proof?.families ?? [],
@@ -767,18 +767,6 @@ var later = (() => {
       watcher,
       missingFeatures: missingFeatures3
     };
-  }
-  function diskOf(report) {
-    if (!report) return "unknown";
-    switch (report.state) {
-      case "applied":
-      case "ok":
-        return report.blocks?.length ? "patched" : "sound";
-      case "held":
-        return "off";
-      default:
-        return report.state;
-    }
   }
   function protectionOf(guard, proof) {
     const { report, watcher } = guard;
@@ -884,16 +872,6 @@ var later = (() => {
   });
 
   // plugin/heal/split.js
-  function runsOf(chunks) {
-    const runs = [];
-    let run;
-    for (const chunk of chunks) {
-      if (!chunk) return void 0;
-      if (run?.type !== chunk.type || run.index !== chunk.index) runs.push(run = { ...chunk });
-      else if (run.text !== void 0) run.text += chunk.text;
-    }
-    return runs;
-  }
   function assembleProse(chunks) {
     const blocks = /* @__PURE__ */ new Map();
     const ended = /* @__PURE__ */ new Set();
@@ -915,16 +893,16 @@ var later = (() => {
   function splitReply(stored, readChunks) {
     const storedProse = stored.filter(isVisibleProse);
     if (storedProse.some((block) => block.type !== storedProse[0].type)) return void 0;
-    const runs = runsOf(readChunks());
-    if (!runs) return void 0;
-    const loggedProse = assembleProse(runs).filter(isVisibleProse);
+    const chunks = readChunks();
+    if (!chunks.every((chunk) => chunk !== void 0)) return void 0;
+    const loggedProse = assembleProse(chunks).filter(isVisibleProse);
     const addsUp = loggedProse.length === storedProse.length && loggedProse.every(({ type, text }, at) => type === storedProse[at].type && text === storedProse[at].text);
     if (!addsUp) return void 0;
-    const routed = runs.flatMap(channelRouter());
+    const routed = chunks.flatMap(channelRouter());
     const prose = assembleProse(routed);
     const hasAnswer = prose.some((block) => block.type === "text" && isVisibleProse(block));
-    if (!hasAnswer && isFinishedWithoutCalls(runs)) return void 0;
-    if (routed.every((chunk, at) => chunk === runs[at])) return stored;
+    if (!hasAnswer && isFinishedWithoutCalls(chunks)) return void 0;
+    if (routed.every((chunk, at) => chunk === chunks[at])) return stored;
     return Object.freeze([...prose, ...stored.filter((block) => !isProse(block))].map((block) => Object.freeze({ ...block })));
   }
   var isProse, isVisibleProse;

@@ -917,9 +917,9 @@ var Sidecar = class {
   #findBinary() {
     return this.#finding ??= findBinary({
       user: this.#findProfile(),
-      warn: (message) => this.#listener.log("warn", message),
+      warn: (message) => warn(this.#ctx, message),
       building: (detail) => {
-        this.#listener.log("warn", detail);
+        warn(this.#ctx, detail);
         this.#listener.health({ state: "building", detail });
       }
     }).finally(() => this.#finding = void 0);
@@ -936,7 +936,8 @@ var Sidecar = class {
         const fault = `Gave up on the background program after ${deaths + 1} tries: ${binary} ${failure}.`;
         throw failureOfBinary("keeps-stopping", `${fault} See guard.log in ${stateDir()}.`);
       }
-      this.#listener.log(deaths === 0 && !wantsFreshCopy ? "warn" : "info", `The background program ${binary} ${failure}. Starting it again.`);
+      const say = deaths === 0 && !wantsFreshCopy ? warn : note;
+      say(this.#ctx, `The background program ${binary} ${failure}. Starting it again.`);
       this.#listener.health({ state: "restarting" });
       await new Promise((resolve2) => setTimeout(resolve2, BACKOFF_MS[deaths]).unref());
     }
@@ -1090,8 +1091,7 @@ var Guard = class {
     this.#loaded = new LoadedModules(ctx);
     this.#sidecar = new Sidecar(ctx, {
       report: (report) => this.#receive(report),
-      health: (health) => this.#setHealth(health),
-      log: (level, message) => (level === "warn" ? warn : note)(ctx, message)
+      health: (health) => this.#setHealth(health)
     });
   }
   start() {

@@ -48,7 +48,6 @@ export class Guard {
     this.#sidecar = new Sidecar(ctx, {
       report: (report) => this.#receive(report),
       health: (health) => this.#setHealth(health),
-      log: (level, message) => (level === 'warn' ? warn : note)(ctx, message),
     })
   }
 

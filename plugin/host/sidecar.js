@@ -3,7 +3,7 @@ import manifest from '../../manifest.json' with { type: 'json' }
 import { findBinary, WatcherFailure } from './binary.js'
 import { startChild } from './child.js'
 import { ownDsh, supplyPackagesFor } from './dsh-packages.js'
-import { safely } from './log.js'
+import { note, safely, warn } from './log.js'
 import { dshHome, ownNode, profileDir, stateDir } from './paths.js'
 
 /**
@@ -39,7 +39,6 @@ import { dshHome, ownNode, profileDir, stateDir } from './paths.js'
  * @typedef {object} Listener
  * @property {(report: Report) => void} report
  * @property {(health: import('./state.js').WatcherHealth) => void} health
- * @property {(level: 'info' | 'warn', message: string) => void} log
  */
 
 /** The pauses before each new start of a watcher that keeps stopping. After the last, it is given up. */
@@ -145,9 +144,9 @@ export class Sidecar {
   #findBinary() {
     return (this.#finding ??= findBinary({
       user: this.#findProfile(),
-      warn: (message) => this.#listener.log('warn', message),
+      warn: (message) => warn(this.#ctx, message),
       building: (detail) => {
-        this.#listener.log('warn', detail)
+        warn(this.#ctx, detail)
         this.#listener.health({ state: 'building', detail })
       },
     }).finally(() => (this.#finding = undefined)))
@@ -167,7 +166,8 @@ export class Sidecar {
         throw failureOfBinary('keeps-stopping', `${fault} See guard.log in ${stateDir()}.`)
       }
       // The first death is printed, since a headless DSH may be gone before the last.
-      this.#listener.log(deaths === 0 && !wantsFreshCopy ? 'warn' : 'info', `The background program ${binary} ${failure}. Starting it again.`)
+      const say = deaths === 0 && !wantsFreshCopy ? warn : note
+      say(this.#ctx, `The background program ${binary} ${failure}. Starting it again.`)
       this.#listener.health({ state: 'restarting' })
       await new Promise((resolve) => setTimeout(resolve, BACKOFF_MS[deaths]).unref())
     }

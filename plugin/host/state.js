@@ -12,7 +12,7 @@ import manifest from '../../manifest.json' with { type: 'json' }
  * @property {'turn-on' | 'turn-off'} [action] The switch that can be used now: the endpoint `apply` or `restore`.
  * @property {Versions} versions
  * @property {string} [goBack] A command that installs `versions.lastPatched`.
- * @property {Disk} disk
+ * @property {Report['state']} disk The watcher's word on the files, for a bug report. It is `unknown` unless a healthy watcher has reported.
  * @property {boolean} patchLoaded Whether any patch block is in force in this process.
  * @property {boolean} kimiCallsWork False while a tool call that follows Kimi's thinking may have to be stopped.
  * @property {FamilyState[]} families Empty unless the running Subscriptions is as it was proven.
@@ -75,11 +75,6 @@ import manifest from '../../manifest.json' with { type: 'json' }
  */
 
 /**
- * The files of Subscriptions. `sound` ones need no patch; `unknown` means that no healthy watcher has reported.
- * @typedef {'unknown' | 'patched' | 'sound' | 'off' | 'unsupported' | 'missing' | 'failed'} Disk
- */
-
-/**
  * @typedef {object} FamilyState
  * @property {'kimi' | 'chat' | 'claude' | 'gemini' | 'codex'} family `chat` is every chat-format provider but Kimi.
  * @property {Cover} state
@@ -128,27 +123,13 @@ export function stateOf(guard, { dsh, missingFeatures = [] } = {}) {
       profile: guard.report?.profile,
     },
     goBack: onDisk?.goBack,
-    disk: diskOf(onDisk),
+    disk: onDisk?.state ?? 'unknown',
     patchLoaded: guard.isPatchLoaded,
     kimiCallsWork: proof ? proof.kimiGetsReasoning === true : guard.isPatchLoaded,
     families: proof?.families ?? [],
     fixes: proof?.fixes ?? [],
     watcher,
     missingFeatures,
-  }
-}
-
-/** @type {(report: Report | undefined) => Disk} */
-function diskOf(report) {
-  if (!report) return 'unknown'
-  switch (report.state) {
-    case 'applied':
-    case 'ok':
-      return report.blocks?.length ? 'patched' : 'sound'
-    case 'held':
-      return 'off'
-    default:
-      return report.state
   }
 }
 
