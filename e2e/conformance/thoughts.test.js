@@ -296,9 +296,9 @@ test('a failure that is no refusal, or that comes after content, is not answered
   assert.equal((await session.ask(streaming(then({ events: chat(say('Half')).events.slice(0, 1) }, { error: { message: 'invalid request' } })))).length, 1)
 })
 
-test('a refusal is known under status 500 by its words, and Kimi too has a way back from anything but its own field', async () => {
+test('a refusal is known under another status by its words, and Kimi too has a way back from anything but its own field', async () => {
   const local = await havingReplied('mine', chat(think('plan'), read))
-  assert.deepEqual(fieldsIn(await local.ask(refusal('Cannot pass both content and thinking in an assistant message', 500), fine)), ['plan', undefined])
+  assert.deepEqual(fieldsIn(await local.ask(refusal('Cannot pass both content and thinking in an assistant message', 501), fine)), ['plan', undefined])
   assert.equal((await (await havingReplied('kimi', chat(think('plan'), read))).ask(refusal('bad request'))).length, 1)
   const proxied = await havingReplied('kimi', chat({ reasoning_opaque: 's' }, read))
   assert.deepEqual((await proxied.ask(refusal('bad request'), fine)).map(({ messages }) => messages[1].reasoning_opaque), ['s', undefined])
@@ -335,6 +335,16 @@ test('a signature that Antigravity refuses inside the stream rests no account, t
   const refused = { events: [{ error: { code: 400, message: 'Corrupted thought signature.' } }] }
   await session.ask((body) => streaming(JSON.stringify(body).includes('stale') ? refused : google([{ text: 'Fine.' }]))())
   assert.deepEqual([session.reply.content, session.rests], [[text('Fine.')], 0])
+})
+
+test('a vendor that breaks on a thought with status 500 rests no account, and one that is broken anyway does', async () => {
+  const broken = refusal('Internal Server Error', 500)
+  const unsigned = refusal('Function call is missing a thought_signature')
+  for (const [whenBare, status, rests] of [[fine, undefined, 0], [broken, 500, 1], [unsigned, 500, 1]]) {
+    const session = await havingReplied('mine', chat({ reasoning_opaque: 's' }, read))
+    await session.ask(({ messages }) => (messages[1].reasoning_opaque ? broken : whenBare)())
+    assert.deepEqual([session.error?.status, session.rests], [status, rests])
+  }
 })
 
 test('nothing is learned from a refusal that leaving the thoughts out does not end', async () => {

@@ -64,7 +64,7 @@ export const EXCEPTIONS = [
     applies({ turn, ours, step }) {
       const { fault, step: stopped } = lastRequest(ours)
       const loopsInsideTag = fault === 'loop in the answer' && turn.steps[stopped].habit === 'opens a think tag'
-      return (fault === 'loop in the thought' || loopsInsideTag) && step >= stopped
+      return ours.cause === 'loop' && (fault === 'loop in the thought' || loopsInsideTag) && step >= stopped
     },
   },
   {

@@ -122,7 +122,8 @@ export function failureOfThrow(error, signal) {
   return { cause: isTimeLimit ? 'time-limit' : 'connection', detail: quoted(message) }
 }
 
-const REFUSAL_STATUSES = [400, 413, 422]
+/** A server may break on a field that it does not expect, and after status 500 Subscriptions rests the account for an hour. */
+const REFUSAL_STATUSES = [400, 413, 422, 500]
 
 /** A refusal may also come under another status, or inside a stream. A model's name may end in `-thinking`. */
 const REFUSAL_WORDS = /reasoning_|signature|[\s`'"]thinking|invalid.(request|argument)/

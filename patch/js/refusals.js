@@ -166,6 +166,8 @@ class Lessons {
   }
 }
 
+const THOUGHT_WORDS = /reasoning_content|signature|[\s`'"]thinking/
+
 /**
  * Picks what to report when no form has worked. A form that was tried on the chance that it would help may have been
  * refused for itself, which would hide the true cause.
@@ -175,8 +177,8 @@ class Lessons {
 function trueCause(setbacks, last) {
   const bare = setbacks.get('bare')
   if (!bare || !isRefusal(last.failure)) return last
-  const bareLackedField = wordsOf(bare.failure).includes(FIELD_NAME)
-  return bareLackedField ? setbacks.get('every') ?? last : bare
+  const wantedThoughts = THOUGHT_WORDS.test(wordsOf(bare.failure))
+  return wantedThoughts ? setbacks.get('every') ?? setbacks.get('usual') ?? last : bare
 }
 
 /**
