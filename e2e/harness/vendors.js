@@ -1,5 +1,5 @@
 // The loopback server's vendors: what each refuses, and the form in which it sends its thoughts.
-// docs/history.md names the evidence for these rules.
+// docs/fixes.md names the evidence for these rules.
 import { createHash } from 'node:crypto'
 
 /** A signature depends on who made it and on what it signs, so no vendor has to remember any. */

@@ -1,5 +1,5 @@
 // The trace that a reply leaves in its `replayState`: how its thought came, so that it can go back the same way.
-// DSH stores it with the message. docs/history.md describes the format.
+// DSH stores it with the message. docs/fixes.md describes the format.
 
 /** @typedef {import('./turns.js').Block} Block */
 /** @typedef {import('./turns.js').Message} Message */
