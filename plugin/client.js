@@ -107,39 +107,50 @@ function recalledKeys(rows) {
   const isInEmptyTurn = (row) => touched.has(turnOf(row) - 1) && !eventful.has(turnOf(row));
   return new Set(rows.filter((row) => !isCompaction(row) && (inRange.has(row) || isInRecalledTurn(row) || isInEmptyTurn(row))).map(({ key }) => key));
 }
-function hidingRecalledRows(builder) {
-  const { replace, apply: apply2 } = builder;
+function hidingRecalledRows(builder, report2) {
   let rows = /* @__PURE__ */ new Map();
   let hidden = /* @__PURE__ */ new Set();
   const shown = (row) => hidden.has(row.key) ? { ...row, visibility: "hidden" } : row;
-  builder.replace = (input) => {
+  function wrap(method, hide) {
+    const original = builder[method];
+    builder[method] = (input) => {
+      let marked = input;
+      try {
+        marked = hide(input);
+      } catch (error) {
+        report2(`rows of the chat that can be hidden (${error})`);
+      }
+      return original.call(builder, marked);
+    };
+  }
+  wrap("replace", (input) => {
     rows = new Map(input.nodes.map((row) => [row.key, row]));
     hidden = recalledKeys(input.nodes);
-    return replace.call(builder, { ...input, nodes: input.nodes.map(shown) });
-  };
-  builder.apply = (input) => {
+    return { ...input, nodes: input.nodes.map(shown) };
+  });
+  wrap("apply", (input) => {
     const { upserts } = input;
     const hasMoved = (row, old = rows.get(row.key)) => old?.anchorSeq !== row.anchorSeq || !Object.is(turnOf(old), turnOf(row));
     const mayChange = upserts.some((row) => row.kind === MARKER || hidden.size > 0 && hasMoved(row));
     for (const row of upserts) rows.set(row.key, row);
-    if (!mayChange) return apply2.call(builder, hidden.size > 0 ? { ...input, upserts: upserts.map(shown) } : input);
+    if (!mayChange) return hidden.size > 0 ? { ...input, upserts: upserts.map(shown) } : input;
     const before = hidden;
     const all = [...rows.values()];
     hidden = recalledKeys(all);
     const changed = /* @__PURE__ */ new Set([...upserts, ...all.filter(({ key }) => before.has(key) !== hidden.has(key))]);
-    return apply2.call(builder, { ...input, upserts: [...changed].map(shown) });
-  };
+    return { ...input, upserts: [...changed].map(shown) };
+  });
   return builder;
 }
 var findChatView = (ctx) => ctx.get("uiConversation").views.entries().find(({ target }) => target === "chat");
-function hideRecalledRows(ctx) {
+function hideRecalledRows(ctx, report2) {
   const wrapped = /* @__PURE__ */ new Map();
   function wrap() {
     const view = findChatView(ctx);
     if (!view || wrapped.has(view)) return;
     const { create } = view;
     wrapped.set(view, create);
-    view.create = () => hidingRecalledRows(create.call(view));
+    view.create = () => hidingRecalledRows(create.call(view), report2);
   }
   ctx.effect(() => {
     wrap();
@@ -1585,8 +1596,8 @@ var zh3 = {
   keepsRunning: "它们结束时会向模型汇报，可能带出你撤回的内容。",
   outlasts: "以下内容不会随之撤回：",
   "outlasts.job": "正在运行的后台任务",
-  "outlasts.subagent": "子代理",
-  "outlasts.subagentSession": "子代理自己的会话",
+  "outlasts.subagent": "子智能体",
+  "outlasts.subagentSession": "子智能体自己的会话",
   "outlasts.teammate": "团队成员",
   "outlasts.teamTask": "团队任务",
   "outlasts.teamMessage": "发给团队成员的消息",
@@ -2579,12 +2590,14 @@ function keptOutline(outline, view) {
     }
   };
 }
-function filterTurnRail(ctx) {
+function filterTurnRail(ctx, report2) {
   const filtered = /* @__PURE__ */ new WeakSet();
   ctx.uiSession.provide({
     resolve({ ctx: sessionCtx, session: { projections } }) {
       const outline = projections?.faceOf?.(OUTLINE);
-      if (!outline || filtered.has(outline)) return {};
+      const canStandIn = Object.hasOwn(outline ?? {}, "getSnapshot");
+      if (!canStandIn) report2("an outline of turns that can be filtered");
+      if (!canStandIn || filtered.has(outline)) return {};
       filtered.add(outline);
       const original = { ...outline };
       const restore = ctx.effect(() => {
@@ -2992,8 +3005,8 @@ function addRecall(ctx) {
   addStyles(ctx, style_default3 + style_default2);
   defineRow(ctx, markerRow, (chat) => {
     const recall = recallService(chat);
-    hideRecalledRows(chat);
-    chat.inject(["uiSession"], (child) => filterTurnRail(child));
+    hideRecalledRows(chat, missingReporter("recall-marker"));
+    chat.inject(["uiSession"], (child) => filterTurnRail(child, missingReporter("recall-marker")));
     addMarker(chat, recall);
     watchSidePanels(chat);
     addOffers(chat, recall);

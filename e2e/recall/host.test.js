@@ -287,6 +287,8 @@ test("recall's endpoint", async (t) => {
     await dsh.printed(/was not renewed: Error: changed/)
     await dsh.printed(/may see turns that were recalled: Error: changed/)
     assert.equal(heard(home).at(-1), 'user: three')
+    const [withoutRecall] = await sessionWith(dsh, 'one')
+    await until(async () => (await shown(dsh, withoutRecall)).title === 'Test session', 'the title of a session that has no recall')
   })
 
   await t.test('reports a service that has lost a method, and names what it would have put back', async () => {

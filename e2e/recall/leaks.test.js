@@ -424,6 +424,41 @@ test('recalled turns', async (t) => {
     assert.doesNotMatch(heard(home).join(), /hunter2|ubagent/)
   })
 
+  const isRunning = (childId) => inHost(dsh, ({ ctx }, id) => Boolean(ctx.get('agents').get(id)), childId)
+
+  await t.test('have an older subagent that they wrote to named and stopped, and no other', async (t) => {
+    const { id } = await busySession(t)
+    kimi.reply(calling('subagent', { description: 'Bystander', prompt: 'look' }))
+    const before = kimi.requests.length
+    await dsh.prompt(id, 'three')
+    await until(() => kimi.requests.slice(before).some(isChild), 'the second subagent')
+    const [written, bystander] = (await shown(dsh, id)).subagentCatalog.map((child) => child.id)
+    kimi.reply(calling('send_message', { agent_id: written, message: `${SECRET}, and not "agent_id": "${bystander}"` }))
+    const seq = promptSeq(await dsh.prompt(id, 'tell it'))
+
+    const { running, outlasts } = await preview(dsh, id, seq)
+    assert.deepEqual([running, outlasts], [[{ kind: 'subagent', label: 'Look around' }], [{ kind: 'subagentSession', label: 'Look around' }]])
+    assert.deepEqual(await requestsOf(home, () => recallFrom(dsh, id, seq)), [])
+    assert.deepEqual([await isRunning(written), await isRunning(bystander)], [false, true])
+    await endRests(home)
+  })
+
+  await t.test("of a branch have the branch's own subagents stopped, and not its parent's", async (t) => {
+    const { id, seq } = await busySession(t)
+    const branch = await branchAt(id)
+    kimi.reply(calling('subagent', { description: 'Own', prompt: 'look' }))
+    const before = kimi.requests.length
+    await dsh.prompt(branch, 'three')
+    await until(() => kimi.requests.slice(before).some(isChild), "the branch's subagent")
+    const children = (await dsh.events(branch)).filter(({ type }) => type === 'subagent/catalog').map(({ data }) => data.childId)
+
+    const { running } = await preview(dsh, branch, seq)
+    await recallFrom(dsh, branch, seq)
+    await endRests(home)
+    assert.deepEqual(await Promise.all(children.map(isRunning)), [true, false])
+    assert.deepEqual(running, [{ kind: 'subagent', label: 'Own' }])
+  })
+
   await t.test('leave their work running if the user asks for that', async (t) => {
     const { id, seq, release } = await busySession(t)
     await ask(dsh, { action: 'recall', ...await confirmation(dsh, id, seq), keepRunning: true })
@@ -438,6 +473,7 @@ test('recalled turns', async (t) => {
     await recallFrom(dsh, justRecalled, secret)
     assert.doesNotMatch(dsh.stderr, /channel-guard/)
     await dsh.stop()
+    await endRests(home)
     await home.plugin('remove', 'dsh-channel-guard')
     dsh = await home.boot()
     assertForkSawOnlyKept(await requestsOf(home, () => delegate(justRecalled)))

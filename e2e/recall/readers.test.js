@@ -6,12 +6,12 @@ import { join } from 'node:path'
 import { buffer } from 'node:stream/consumers'
 import { test } from 'node:test'
 import { gunzipSync } from 'node:zlib'
-import { EVENTS, PROJECTIONS } from '../../plugin/recall/fates.js'
 import { RECALLS } from '../../plugin/recall/placeholder.js'
 import { editJson, until } from '../harness/index.js'
 import { recallFrom } from '../harness/recall.js'
 import { storeSessions } from '../stored/index.js'
 import { promptSeq } from '../web/page.js'
+import { EVENTS, PROJECTIONS } from './fates.js'
 import { calling, preview, sessionWith, shown } from './helpers.js'
 import { inHost, probedHome } from './probed.js'
 
@@ -81,12 +81,47 @@ test('readers of the raw log', async (t) => {
     assert(around.includes('a kept password') && !around.includes('hunter2'), around)
   })
 
+  await t.test('a branch of DSH 0.1.0 that nobody has opened does not give away the recalled prompt in its queue', async () => {
+    const [other] = await sessionWith(dsh)
+    const events = await inHost(dsh, async ({ ctx }, id) => (await ctx.get('sessionQuery').readSession(id)).events, stored.branchBeforeSecret)
+    const read = (text) => resultOf(other, 'session_event_read', { session_id: stored.branchBeforeSecret, seq: events.find((event) => JSON.stringify(event).includes(text)).seq })
+    assert.doesNotMatch(await read('SECRET'), /SECRET/)
+    assert.match(await read('"one"'), /"one"/)
+  })
+
+  await t.test('a log that cannot be read fails no search, and shows only what the model is still sent', async (t) => {
+    await recalledSession()
+    const [other] = await sessionWith(dsh)
+    t.after(() => inHost(dsh, ({ undo }) => undo()))
+    await inHost(dsh, ({ service, replace }, other) => {
+      const { observeSession } = service('sessionQuery')
+      replace(service('sessionQuery'), 'observeSession', function failOurs(id, options) {
+        return id !== other && /dsh-channel-guard/.test(new Error().stack) ? Promise.reject(new Error('unreadable')) : observeSession.call(this, id, options)
+      })
+    }, other)
+    const found = await resultOf(other, 'session_search', { query: 'password' })
+    assert(found.includes('Snippet: a kept password') && !found.includes('hunter2'), found)
+    await dsh.printed(/is kept from a search: Error: unreadable/)
+  })
+
   await t.test("a team's task is named, and so is a change of model", async () => {
     const [id] = await sessionWith(dsh, 'one')
     kimi.reply(calling('team_task_create', { subject: 'Rotate the key', description: SECRET }))
     const seq = promptSeq(await dsh.prompt(id, 'two'))
     await dsh.call('session/selectModel', { sessionId: id, provider: (await shown(dsh, id)).modelSelection.lastUsed.provider, model: 'kimi-text' })
     assert.deepEqual((await preview(dsh, id, seq)).outlasts, [{ kind: 'teamTask', label: 'Rotate the key' }, { kind: 'model', label: 'kimi-text' }])
+  })
+
+  await t.test('a teammate that a recalled turn wrote to is named', async () => {
+    const [id] = await sessionWith(dsh)
+    kimi.reply(calling('spawn_teammate', { name: 'scout', description: 'Scout', prompt: 'look' }))
+    await dsh.prompt(id, 'one')
+    const isQuiet = () => inHost(dsh, ({ ctx }) => ctx.get('agents').list().every(({ status, session }) => status === 'idle' && session.header.origin !== 'subagent'))
+    await until(isQuiet, 'the teammate to finish')
+    kimi.reply(calling('send_message', { target: 'scout', message: 'look again' }))
+    const seq = promptSeq(await dsh.prompt(id, 'two'))
+    await until(isQuiet, 'the teammate to finish')
+    assert.deepEqual((await preview(dsh, id, seq)).outlasts, [{ kind: 'subagentSession', label: 'Scout' }])
   })
 
   await t.test('a rating uploads the kept turns only, whether or not the session is open', async () => {
@@ -124,5 +159,15 @@ test('readers of the raw log', async (t) => {
     }
     assert.doesNotMatch(JSON.stringify(kimi.requests.filter(({ vendor }) => vendor === 'deepseek')), /hunter2|SECRET/)
     assert.doesNotMatch(dsh.stderr, /channel-guard/)
+  })
+
+  await t.test('a rating says so on a DSH whose open sessions cannot be read at once', async () => {
+    const { id } = await recalledSession()
+    await inHost(dsh, async ({ ctx, agent, replace, undo }, sessionId) => {
+      replace((await agent(sessionId)).session, 'snapshotEvents', undefined)
+      ctx.waterfall('session-telemetry/record', { sourceEvent: { sessionId, envelope: { seq: 0 } }, attributes: {} }, () => ({}))
+      undo()
+    }, id)
+    await dsh.printed(/uploads and searches, because it lacks session.snapshotEvents/)
   })
 })

@@ -1496,6 +1496,42 @@ var later = (() => {
     }
   });
 
+  // other:plugin/recall/delivery.js
+  var require_delivery = __commonJS({
+    "other:plugin/recall/delivery.js"(exports, module) {
+      module.exports = bootModules["plugin/recall/delivery.js"];
+    }
+  });
+
+  // other:plugin/recall/turns.js
+  var require_turns = __commonJS({
+    "other:plugin/recall/turns.js"(exports, module) {
+      module.exports = bootModules["plugin/recall/turns.js"];
+    }
+  });
+
+  // plugin/recall/notices.js
+  function unreadByRecalledTurns(agent, events, seq) {
+    const waiting = (0, import_turns2.waitingMessages)(agent);
+    if (waiting.length === 0) return [];
+    const duringTurns = events.slice(seq, events.findLastIndex(({ type }) => type === "turn/end") + 1);
+    const arrived = new Set(duringTurns.flatMap(import_delivery.queuedBy).map(({ id }) => id));
+    return waiting.filter(({ id }) => arrived.has(id));
+  }
+  function noticesThatStay(agent, events, seq) {
+    const dropped = unreadByRecalledTurns(agent, events, seq).map(({ id }) => id);
+    const isNews = (message) => ["notice", "relay"].includes(message.source.form) && message.source.kind !== "plan-mode";
+    return (0, import_turns2.waitingMessages)(agent).filter((message) => isNews(message) && !dropped.includes(message.id)).map(({ source }) => ({ kind: "notice", label: source.summary ?? "" }));
+  }
+  var import_delivery, import_turns2;
+  var init_notices = __esm({
+    "plugin/recall/notices.js"() {
+      "use strict";
+      import_delivery = __toESM(require_delivery(), 1);
+      import_turns2 = __toESM(require_turns(), 1);
+    }
+  });
+
   // other:plugin/recall/range.js
   var require_range = __commonJS({
     "other:plugin/recall/range.js"(exports, module) {
@@ -1503,136 +1539,21 @@ var later = (() => {
     }
   });
 
-  // plugin/recall/turns.js
-  async function untilEvent(ctx, agent, matches) {
-    let stopListening = () => {
-    };
-    let timer;
-    await new Promise((resolve) => {
-      stopListening = ctx.on("session/event", (session, event) => {
-        if (session === agent.session && matches(event)) resolve(event);
-      }, { global: true });
-      timer = setTimeout(resolve, LONGEST_WAIT_MS);
-      agent.whenIdle().then(resolve, resolve);
-    });
-    clearTimeout(timer);
-    stopListening();
-  }
-  function wakeForWaitingPrompt(agent) {
-    const prompt = waitingMessages(agent).findLast(isFromUser);
-    if (!prompt || agent.status !== "idle") return false;
-    agent.inbox.remove(prompt.id);
-    agent.followup(prompt);
-    return true;
-  }
-  function runEmptyTurn(ctx, agent, todos) {
-    const wakeUp = { id: crypto.randomUUID(), role: "user", content: import_placeholder2.NO_TEXT, source: import_placeholder2.SOURCE };
-    function skipStep({ messages }, next) {
-      if (!messages.some(({ id }) => id === wakeUp.id)) return next();
-      for (const message of messages) if (message.id !== wakeUp.id) agent.inject(message);
-      if (todos.length > 0) agent.session.append("todo/write", { todos });
-      return { kind: "enter", messages: [] };
-    }
-    return (0, import_log5.safely)(ctx, `The turn after a recall in session ${agent.id} did not run`, async () => {
-      const stopListening = ctx.on("agent/pre-step", skipStep, { global: true, prepend: true });
-      agent.steer(wakeUp);
-      (0, import_log5.safely)(ctx, "A waiting prompt was not started", async () => {
-        await agent.whenIdle().finally(stopListening);
-        wakeForWaitingPrompt(agent);
-      });
-      await untilEvent(ctx, agent, ({ type }) => type === "turn/end");
-    });
-  }
-  var import_log5, import_placeholder2, LONGEST_WAIT_MS, isFromUser, waitingMessages;
-  var init_turns2 = __esm({
-    "plugin/recall/turns.js"() {
-      "use strict";
-      import_log5 = __toESM(require_log(), 1);
-      import_placeholder2 = __toESM(require_placeholder(), 1);
-      LONGEST_WAIT_MS = 1e4;
-      isFromUser = ({ source }) => source.kind === "user";
-      waitingMessages = ({ inbox }) => [...inbox.nextStep, ...inbox.nextTurn];
-    }
-  });
-
-  // plugin/recall/delivery.js
-  function readOutcome(agent, events, requestId, from) {
-    const recent = events.slice(from);
-    const isOwnEdit = ({ id: id2 }) => id2.endsWith(`_${requestId}`);
-    const queuing = recent.findLast((event) => queuedBy(event).some(isOwnEdit));
-    const id = queuing && queuedBy(queuing).find(isOwnEdit).id;
-    const markerId = id ? id.split("_")[0] : (0, import_placeholder3.placeholderId)(requestId);
-    const seq = recent.findLast((event) => (0, import_placeholder3.isPlaceholder)(event) && event.data.id === markerId)?.seq;
-    if (seq === void 0) return { state: "none" };
-    if (!queuing) return { state: "recalled", seq };
-    const message = events.slice(queuing.seq).find(({ type, data }) => type === "user/message" && data.id === id);
-    if (message) return { state: "sent", seq, messageSeq: message.seq, messageId: id };
-    return { state: isOnItsWay(agent, events, id) ? "queued" : "unsent", seq, markerId };
-  }
-  function unsentEdit(agent, events, marker) {
-    const later = events.slice(marker.seq + 1);
-    if (later.some((event) => (0, import_range.isPrompt)(event) || (0, import_placeholder3.isPlaceholder)(event))) return void 0;
-    const edit2 = later.flatMap(queuedBy).findLast(({ id }) => id.startsWith(editId(marker, "")));
-    return edit2 && !isOnItsWay(agent, events, edit2.id) ? edit2 : void 0;
-  }
-  function takeBackEdits(agent) {
-    for (const { id } of waitingMessages(agent)) if (id.startsWith((0, import_placeholder3.placeholderId)(""))) agent.inbox.remove(id);
-  }
-  function isOnItsWay(agent, events, id) {
-    const isWaiting = waitingMessages(agent).some((message) => message.id === id);
-    const lastBoundary = events.findLast(({ type }) => type === "turn/start" || type === "step/end");
-    const isInFirstStep = agent.status === "running" && lastBoundary?.type === "turn/start";
-    const logHasGrown = agent.session.seq > events.length;
-    return isWaiting || isInFirstStep || logHasGrown;
-  }
-  var import_placeholder3, import_range, editId, queuedBy;
-  var init_delivery = __esm({
-    "plugin/recall/delivery.js"() {
-      "use strict";
-      import_placeholder3 = __toESM(require_placeholder(), 1);
-      import_range = __toESM(require_range(), 1);
-      init_turns2();
-      editId = (marker, requestId) => `${marker.data.id}_${requestId}`;
-      queuedBy = (event) => event.type === "agent/inbox/spliced" ? event.data.inserted : [];
-    }
-  });
-
-  // plugin/recall/notices.js
-  function unreadByRecalledTurns(agent, events, seq) {
-    const waiting = waitingMessages(agent);
-    if (waiting.length === 0) return [];
-    const duringTurns = events.slice(seq, events.findLastIndex(({ type }) => type === "turn/end") + 1);
-    const arrived = new Set(duringTurns.flatMap(queuedBy).map(({ id }) => id));
-    return waiting.filter(({ id }) => arrived.has(id));
-  }
-  function noticesThatStay(agent, events, seq) {
-    const dropped = unreadByRecalledTurns(agent, events, seq).map(({ id }) => id);
-    const isNews = (message) => ["notice", "relay"].includes(message.source.form) && message.source.kind !== "plan-mode";
-    return waitingMessages(agent).filter((message) => isNews(message) && !dropped.includes(message.id)).map(({ source }) => ({ kind: "notice", label: source.summary ?? "" }));
-  }
-  var init_notices = __esm({
-    "plugin/recall/notices.js"() {
-      "use strict";
-      init_delivery();
-      init_turns2();
-    }
-  });
-
   // plugin/recall/readings.js
-  var import_compat4, import_log6, import_range2, READINGS, forgetRecalledReadings;
+  var import_compat4, import_log5, import_range, READINGS, forgetRecalledReadings;
   var init_readings = __esm({
     "plugin/recall/readings.js"() {
       "use strict";
       import_compat4 = __toESM(require_compat(), 1);
-      import_log6 = __toESM(require_log(), 1);
-      import_range2 = __toESM(require_range(), 1);
+      import_log5 = __toESM(require_log(), 1);
+      import_range = __toESM(require_range(), 1);
       READINGS = [
         { author: "time-context", key: "timeContext", due: { lastInjectionTime: null } },
         { author: "tmux-context", key: "tmuxContext", due: { state: "", time: 0 } }
       ];
-      forgetRecalledReadings = (ctx, session) => (0, import_log6.safely)(ctx, `The model of session ${session.id} may not be told the date`, async () => {
+      forgetRecalledReadings = (ctx, session) => (0, import_log5.safely)(ctx, `The model of session ${session.id} may not be told the date`, async () => {
         const events = await (0, import_compat4.readEvents)(ctx, session);
-        const recalled = (0, import_range2.recalledNodes)(events);
+        const recalled = (0, import_range.recalledNodes)(events);
         if (recalled.size === 0) return;
         for (const { author, key, due } of READINGS) {
           const state = ctx.get("sessionProjections").stateOf(session, key);
@@ -1647,13 +1568,6 @@ var later = (() => {
   var require_compat2 = __commonJS({
     "other:plugin/recall/compat.js"(exports, module) {
       module.exports = bootModules["plugin/recall/compat.js"];
-    }
-  });
-
-  // other:plugin/recall/fates.js
-  var require_fates = __commonJS({
-    "other:plugin/recall/fates.js"(exports, module) {
-      module.exports = bootModules["plugin/recall/fates.js"];
     }
   });
 
@@ -1700,12 +1614,12 @@ var later = (() => {
     const origin = [...titles, ...parentEvents.filter(isTitle)].findLast(isOrigin);
     if (origin) return origin.data.messageSeqs;
     const wasGivenAtFork = titles.find((event) => event.seq >= inheritedEventCount && event.data.source.kind === "user")?.seq === seq;
-    return wasGivenAtFork ? events.filter(import_range3.isPrompt).slice(0, 1).map((prompt) => prompt.seq) : [];
+    return wasGivenAtFork ? events.filter(import_range2.isPrompt).slice(0, 1).map((prompt) => prompt.seq) : [];
   }
   function titleFromKeptPrompt(session, events) {
-    const recalled = (0, import_range3.recalledNodes)(events);
+    const recalled = (0, import_range2.recalledNodes)(events);
     for (const event of events) {
-      const title = (0, import_range3.isPrompt)(event) && !recalled.has(event.seq) && firstWords((0, import_text2.textOf)(event.data.content));
+      const title = (0, import_range2.isPrompt)(event) && !recalled.has(event.seq) && firstWords((0, import_text2.textOf)(event.data.content));
       if (!title) continue;
       appendTitle(session, title, event.seq);
       return true;
@@ -1721,16 +1635,17 @@ var later = (() => {
   }
   async function renewTitle(ctx, session, canAskProvider) {
     const citedPrompts = () => ctx.get("sessionTitle")?.get(session)?.messageSeqs ?? [];
-    const isOnSurface = (seq) => session.surface.nodes.includes(seq);
-    if (citedPrompts().every(isOnSurface)) return;
+    if (areOnSurface(session, citedPrompts())) return;
     const events = await (0, import_compat5.readEvents)(ctx, session);
-    const recalled = (0, import_range3.recalledNodes)(events);
+    const recalled = (0, import_range2.recalledNodes)(events);
     if (!citedPrompts().some((seq) => recalled.has(seq))) return;
     if (!titleFromKeptPrompt(session, events) || !canAskProvider) return;
     await ctx.get("sessionTitle").refresh(session).catch((error) => ctx.logger.warn("%s", `No title was made: ${error}`));
   }
   async function generateTitle(ctx, provider, request) {
-    const readRecalled = async () => (0, import_range3.recalledNodes)(await (0, import_compat5.readEvents)(ctx, request.session));
+    const { session } = request;
+    const prompts = [...request.messages.map(({ seq }) => seq), ...request.currentTitle?.messageSeqs ?? []];
+    const readRecalled = async () => (0, import_range2.recalledNodes)(areOnSurface(session, prompts) ? [] : await (0, import_compat5.readEvents)(ctx, session));
     const recalledBefore = await readRecalled();
     const messages = request.messages.filter(({ seq }) => !recalledBefore.has(seq));
     if (messages.length === 0) throw new Error("every prompt that a title could be made from was recalled");
@@ -1741,20 +1656,21 @@ var later = (() => {
     if (messages.some(({ seq }) => recalledAfter.has(seq))) throw new Error("a prompt was recalled while a title was being made from it");
     return result;
   }
-  var import_node_path, import_compat5, import_range3, import_text2, TITLE_WORDS, TITLE_BYTES, isTitle, cutToBytes, firstWords;
+  var import_node_path, import_compat5, import_range2, import_text2, TITLE_WORDS, TITLE_BYTES, isTitle, cutToBytes, firstWords, areOnSurface;
   var init_titles = __esm({
     "plugin/recall/titles.js"() {
       "use strict";
       import_node_path = __toESM(require_node_path(), 1);
       import_compat5 = __toESM(require_compat(), 1);
       init_fork_titles();
-      import_range3 = __toESM(require_range(), 1);
+      import_range2 = __toESM(require_range(), 1);
       import_text2 = __toESM(require_text(), 1);
       TITLE_WORDS = 5;
       TITLE_BYTES = 40;
       isTitle = ({ type }) => type === "session/title";
       cutToBytes = (text, bytes) => text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read).trimEnd();
       firstWords = (text) => cutToBytes(text.split(/[\s\p{Cc}\p{Cf}]+/u).filter(Boolean).slice(0, TITLE_WORDS).join(" "), TITLE_BYTES);
+      areOnSurface = (session, prompts) => prompts.every((seq) => session.surface.nodes.includes(seq));
     }
   });
 
@@ -1763,8 +1679,8 @@ var later = (() => {
     let isInOwnTurn = true;
     for (let at = seq - 1; at >= 0; at--) {
       const event = events[at];
-      if ((0, import_placeholder4.isPlaceholder)(event)) {
-        at = (0, import_range4.shadowedBy)(event)[0] + 1;
+      if ((0, import_placeholder2.isPlaceholder)(event)) {
+        at = (0, import_range3.shadowedBy)(event)[0] + 1;
         isInOwnTurn = true;
       } else if (isInOwnTurn && event.type === "turn/start") {
         isInOwnTurn = false;
@@ -1776,12 +1692,12 @@ var later = (() => {
     }
     return [];
   }
-  var import_placeholder4, import_range4, changesTodos, currentTodos;
+  var import_placeholder2, import_range3, changesTodos, currentTodos;
   var init_todos = __esm({
     "plugin/recall/todos.js"() {
       "use strict";
-      import_placeholder4 = __toESM(require_placeholder(), 1);
-      import_range4 = __toESM(require_range(), 1);
+      import_placeholder2 = __toESM(require_placeholder(), 1);
+      import_range3 = __toESM(require_range(), 1);
       changesTodos = ({ type }) => type === "todo/write" || type === "turn/start";
       currentTodos = (events) => events.findLast(changesTodos)?.data.todos ?? [];
     }
@@ -1790,20 +1706,14 @@ var later = (() => {
   // plugin/recall/reverts.js
   async function findReverts(ctx, agent, events, seq) {
     const reverts = { steps: [], leftovers: [], todos: todosBefore(events, seq) };
-    const cut = cutAt(events, seq);
+    const cut = { events, seq, since: events.slice(seq) };
     if (cut.since.some(concernsPlanMode)) addPlanMode(reverts, cut, agent, usableService(ctx, agent, "planMode"));
     if (lastSince(cut, "goal/change")) addGoal(reverts, cut, agent, usableService(ctx, agent, "goals"));
-    addTodos(reverts, cut);
+    if (!(0, import_node_util2.isDeepStrictEqual)(reverts.todos, currentTodos(events))) reverts.steps.push({ shown: { kind: "todos", count: reverts.todos.length } });
     if (lastSince(cut, "working-directory/change")) addWorkingDirectory(reverts, cut, agent);
-    if (lastSince(cut, "session/title")) addTitle(reverts, cut, agent, await titleSources(ctx, agent.session, events));
+    const titledFrom = lastSince(cut, "session/title") ? await titleSources(ctx, agent.session, events) : [];
+    if (titledFrom.some((prompt) => prompt >= seq)) reverts.steps.push({ shown: { kind: "title" }, apply: () => replaceTitle(agent.session, events, seq) });
     return reverts;
-  }
-  function cutAt(events, seq) {
-    const since = [];
-    for (let at = seq; at < events.length; at++) {
-      if (mayNeedReverting(events[at])) since.push(events[at]);
-    }
-    return { events, seq, since };
   }
   function usableService(ctx, agent, name) {
     const service = (0, import_compat6.serviceFor)(ctx, agent, name);
@@ -1827,28 +1737,20 @@ var later = (() => {
     if (goals) reverts.steps.push({ shown: { kind: "goal", objective: earlier?.objective ?? null }, apply: () => setGoal(goals, agent, earlier) });
     else reverts.leftovers.push({ kind: "goal", label: change.goal?.objective ?? "" });
   }
-  function addTodos({ steps, todos }, { events }) {
-    if (!(0, import_node_util2.isDeepStrictEqual)(todos, currentTodos(events))) steps.push({ shown: { kind: "todos", count: todos.length } });
-  }
   function addWorkingDirectory({ steps }, cut, { session }) {
     const path = lastBefore(cut, "working-directory/change")?.cwd ?? session.header.cwd;
     if (!path || path === lastSince(cut, "working-directory/change").cwd) return;
     steps.push({ shown: { kind: "workingDirectory", path }, apply: () => session.append("working-directory/change", { cwd: path }) });
   }
-  function addTitle(reverts, cut, { session }, sources) {
-    if (sources.some((source) => source >= cut.seq)) {
-      reverts.steps.push({ shown: { kind: "title" }, apply: () => replaceTitle(session, cut.events, cut.seq) });
-    }
-  }
   function applyReverts(ctx, agent, { steps }) {
     for (const { shown, apply } of steps) {
-      (0, import_log7.safely)(ctx, `Turns were recalled from session ${agent.id}, but its ${shown.kind} could not be put back`, () => apply?.());
+      (0, import_log6.safely)(ctx, `Turns were recalled from session ${agent.id}, but its ${shown.kind} could not be put back`, () => apply?.());
     }
     forgetRecalledReadings(ctx, agent.session);
   }
   function setPlanMode(planMode, agent, active) {
     planMode.set(agent, active);
-    for (const message of waitingMessages(agent)) {
+    for (const message of (0, import_turns3.waitingMessages)(agent)) {
       if (message.source.kind === "plan-mode") agent.inbox.remove(message.id);
     }
   }
@@ -1866,22 +1768,20 @@ var later = (() => {
     else if (goal.phase === "blocked") goals.block(agent, { id, revision }, goal.blockedReason);
     else goals.pause(agent, { id, revision });
   }
-  var import_node_util2, import_features2, import_log7, import_compat6, import_fates, METHODS, concernsPlanMode, mayNeedReverting, lastSince, lastBefore;
+  var import_node_util2, import_features2, import_log6, import_compat6, import_turns3, METHODS, concernsPlanMode, lastSince, lastBefore;
   var init_reverts = __esm({
     "plugin/recall/reverts.js"() {
       "use strict";
       import_node_util2 = __toESM(require_node_util(), 1);
       import_features2 = __toESM(require_features(), 1);
-      import_log7 = __toESM(require_log(), 1);
+      import_log6 = __toESM(require_log(), 1);
       import_compat6 = __toESM(require_compat2(), 1);
-      import_fates = __toESM(require_fates(), 1);
       init_readings();
       init_titles();
       init_todos();
-      init_turns2();
+      import_turns3 = __toESM(require_turns(), 1);
       METHODS = { planMode: ["get", "set"], goals: ["get", "clear", "create", "complete", "block", "pause"] };
       concernsPlanMode = ({ type, data }) => type === "plan/mode" || type === "command/run" && data.name === "plan" || type.startsWith("tool/") && data.name === "exit_plan_mode";
-      mayNeedReverting = (event) => (0, import_fates.fateOf)(event) === "putBack" || concernsPlanMode(event);
       lastSince = ({ since }, type) => since.findLast((event) => event.type === type)?.data;
       lastBefore = ({ events, seq }, type) => events.slice(0, seq).findLast((event) => event.type === type)?.data;
     }
@@ -1916,13 +1816,13 @@ var later = (() => {
   }
   async function prepareResumed(ctx, agent) {
     dropWakeUps(agent);
-    takeBackEdits(agent);
+    (0, import_delivery2.takeBackEdits)(agent);
     await forgetRecalledReadings(ctx, agent.session);
-    for (let id = agent.session.header.parentSession; id && waitingMessages(agent).length > 0; ) {
+    for (let id = agent.session.header.parentSession; id && (0, import_turns4.waitingMessages)(agent).length > 0; ) {
       const ancestor = await ctx.get("sessionQuery").observeSession(id, { projectionMode: "none" });
       try {
-        const recalled = idsOf(ancestor.events, (0, import_range5.recalledNodes)(ancestor.events));
-        withdraw(agent, waitingMessages(agent).filter((message) => recalled.has(message.id)));
+        const recalled = idsOf(ancestor.events, (0, import_range4.recalledNodes)(ancestor.events));
+        withdraw(agent, (0, import_turns4.waitingMessages)(agent).filter((message) => recalled.has(message.id)));
         id = ancestor.header.parentSession;
       } finally {
         ancestor[Symbol.dispose]();
@@ -1930,14 +1830,14 @@ var later = (() => {
     }
   }
   function dropWakeUps(agent) {
-    for (const { id, source } of waitingMessages(agent)) {
-      if (source.kind === import_placeholder5.SOURCE.kind) agent.inbox.remove(id);
+    for (const { id, source } of (0, import_turns4.waitingMessages)(agent)) {
+      if (source.kind === import_placeholder3.SOURCE.kind) agent.inbox.remove(id);
     }
   }
   function withdraw({ inbox }, messages) {
     if (messages.length === 0) return;
     for (const { id } of messages) inbox.remove(id);
-    const mark = (0, import_placeholder5.withdrawal)(crypto.randomUUID());
+    const mark = (0, import_placeholder3.withdrawal)(crypto.randomUUID());
     inbox.append("next-step", mark);
     inbox.remove(mark.id);
   }
@@ -1948,32 +1848,32 @@ var later = (() => {
     const isCopy = !isSubagent && [...copiesUnderWay].some((copy) => copy.parentId === parentId && copy.count === inherited);
     if (isCopy) return;
     const parentEvents = await (0, import_compat7.readEventsById)(ctx, parentId);
-    const recalled = (0, import_range5.recalledNodes)(parentEvents.slice(inherited));
+    const recalled = (0, import_range4.recalledNodes)(parentEvents.slice(inherited));
     if (recalled.size === 0) return;
     const events = await (0, import_compat7.readEvents)(ctx, session);
     const recalledIds = idsOf(parentEvents, recalled);
-    withdraw(fork, events.flatMap(queuedBy).filter(({ id }) => recalledIds.has(id)));
+    withdraw(fork, events.flatMap(import_delivery2.queuedBy).filter(({ id }) => recalledIds.has(id)));
     const surface = session.surface.nodes;
-    const seq = surface.find((node) => node < inherited && recalled.has(node) && (0, import_range5.isPrompt)(events[node]));
+    const seq = surface.find((node) => node < inherited && recalled.has(node) && (0, import_range4.isPrompt)(events[node]));
     if (seq === void 0) return;
     const reverts = await findReverts(ctx, fork, events, seq);
-    (0, import_range5.appendRecall)(session, events, (0, import_range5.recallRange)(events, surface, seq), crypto.randomUUID());
+    (0, import_range4.appendRecall)(session, events, (0, import_range4.recallRange)(events, surface, seq), crypto.randomUUID());
     for (const { id } of unreadByRecalledTurns(fork, events, seq)) fork.inbox.remove(id);
     applyReverts(ctx, fork, reverts);
-    if (!isSubagent) runEmptyTurn(ctx, fork, reverts.todos);
+    if (!isSubagent) (0, import_turns4.runEmptyTurn)(ctx, fork, reverts.todos);
   }
-  var import_compat7, import_placeholder5, import_range5, copiesUnderWay, idsOf;
+  var import_compat7, import_delivery2, import_placeholder3, import_range4, import_turns4, copiesUnderWay, idsOf;
   var init_forks = __esm({
     "plugin/recall/forks.js"() {
       "use strict";
       import_compat7 = __toESM(require_compat(), 1);
-      init_delivery();
+      import_delivery2 = __toESM(require_delivery(), 1);
       init_notices();
-      import_placeholder5 = __toESM(require_placeholder(), 1);
-      import_range5 = __toESM(require_range(), 1);
+      import_placeholder3 = __toESM(require_placeholder(), 1);
+      import_range4 = __toESM(require_range(), 1);
       init_readings();
       init_reverts();
-      init_turns2();
+      import_turns4 = __toESM(require_turns(), 1);
       copiesUnderWay = /* @__PURE__ */ new Set();
       idsOf = (events, nodes) => new Set([...nodes].map((node) => events[node].data.id));
     }
@@ -1996,18 +1896,18 @@ var later = (() => {
   // plugin/recall/copy.js
   async function openCopy(ctx, { session }, request) {
     const events = await (0, import_compat8.readEvents)(ctx, session);
-    if (!(0, import_placeholder6.isPlaceholder)(events[request.seq])) throw new Error(`event ${request.seq} is not a recall`);
+    if (!(0, import_placeholder4.isPlaceholder)(events[request.seq])) throw new Error(`event ${request.seq} is not a recall`);
     return forkOnce(ctx, request, () => forkWithRecalledTurns(ctx, session, request.seq));
   }
   async function branchBefore(ctx, { session }, request) {
     const events = await (0, import_compat8.readEvents)(ctx, session);
-    if (!(0, import_range6.isPrompt)(events[request.seq])) throw new Error(`event ${request.seq} is not a message that the user sent`);
+    if (!(0, import_range5.isPrompt)(events[request.seq])) throw new Error(`event ${request.seq} is not a message that the user sent`);
     const state = (0, import_projection.foldRecalls)(events);
     if (state.said[0]?.seq === request.seq) throw new import_refusal.Refusal({ code: "first" });
     return forkOnce(ctx, request, async () => {
       const { sessionId } = await ctx.get("sessionController").fork({ sessionId: session.id, atSeq: (0, import_projection.cutBefore)(state, request.seq) - 1 });
       const branch = await (0, import_compat8.openAgent)(ctx, sessionId);
-      for (const { id } of waitingMessages(branch).filter(isFromUser)) branch.inbox.remove(id);
+      for (const { id } of (0, import_turns5.waitingMessages)(branch).filter(import_turns5.isFromUser)) branch.inbox.remove(id);
       return sessionId;
     });
   }
@@ -2023,17 +1923,17 @@ var later = (() => {
     result.catch(() => made.delete(requestId));
     return result;
   }
-  var import_compat8, import_placeholder6, import_projection, import_range6, import_refusal, made;
+  var import_compat8, import_placeholder4, import_projection, import_range5, import_refusal, import_turns5, made;
   var init_copy = __esm({
     "plugin/recall/copy.js"() {
       "use strict";
       import_compat8 = __toESM(require_compat(), 1);
       init_forks();
-      import_placeholder6 = __toESM(require_placeholder(), 1);
+      import_placeholder4 = __toESM(require_placeholder(), 1);
       import_projection = __toESM(require_projection(), 1);
-      import_range6 = __toESM(require_range(), 1);
+      import_range5 = __toESM(require_range(), 1);
       import_refusal = __toESM(require_refusal(), 1);
-      init_turns2();
+      import_turns5 = __toESM(require_turns(), 1);
       made = /* @__PURE__ */ new Map();
     }
   });
@@ -2070,8 +1970,8 @@ var later = (() => {
   }
   function sentWording(events, message) {
     const isIt = ({ id }) => id === message.id;
-    const queuing = events.findLast((event) => queuedBy(event).some(isIt));
-    return wordingOf((0, import_text3.textOf)((queuing ? queuedBy(queuing).find(isIt) : message).content));
+    const queuing = events.findLast((event) => (0, import_delivery3.queuedBy)(event).some(isIt));
+    return wordingOf((0, import_text3.textOf)((queuing ? (0, import_delivery3.queuedBy)(queuing).find(isIt) : message).content));
   }
   async function checkMentions(ctx, agent, text) {
     const resolver = ctx.get("sessionReferenceResolver");
@@ -2088,11 +1988,11 @@ var later = (() => {
     }
     throw new import_refusal2.Refusal({ code: "tooManyMentions", reason: problem });
   }
-  var import_refusal2, import_text3, MENTION, readableContent;
+  var import_delivery3, import_refusal2, import_text3, MENTION, readableContent;
   var init_mentions = __esm({
     "plugin/recall/mentions.js"() {
       "use strict";
-      init_delivery();
+      import_delivery3 = __toESM(require_delivery(), 1);
       import_refusal2 = __toESM(require_refusal(), 1);
       import_text3 = __toESM(require_text(), 1);
       MENTION = /@\[(?<label>(?:\\.|[^\\\]])*)\]\(dsh-session:(?<labelledId>[^\s)]*)\)|dsh-session:(?<bareId>[\w-]+)/gu;
@@ -2103,11 +2003,11 @@ var later = (() => {
   // plugin/recall/drafts.js
   async function draftFacts(ctx, agent, { messageIds }) {
     const events = await (0, import_compat9.readEvents)(ctx, agent.session);
-    const marker = events.findLast(import_placeholder7.isPlaceholder);
-    const edit2 = marker && unsentEdit(agent, events, marker);
+    const marker = events.findLast(import_placeholder5.isPlaceholder);
+    const edit2 = marker && (0, import_delivery4.unsentEdit)(agent, events, marker);
     const unsent = edit2 && { seq: marker.seq, messageId: marker.data.id, content: readableContent(edit2.content) };
-    const recalled = (0, import_range7.recalledNodes)(events);
-    const present = new Set(events.filter((event) => (0, import_range7.isPrompt)(event) && !recalled.has(event.seq)).map(({ data }) => data.id));
+    const recalled = (0, import_range6.recalledNodes)(events);
+    const present = new Set(events.filter((event) => (0, import_range6.isPrompt)(event) && !recalled.has(event.seq)).map(({ data }) => data.id));
     return { gone: messageIds.filter((id) => !present.has(id) && id !== unsent?.messageId), unsent };
   }
   async function findDrafted(ctx, agent, { seqs }) {
@@ -2118,7 +2018,7 @@ var later = (() => {
       const id = [old && JSON.parse(old), events[seq]].find(canHaveDraft)?.data.id;
       const event = events.find((it) => canHaveDraft(it) && it.data.id === id);
       if (!event) return null;
-      return { id, content: ((0, import_placeholder7.isPlaceholder)(event) ? unsentEdit(agent, events, event) : event.data)?.content ?? [] };
+      return { id, content: ((0, import_placeholder5.isPlaceholder)(event) ? (0, import_delivery4.unsentEdit)(agent, events, event) : event.data)?.content ?? [] };
     });
     return { messages };
   }
@@ -2145,7 +2045,7 @@ var later = (() => {
     }
     return Buffer.concat(frames);
   }
-  var import_promises3, import_node_path2, import_node_util3, import_node_zlib, import_compat9, import_placeholder7, import_range7, canHaveDraft;
+  var import_promises3, import_node_path2, import_node_util3, import_node_zlib, import_compat9, import_delivery4, import_placeholder5, import_range6, canHaveDraft;
   var init_drafts = __esm({
     "plugin/recall/drafts.js"() {
       "use strict";
@@ -2154,11 +2054,11 @@ var later = (() => {
       import_node_util3 = __toESM(require_node_util(), 1);
       import_node_zlib = __toESM(require_node_zlib(), 1);
       import_compat9 = __toESM(require_compat(), 1);
-      init_delivery();
+      import_delivery4 = __toESM(require_delivery(), 1);
       init_mentions();
-      import_placeholder7 = __toESM(require_placeholder(), 1);
-      import_range7 = __toESM(require_range(), 1);
-      canHaveDraft = (event) => (0, import_range7.isPrompt)(event) || (0, import_placeholder7.isPlaceholder)(event);
+      import_placeholder5 = __toESM(require_placeholder(), 1);
+      import_range6 = __toESM(require_range(), 1);
+      canHaveDraft = (event) => (0, import_range6.isPrompt)(event) || (0, import_placeholder5.isPlaceholder)(event);
     }
   });
 
@@ -2273,10 +2173,71 @@ var later = (() => {
     }
   });
 
+  // plugin/recall/work.js
+  function jobsOf(ctx, agent, since) {
+    const ids = dataOf(since, "job/registered").map(({ jobId }) => jobId);
+    return ids.length > 0 ? (0, import_compat11.serviceFor)(ctx, agent, "jobs")?.list(agent.id).filter(({ id }) => ids.includes(id)) ?? [] : [];
+  }
+  function addressees({ type, data }) {
+    if (!type.startsWith("tool/") || data.name !== "send_message") return [];
+    try {
+      const { agent_id: id, target: name } = typeof data.arguments === "string" ? JSON.parse(data.arguments) : data.arguments;
+      return [id ?? name];
+    } catch {
+      return [];
+    }
+  }
+  function subagentsOf({ session }, events, seq) {
+    const written = events.slice(seq).flatMap(addressees);
+    const own = events.slice(session.inheritedEventCount);
+    const teammates = dataOf(own, "team/member").filter(({ member }) => written.includes(member.name)).map(({ member }) => member.id);
+    const wasWrittenTo = (childId) => written.includes(childId) || teammates.includes(childId);
+    return own.filter((event) => event.type === "subagent/catalog" && (event.seq >= seq || wasWrittenTo(event.data.childId))).map(({ data }) => data);
+  }
+  function runningWork(ctx, agent, events, seq) {
+    const since = events.slice(seq);
+    const reported = dataOf(since, "user/message").filter(({ source }) => source.kind === "subagent-settled").map(({ source }) => source.senderSessionId);
+    const subagents = subagentsOf(agent, events, seq).filter(({ childId, mode }) => mode === "external" ? !reported.includes(childId) : ctx.get("agents").get(childId));
+    return [
+      ...subagents.map(({ label = "" }) => ({ kind: "subagent", label })),
+      ...jobsOf(ctx, agent, since).filter(isRunning).map(({ label }) => ({ kind: "job", label }))
+    ];
+  }
+  async function stopWork(ctx, agent, events, seq) {
+    const failure = `Turns were recalled from session ${agent.id}, but their work could not be stopped`;
+    const childIds = subagentsOf(agent, events, seq).map(({ childId }) => childId);
+    await Promise.all([
+      (0, import_log7.safely)(ctx, failure, () => childIds.length > 0 && (0, import_compat11.serviceFor)(ctx, agent, "subagents").drainChildren(agent, childIds)),
+      (0, import_log7.safely)(ctx, failure, () => Promise.all(jobsOf(ctx, agent, events.slice(seq)).map((job) => endJob((0, import_compat11.serviceFor)(ctx, agent, "jobs"), agent, job))))
+    ]);
+    for (const { id, source } of (0, import_turns6.waitingMessages)(agent)) {
+      if (childIds.includes(source.senderSessionId)) agent.inbox.remove(id);
+    }
+  }
+  async function endJob(jobs, agent, job) {
+    if (isRunning(job)) await Promise.all([jobs.wait(job.id, JOB_END_MS, agent.id), jobs.kill(job.id, agent.id, "its turn was recalled")]);
+    jobs.remove(job.id, agent.id);
+  }
+  var import_log7, import_compat11, import_turns6, JOB_END_MS, dataOf, isRunning;
+  var init_work = __esm({
+    "plugin/recall/work.js"() {
+      "use strict";
+      import_log7 = __toESM(require_log(), 1);
+      import_compat11 = __toESM(require_compat2(), 1);
+      import_turns6 = __toESM(require_turns(), 1);
+      JOB_END_MS = 1e4;
+      dataOf = (since, type) => since.filter((event) => event.type === type).map(({ data }) => data);
+      isRunning = ({ status }) => status === "running" || status === "stopping";
+    }
+  });
+
   // plugin/recall/leftovers.js
-  async function leftoversOf(ctx, agent, since) {
-    const named = since.filter((event) => (0, import_fates2.fateOf)(event) === "named").sort((a, b) => Number(a.type === "permission/preset") - Number(b.type === "permission/preset"));
-    const latest = new Map(named.flatMap(({ type, data }) => NAMES[type]?.(data) ?? []).map(({ kind, id, label = "" }) => [`${kind} ${id}`, { kind, label }]));
+  async function leftoversOf(ctx, agent, events, seq) {
+    const since = events.slice(seq);
+    const subagents = subagentsOf(agent, events, seq).map((data) => ({ type: "subagent/catalog", data }));
+    const presets = since.filter(({ type }) => type === "permission/preset");
+    const named = [...subagents, ...since, ...presets].flatMap(({ type, data }) => NAMES[type]?.(data) ?? []);
+    const latest = new Map(named.map(({ kind, id, label = "" }) => [`${kind} ${id}`, { kind, label }]));
     return [...latest.values(), ...openQuestions(ctx, agent, since), ...await otherActivity(ctx, agent)];
   }
   function openQuestions(ctx, { session }, since) {
@@ -2287,11 +2248,11 @@ var later = (() => {
     const activities = await ctx.waterfall("workspace/session-activity", { sessionId: agent.id }, async () => []);
     return activities.filter(({ kind }) => !["turn", "job", "subagent"].includes(kind)).flatMap(({ kind, items = [{}] }) => items.map(({ label = "" }) => ({ kind, label })));
   }
-  var import_fates2, NAMES;
+  var NAMES;
   var init_leftovers = __esm({
     "plugin/recall/leftovers.js"() {
       "use strict";
-      import_fates2 = __toESM(require_fates(), 1);
+      init_work();
       NAMES = {
         "approval/policy": ({ policy }) => ({ kind: "permissions", label: policy }),
         "sandbox/mode": ({ mode }) => ({ kind: "permissions", label: mode }),
@@ -2305,90 +2266,48 @@ var later = (() => {
     }
   });
 
-  // plugin/recall/work.js
-  function jobsOf(ctx, agent, since) {
-    const ids = dataOf(since, "job/registered").map(({ jobId }) => jobId);
-    return ids.length > 0 ? (0, import_compat11.serviceFor)(ctx, agent, "jobs")?.list(agent.id).filter(({ id }) => ids.includes(id)) ?? [] : [];
-  }
-  function runningWork(ctx, agent, since) {
-    const reported = dataOf(since, "user/message").filter(({ source }) => source.kind === "subagent-settled").map(({ source }) => source.senderSessionId);
-    const subagents = dataOf(since, "subagent/catalog").filter(({ childId, mode }) => mode === "external" ? !reported.includes(childId) : ctx.get("agents").get(childId));
-    return [
-      ...subagents.map(({ label = "" }) => ({ kind: "subagent", label })),
-      ...jobsOf(ctx, agent, since).filter(isRunning).map(({ label }) => ({ kind: "job", label }))
-    ];
-  }
-  async function stopWork(ctx, agent, since) {
-    const failure = `Turns were recalled from session ${agent.id}, but their work could not be stopped`;
-    const childIds = dataOf(since, "subagent/catalog").map(({ childId }) => childId);
-    await Promise.all([
-      (0, import_log8.safely)(ctx, failure, () => childIds.length > 0 && (0, import_compat11.serviceFor)(ctx, agent, "subagents").drainChildren(agent, childIds)),
-      (0, import_log8.safely)(ctx, failure, () => Promise.all(jobsOf(ctx, agent, since).map((job) => endJob((0, import_compat11.serviceFor)(ctx, agent, "jobs"), agent, job))))
-    ]);
-    for (const { id, source } of waitingMessages(agent)) {
-      if (childIds.includes(source.senderSessionId)) agent.inbox.remove(id);
-    }
-  }
-  async function endJob(jobs, agent, job) {
-    if (isRunning(job)) await Promise.all([jobs.wait(job.id, JOB_END_MS, agent.id), jobs.kill(job.id, agent.id, "its turn was recalled")]);
-    jobs.remove(job.id, agent.id);
-  }
-  var import_log8, import_compat11, JOB_END_MS, dataOf, isRunning;
-  var init_work = __esm({
-    "plugin/recall/work.js"() {
-      "use strict";
-      import_log8 = __toESM(require_log(), 1);
-      import_compat11 = __toESM(require_compat2(), 1);
-      init_turns2();
-      JOB_END_MS = 1e4;
-      dataOf = (since, type) => since.filter((event) => event.type === type).map(({ data }) => data);
-      isRunning = ({ status }) => status === "running" || status === "stopping";
-    }
-  });
-
   // plugin/recall/plan.js
   async function makePlan(ctx, agent, seq) {
     const events = await (0, import_compat12.readEvents)(ctx, agent.session);
     const surface = agent.session.surface.nodes;
     const lastNode = surface.at(-1);
-    if ((0, import_placeholder8.isPlaceholder)(events[seq])) {
-      const unsent = unsentEdit(agent, events, events[seq]);
+    if ((0, import_placeholder6.isPlaceholder)(events[seq])) {
+      const unsent = (0, import_delivery5.unsentEdit)(agent, events, events[seq]);
       if (!unsent) throw new import_refusal5.Refusal({ code: "recalled" });
       return { events, nodes: [], lastNode, reverts: { steps: [], leftovers: [], todos: [] }, revision: String(lastNode), original: unsent };
     }
-    const nodes = (0, import_range8.recallRange)(events, surface, seq);
+    const nodes = (0, import_range7.recallRange)(events, surface, seq);
     const reverts = await findReverts(ctx, agent, events, seq);
     const revision = [lastNode, ...reverts.steps.map(({ shown }) => shown.kind)].join();
     return { events, nodes, lastNode, reverts, revision, original: events[seq].data };
   }
   async function preview(ctx, agent, { seq }) {
     const { events, nodes, reverts, revision, original } = await makePlan(ctx, agent, seq);
-    const since = nodes.length > 0 ? events.slice(seq) : [];
-    const said = since.length > 0 ? (0, import_projection2.saidSince)((0, import_projection2.foldRecalls)(events), seq) : [];
-    const lastPrompt = said.map((it) => events[it.seq]).findLast(import_range8.isPrompt);
+    const forEdit = { revision, imageLimits: ctx.get("attachments")?.imageLimits, wording: sentWording(events, original) };
+    if (nodes.length === 0) return { ...forEdit, turns: 0, reverts: [], outlasts: [], running: [] };
+    const said = (0, import_projection2.saidSince)((0, import_projection2.foldRecalls)(events), seq);
+    const lastPrompt = said.map((it) => events[it.seq]).findLast(import_range7.isPrompt);
     return {
+      ...forEdit,
       turns: new Set(said.map(({ turnStart }) => turnStart)).size,
-      revision,
       reverts: reverts.steps.map(({ shown }) => shown),
-      outlasts: since.length > 0 ? [...await leftoversOf(ctx, agent, since), ...noticesThatStay(agent, events, seq), ...reverts.leftovers] : [],
-      running: runningWork(ctx, agent, since),
-      last: lastPrompt && { seq: said[said.length - 1].seq, text: (0, import_text4.textOf)(lastPrompt.data.content) },
-      imageLimits: ctx.get("attachments")?.imageLimits,
-      wording: sentWording(events, original)
+      outlasts: [...await leftoversOf(ctx, agent, events, seq), ...noticesThatStay(agent, events, seq), ...reverts.leftovers],
+      running: runningWork(ctx, agent, events, seq),
+      last: lastPrompt && { seq: said[said.length - 1].seq, text: (0, import_text4.textOf)(lastPrompt.data.content) }
     };
   }
-  var import_compat12, import_placeholder8, import_projection2, import_range8, import_refusal5, import_text4;
+  var import_compat12, import_delivery5, import_placeholder6, import_projection2, import_range7, import_refusal5, import_text4;
   var init_plan = __esm({
     "plugin/recall/plan.js"() {
       "use strict";
       import_compat12 = __toESM(require_compat(), 1);
-      init_delivery();
+      import_delivery5 = __toESM(require_delivery(), 1);
       init_leftovers();
       init_mentions();
       init_notices();
-      import_placeholder8 = __toESM(require_placeholder(), 1);
+      import_placeholder6 = __toESM(require_placeholder(), 1);
       import_projection2 = __toESM(require_projection(), 1);
-      import_range8 = __toESM(require_range(), 1);
+      import_range7 = __toESM(require_range(), 1);
       import_refusal5 = __toESM(require_refusal(), 1);
       init_reverts();
       import_text4 = __toESM(require_text(), 1);
@@ -2404,8 +2323,8 @@ var later = (() => {
         if (plan.nodes.length === 0) throw new Error(`event ${request.seq} is not a message that the user sent`);
         checkStillIdle(agent, plan, signal);
         const marker2 = commit(ctx, agent, plan, request);
-        await stopUnlessKept(ctx, agent, plan, request);
-        return { marker: marker2, emptyTurn: runEmptyTurn(ctx, agent, plan.reverts.todos) };
+        if (!request.keepRunning) await stopWork(ctx, agent, plan.events, request.seq);
+        return { marker: marker2, emptyTurn: (0, import_turns7.runEmptyTurn)(ctx, agent, plan.reverts.todos) };
       });
       await emptyTurn;
       await saveToDisk(ctx, agent);
@@ -2421,12 +2340,12 @@ var later = (() => {
         checkStillIdle(agent, plan, signal);
         const sendsAgain = plan.nodes.length === 0;
         const marker = sendsAgain ? plan.events[request.seq] : commit(ctx, agent, plan, request);
-        const id2 = editId(marker, request.requestId);
+        const id2 = (0, import_delivery6.editId)(marker, request.requestId);
         agent.followup({ id: id2, ...message });
-        if (!sendsAgain) await stopUnlessKept(ctx, agent, plan, request);
+        if (!sendsAgain && !request.keepRunning) await stopWork(ctx, agent, plan.events, request.seq);
         return id2;
       });
-      await untilEvent(ctx, agent, ({ type, data }) => type === "user/message" && data.id === id);
+      await (0, import_turns7.untilEvent)(ctx, agent, ({ type, data }) => type === "user/message" && data.id === id);
       return savedOutcome(ctx, agent, request, request.seq);
     });
   }
@@ -2440,14 +2359,14 @@ var later = (() => {
     });
   }
   async function savedOutcome(ctx, agent, { requestId }, from) {
-    const result = readOutcome(agent, await (0, import_compat13.readEvents)(ctx, agent.session), requestId, from);
+    const result = (0, import_delivery6.readOutcome)(agent, await (0, import_compat13.readEvents)(ctx, agent.session), requestId, from);
     if (result.state !== "none") await saveToDisk(ctx, agent);
     return result;
   }
   function atMostOnce(ctx, agent, request, act) {
     const attempt = earlierTry(request).then(async () => {
       const events = await (0, import_compat13.readEvents)(ctx, agent.session);
-      const isUntouched = (0, import_range9.isPrompt)(events[request.seq]) && agent.session.surface.nodes.includes(request.seq);
+      const isUntouched = (0, import_range8.isPrompt)(events[request.seq]) && agent.session.surface.nodes.includes(request.seq);
       if (isUntouched) return act();
       const result = await savedOutcome(ctx, agent, request, request.seq);
       return result.state === "none" ? act() : { ...result, repeated: true };
@@ -2473,34 +2392,31 @@ var later = (() => {
   function checkStillIdle(agent, plan, signal) {
     if (signal.aborted) throw new Error("the session was stopped");
     if (agent.session.surface.nodes.at(-1) !== plan.lastNode) throw new import_refusal6.Refusal({ code: "busy" });
-    if (waitingMessages(agent).some(isFromUser)) throw new import_refusal6.Refusal({ code: "queued" });
+    if ((0, import_turns7.waitingMessages)(agent).some(import_turns7.isFromUser)) throw new import_refusal6.Refusal({ code: "queued" });
   }
   function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
-    const marker = (0, import_range9.appendRecall)(agent.session, events, nodes, requestId);
+    const marker = (0, import_range8.appendRecall)(agent.session, events, nodes, requestId);
     for (const { id } of unreadByRecalledTurns(agent, events, seq)) agent.inbox.remove(id);
     applyReverts(ctx, agent, reverts);
     return marker;
-  }
-  async function stopUnlessKept(ctx, agent, { events }, { seq, keepRunning }) {
-    if (!keepRunning) await stopWork(ctx, agent, events.slice(seq));
   }
   async function saveToDisk(ctx, { session }) {
     const hasWriter = await ctx.get("sessions")?.flush(session);
     if (!hasWriter) throw new Error("DSH is not saving this session, perhaps because it is shutting down");
   }
-  var import_compat13, import_range9, import_refusal6, underWay, withdrawn, keyOf;
+  var import_compat13, import_delivery6, import_range8, import_refusal6, import_turns7, underWay, withdrawn, keyOf;
   var init_perform = __esm({
     "plugin/recall/perform.js"() {
       "use strict";
       import_compat13 = __toESM(require_compat(), 1);
-      init_delivery();
+      import_delivery6 = __toESM(require_delivery(), 1);
       init_edit();
       init_notices();
       init_plan();
-      import_range9 = __toESM(require_range(), 1);
+      import_range8 = __toESM(require_range(), 1);
       import_refusal6 = __toESM(require_refusal(), 1);
       init_reverts();
-      init_turns2();
+      import_turns7 = __toESM(require_turns(), 1);
       init_work();
       underWay = /* @__PURE__ */ new Map();
       withdrawn = /* @__PURE__ */ new Set();
@@ -2569,11 +2485,11 @@ var later = (() => {
     return async (ctx, request) => {
       const agent = await (0, import_compat14.openAgent)(ctx, request.sessionId);
       const { version } = agent.session.header;
-      if (version !== import_placeholder9.SESSION_FORMAT) throw new import_refusal7.Refusal({ code: "format", version });
+      if (version !== import_placeholder7.SESSION_FORMAT) throw new import_refusal7.Refusal({ code: "format", version });
       return run(ctx, agent, request);
     };
   }
-  var import_compat14, import_features3, import_placeholder9, import_refusal7, ACTIONS;
+  var import_compat14, import_features3, import_placeholder7, import_refusal7, ACTIONS;
   var init_actions = __esm({
     "plugin/recall/actions.js"() {
       "use strict";
@@ -2583,7 +2499,7 @@ var later = (() => {
       init_drafts();
       init_edit();
       init_perform();
-      import_placeholder9 = __toESM(require_placeholder(), 1);
+      import_placeholder7 = __toESM(require_placeholder(), 1);
       init_plan();
       init_protocol();
       import_refusal7 = __toESM(require_refusal(), 1);

@@ -1567,119 +1567,100 @@ var recallsProjection = {
   wire: { viewSchema: trusted, view: ({ view }) => view }
 };
 
-// plugin/recall/fates.js
-var fates_exports = {};
-__export(fates_exports, {
-  EVENTS: () => EVENTS,
-  PROJECTIONS: () => PROJECTIONS,
-  fateOf: () => fateOf
+// plugin/recall/delivery.js
+var delivery_exports = {};
+__export(delivery_exports, {
+  editId: () => editId,
+  queuedBy: () => queuedBy,
+  readOutcome: () => readOutcome,
+  takeBackEdits: () => takeBackEdits,
+  unsentEdit: () => unsentEdit
 });
-var EVENTS = {
-  "agent-preset/selected": "neutral",
-  // Only before the first turn.
-  "agent/inbox/spliced": "hidden",
-  // notices.js drops what waits, and forks.js what a fork inherits.
-  "approval/asked": "hidden",
-  "approval/decided": "hidden",
-  "approval/policy": "named",
-  "assistant/attempt": "hidden",
-  "assistant/message": "hidden",
-  "command/done": "hidden",
-  "command/run": "hidden",
-  "compaction/end": "neutral",
-  "compaction/prune": "neutral",
-  "compaction/start": "neutral",
-  "compaction/summary": "neutral",
-  // Of kept turns only, since a prompt inside a summary cannot be recalled.
-  "deliverables/presented": "hidden",
-  "developer/message": "hidden",
-  "feedback/message-delete": "hidden",
-  "feedback/message-put": "hidden",
-  "feedback/record": "hidden",
-  "goal/change": "putBack",
-  "hook/invoked": "hidden",
-  "hook/result": "hidden",
-  "image/offload": "neutral",
-  "job/registered": "named",
-  "job/settled": "hidden",
-  "llm/retry": "hidden",
-  "llm/retry-started": "hidden",
-  "model/selection": "named",
-  "permission/preset": "named",
-  "plan/mode": "putBack",
-  "request/context": "neutral",
-  "request/header": "neutral",
-  "sandbox/mode": "named",
-  "schedule/change": "named",
-  "session-log-deepseek/delivery-accepted": "neutral",
-  // readers.js ends the upload.
-  "session/end-seed": "neutral",
-  "session/title": "putBack",
-  "session/title-llm-request": "hidden",
-  "step/end": "neutral",
-  "step/start": "neutral",
-  "subagent/catalog": "named",
-  "subagent/descriptor": "neutral",
-  // Only in a subagent's own log.
-  "subagent/model-selection-policy": "neutral",
-  "system/message": "hidden",
-  "team/member": "named",
-  "team/message/delivered": "neutral",
-  "team/message/queued": "named",
-  "team/task": "named",
-  "todo/write": "putBack",
-  "tool-workflow/agent-end": "hidden",
-  "tool-workflow/agent-start": "hidden",
-  "tool-workflow/run-end": "hidden",
-  "tool-workflow/run-start": "hidden",
-  "tool/call": "hidden",
-  "tool/ptc-dispatch": "hidden",
-  "tool/ptc-dispatch-start": "hidden",
-  "tool/result": "hidden",
-  "turn/end": "hidden",
-  "turn/start": "neutral",
-  "user/message": "hidden",
-  "web/deepseek-search-llm-request": "hidden",
-  "working-directory/change": "putBack",
-  "workspace/changes": "hidden"
-  // The page closes its diff. The files stay changed, as the dialog says.
-};
-var PROJECTIONS = {
-  agentPreset: "neutral",
-  agentTeam: "named",
-  contextBreakdown: "hidden",
-  // It follows the surface.
-  contextPressure: "named",
-  // The dialog says that the totals stay. This one is measured anew at the next request.
-  goal: "putBack",
-  harnessDevLegacyPrompt: "neutral",
-  imageLimits: "neutral",
-  inbox: "hidden",
-  llmRetry: "neutral",
-  modelSelection: "named",
-  permissions: "named",
-  plan: "putBack",
-  sandboxMode: "named",
-  sessionListMetadata: "neutral",
-  sessionStats: "named",
-  subagent: "neutral",
-  subagentCatalog: "named",
-  subagentModelSelectionPolicy: "neutral",
-  subagentTiming: "neutral",
-  timeContext: "putBack",
-  title: "putBack",
-  titleInput: "hidden",
-  // titles.js filters what the provider of titles gets.
-  tmuxContext: "putBack",
-  todos: "putBack",
-  tokenUsage: "named",
-  turnBoundary: "neutral",
-  turnOutline: "hidden",
-  // The page filters the turn rail.
-  userQuestions: "named",
-  workingDirectory: "putBack"
-};
-var fateOf = ({ type }) => EVENTS[type] ?? "hidden";
+
+// plugin/recall/turns.js
+var turns_exports = {};
+__export(turns_exports, {
+  isFromUser: () => isFromUser,
+  runEmptyTurn: () => runEmptyTurn,
+  untilEvent: () => untilEvent,
+  waitingMessages: () => waitingMessages,
+  wakeForWaitingPrompt: () => wakeForWaitingPrompt
+});
+var LONGEST_WAIT_MS = 1e4;
+var isFromUser = ({ source }) => source.kind === "user";
+var waitingMessages = ({ inbox }) => [...inbox.nextStep, ...inbox.nextTurn];
+async function untilEvent(ctx, agent, matches) {
+  let stopListening = () => {
+  };
+  let timer;
+  await new Promise((resolve2) => {
+    stopListening = ctx.on("session/event", (session, event) => {
+      if (session === agent.session && matches(event)) resolve2(event);
+    }, { global: true });
+    timer = setTimeout(resolve2, LONGEST_WAIT_MS);
+    agent.whenIdle().then(resolve2, resolve2);
+  });
+  clearTimeout(timer);
+  stopListening();
+}
+function wakeForWaitingPrompt(agent) {
+  const prompt = waitingMessages(agent).findLast(isFromUser);
+  if (!prompt || agent.status !== "idle") return false;
+  agent.inbox.remove(prompt.id);
+  agent.followup(prompt);
+  return true;
+}
+function runEmptyTurn(ctx, agent, todos) {
+  const wakeUp = { id: crypto.randomUUID(), role: "user", content: NO_TEXT, source: SOURCE };
+  function skipStep({ messages }, next) {
+    if (!messages.some(({ id }) => id === wakeUp.id)) return next();
+    for (const message of messages) if (message.id !== wakeUp.id) agent.inject(message);
+    if (todos.length > 0) agent.session.append("todo/write", { todos });
+    return { kind: "enter", messages: [] };
+  }
+  return safely(ctx, `The turn after a recall in session ${agent.id} did not run`, async () => {
+    const stopListening = ctx.on("agent/pre-step", skipStep, { global: true, prepend: true });
+    agent.steer(wakeUp);
+    safely(ctx, "A waiting prompt was not started", async () => {
+      await agent.whenIdle().finally(stopListening);
+      wakeForWaitingPrompt(agent);
+    });
+    await untilEvent(ctx, agent, ({ type }) => type === "turn/end");
+  });
+}
+
+// plugin/recall/delivery.js
+var editId = (marker, requestId) => `${marker.data.id}_${requestId}`;
+var queuedBy = (event) => event.type === "agent/inbox/spliced" ? event.data.inserted : [];
+function readOutcome(agent, events, requestId, from) {
+  const recent = events.slice(from);
+  const isOwnEdit = ({ id: id2 }) => id2.endsWith(`_${requestId}`);
+  const queuing = recent.findLast((event) => queuedBy(event).some(isOwnEdit));
+  const id = queuing && queuedBy(queuing).find(isOwnEdit).id;
+  const markerId = id ? id.split("_")[0] : placeholderId(requestId);
+  const seq = recent.findLast((event) => isPlaceholder(event) && event.data.id === markerId)?.seq;
+  if (seq === void 0) return { state: "none" };
+  if (!queuing) return { state: "recalled", seq };
+  const message = events.slice(queuing.seq).find(({ type, data }) => type === "user/message" && data.id === id);
+  if (message) return { state: "sent", seq, messageSeq: message.seq, messageId: id };
+  return { state: isOnItsWay(agent, events, id) ? "queued" : "unsent", seq, markerId };
+}
+function unsentEdit(agent, events, marker) {
+  const later = events.slice(marker.seq + 1);
+  if (later.some((event) => isPrompt(event) || isPlaceholder(event))) return void 0;
+  const edit = later.flatMap(queuedBy).findLast(({ id }) => id.startsWith(editId(marker, "")));
+  return edit && !isOnItsWay(agent, events, edit.id) ? edit : void 0;
+}
+function takeBackEdits(agent) {
+  for (const { id } of waitingMessages(agent)) if (id.startsWith(placeholderId(""))) agent.inbox.remove(id);
+}
+function isOnItsWay(agent, events, id) {
+  const isWaiting = waitingMessages(agent).some((message) => message.id === id);
+  const lastBoundary = events.findLast(({ type }) => type === "turn/start" || type === "step/end");
+  const isInFirstStep = agent.status === "running" && lastBoundary?.type === "turn/start";
+  const logHasGrown = agent.session.seq > events.length;
+  return isWaiting || isInFirstStep || logHasGrown;
+}
 
 // plugin/recall/readers.js
 function guardReaders(ctx) {
@@ -1689,11 +1670,14 @@ function guardReaders(ctx) {
 }
 var holdsRecalledText = (events) => events.some((event) => isPlaceholder(event) || isWithdrawal(event));
 var QUOTING = ["agent/inbox/spliced", "command/run", "job/settled"];
-function withheldIn(events) {
-  if (!holdsRecalledText(events)) return () => false;
+function withheldIn(events, inheritedCount = 0) {
+  if (!holdsRecalledText(events)) return (seq) => seq < inheritedCount && queuesUnsentPrompt(events, seq);
   const { recalls } = foldRecalls(events).view;
-  const isRecalled = (seq) => recalls.some((recall) => seq >= recall.start && seq < recall.seq);
-  return (seq) => seq < events.length && (QUOTING.includes(events[seq].type) || isRecalled(seq) && fateOf(events[seq]) !== "neutral");
+  return (seq) => QUOTING.includes(events[seq]?.type) || recalls.some((recall) => seq >= recall.start && seq < recall.seq);
+}
+function queuesUnsentPrompt(events, seq) {
+  const wasSent = ({ id }) => events.some((event) => isPrompt(event) && event.data.id === id);
+  return !queuedBy(events[seq]).filter(isFromUser).every(wasSent);
 }
 function guardLogUpload(ctx, extensions) {
   if (!extensions.prepare) return void reportMissing(ctx, "recall-readers", "deepseekLlmApiExtensions.prepare");
@@ -1709,31 +1693,41 @@ function guardFeedback(ctx) {
   const tests = /* @__PURE__ */ new WeakMap();
   let rated;
   ctx.on("feedback/committed", (session) => void (rated = session), { global: true, prepend: true });
-  ctx.on("session-telemetry/record", ({ sourceEvent }, next) => {
+  ctx.on("session-telemetry/record", ({ sourceEvent, attributes }, next) => {
     if (!sourceEvent) return next();
     const { sessionId, envelope } = sourceEvent;
     const events = ctx.get("sessions").get(sessionId)?.snapshotEvents?.() ?? (rated?.meta.id === sessionId ? rated?.events : void 0);
-    if (!events) return next();
-    if (!tests.has(events)) tests.set(events, withheldIn(events));
+    if (!events) {
+      reportMissing(ctx, "recall-readers", "session.snapshotEvents");
+      return next();
+    }
+    if (!tests.has(events)) tests.set(events, withheldIn(events, attributes?.["session.seed_length"]));
     return tests.get(events)?.(envelope.seq) ? { ...next(), body: {} } : next();
   }, { global: true });
 }
 function guardSearch(ctx, sessionQuery) {
   const queries = Object.getPrototypeOf(unproxied(sessionQuery));
-  const lacking = ["searchEvents", "searchSessions", "readEvent"].find((name3) => !queries[name3]);
+  const lacking = ["observeSession", "searchEvents", "searchSessions", "readEvent"].find((name3) => !queries[name3]);
   if (lacking) return void reportMissing(ctx, "recall-readers", `sessionQuery.${lacking}`);
-  const withheld = async (sessionId) => withheldIn(await readEventsById(ctx, sessionId));
+  async function withheld(sessionId, inheritedCount) {
+    try {
+      return withheldIn(await readEventsById(ctx, sessionId), inheritedCount);
+    } catch (error) {
+      warn(ctx, `Session ${sessionId} may hold recalled turns, and is kept from a search: ${error}`);
+      return () => true;
+    }
+  }
   wrapMethod(ctx, queries, "searchEvents", async (searchEvents, query, request, options) => {
     const page = await searchEvents.call(query, request, options);
     const isWithheld = await withheld(request.sessionId);
-    return { ...page, items: page.items.filter(({ seq }) => !isWithheld(seq)) };
+    return { ...page, items: page.items.filter((match) => isStillSent(match) || !isWithheld(match.seq)) };
   });
   wrapMethod(ctx, queries, "searchSessions", async (searchSessions, query, request, options) => {
     const page = await searchSessions.call(query, request, options);
     const items = [];
     for (const hit of page.items) {
       const sessionId = hit.header.id;
-      const isRecalled = hit.bestMatch.surface !== "current" && (await withheld(sessionId))(hit.bestMatch.seq);
+      const isRecalled = !isStillSent(hit.bestMatch) && (await withheld(sessionId))(hit.bestMatch.seq);
       const bestMatch = isRecalled ? await firstMatch(query, { sessionId, query: request.query, filters: request.eventFilters }, options) : hit.bestMatch;
       if (bestMatch) items.push({ ...hit, bestMatch });
     }
@@ -1741,11 +1735,12 @@ function guardSearch(ctx, sessionQuery) {
   });
   wrapMethod(ctx, queries, "readEvent", async (readEvent, query, request, signal) => {
     const window = await readEvent.call(query, request, signal);
-    const isWithheld = await withheld(request.sessionId);
+    const isWithheld = await withheld(request.sessionId, window.inheritedEventCount);
     const shown = (event) => isWithheld(event.seq) ? { type: "withheld", seq: event.seq, time: event.time, data: {} } : event;
     return { ...window, target: shown(window.target), events: window.events.map(shown) };
   });
 }
+var isStillSent = ({ surface }) => surface === "current";
 async function firstMatch(query, request, options) {
   const { items, nextCursor } = await query.searchEvents(request, options);
   return items[0] ?? (nextCursor && firstMatch(query, { ...request, cursor: nextCursor }, options));
@@ -1832,12 +1827,13 @@ bootModules = {
   "plugin/host/paths.js": paths_exports,
   "plugin/host/source.js": source_exports,
   "plugin/recall/compat.js": compat_exports2,
-  "plugin/recall/fates.js": fates_exports,
+  "plugin/recall/delivery.js": delivery_exports,
   "plugin/recall/placeholder.js": placeholder_exports,
   "plugin/recall/projection.js": projection_exports,
   "plugin/recall/range.js": range_exports,
   "plugin/recall/refusal.js": refusal_exports,
-  "plugin/recall/text.js": text_exports
+  "plugin/recall/text.js": text_exports,
+  "plugin/recall/turns.js": turns_exports
 };
 export {
   apply4 as apply,

@@ -1,5 +1,5 @@
 // What the recalled turns leave behind for good, which the dialog names.
-import { fateOf } from './fates.js'
+import { subagentsOf } from './work.js'
 
 /**
  * @import { Agent, Context, SessionEvent } from '../compat.js'
@@ -7,7 +7,7 @@ import { fateOf } from './fates.js'
  */
 
 /**
- * How to name an event whose fate is to be named. Of those with one `kind` and `id`, only the last counts.
+ * How to name each event that outlives a recall. Of those with one `kind` and `id`, only the last counts.
  * Jobs are work.js's, and scheduled tasks are asked of DSH, which no longer logs them.
  * @type {Record<string, ((data: any) => Leftover & {id?: string}) | undefined>}
  */
@@ -22,11 +22,14 @@ const NAMES = {
   'team/task': ({ task }) => ({ kind: 'teamTask', id: task.id, label: task.subject }),
 }
 
-/** @type {(ctx: Context, agent: Agent, since: SessionEvent[]) => Promise<Leftover[]>} `since` is the log from the first recalled prompt on. */
-export async function leftoversOf(ctx, agent, since) {
-  // A preset also writes the two settings that it stands for, and its own name says more.
-  const named = since.filter((event) => fateOf(event) === 'named').sort((a, b) => Number(a.type === 'permission/preset') - Number(b.type === 'permission/preset'))
-  const latest = new Map(named.flatMap(({ type, data }) => NAMES[type]?.(data) ?? []).map(({ kind, id, label = '' }) => [`${kind} ${id}`, { kind, label }]))
+/** @type {(ctx: Context, agent: Agent, events: readonly SessionEvent[], seq: number) => Promise<Leftover[]>} `seq` is the first recalled prompt. */
+export async function leftoversOf(ctx, agent, events, seq) {
+  const since = events.slice(seq)
+  const subagents = subagentsOf(agent, events, seq).map((data) => ({ type: 'subagent/catalog', data }))
+  // A preset also writes the two settings that it stands for. Its own name says more, so it is put last.
+  const presets = since.filter(({ type }) => type === 'permission/preset')
+  const named = [...subagents, ...since, ...presets].flatMap(({ type, data }) => NAMES[type]?.(data) ?? [])
+  const latest = new Map(named.map(({ kind, id, label = '' }) => [`${kind} ${id}`, { kind, label }]))
   return [...latest.values(), ...openQuestions(ctx, agent, since), ...await otherActivity(ctx, agent)]
 }
 

@@ -36,7 +36,7 @@ export function recall(ctx, agent, request) {
       if (plan.nodes.length === 0) throw new Error(`event ${request.seq} is not a message that the user sent`)
       checkStillIdle(agent, plan, signal)
       const marker = commit(ctx, agent, plan, request)
-      await stopUnlessKept(ctx, agent, plan, request)
+      if (!request.keepRunning) await stopWork(ctx, agent, plan.events, request.seq)
       // DSH forks a session at the end of its last turn, and offers to continue that turn if it failed. With a turn after the
       // recall, neither reaches the recalled ones, even where this plugin is not running. An edit brings a turn of its own.
       return { marker, emptyTurn: runEmptyTurn(ctx, agent, plan.reverts.todos) }
@@ -60,7 +60,7 @@ export function edit(ctx, agent, request) {
       const marker = sendsAgain ? plan.events[request.seq] : commit(ctx, agent, plan, request)
       const id = editId(marker, request.requestId)
       agent.followup({ id, ...message })
-      if (!sendsAgain) await stopUnlessKept(ctx, agent, plan, request)
+      if (!sendsAgain && !request.keepRunning) await stopWork(ctx, agent, plan.events, request.seq)
       return id
     })
     await untilEvent(ctx, agent, ({ type, data }) => type === 'user/message' && data.id === id)
@@ -165,11 +165,6 @@ function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
   for (const { id } of unreadByRecalledTurns(agent, events, seq)) agent.inbox.remove(id)
   applyReverts(ctx, agent, reverts)
   return marker
-}
-
-/** @type {(ctx: Context, agent: Agent, plan: Plan, request: Request) => Promise<void>} */
-async function stopUnlessKept(ctx, agent, { events }, { seq, keepRunning }) {
-  if (!keepRunning) await stopWork(ctx, agent, events.slice(seq))
 }
 
 /** @type {(ctx: Context, agent: Agent) => Promise<void>} */

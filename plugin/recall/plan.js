@@ -55,17 +55,17 @@ export async function makePlan(ctx, agent, seq) {
 /** @type {(ctx: Context, agent: Agent, request: Request) => Promise<Preview>} */
 export async function preview(ctx, agent, { seq }) {
   const { events, nodes, reverts, revision, original } = await makePlan(ctx, agent, seq)
-  const since = nodes.length > 0 ? events.slice(seq) : []
-  const said = since.length > 0 ? saidSince(foldRecalls(events), seq) : []
+  const forEdit = { revision, imageLimits: ctx.get('attachments')?.imageLimits, wording: sentWording(events, original) }
+  if (nodes.length === 0) return { ...forEdit, turns: 0, reverts: [], outlasts: [], running: [] }
+
+  const said = saidSince(foldRecalls(events), seq)
   const lastPrompt = said.map((it) => events[it.seq]).findLast(isPrompt)
   return {
+    ...forEdit,
     turns: new Set(said.map(({ turnStart }) => turnStart)).size,
-    revision,
     reverts: reverts.steps.map(({ shown }) => shown),
-    outlasts: since.length > 0 ? [...await leftoversOf(ctx, agent, since), ...noticesThatStay(agent, events, seq), ...reverts.leftovers] : [],
-    running: runningWork(ctx, agent, since),
+    outlasts: [...await leftoversOf(ctx, agent, events, seq), ...noticesThatStay(agent, events, seq), ...reverts.leftovers],
+    running: runningWork(ctx, agent, events, seq),
     last: lastPrompt && { seq: said[said.length - 1].seq, text: textOf(lastPrompt.data.content) },
-    imageLimits: ctx.get('attachments')?.imageLimits,
-    wording: sentWording(events, original),
   }
 }

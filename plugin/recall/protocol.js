@@ -1,5 +1,5 @@
 // The requests that the web client sends to the recall endpoint, and what it gets back.
-// docs/plugin.md says which action takes which fields.
+// actions.js says which action takes which fields.
 
 /**
  * One part of a message: text, an image, a file, or a kind that a later DSH adds.
@@ -44,7 +44,7 @@
  * @property {string} revision Changes whenever the user should confirm again.
  * @property {Revert[]} reverts
  * @property {Leftover[]} outlasts
- * @property {Leftover[]} running The subagents and jobs that these turns started, and that the recall stops.
+ * @property {Leftover[]} running The subagents and jobs that these turns started or wrote to, and that the recall stops.
  * @property {{seq: number, text: string}} [last] The last thing said in these turns, and their last prompt. A page without it is behind.
  * @property {import('./image-limits.js').ImageLimits} imageLimits
  * @property {import('./mentions.js').Wording} wording The message's text and mentions, for an edit.

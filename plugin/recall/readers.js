@@ -1,12 +1,18 @@
 // Keeps recalled turns from the parts of DSH that hand a session's raw log to a model or a vendor.
 import { readEventsById } from '../compat.js'
 import { reportMissing } from '../features.js'
+import { warn } from '../host/log.js'
 import { unproxied, withService, wrapMethod } from './compat.js'
-import { fateOf } from './fates.js'
+import { queuedBy } from './delivery.js'
 import { isPlaceholder, isWithdrawal } from './placeholder.js'
 import { foldRecalls } from './projection.js'
+import { isPrompt } from './range.js'
+import { isFromUser } from './turns.js'
 
-/** @import { Context, SessionEvent } from '../compat.js' */
+/**
+ * @import { Context, SessionEvent } from '../compat.js'
+ * @typedef {{seq: number, surface: string}} Match An event that a search found.
+ */
 
 /** @param {Context} ctx */
 export function guardReaders(ctx) {
@@ -23,13 +29,21 @@ const QUOTING = ['agent/inbox/spliced', 'command/run', 'job/settled']
 
 /**
  * Gives a test of whether the event at a `seq` is to be kept from readers.
- * @type {(events: readonly SessionEvent[]) => (seq: number) => boolean}
+ * @param {readonly SessionEvent[]} events
+ * @param {number} [inheritedCount] How many of them a fork has from its parent.
+ * @returns {(seq: number) => boolean}
  */
-function withheldIn(events) {
-  if (!holdsRecalledText(events)) return () => false
+function withheldIn(events, inheritedCount = 0) {
+  // Until its agent is resumed, a fork's log does not say whether its parent has recalled such a prompt.
+  if (!holdsRecalledText(events)) return (seq) => seq < inheritedCount && queuesUnsentPrompt(events, seq)
   const { recalls } = foldRecalls(events).view
-  const isRecalled = (/** @type {number} */ seq) => recalls.some((recall) => seq >= recall.start && seq < recall.seq)
-  return (seq) => seq < events.length && (QUOTING.includes(events[seq].type) || (isRecalled(seq) && fateOf(events[seq]) !== 'neutral'))
+  return (seq) => QUOTING.includes(events[seq]?.type) || recalls.some((recall) => seq >= recall.start && seq < recall.seq)
+}
+
+/** @type {(events: readonly SessionEvent[], seq: number) => boolean} */
+function queuesUnsentPrompt(events, seq) {
+  const wasSent = (/** @type {{id: string}} */ { id }) => events.some((event) => isPrompt(event) && event.data.id === id)
+  return !queuedBy(events[seq]).filter(isFromUser).every(wasSent)
 }
 
 /**
@@ -60,12 +74,15 @@ function guardFeedback(ctx) {
   let rated
   ctx.on('feedback/committed', (/** @type {typeof rated} */ session) => void (rated = session), { global: true, prepend: true })
 
-  ctx.on('session-telemetry/record', (/** @type {any} */ { sourceEvent }, /** @type {() => object} */ next) => {
+  ctx.on('session-telemetry/record', (/** @type {any} */ { sourceEvent, attributes }, /** @type {() => object} */ next) => {
     if (!sourceEvent) return next()
     const { sessionId, envelope } = sourceEvent
     const events = ctx.get('sessions').get(sessionId)?.snapshotEvents?.() ?? (rated?.meta.id === sessionId ? rated?.events : undefined)
-    if (!events) return next()
-    if (!tests.has(events)) tests.set(events, withheldIn(events))
+    if (!events) {
+      reportMissing(ctx, 'recall-readers', 'session.snapshotEvents')
+      return next()
+    }
+    if (!tests.has(events)) tests.set(events, withheldIn(events, attributes?.['session.seed_length']))
     return tests.get(events)?.(envelope.seq) ? { ...next(), body: {} } : next()
   }, { global: true })
 }
@@ -77,14 +94,24 @@ function guardFeedback(ctx) {
  */
 function guardSearch(ctx, sessionQuery) {
   const queries = Object.getPrototypeOf(unproxied(sessionQuery))
-  const lacking = ['searchEvents', 'searchSessions', 'readEvent'].find((name) => !queries[name])
+  const lacking = ['observeSession', 'searchEvents', 'searchSessions', 'readEvent'].find((name) => !queries[name])
   if (lacking) return void reportMissing(ctx, 'recall-readers', `sessionQuery.${lacking}`)
-  const withheld = async (/** @type {string} */ sessionId) => withheldIn(await readEventsById(ctx, sessionId))
+
+  /** @type {(sessionId: string, inheritedCount?: number) => Promise<(seq: number) => boolean>} */
+  async function withheld(sessionId, inheritedCount) {
+    try {
+      return withheldIn(await readEventsById(ctx, sessionId), inheritedCount)
+    } catch (error) {
+      // One log that cannot be read must not fail a search of all sessions.
+      warn(ctx, `Session ${sessionId} may hold recalled turns, and is kept from a search: ${error}`)
+      return () => true
+    }
+  }
 
   wrapMethod(ctx, queries, 'searchEvents', async (searchEvents, query, request, options) => {
     const page = await searchEvents.call(query, request, options)
     const isWithheld = await withheld(request.sessionId)
-    return { ...page, items: page.items.filter((/** @type {SessionEvent} */ { seq }) => !isWithheld(seq)) }
+    return { ...page, items: page.items.filter((/** @type {Match} */ match) => isStillSent(match) || !isWithheld(match.seq)) }
   })
 
   wrapMethod(ctx, queries, 'searchSessions', async (searchSessions, query, request, options) => {
@@ -92,8 +119,7 @@ function guardSearch(ctx, sessionQuery) {
     const items = []
     for (const hit of page.items) {
       const sessionId = hit.header.id
-      // What the model is still sent cannot be recalled, and that spares reading the log.
-      const isRecalled = hit.bestMatch.surface !== 'current' && (await withheld(sessionId))(hit.bestMatch.seq)
+      const isRecalled = !isStillSent(hit.bestMatch) && (await withheld(sessionId))(hit.bestMatch.seq)
       const bestMatch = isRecalled ? await firstMatch(query, { sessionId, query: request.query, filters: request.eventFilters }, options) : hit.bestMatch
       if (bestMatch) items.push({ ...hit, bestMatch })
     }
@@ -102,12 +128,18 @@ function guardSearch(ctx, sessionQuery) {
 
   wrapMethod(ctx, queries, 'readEvent', async (readEvent, query, request, signal) => {
     const window = await readEvent.call(query, request, signal)
-    const isWithheld = await withheld(request.sessionId)
+    const isWithheld = await withheld(request.sessionId, window.inheritedEventCount)
     /** @param {SessionEvent} event */
     const shown = (event) => (isWithheld(event.seq) ? { type: 'withheld', seq: event.seq, time: event.time, data: {} } : event)
     return { ...window, target: shown(window.target), events: window.events.map(shown) }
   })
 }
+
+/**
+ * What the model is still sent is not recalled, which spares reading the log.
+ * @param {Match} match
+ */
+const isStillSent = ({ surface }) => surface === 'current'
 
 /** @type {(query: any, request: object, options: object) => Promise<object | undefined>} */
 async function firstMatch(query, request, options) {

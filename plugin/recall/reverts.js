@@ -4,7 +4,6 @@ import { isDeepStrictEqual } from 'node:util'
 import { reportMissing } from '../features.js'
 import { safely } from '../host/log.js'
 import { serviceFor } from './compat.js'
-import { fateOf } from './fates.js'
 import { forgetRecalledReadings } from './readings.js'
 import { replaceTitle, titleSources } from './titles.js'
 import { currentTodos, todosBefore } from './todos.js'
@@ -27,7 +26,7 @@ import { waitingMessages } from './turns.js'
  * @typedef {object} Cut
  * @property {readonly SessionEvent[]} events The whole log. It may be long, so it is searched only when `since` has a change.
  * @property {number} seq That prompt.
- * @property {SessionEvent[]} since The events from the cut on that may have changed something that is put back.
+ * @property {SessionEvent[]} since The events from the cut on.
  */
 
 /**
@@ -40,23 +39,14 @@ import { waitingMessages } from './turns.js'
 export async function findReverts(ctx, agent, events, seq) {
   /** @type {Reverts} */
   const reverts = { steps: [], leftovers: [], todos: todosBefore(events, seq) }
-  const cut = cutAt(events, seq)
+  const cut = { events, seq, since: events.slice(seq) }
   if (cut.since.some(concernsPlanMode)) addPlanMode(reverts, cut, agent, usableService(ctx, agent, 'planMode'))
   if (lastSince(cut, 'goal/change')) addGoal(reverts, cut, agent, usableService(ctx, agent, 'goals'))
-  addTodos(reverts, cut)
+  if (!isDeepStrictEqual(reverts.todos, currentTodos(events))) reverts.steps.push({ shown: { kind: 'todos', count: reverts.todos.length } })
   if (lastSince(cut, 'working-directory/change')) addWorkingDirectory(reverts, cut, agent)
-  if (lastSince(cut, 'session/title')) addTitle(reverts, cut, agent, await titleSources(ctx, agent.session, events))
+  const titledFrom = lastSince(cut, 'session/title') ? await titleSources(ctx, agent.session, events) : []
+  if (titledFrom.some((prompt) => prompt >= seq)) reverts.steps.push({ shown: { kind: 'title' }, apply: () => replaceTitle(agent.session, events, seq) })
   return reverts
-}
-
-/** @type {(events: readonly SessionEvent[], seq: number) => Cut} */
-function cutAt(events, seq) {
-  const since = []
-  // DSH freezes the log, and `slice` and `filter` are several times slower than a loop on a frozen array.
-  for (let at = seq; at < events.length; at++) {
-    if (mayNeedReverting(events[at])) since.push(events[at])
-  }
-  return { events, seq, since }
 }
 
 /** What is called here on each of DSH's services. An agent's preset may have its own, so they cannot be checked at start. */
@@ -80,9 +70,6 @@ function usableService(ctx, agent, name) {
 const concernsPlanMode = ({ type, data }) => type === 'plan/mode'
   || (type === 'command/run' && data.name === 'plan')
   || (type.startsWith('tool/') && data.name === 'exit_plan_mode')
-
-/** @param {SessionEvent} event */
-const mayNeedReverting = (event) => fateOf(event) === 'putBack' || concernsPlanMode(event)
 
 /** @type {(cut: Cut, type: string) => any} The data of the last such event after the cut. */
 const lastSince = ({ since }, type) => since.findLast((event) => event.type === type)?.data
@@ -111,24 +98,12 @@ function addGoal(reverts, cut, agent, goals) {
   else reverts.leftovers.push({ kind: 'goal', label: change.goal?.objective ?? '' })
 }
 
-/** @type {(reverts: Reverts, cut: Cut) => void} */
-function addTodos({ steps, todos }, { events }) {
-  if (!isDeepStrictEqual(todos, currentTodos(events))) steps.push({ shown: { kind: 'todos', count: todos.length } })
-}
-
 /** @type {(reverts: Reverts, cut: Cut, agent: Agent) => void} */
 function addWorkingDirectory({ steps }, cut, { session }) {
   const path = lastBefore(cut, 'working-directory/change')?.cwd ?? session.header.cwd
   if (!path || path === lastSince(cut, 'working-directory/change').cwd) return
   // DSH's service would tell the model of a change that it never saw made. DSH checks that the folder exists before each step.
   steps.push({ shown: { kind: 'workingDirectory', path }, apply: () => session.append('working-directory/change', { cwd: path }) })
-}
-
-/** @type {(reverts: Reverts, cut: Cut, agent: Agent, sources: number[]) => void} `sources` are the prompts that the title was made from. */
-function addTitle(reverts, cut, { session }, sources) {
-  if (sources.some((source) => source >= cut.seq)) {
-    reverts.steps.push({ shown: { kind: 'title' }, apply: () => replaceTitle(session, cut.events, cut.seq) })
-  }
 }
 
 /**

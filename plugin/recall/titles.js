@@ -83,6 +83,12 @@ export function replaceTitle(session, events, seq) {
 }
 
 /**
+ * Such prompts are not recalled, so a session without a recall gets its title without a reading of its log.
+ * @type {(session: Session, prompts: readonly number[]) => boolean}
+ */
+const areOnSurface = (session, prompts) => prompts.every((seq) => session.surface.nodes.includes(seq))
+
+/**
  * Called after each prompt. DSH titles a session only after its very first one, which may have been recalled.
  * @param {Context} ctx
  * @param {Session} session
@@ -91,8 +97,7 @@ export function replaceTitle(session, events, seq) {
 export async function renewTitle(ctx, session, canAskProvider) {
   /** @type {() => readonly number[]} */
   const citedPrompts = () => ctx.get('sessionTitle')?.get(session)?.messageSeqs ?? []
-  const isOnSurface = (/** @type {number} */ seq) => session.surface.nodes.includes(seq)
-  if (citedPrompts().every(isOnSurface)) return
+  if (areOnSurface(session, citedPrompts())) return
   const events = await readEvents(ctx, session)
   const recalled = recalledNodes(events)
   if (!citedPrompts().some((seq) => recalled.has(seq))) return
@@ -108,7 +113,9 @@ export async function renewTitle(ctx, session, canAskProvider) {
  * @param {{session: Session, messages: {seq: number}[], currentTitle?: {messageSeqs: number[]}}} request
  */
 export async function generateTitle(ctx, provider, request) {
-  const readRecalled = async () => recalledNodes(await readEvents(ctx, request.session))
+  const { session } = request
+  const prompts = [...request.messages.map(({ seq }) => seq), ...request.currentTitle?.messageSeqs ?? []]
+  const readRecalled = async () => recalledNodes(areOnSurface(session, prompts) ? [] : await readEvents(ctx, session))
   const recalledBefore = await readRecalled()
   const messages = request.messages.filter(({ seq }) => !recalledBefore.has(seq))
   if (messages.length === 0) throw new Error('every prompt that a title could be made from was recalled')

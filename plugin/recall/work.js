@@ -1,4 +1,4 @@
-// The subagents and jobs that recalled turns started. When one ends, DSH starts a turn to give the model its report.
+// The subagents and jobs that recalled turns started or wrote to. When one ends, DSH starts a turn to give the model its report.
 import { safely } from '../host/log.js'
 import { serviceFor } from './compat.js'
 import { waitingMessages } from './turns.js'
@@ -24,11 +24,39 @@ function jobsOf(ctx, agent, since) {
   return ids.length > 0 ? serviceFor(ctx, agent, 'jobs')?.list(agent.id).filter((/** @type {Job} */ { id }) => ids.includes(id)) ?? [] : []
 }
 
-/** @type {(ctx: Context, agent: Agent, since: SessionEvent[]) => Leftover[]} `since` is the log from the first recalled prompt on. */
-export function runningWork(ctx, agent, since) {
+/**
+ * Whom an event sends a message to: a subagent by its id, or a teammate by its name. A call from a script has its arguments as an object.
+ * @type {(event: SessionEvent) => string[]}
+ */
+function addressees({ type, data }) {
+  if (!type.startsWith('tool/') || data.name !== 'send_message') return []
+  try {
+    const { agent_id: id, target: name } = typeof data.arguments === 'string' ? JSON.parse(data.arguments) : data.arguments
+    return [id ?? name]
+  } catch {
+    // The model's call was malformed, and sent nothing.
+    return []
+  }
+}
+
+/**
+ * The subagents that the turns from `seq` on started or wrote to. Those in the inherited part of a fork's log belong to its parent.
+ * @type {(agent: Agent, events: readonly SessionEvent[], seq: number) => {childId: string, label?: string, mode: string}[]}
+ */
+export function subagentsOf({ session }, events, seq) {
+  const written = events.slice(seq).flatMap(addressees)
+  const own = events.slice(session.inheritedEventCount)
+  const teammates = dataOf(own, 'team/member').filter(({ member }) => written.includes(member.name)).map(({ member }) => member.id)
+  const wasWrittenTo = (/** @type {string} */ childId) => written.includes(childId) || teammates.includes(childId)
+  return own.filter((event) => event.type === 'subagent/catalog' && (event.seq >= seq || wasWrittenTo(event.data.childId))).map(({ data }) => data)
+}
+
+/** @type {(ctx: Context, agent: Agent, events: readonly SessionEvent[], seq: number) => Leftover[]} `seq` is the first recalled prompt. */
+export function runningWork(ctx, agent, events, seq) {
+  const since = events.slice(seq)
   const reported = dataOf(since, 'user/message').filter(({ source }) => source.kind === 'subagent-settled').map(({ source }) => source.senderSessionId)
   // A subagent that another program runs has no agent here.
-  const subagents = dataOf(since, 'subagent/catalog').filter(({ childId, mode }) => (mode === 'external' ? !reported.includes(childId) : ctx.get('agents').get(childId)))
+  const subagents = subagentsOf(agent, events, seq).filter(({ childId, mode }) => (mode === 'external' ? !reported.includes(childId) : ctx.get('agents').get(childId)))
   return [
     ...subagents.map(({ label = '' }) => ({ kind: 'subagent', label })),
     ...jobsOf(ctx, agent, since).filter(isRunning).map(({ label }) => ({ kind: 'job', label })),
@@ -37,14 +65,14 @@ export function runningWork(ctx, agent, since) {
 
 /**
  * Stops them without a word to the model. Call it during maintenance, so that no report starts a turn. It never rejects.
- * @type {(ctx: Context, agent: Agent, since: SessionEvent[]) => Promise<void>}
+ * @type {(ctx: Context, agent: Agent, events: readonly SessionEvent[], seq: number) => Promise<void>}
  */
-export async function stopWork(ctx, agent, since) {
+export async function stopWork(ctx, agent, events, seq) {
   const failure = `Turns were recalled from session ${agent.id}, but their work could not be stopped`
-  const childIds = dataOf(since, 'subagent/catalog').map(({ childId }) => childId)
+  const childIds = subagentsOf(agent, events, seq).map(({ childId }) => childId)
   await Promise.all([
     safely(ctx, failure, () => childIds.length > 0 && serviceFor(ctx, agent, 'subagents').drainChildren(agent, childIds)),
-    safely(ctx, failure, () => Promise.all(jobsOf(ctx, agent, since).map((job) => endJob(serviceFor(ctx, agent, 'jobs'), agent, job)))),
+    safely(ctx, failure, () => Promise.all(jobsOf(ctx, agent, events.slice(seq)).map((job) => endJob(serviceFor(ctx, agent, 'jobs'), agent, job)))),
   ])
   for (const { id, source } of waitingMessages(agent)) {
     if (childIds.includes(source.senderSessionId)) agent.inbox.remove(id)

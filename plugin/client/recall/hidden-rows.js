@@ -3,6 +3,7 @@
 
 /**
  * @import { Context } from '../../compat.js'
+ * @typedef {(need: string) => void} Report Says what DSH lacks.
  * @typedef {{key: string, kind: string, anchorSeq: number, visibility: string, data?: any, location?: {turn?: {turn: number}}}} Row
  */
 
@@ -45,35 +46,49 @@ function recalledKeys(rows) {
 /**
  * Makes one chat's builder hide recalled rows. DSH gives it all rows with `replace`, and the changed ones with `apply`.
  * @param {{replace: (input: any) => unknown, apply: (input: any) => unknown}} builder
+ * @param {Report} report
  */
-function hidingRecalledRows(builder) {
-  const { replace, apply } = builder
+function hidingRecalledRows(builder, report) {
   /** @type {Map<string, Row>} The rows as DSH made them. */
   let rows = new Map()
   /** @type {Set<string>} */
   let hidden = new Set()
   const shown = (/** @type {Row} */ row) => (hidden.has(row.key) ? { ...row, visibility: 'hidden' } : row)
 
-  builder.replace = (/** @type {{nodes: Row[]}} */ input) => {
-    rows = new Map(input.nodes.map((row) => [row.key, row]))
-    hidden = recalledKeys(input.nodes)
-    return replace.call(builder, { ...input, nodes: input.nodes.map(shown) })
+  /** @type {(method: 'replace' | 'apply', hide: (input: any) => object) => void} The chat must be built even if its rows have changed in form. */
+  function wrap(method, hide) {
+    const original = builder[method]
+    builder[method] = (input) => {
+      let marked = input
+      try {
+        marked = hide(input)
+      } catch (error) {
+        report(`rows of the chat that can be hidden (${error})`)
+      }
+      return original.call(builder, marked)
+    }
   }
 
-  builder.apply = (/** @type {{upserts: Row[]}} */ input) => {
+  wrap('replace', (/** @type {{nodes: Row[]}} */ input) => {
+    rows = new Map(input.nodes.map((row) => [row.key, row]))
+    hidden = recalledKeys(input.nodes)
+    return { ...input, nodes: input.nodes.map(shown) }
+  })
+
+  wrap('apply', (/** @type {{upserts: Row[]}} */ input) => {
     const { upserts } = input
     const hasMoved = (/** @type {Row} */ row, old = rows.get(row.key)) => old?.anchorSeq !== row.anchorSeq || !Object.is(turnOf(old), turnOf(row))
     // A streamed token changes only the content of its row, and costs no more than this.
     const mayChange = upserts.some((row) => row.kind === MARKER || (hidden.size > 0 && hasMoved(row)))
     for (const row of upserts) rows.set(row.key, row)
-    if (!mayChange) return apply.call(builder, hidden.size > 0 ? { ...input, upserts: upserts.map(shown) } : input)
+    if (!mayChange) return hidden.size > 0 ? { ...input, upserts: upserts.map(shown) } : input
 
     const before = hidden
     const all = [...rows.values()]
     hidden = recalledKeys(all)
     const changed = new Set([...upserts, ...all.filter(({ key }) => before.has(key) !== hidden.has(key))])
-    return apply.call(builder, { ...input, upserts: [...changed].map(shown) })
-  }
+    return { ...input, upserts: [...changed].map(shown) }
+  })
   return builder
 }
 
@@ -82,9 +97,9 @@ export const findChatView = (ctx) => ctx.get('uiConversation').views.entries().f
 
 /**
  * DSH builds every chat anew when a kind of row is added or removed, as the marker is at the same moment.
- * @param {Context} ctx
+ * @type {(ctx: Context, report: Report) => void}
  */
-export function hideRecalledRows(ctx) {
+export function hideRecalledRows(ctx, report) {
   /** @type {Map<any, () => any>} DSH's own `create` of each view that is wrapped. */
   const wrapped = new Map()
   function wrap() {
@@ -92,7 +107,7 @@ export function hideRecalledRows(ctx) {
     if (!view || wrapped.has(view)) return
     const { create } = view
     wrapped.set(view, create)
-    view.create = () => hidingRecalledRows(create.call(view))
+    view.create = () => hidingRecalledRows(create.call(view), report)
   }
   ctx.effect(() => {
     wrap()

@@ -25,8 +25,8 @@ export function addRecall(ctx) {
   // The buttons wait for the marker. Without it the page would go on showing turns that the model does not see.
   defineRow(ctx, markerRow, (chat) => {
     const recall = recallService(chat)
-    hideRecalledRows(chat)
-    chat.inject(['uiSession'], (/** @type {import('../../compat.js').Context} */ child) => filterTurnRail(child))
+    hideRecalledRows(chat, missingReporter('recall-marker'))
+    chat.inject(['uiSession'], (/** @type {import('../../compat.js').Context} */ child) => filterTurnRail(child, missingReporter('recall-marker')))
     addMarker(chat, recall)
     watchSidePanels(chat)
     addOffers(chat, recall)

@@ -44,14 +44,16 @@ function keptOutline(outline, view) {
 
 /**
  * DSH asks each provider about a session before it draws it, which is the moment to stand in for that session's outline.
- * @param {Context} ctx
+ * @type {(ctx: Context, report: import('./hidden-rows.js').Report) => void}
  */
-export function filterTurnRail(ctx) {
+export function filterTurnRail(ctx, report) {
   const filtered = new WeakSet()
   ctx.uiSession.provide({
     resolve(/** @type {any} */ { ctx: sessionCtx, session: { projections } }) {
       const outline = projections?.faceOf?.(OUTLINE)
-      if (!outline || filtered.has(outline)) return {}
+      const canStandIn = Object.hasOwn(outline ?? {}, 'getSnapshot')
+      if (!canStandIn) report('an outline of turns that can be filtered')
+      if (!canStandIn || filtered.has(outline)) return {}
       filtered.add(outline)
       // DSH keeps one store for each projection of a session, so its methods are replaced until the plugin or the session goes.
       const original = { ...outline }

@@ -1,17 +1,12 @@
 // What a recall does about each type of event in DSH's log, and about each projection that DSH folds from the log.
-// A test fails on any that the real DSH has and this table lacks.
-
-/** @import { SessionEvent } from '../compat.js' */
+// readers.test.js fails on any that the real DSH has and this table lacks. The files that it names are in plugin/recall/.
 
 /**
  * - `hidden`: neither the chat nor a model gets it from a recalled turn.
  * - `putBack`: it sets something that outlives its turn, which reverts.js or readings.js sets as it was.
  * - `named`: it outlives the recall, and the dialog says so. leftovers.js and work.js word it.
  * - `neutral`: it holds nothing that was said, and nothing that a turn can change.
- * @typedef {'hidden' | 'putBack' | 'named' | 'neutral'} Fate
  */
-
-/** @type {Record<string, Fate | undefined>} */
 export const EVENTS = {
   'agent-preset/selected': 'neutral', // Only before the first turn.
   'agent/inbox/spliced': 'hidden', // notices.js drops what waits, and forks.js what a fork inherits.
@@ -58,7 +53,7 @@ export const EVENTS = {
   'system/message': 'hidden',
   'team/member': 'named',
   'team/message/delivered': 'neutral',
-  'team/message/queued': 'named',
+  'team/message/queued': 'named', // Only in older logs. work.js finds the call that sent the message.
   'team/task': 'named',
   'todo/write': 'putBack',
   'tool-workflow/agent-end': 'hidden',
@@ -77,7 +72,6 @@ export const EVENTS = {
   'workspace/changes': 'hidden', // The page closes its diff. The files stay changed, as the dialog says.
 }
 
-/** @type {Record<string, Fate | undefined>} */
 export const PROJECTIONS = {
   agentPreset: 'neutral',
   agentTeam: 'named',
@@ -109,9 +103,3 @@ export const PROJECTIONS = {
   userQuestions: 'named',
   workingDirectory: 'putBack',
 }
-
-/**
- * The events of other plugins, and of a newer DSH, may hold anything.
- * @type {(event: SessionEvent) => Fate}
- */
-export const fateOf = ({ type }) => EVENTS[type] ?? 'hidden'
