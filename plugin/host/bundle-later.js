@@ -1503,67 +1503,6 @@ var later = (() => {
     }
   });
 
-  // other:plugin/recall/turns.js
-  var require_turns = __commonJS({
-    "other:plugin/recall/turns.js"(exports, module) {
-      module.exports = bootModules["plugin/recall/turns.js"];
-    }
-  });
-
-  // plugin/recall/notices.js
-  function unreadByRecalledTurns(agent, events, seq) {
-    const waiting = (0, import_turns2.waitingMessages)(agent);
-    if (waiting.length === 0) return [];
-    const duringTurns = events.slice(seq, events.findLastIndex(({ type }) => type === "turn/end") + 1);
-    const arrived = new Set(duringTurns.flatMap(import_delivery.queuedBy).map(({ id }) => id));
-    return waiting.filter(({ id }) => arrived.has(id));
-  }
-  function noticesThatStay(agent, events, seq) {
-    const dropped = unreadByRecalledTurns(agent, events, seq).map(({ id }) => id);
-    const isNews = (message) => ["notice", "relay"].includes(message.source.form) && message.source.kind !== "plan-mode";
-    return (0, import_turns2.waitingMessages)(agent).filter((message) => isNews(message) && !dropped.includes(message.id)).map(({ source }) => ({ kind: "notice", label: source.summary ?? "" }));
-  }
-  var import_delivery, import_turns2;
-  var init_notices = __esm({
-    "plugin/recall/notices.js"() {
-      "use strict";
-      import_delivery = __toESM(require_delivery(), 1);
-      import_turns2 = __toESM(require_turns(), 1);
-    }
-  });
-
-  // other:plugin/recall/range.js
-  var require_range = __commonJS({
-    "other:plugin/recall/range.js"(exports, module) {
-      module.exports = bootModules["plugin/recall/range.js"];
-    }
-  });
-
-  // plugin/recall/readings.js
-  var import_compat4, import_log5, import_range, READINGS, forgetRecalledReadings;
-  var init_readings = __esm({
-    "plugin/recall/readings.js"() {
-      "use strict";
-      import_compat4 = __toESM(require_compat(), 1);
-      import_log5 = __toESM(require_log(), 1);
-      import_range = __toESM(require_range(), 1);
-      READINGS = [
-        { author: "time-context", key: "timeContext", due: { lastInjectionTime: null } },
-        { author: "tmux-context", key: "tmuxContext", due: { state: "", time: 0 } }
-      ];
-      forgetRecalledReadings = (ctx, session) => (0, import_log5.safely)(ctx, `The model of session ${session.id} may not be told the date`, async () => {
-        const events = await (0, import_compat4.readEvents)(ctx, session);
-        const recalled = (0, import_range.recalledNodes)(events);
-        if (recalled.size === 0) return;
-        for (const { author, key, due } of READINGS) {
-          const state = ctx.get("sessionProjections").stateOf(session, key);
-          const last = state && events.findLast(({ type, data }) => type === "user/message" && data.source.kind === author);
-          if (last && recalled.has(last.seq)) Object.assign(state, due);
-        }
-      });
-    }
-  });
-
   // other:plugin/recall/compat.js
   var require_compat2 = __commonJS({
     "other:plugin/recall/compat.js"(exports, module) {
@@ -1571,318 +1510,16 @@ var later = (() => {
     }
   });
 
-  // builtin:node:path
-  var require_node_path = __commonJS({
-    "builtin:node:path"(exports, module) {
-      module.exports = process.getBuiltinModule("node:path");
-    }
-  });
-
-  // plugin/recall/fork-titles.js
-  var COPY_PREFIX, BRANCH_SUFFIX, titleStem;
-  var init_fork_titles = __esm({
-    "plugin/recall/fork-titles.js"() {
+  // plugin/recall/image-limits.js
+  function totalRefusal(sizes, { maxImagesPerMessage, maxMessageImageBytes }) {
+    if (sizes.length > maxImagesPerMessage) return { code: "tooManyImages", limit: maxImagesPerMessage };
+    if (sizes.reduce((sum, bytes) => sum + bytes, 0) > maxMessageImageBytes) return { code: "imagesTooLarge", limit: maxMessageImageBytes };
+  }
+  var sizeRefusal;
+  var init_image_limits = __esm({
+    "plugin/recall/image-limits.js"() {
       "use strict";
-      COPY_PREFIX = /^(?:(?:Copy|副本) ?(?:(\d+)|[(（][^)）]*[)）])(?:: ?|：|$))+/;
-      BRANCH_SUFFIX = / ?[(（]\d+[)）]$/;
-      titleStem = (title) => title.replace(BRANCH_SUFFIX, "").replace(COPY_PREFIX, "");
-    }
-  });
-
-  // other:plugin/recall/text.js
-  var require_text = __commonJS({
-    "other:plugin/recall/text.js"(exports, module) {
-      module.exports = bootModules["plugin/recall/text.js"];
-    }
-  });
-
-  // plugin/recall/titles.js
-  var titles_exports = {};
-  __export(titles_exports, {
-    generateTitle: () => generateTitle,
-    renewTitle: () => renewTitle,
-    replaceTitle: () => replaceTitle,
-    titleSources: () => titleSources
-  });
-  async function titleSources(ctx, { header, inheritedEventCount }, events) {
-    const titles = events.filter(isTitle);
-    const { seq, data: { title, messageSeqs } } = titles[titles.length - 1];
-    const stem = titleStem(title);
-    if (messageSeqs.length > 0 || !header.isSeeded || stem === title) return messageSeqs;
-    const parentEvents = header.parentSession ? await (0, import_compat5.readEventsById)(ctx, header.parentSession).catch(() => []) : [];
-    const isOrigin = ({ data }) => data.title.startsWith(stem) && (data.messageSeqs.length > 0 || titleStem(data.title) === data.title);
-    const origin = [...titles, ...parentEvents.filter(isTitle)].findLast(isOrigin);
-    if (origin) return origin.data.messageSeqs;
-    const wasGivenAtFork = titles.find((event) => event.seq >= inheritedEventCount && event.data.source.kind === "user")?.seq === seq;
-    return wasGivenAtFork ? events.filter(import_range2.isPrompt).slice(0, 1).map((prompt) => prompt.seq) : [];
-  }
-  function titleFromKeptPrompt(session, events) {
-    const recalled = (0, import_range2.recalledNodes)(events);
-    for (const event of events) {
-      const title = (0, import_range2.isPrompt)(event) && !recalled.has(event.seq) && firstWords((0, import_text2.textOf)(event.data.content));
-      if (!title) continue;
-      appendTitle(session, title, event.seq);
-      return true;
-    }
-    return false;
-  }
-  function appendTitle(session, title, promptSeq) {
-    session.append("session/title", { title, messageSeqs: [promptSeq], source: { kind: "fallback" } });
-  }
-  function replaceTitle(session, events, seq) {
-    if (titleFromKeptPrompt(session, events.slice(0, seq))) return;
-    appendTitle(session, firstWords((0, import_node_path.basename)(session.header.cwd ?? "")) || session.id, seq);
-  }
-  async function renewTitle(ctx, session, canAskProvider) {
-    const citedPrompts = () => ctx.get("sessionTitle")?.get(session)?.messageSeqs ?? [];
-    if (areOnSurface(session, citedPrompts())) return;
-    const events = await (0, import_compat5.readEvents)(ctx, session);
-    const recalled = (0, import_range2.recalledNodes)(events);
-    if (!citedPrompts().some((seq) => recalled.has(seq))) return;
-    if (!titleFromKeptPrompt(session, events) || !canAskProvider) return;
-    await ctx.get("sessionTitle").refresh(session).catch((error) => ctx.logger.warn("%s", `No title was made: ${error}`));
-  }
-  async function generateTitle(ctx, provider, request) {
-    const { session } = request;
-    const prompts = [...request.messages.map(({ seq }) => seq), ...request.currentTitle?.messageSeqs ?? []];
-    const readRecalled = async () => (0, import_range2.recalledNodes)(areOnSurface(session, prompts) ? [] : await (0, import_compat5.readEvents)(ctx, session));
-    const recalledBefore = await readRecalled();
-    const messages = request.messages.filter(({ seq }) => !recalledBefore.has(seq));
-    if (messages.length === 0) throw new Error("every prompt that a title could be made from was recalled");
-    const { currentTitle, ...others } = request;
-    const titleIsRecalled = currentTitle?.messageSeqs.some((seq) => recalledBefore.has(seq));
-    const result = await provider.generate({ ...titleIsRecalled ? others : request, messages });
-    const recalledAfter = await readRecalled();
-    if (messages.some(({ seq }) => recalledAfter.has(seq))) throw new Error("a prompt was recalled while a title was being made from it");
-    return result;
-  }
-  var import_node_path, import_compat5, import_range2, import_text2, TITLE_WORDS, TITLE_BYTES, isTitle, cutToBytes, firstWords, areOnSurface;
-  var init_titles = __esm({
-    "plugin/recall/titles.js"() {
-      "use strict";
-      import_node_path = __toESM(require_node_path(), 1);
-      import_compat5 = __toESM(require_compat(), 1);
-      init_fork_titles();
-      import_range2 = __toESM(require_range(), 1);
-      import_text2 = __toESM(require_text(), 1);
-      TITLE_WORDS = 5;
-      TITLE_BYTES = 40;
-      isTitle = ({ type }) => type === "session/title";
-      cutToBytes = (text, bytes) => text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read).trimEnd();
-      firstWords = (text) => cutToBytes(text.split(/[\s\p{Cc}\p{Cf}]+/u).filter(Boolean).slice(0, TITLE_WORDS).join(" "), TITLE_BYTES);
-      areOnSurface = (session, prompts) => prompts.every((seq) => session.surface.nodes.includes(seq));
-    }
-  });
-
-  // plugin/recall/todos.js
-  function todosBefore(events, seq) {
-    let isInOwnTurn = true;
-    for (let at = seq - 1; at >= 0; at--) {
-      const event = events[at];
-      if ((0, import_placeholder2.isPlaceholder)(event)) {
-        at = (0, import_range3.shadowedBy)(event)[0] + 1;
-        isInOwnTurn = true;
-      } else if (isInOwnTurn && event.type === "turn/start") {
-        isInOwnTurn = false;
-      } else if (event.type === "assistant/message") {
-        isInOwnTurn = false;
-      } else if (changesTodos(event)) {
-        return event.data.todos ?? [];
-      }
-    }
-    return [];
-  }
-  var import_placeholder2, import_range3, changesTodos, currentTodos;
-  var init_todos = __esm({
-    "plugin/recall/todos.js"() {
-      "use strict";
-      import_placeholder2 = __toESM(require_placeholder(), 1);
-      import_range3 = __toESM(require_range(), 1);
-      changesTodos = ({ type }) => type === "todo/write" || type === "turn/start";
-      currentTodos = (events) => events.findLast(changesTodos)?.data.todos ?? [];
-    }
-  });
-
-  // plugin/recall/reverts.js
-  async function findReverts(ctx, agent, events, seq) {
-    const reverts = { steps: [], leftovers: [], todos: todosBefore(events, seq) };
-    const cut = { events, seq, since: events.slice(seq) };
-    if (cut.since.some(concernsPlanMode)) addPlanMode(reverts, cut, agent, usableService(ctx, agent, "planMode"));
-    if (lastSince(cut, "goal/change")) addGoal(reverts, cut, agent, usableService(ctx, agent, "goals"));
-    if (!(0, import_node_util2.isDeepStrictEqual)(reverts.todos, currentTodos(events))) reverts.steps.push({ shown: { kind: "todos", count: reverts.todos.length } });
-    if (lastSince(cut, "working-directory/change")) addWorkingDirectory(reverts, cut, agent);
-    const titledFrom = lastSince(cut, "session/title") ? await titleSources(ctx, agent.session, events) : [];
-    if (titledFrom.some((prompt) => prompt >= seq)) reverts.steps.push({ shown: { kind: "title" }, apply: () => replaceTitle(agent.session, events, seq) });
-    return reverts;
-  }
-  function usableService(ctx, agent, name) {
-    const service = (0, import_compat6.serviceFor)(ctx, agent, name);
-    const lacking = METHODS[name].find((method) => typeof service?.[method] !== "function");
-    if (service && lacking) (0, import_features2.reportMissing)(ctx, "recall-reverts", `${name}.${lacking}`);
-    return lacking ? void 0 : service;
-  }
-  function addPlanMode(reverts, cut, agent, planMode) {
-    const change = lastSince(cut, "plan/mode");
-    const mode = planMode?.get(agent) ?? change;
-    const willBeActive = mode?.pending ?? mode?.active;
-    const wasActive = change ? Boolean(lastBefore(cut, "plan/mode")?.active) : mode?.active;
-    if (willBeActive === wasActive) return;
-    if (planMode) reverts.steps.push({ shown: { kind: "planMode", active: wasActive }, apply: () => setPlanMode(planMode, agent, wasActive) });
-    else reverts.leftovers.push({ kind: "planMode", label: "" });
-  }
-  function addGoal(reverts, cut, agent, goals) {
-    const change = lastSince(cut, "goal/change");
-    const earlier = lastBefore(cut, "goal/change")?.goal;
-    if (isSameGoal(earlier, change.goal)) return;
-    if (goals) reverts.steps.push({ shown: { kind: "goal", objective: earlier?.objective ?? null }, apply: () => setGoal(goals, agent, earlier) });
-    else reverts.leftovers.push({ kind: "goal", label: change.goal?.objective ?? "" });
-  }
-  function addWorkingDirectory({ steps }, cut, { session }) {
-    const path = lastBefore(cut, "working-directory/change")?.cwd ?? session.header.cwd;
-    if (!path || path === lastSince(cut, "working-directory/change").cwd) return;
-    steps.push({ shown: { kind: "workingDirectory", path }, apply: () => session.append("working-directory/change", { cwd: path }) });
-  }
-  function applyReverts(ctx, agent, { steps }) {
-    for (const { shown, apply } of steps) {
-      (0, import_log6.safely)(ctx, `Turns were recalled from session ${agent.id}, but its ${shown.kind} could not be put back`, () => apply?.());
-    }
-    forgetRecalledReadings(ctx, agent.session);
-  }
-  function setPlanMode(planMode, agent, active) {
-    planMode.set(agent, active);
-    for (const message of (0, import_turns3.waitingMessages)(agent)) {
-      if (message.source.kind === "plan-mode") agent.inbox.remove(message.id);
-    }
-  }
-  function isSameGoal(earlier, current) {
-    if (!earlier || !current) return earlier === current;
-    const isSamePhase = earlier.phase === current.phase || earlier.phase === "active" && current.phase === "paused";
-    return isSamePhase && earlier.objective === current.objective && earlier.maxGoalRounds === current.maxGoalRounds;
-  }
-  function setGoal(goals, agent, goal) {
-    const current = goals.get(agent);
-    if (current) goals.clear(agent, { id: current.id, revision: current.revision });
-    if (!goal) return;
-    const { id, revision } = goals.create(agent, { objective: goal.objective, maxGoalRounds: goal.maxGoalRounds });
-    if (goal.phase === "complete") goals.complete(agent, { id, revision });
-    else if (goal.phase === "blocked") goals.block(agent, { id, revision }, goal.blockedReason);
-    else goals.pause(agent, { id, revision });
-  }
-  var import_node_util2, import_features2, import_log6, import_compat6, import_turns3, METHODS, concernsPlanMode, lastSince, lastBefore;
-  var init_reverts = __esm({
-    "plugin/recall/reverts.js"() {
-      "use strict";
-      import_node_util2 = __toESM(require_node_util(), 1);
-      import_features2 = __toESM(require_features(), 1);
-      import_log6 = __toESM(require_log(), 1);
-      import_compat6 = __toESM(require_compat2(), 1);
-      init_readings();
-      init_titles();
-      init_todos();
-      import_turns3 = __toESM(require_turns(), 1);
-      METHODS = { planMode: ["get", "set"], goals: ["get", "clear", "create", "complete", "block", "pause"] };
-      concernsPlanMode = ({ type, data }) => type === "plan/mode" || type === "command/run" && data.name === "plan" || type.startsWith("tool/") && data.name === "exit_plan_mode";
-      lastSince = ({ since }, type) => since.findLast((event) => event.type === type)?.data;
-      lastBefore = ({ events, seq }, type) => events.slice(0, seq).findLast((event) => event.type === type)?.data;
-    }
-  });
-
-  // plugin/recall/forks.js
-  var forks_exports = {};
-  __export(forks_exports, {
-    forkWithRecalledTurns: () => forkWithRecalledTurns,
-    prepareFork: () => prepareFork,
-    prepareOrphan: () => prepareOrphan,
-    prepareResumed: () => prepareResumed
-  });
-  async function forkWithRecalledTurns(ctx, session, count) {
-    const copy = { parentId: session.id, count };
-    copiesUnderWay.add(copy);
-    try {
-      return (await ctx.get("sessionController").fork({ sessionId: session.id, atSeq: count - 1 })).sessionId;
-    } finally {
-      copiesUnderWay.delete(copy);
-    }
-  }
-  async function prepareFork(ctx, fork) {
-    dropWakeUps(fork);
-    const { parentSession } = fork.session.header;
-    if (parentSession) await repeatRecalls(ctx, fork, parentSession);
-    await forgetRecalledReadings(ctx, fork.session);
-  }
-  async function prepareOrphan(ctx, branchId, parentId) {
-    const branch = await (0, import_compat7.openAgent)(ctx, branchId);
-    if (!branch.session.header.parentSession) await branch.runMaintenance(() => repeatRecalls(ctx, branch, parentId));
-  }
-  async function prepareResumed(ctx, agent) {
-    dropWakeUps(agent);
-    (0, import_delivery2.takeBackEdits)(agent);
-    await forgetRecalledReadings(ctx, agent.session);
-    for (let id = agent.session.header.parentSession; id && (0, import_turns4.waitingMessages)(agent).length > 0; ) {
-      const ancestor = await ctx.get("sessionQuery").observeSession(id, { projectionMode: "none" });
-      try {
-        const recalled = idsOf(ancestor.events, (0, import_range4.recalledNodes)(ancestor.events));
-        withdraw(agent, (0, import_turns4.waitingMessages)(agent).filter((message) => recalled.has(message.id)));
-        id = ancestor.header.parentSession;
-      } finally {
-        ancestor[Symbol.dispose]();
-      }
-    }
-  }
-  function dropWakeUps(agent) {
-    for (const { id, source } of (0, import_turns4.waitingMessages)(agent)) {
-      if (source.kind === import_placeholder3.SOURCE.kind) agent.inbox.remove(id);
-    }
-  }
-  function withdraw({ inbox }, messages) {
-    if (messages.length === 0) return;
-    for (const { id } of messages) inbox.remove(id);
-    const mark = (0, import_placeholder3.withdrawal)(crypto.randomUUID());
-    inbox.append("next-step", mark);
-    inbox.remove(mark.id);
-  }
-  async function repeatRecalls(ctx, fork, parentId) {
-    const { session } = fork;
-    const inherited = session.inheritedEventCount;
-    const isSubagent = session.header.origin === "subagent";
-    const isCopy = !isSubagent && [...copiesUnderWay].some((copy) => copy.parentId === parentId && copy.count === inherited);
-    if (isCopy) return;
-    const parentEvents = await (0, import_compat7.readEventsById)(ctx, parentId);
-    const recalled = (0, import_range4.recalledNodes)(parentEvents.slice(inherited));
-    if (recalled.size === 0) return;
-    const events = await (0, import_compat7.readEvents)(ctx, session);
-    const recalledIds = idsOf(parentEvents, recalled);
-    withdraw(fork, events.flatMap(import_delivery2.queuedBy).filter(({ id }) => recalledIds.has(id)));
-    const surface = session.surface.nodes;
-    const seq = surface.find((node) => node < inherited && recalled.has(node) && (0, import_range4.isPrompt)(events[node]));
-    if (seq === void 0) return;
-    const reverts = await findReverts(ctx, fork, events, seq);
-    (0, import_range4.appendRecall)(session, events, (0, import_range4.recallRange)(events, surface, seq), crypto.randomUUID());
-    for (const { id } of unreadByRecalledTurns(fork, events, seq)) fork.inbox.remove(id);
-    applyReverts(ctx, fork, reverts);
-    if (!isSubagent) (0, import_turns4.runEmptyTurn)(ctx, fork, reverts.todos);
-  }
-  var import_compat7, import_delivery2, import_placeholder3, import_range4, import_turns4, copiesUnderWay, idsOf;
-  var init_forks = __esm({
-    "plugin/recall/forks.js"() {
-      "use strict";
-      import_compat7 = __toESM(require_compat(), 1);
-      import_delivery2 = __toESM(require_delivery(), 1);
-      init_notices();
-      import_placeholder3 = __toESM(require_placeholder(), 1);
-      import_range4 = __toESM(require_range(), 1);
-      init_readings();
-      init_reverts();
-      import_turns4 = __toESM(require_turns(), 1);
-      copiesUnderWay = /* @__PURE__ */ new Set();
-      idsOf = (events, nodes) => new Set([...nodes].map((node) => events[node].data.id));
-    }
-  });
-
-  // other:plugin/recall/projection.js
-  var require_projection = __commonJS({
-    "other:plugin/recall/projection.js"(exports, module) {
-      module.exports = bootModules["plugin/recall/projection.js"];
+      sizeRefusal = (bytes, { maxImageBytes }) => bytes > maxImageBytes ? { code: "imageTooLarge", limit: maxImageBytes } : void 0;
     }
   });
 
@@ -1893,55 +1530,50 @@ var later = (() => {
     }
   });
 
-  // plugin/recall/copy.js
-  async function openCopy(ctx, { session }, request) {
-    const events = await (0, import_compat8.readEvents)(ctx, session);
-    if (!(0, import_placeholder4.isPlaceholder)(events[request.seq])) throw new Error(`event ${request.seq} is not a recall`);
-    return forkOnce(ctx, request, () => forkWithRecalledTurns(ctx, session, request.seq));
-  }
-  async function branchBefore(ctx, { session }, request) {
-    const events = await (0, import_compat8.readEvents)(ctx, session);
-    if (!(0, import_range5.isPrompt)(events[request.seq])) throw new Error(`event ${request.seq} is not a message that the user sent`);
-    const state = (0, import_projection.foldRecalls)(events);
-    if (state.said[0]?.seq === request.seq) throw new import_refusal.Refusal({ code: "first" });
-    return forkOnce(ctx, request, async () => {
-      const { sessionId } = await ctx.get("sessionController").fork({ sessionId: session.id, atSeq: (0, import_projection.cutBefore)(state, request.seq) - 1 });
-      const branch = await (0, import_compat8.openAgent)(ctx, sessionId);
-      for (const { id } of (0, import_turns5.waitingMessages)(branch).filter(import_turns5.isFromUser)) branch.inbox.remove(id);
-      return sessionId;
+  // plugin/recall/images.js
+  async function saveImages(store, parts) {
+    const sizes = parts.filter(({ type }) => type === "image").map(({ attachment, data = "" }) => attachment?.bytes ?? Buffer.byteLength(data, "base64"));
+    const refused = totalRefusal(sizes, store.imageLimits);
+    if (refused) throw new import_refusal.Refusal(refused);
+    const added = parts.filter(({ attachment }) => !attachment);
+    const saved = await store.admitPromptContent(added).catch(async (error) => {
+      await checkUploads(store, parts);
+      throw error;
     });
+    return parts.map((part) => part.attachment ? part : saved[added.indexOf(part)]);
   }
-  function forkOnce(ctx, { requestId, title }, fork) {
-    async function forkAndName() {
-      const { session } = await (0, import_compat8.openAgent)(ctx, await fork());
-      if (title?.trim()) ctx.get("sessionTitle")?.rename(session, title);
-      await ctx.get("sessions").flush(session);
-      return { sessionId: session.id };
+  async function checkUploads(store, parts) {
+    for (const [index, { data, mediaType, name = "" }] of parts.entries()) {
+      if (data === void 0) continue;
+      const bytes = Buffer.from(data, "base64");
+      const tooLarge = sizeRefusal(bytes.length, store.imageLimits);
+      if (tooLarge) throw new import_refusal.Refusal({ ...tooLarge, index, name });
+      await store.validateImage({ data: bytes, mediaType }).catch((error) => {
+        const refusal = DECODING_REFUSALS[error.code];
+        if (!refusal) throw new Error(`${name || "An image"}: ${error.message}`, { cause: error });
+        throw new import_refusal.Refusal({ code: refusal.code, index, name, ...refusal.limit && { limit: store.imageLimits[refusal.limit] } });
+      });
     }
-    const result = made.get(requestId) ?? forkAndName();
-    made.set(requestId, result);
-    result.catch(() => made.delete(requestId));
-    return result;
   }
-  var import_compat8, import_placeholder4, import_projection, import_range5, import_refusal, import_turns5, made;
-  var init_copy = __esm({
-    "plugin/recall/copy.js"() {
+  var import_refusal, DECODING_REFUSALS;
+  var init_images = __esm({
+    "plugin/recall/images.js"() {
       "use strict";
-      import_compat8 = __toESM(require_compat(), 1);
-      init_forks();
-      import_placeholder4 = __toESM(require_placeholder(), 1);
-      import_projection = __toESM(require_projection(), 1);
-      import_range5 = __toESM(require_range(), 1);
+      init_image_limits();
       import_refusal = __toESM(require_refusal(), 1);
-      import_turns5 = __toESM(require_turns(), 1);
-      made = /* @__PURE__ */ new Map();
+      DECODING_REFUSALS = {
+        IMAGE_DIMENSION_TOO_LARGE: { code: "imageTooWide", limit: "maxImageDimension" },
+        IMAGE_TOO_MANY_PIXELS: { code: "imageTooManyPixels", limit: "maxImagePixels" },
+        IMAGE_TYPE_MISMATCH: { code: "imageMismatch" },
+        INVALID_IMAGE: { code: "badImage" }
+      };
     }
   });
 
-  // builtin:node:zlib
-  var require_node_zlib = __commonJS({
-    "builtin:node:zlib"(exports, module) {
-      module.exports = process.getBuiltinModule("node:zlib");
+  // other:plugin/recall/text.js
+  var require_text = __commonJS({
+    "other:plugin/recall/text.js"(exports, module) {
+      module.exports = bootModules["plugin/recall/text.js"];
     }
   });
 
@@ -1970,8 +1602,8 @@ var later = (() => {
   }
   function sentWording(events, message) {
     const isIt = ({ id }) => id === message.id;
-    const queuing = events.findLast((event) => (0, import_delivery3.queuedBy)(event).some(isIt));
-    return wordingOf((0, import_text3.textOf)((queuing ? (0, import_delivery3.queuedBy)(queuing).find(isIt) : message).content));
+    const queuing = events.findLast((event) => (0, import_delivery.queuedBy)(event).some(isIt));
+    return wordingOf((0, import_text2.textOf)((queuing ? (0, import_delivery.queuedBy)(queuing).find(isIt) : message).content));
   }
   async function checkMentions(ctx, agent, text) {
     const resolver = ctx.get("sessionReferenceResolver");
@@ -1988,139 +1620,24 @@ var later = (() => {
     }
     throw new import_refusal2.Refusal({ code: "tooManyMentions", reason: problem });
   }
-  var import_delivery3, import_refusal2, import_text3, MENTION, readableContent;
+  var import_delivery, import_refusal2, import_text2, MENTION, readableContent;
   var init_mentions = __esm({
     "plugin/recall/mentions.js"() {
       "use strict";
-      import_delivery3 = __toESM(require_delivery(), 1);
+      import_delivery = __toESM(require_delivery(), 1);
       import_refusal2 = __toESM(require_refusal(), 1);
-      import_text3 = __toESM(require_text(), 1);
+      import_text2 = __toESM(require_text(), 1);
       MENTION = /@\[(?<label>(?:\\.|[^\\\]])*)\]\(dsh-session:(?<labelledId>[^\s)]*)\)|dsh-session:(?<bareId>[\w-]+)/gu;
       readableContent = (content) => content.map((block) => block.type === "text" ? { ...block, text: wordingOf(block.text ?? "").text } : block);
     }
   });
 
-  // plugin/recall/drafts.js
-  async function draftFacts(ctx, agent, { messageIds }) {
-    const events = await (0, import_compat9.readEvents)(ctx, agent.session);
-    const marker = events.findLast(import_placeholder5.isPlaceholder);
-    const edit2 = marker && (0, import_delivery4.unsentEdit)(agent, events, marker);
-    const unsent = edit2 && { seq: marker.seq, messageId: marker.data.id, content: readableContent(edit2.content) };
-    const recalled = (0, import_range6.recalledNodes)(events);
-    const present = new Set(events.filter((event) => (0, import_range6.isPrompt)(event) && !recalled.has(event.seq)).map(({ data }) => data.id));
-    return { gone: messageIds.filter((id) => !present.has(id) && id !== unsent?.messageId), unsent };
-  }
-  async function findDrafted(ctx, agent, { seqs }) {
-    const events = await (0, import_compat9.readEvents)(ctx, agent.session);
-    const oldLines = await linesBeforeMigration(ctx, agent.session);
-    const messages = seqs.map((seq) => {
-      const old = oldLines.find((line) => line.startsWith(`{"type":"user/message","seq":${seq},`));
-      const id = [old && JSON.parse(old), events[seq]].find(canHaveDraft)?.data.id;
-      const event = events.find((it) => canHaveDraft(it) && it.data.id === id);
-      if (!event) return null;
-      return { id, content: ((0, import_placeholder5.isPlaceholder)(event) ? (0, import_delivery4.unsentEdit)(agent, events, event) : event.data)?.content ?? [] };
-    });
-    return { messages };
-  }
-  async function linesBeforeMigration(ctx, { header }) {
-    const path = ctx.get("sessionPersistence")?.locate?.(header)?.path;
-    if (!path) return [];
-    const isCompressed = path.endsWith(".zstd");
-    const bytes = await (0, import_promises3.readFile)((0, import_node_path2.join)((0, import_node_path2.dirname)(path), isCompressed ? "session.jsonl.zstd" : "session.jsonl")).catch((error) => {
-      if (error.code !== "ENOENT") throw error;
-      return Buffer.alloc(0);
-    });
-    return String(isCompressed ? await decompressFrames(bytes) : bytes).split("\n").slice(0, -1);
-  }
-  async function decompressFrames(bytes) {
-    const frames = [];
-    for (let at = 0; at < bytes.length; ) {
-      const frame = (
-        /** @type {any} */
-        await (0, import_node_util3.promisify)(import_node_zlib.zstdDecompress)(bytes.subarray(at), { info: true }).catch(() => void 0)
-      );
-      if (!frame) break;
-      frames.push(frame.buffer);
-      at += frame.engine.bytesWritten;
-    }
-    return Buffer.concat(frames);
-  }
-  var import_promises3, import_node_path2, import_node_util3, import_node_zlib, import_compat9, import_delivery4, import_placeholder5, import_range6, canHaveDraft;
-  var init_drafts = __esm({
-    "plugin/recall/drafts.js"() {
-      "use strict";
-      import_promises3 = __toESM(require_promises(), 1);
-      import_node_path2 = __toESM(require_node_path(), 1);
-      import_node_util3 = __toESM(require_node_util(), 1);
-      import_node_zlib = __toESM(require_node_zlib(), 1);
-      import_compat9 = __toESM(require_compat(), 1);
-      import_delivery4 = __toESM(require_delivery(), 1);
-      init_mentions();
-      import_placeholder5 = __toESM(require_placeholder(), 1);
-      import_range6 = __toESM(require_range(), 1);
-      canHaveDraft = (event) => (0, import_range6.isPrompt)(event) || (0, import_placeholder5.isPlaceholder)(event);
-    }
-  });
-
-  // plugin/recall/image-limits.js
-  function totalRefusal(sizes, { maxImagesPerMessage, maxMessageImageBytes }) {
-    if (sizes.length > maxImagesPerMessage) return { code: "tooManyImages", limit: maxImagesPerMessage };
-    if (sizes.reduce((sum, bytes) => sum + bytes, 0) > maxMessageImageBytes) return { code: "imagesTooLarge", limit: maxMessageImageBytes };
-  }
-  var sizeRefusal;
-  var init_image_limits = __esm({
-    "plugin/recall/image-limits.js"() {
-      "use strict";
-      sizeRefusal = (bytes, { maxImageBytes }) => bytes > maxImageBytes ? { code: "imageTooLarge", limit: maxImageBytes } : void 0;
-    }
-  });
-
-  // plugin/recall/images.js
-  async function saveImages(store, parts) {
-    const sizes = parts.filter(({ type }) => type === "image").map(({ attachment, data = "" }) => attachment?.bytes ?? Buffer.byteLength(data, "base64"));
-    const refused = totalRefusal(sizes, store.imageLimits);
-    if (refused) throw new import_refusal3.Refusal(refused);
-    const added = parts.filter(({ attachment }) => !attachment);
-    const saved = await store.admitPromptContent(added).catch(async (error) => {
-      await checkUploads(store, parts);
-      throw error;
-    });
-    return parts.map((part) => part.attachment ? part : saved[added.indexOf(part)]);
-  }
-  async function checkUploads(store, parts) {
-    for (const [index, { data, mediaType, name = "" }] of parts.entries()) {
-      if (data === void 0) continue;
-      const bytes = Buffer.from(data, "base64");
-      const tooLarge = sizeRefusal(bytes.length, store.imageLimits);
-      if (tooLarge) throw new import_refusal3.Refusal({ ...tooLarge, index, name });
-      await store.validateImage({ data: bytes, mediaType }).catch((error) => {
-        const refusal = DECODING_REFUSALS[error.code];
-        if (!refusal) throw new Error(`${name || "An image"}: ${error.message}`, { cause: error });
-        throw new import_refusal3.Refusal({ code: refusal.code, index, name, ...refusal.limit && { limit: store.imageLimits[refusal.limit] } });
-      });
-    }
-  }
-  var import_refusal3, DECODING_REFUSALS;
-  var init_images = __esm({
-    "plugin/recall/images.js"() {
-      "use strict";
-      init_image_limits();
-      import_refusal3 = __toESM(require_refusal(), 1);
-      DECODING_REFUSALS = {
-        IMAGE_DIMENSION_TOO_LARGE: { code: "imageTooWide", limit: "maxImageDimension" },
-        IMAGE_TOO_MANY_PIXELS: { code: "imageTooManyPixels", limit: "maxImagePixels" },
-        IMAGE_TYPE_MISMATCH: { code: "imageMismatch" },
-        INVALID_IMAGE: { code: "badImage" }
-      };
-    }
-  });
-
   // plugin/recall/edit.js
   async function editedMessage(ctx, agent, original, { requestId, text, attachments, timeZone }) {
-    if (ctx.get("workspaceRegistry")?.archivedSessionIds?.includes(agent.session.id)) throw new import_refusal4.Refusal({ code: "archived" });
+    if (ctx.get("workspaceRegistry")?.archivedSessionIds?.includes(agent.session.id)) throw new import_refusal3.Refusal({ code: "archived" });
     const trimmed = text.trim();
     const unknownBlocks = original.content.filter(({ type, attachment }) => type !== "text" && !attachment);
-    if (!trimmed && attachments.length + unknownBlocks.length === 0) throw new import_refusal4.Refusal({ code: "empty" });
+    if (!trimmed && attachments.length + unknownBlocks.length === 0) throw new import_refusal3.Refusal({ code: "empty" });
     const parts = attachments.map((part, index) => resolvePart(ctx, agent, original, part, index));
     await checkMentions(ctx, agent, trimmed);
     await checkModel(ctx, agent, parts);
@@ -2149,39 +1666,76 @@ var later = (() => {
     const isKept = ({ attachment }) => attachment && attachment.attachmentId === part.attachment?.attachmentId && attachment.name === part.attachment.name;
     const uploaded = part.receiptId && ctx.get("fileUploads")?.resolve(agent, part.receiptId);
     const block = uploaded ? { type: "file", attachment: uploaded } : content.find(isKept);
-    if (!block) throw new import_refusal4.Refusal({ code: "notStored", index, name: part.attachment?.name ?? part.name ?? "" });
+    if (!block) throw new import_refusal3.Refusal({ code: "notStored", index, name: part.attachment?.name ?? part.name ?? "" });
     return block;
   }
   async function checkModel(ctx, agent, parts) {
-    const selection = await (0, import_compat10.nextModel)(ctx, agent);
+    const selection = await (0, import_compat4.nextModel)(ctx, agent);
     if (!selection?.model) return;
     const { provider, model } = selection;
     const { inputModalities } = await ctx.get("llm").resolveModelInfo(provider, model).catch((error) => {
-      throw new import_refusal4.Refusal({ code: "noModel", reason: error.message });
+      throw new import_refusal3.Refusal({ code: "noModel", reason: error.message });
     });
     const lacksVision = inputModalities?.includes("image") === false;
-    if (lacksVision && parts.some(({ type }) => type === "image")) throw new import_refusal4.Refusal({ code: "noVision", model });
+    if (lacksVision && parts.some(({ type }) => type === "image")) throw new import_refusal3.Refusal({ code: "noVision", model });
   }
-  var import_compat10, import_refusal4;
+  var import_compat4, import_refusal3;
   var init_edit = __esm({
     "plugin/recall/edit.js"() {
       "use strict";
-      import_compat10 = __toESM(require_compat2(), 1);
+      import_compat4 = __toESM(require_compat2(), 1);
       init_images();
       init_mentions();
-      import_refusal4 = __toESM(require_refusal(), 1);
+      import_refusal3 = __toESM(require_refusal(), 1);
+    }
+  });
+
+  // other:plugin/recall/turns.js
+  var require_turns = __commonJS({
+    "other:plugin/recall/turns.js"(exports, module) {
+      module.exports = bootModules["plugin/recall/turns.js"];
+    }
+  });
+
+  // plugin/recall/notices.js
+  function unreadByRecalledTurns(agent, events, seq) {
+    const waiting = (0, import_turns2.waitingMessages)(agent);
+    if (waiting.length === 0) return [];
+    const duringTurns = events.slice(seq, events.findLastIndex(({ type }) => type === "turn/end") + 1);
+    const arrived = new Set(duringTurns.flatMap(import_delivery2.queuedBy).map(({ id }) => id));
+    return waiting.filter(({ id }) => arrived.has(id));
+  }
+  function noticesThatStay(agent, events, seq) {
+    const dropped = unreadByRecalledTurns(agent, events, seq).map(({ id }) => id);
+    const isNews = (message) => ["notice", "relay"].includes(message.source.form) && message.source.kind !== "plan-mode";
+    return (0, import_turns2.waitingMessages)(agent).filter((message) => isNews(message) && !dropped.includes(message.id)).map(({ source }) => ({ kind: "notice", label: source.summary ?? "" }));
+  }
+  var import_delivery2, import_turns2;
+  var init_notices = __esm({
+    "plugin/recall/notices.js"() {
+      "use strict";
+      import_delivery2 = __toESM(require_delivery(), 1);
+      import_turns2 = __toESM(require_turns(), 1);
+    }
+  });
+
+  // other:plugin/recall/range.js
+  var require_range = __commonJS({
+    "other:plugin/recall/range.js"(exports, module) {
+      module.exports = bootModules["plugin/recall/range.js"];
     }
   });
 
   // plugin/recall/work.js
   function jobsOf(ctx, agent, since) {
     const ids = dataOf(since, "job/registered").map(({ jobId }) => jobId);
-    return ids.length > 0 ? (0, import_compat11.serviceFor)(ctx, agent, "jobs")?.list(agent.id).filter(({ id }) => ids.includes(id)) ?? [] : [];
+    return ids.length > 0 ? (0, import_compat5.serviceFor)(ctx, agent, "jobs")?.list(agent.id).filter(({ id }) => ids.includes(id)) ?? [] : [];
   }
-  function addressees({ type, data }) {
-    if (!type.startsWith("tool/") || data.name !== "send_message") return [];
+  function addressees(event) {
+    if (!(0, import_range.isCallOf)(event, "send_message")) return [];
+    const args = event.data.arguments;
     try {
-      const { agent_id: id, target: name } = typeof data.arguments === "string" ? JSON.parse(data.arguments) : data.arguments;
+      const { agent_id: id, target: name } = typeof args === "string" ? JSON.parse(args) : args;
       return [id ?? name];
     } catch {
       return [];
@@ -2207,24 +1761,23 @@ var later = (() => {
     const failure = `Turns were recalled from session ${agent.id}, but their work could not be stopped`;
     const childIds = subagentsOf(agent, events, seq).map(({ childId }) => childId);
     await Promise.all([
-      (0, import_log7.safely)(ctx, failure, () => childIds.length > 0 && (0, import_compat11.serviceFor)(ctx, agent, "subagents").drainChildren(agent, childIds)),
-      (0, import_log7.safely)(ctx, failure, () => Promise.all(jobsOf(ctx, agent, events.slice(seq)).map((job) => endJob((0, import_compat11.serviceFor)(ctx, agent, "jobs"), agent, job))))
+      (0, import_log5.safely)(ctx, failure, () => childIds.length > 0 && (0, import_compat5.serviceFor)(ctx, agent, "subagents").drainChildren(agent, childIds)),
+      (0, import_log5.safely)(ctx, failure, () => Promise.all(jobsOf(ctx, agent, events.slice(seq)).map((job) => endJob((0, import_compat5.serviceFor)(ctx, agent, "jobs"), agent, job))))
     ]);
-    for (const { id, source } of (0, import_turns6.waitingMessages)(agent)) {
-      if (childIds.includes(source.senderSessionId)) agent.inbox.remove(id);
-    }
+    (0, import_turns3.dropWaiting)(agent, ({ source }) => childIds.includes(source.senderSessionId));
   }
   async function endJob(jobs, agent, job) {
     if (isRunning(job)) await Promise.all([jobs.wait(job.id, JOB_END_MS, agent.id), jobs.kill(job.id, agent.id, "its turn was recalled")]);
     jobs.remove(job.id, agent.id);
   }
-  var import_log7, import_compat11, import_turns6, JOB_END_MS, dataOf, isRunning;
+  var import_log5, import_compat5, import_range, import_turns3, JOB_END_MS, dataOf, isRunning;
   var init_work = __esm({
     "plugin/recall/work.js"() {
       "use strict";
-      import_log7 = __toESM(require_log(), 1);
-      import_compat11 = __toESM(require_compat2(), 1);
-      import_turns6 = __toESM(require_turns(), 1);
+      import_log5 = __toESM(require_log(), 1);
+      import_compat5 = __toESM(require_compat2(), 1);
+      import_range = __toESM(require_range(), 1);
+      import_turns3 = __toESM(require_turns(), 1);
       JOB_END_MS = 1e4;
       dataOf = (since, type) => since.filter((event) => event.type === type).map(({ data }) => data);
       isRunning = ({ status }) => status === "running" || status === "stopping";
@@ -2266,17 +1819,257 @@ var later = (() => {
     }
   });
 
+  // other:plugin/recall/projection.js
+  var require_projection = __commonJS({
+    "other:plugin/recall/projection.js"(exports, module) {
+      module.exports = bootModules["plugin/recall/projection.js"];
+    }
+  });
+
+  // plugin/recall/readings.js
+  var import_compat6, import_log6, import_range2, READINGS, forgetRecalledReadings;
+  var init_readings = __esm({
+    "plugin/recall/readings.js"() {
+      "use strict";
+      import_compat6 = __toESM(require_compat(), 1);
+      import_log6 = __toESM(require_log(), 1);
+      import_range2 = __toESM(require_range(), 1);
+      READINGS = [
+        { author: "time-context", key: "timeContext", due: { lastInjectionTime: null } },
+        { author: "tmux-context", key: "tmuxContext", due: { state: "", time: 0 } }
+      ];
+      forgetRecalledReadings = (ctx, session) => (0, import_log6.safely)(ctx, `The model of session ${session.id} may not be told the date`, async () => {
+        const events = await (0, import_compat6.readEvents)(ctx, session);
+        const recalled = (0, import_range2.recalledNodes)(events);
+        if (recalled.size === 0) return;
+        for (const { author, key, due } of READINGS) {
+          const state = ctx.get("sessionProjections").stateOf(session, key);
+          const last = state && events.findLast(({ type, data }) => type === "user/message" && data.source.kind === author);
+          if (last && recalled.has(last.seq)) Object.assign(state, due);
+        }
+      });
+    }
+  });
+
+  // builtin:node:path
+  var require_node_path = __commonJS({
+    "builtin:node:path"(exports, module) {
+      module.exports = process.getBuiltinModule("node:path");
+    }
+  });
+
+  // plugin/recall/fork-titles.js
+  var COPY_PREFIX, BRANCH_SUFFIX, titleStem;
+  var init_fork_titles = __esm({
+    "plugin/recall/fork-titles.js"() {
+      "use strict";
+      COPY_PREFIX = /^(?:(?:Copy|副本) ?(?:(\d+)|[(（][^)）]*[)）])(?:: ?|：|$))+/;
+      BRANCH_SUFFIX = / ?[(（]\d+[)）]$/;
+      titleStem = (title) => title.replace(BRANCH_SUFFIX, "").replace(COPY_PREFIX, "");
+    }
+  });
+
+  // plugin/recall/titles.js
+  var titles_exports = {};
+  __export(titles_exports, {
+    generateTitle: () => generateTitle,
+    renewTitle: () => renewTitle,
+    replaceTitle: () => replaceTitle,
+    titleSources: () => titleSources
+  });
+  async function titleSources(ctx, { header, inheritedEventCount }, events) {
+    const titles = events.filter(isTitle);
+    const { seq, data: { title, messageSeqs } } = titles[titles.length - 1];
+    const stem = titleStem(title);
+    if (messageSeqs.length > 0 || !header.isSeeded || stem === title) return messageSeqs;
+    const parentEvents = header.parentSession ? await (0, import_compat7.readEventsById)(ctx, header.parentSession).catch(() => []) : [];
+    const isOrigin = ({ data }) => data.title.startsWith(stem) && (data.messageSeqs.length > 0 || titleStem(data.title) === data.title);
+    const origin = [...titles, ...parentEvents.filter(isTitle)].findLast(isOrigin);
+    if (origin) return origin.data.messageSeqs;
+    const wasGivenAtFork = titles.find((event) => event.seq >= inheritedEventCount && event.data.source.kind === "user")?.seq === seq;
+    return wasGivenAtFork ? events.filter(import_range3.isPrompt).slice(0, 1).map((prompt) => prompt.seq) : [];
+  }
+  function titleFromKeptPrompt(session, events) {
+    const recalled = (0, import_range3.recalledNodes)(events);
+    for (const event of events) {
+      const title = (0, import_range3.isPrompt)(event) && !recalled.has(event.seq) && firstWords((0, import_text3.textOf)(event.data.content));
+      if (!title) continue;
+      appendTitle(session, title, event.seq);
+      return true;
+    }
+    return false;
+  }
+  function appendTitle(session, title, promptSeq) {
+    session.append("session/title", { title, messageSeqs: [promptSeq], source: { kind: "fallback" } });
+  }
+  function replaceTitle(session, events, seq) {
+    if (titleFromKeptPrompt(session, events.slice(0, seq))) return;
+    appendTitle(session, firstWords((0, import_node_path.basename)(session.header.cwd ?? "")) || session.id, seq);
+  }
+  async function renewTitle(ctx, session, canAskProvider) {
+    const citedPrompts = () => ctx.get("sessionTitle")?.get(session)?.messageSeqs ?? [];
+    if (areOnSurface(session, citedPrompts())) return;
+    const events = await (0, import_compat7.readEvents)(ctx, session);
+    const recalled = (0, import_range3.recalledNodes)(events);
+    if (!citedPrompts().some((seq) => recalled.has(seq))) return;
+    if (!titleFromKeptPrompt(session, events) || !canAskProvider) return;
+    await ctx.get("sessionTitle").refresh(session).catch((error) => ctx.logger.warn("%s", `No title was made: ${error}`));
+  }
+  async function generateTitle(ctx, provider, request) {
+    const { session } = request;
+    const prompts = [...request.messages.map(({ seq }) => seq), ...request.currentTitle?.messageSeqs ?? []];
+    const readRecalled = async () => (0, import_range3.recalledNodes)(areOnSurface(session, prompts) ? [] : await (0, import_compat7.readEvents)(ctx, session));
+    const recalledBefore = await readRecalled();
+    const messages = request.messages.filter(({ seq }) => !recalledBefore.has(seq));
+    if (messages.length === 0) throw new Error("every prompt that a title could be made from was recalled");
+    const { currentTitle, ...others } = request;
+    const titleIsRecalled = currentTitle?.messageSeqs.some((seq) => recalledBefore.has(seq));
+    const result = await provider.generate({ ...titleIsRecalled ? others : request, messages });
+    const recalledAfter = await readRecalled();
+    if (messages.some(({ seq }) => recalledAfter.has(seq))) throw new Error("a prompt was recalled while a title was being made from it");
+    return result;
+  }
+  var import_node_path, import_compat7, import_range3, import_text3, TITLE_WORDS, TITLE_BYTES, isTitle, cutToBytes, firstWords, areOnSurface;
+  var init_titles = __esm({
+    "plugin/recall/titles.js"() {
+      "use strict";
+      import_node_path = __toESM(require_node_path(), 1);
+      import_compat7 = __toESM(require_compat(), 1);
+      init_fork_titles();
+      import_range3 = __toESM(require_range(), 1);
+      import_text3 = __toESM(require_text(), 1);
+      TITLE_WORDS = 5;
+      TITLE_BYTES = 40;
+      isTitle = ({ type }) => type === "session/title";
+      cutToBytes = (text, bytes) => text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read).trimEnd();
+      firstWords = (text) => cutToBytes(text.split(/[\s\p{Cc}\p{Cf}]+/u).filter(Boolean).slice(0, TITLE_WORDS).join(" "), TITLE_BYTES);
+      areOnSurface = (session, prompts) => prompts.every((seq) => session.surface.nodes.includes(seq));
+    }
+  });
+
+  // plugin/recall/todos.js
+  function todosBefore(events, seq) {
+    let isInOwnTurn = true;
+    for (let at = seq - 1; at >= 0; at--) {
+      const event = events[at];
+      if ((0, import_placeholder2.isPlaceholder)(event)) {
+        at = (0, import_range4.shadowedBy)(event)[0] + 1;
+        isInOwnTurn = true;
+      } else if (isInOwnTurn && event.type === "turn/start") {
+        isInOwnTurn = false;
+      } else if (event.type === "assistant/message") {
+        isInOwnTurn = false;
+      } else if (changesTodos(event)) {
+        return event.data.todos ?? [];
+      }
+    }
+    return [];
+  }
+  var import_placeholder2, import_range4, changesTodos, currentTodos;
+  var init_todos = __esm({
+    "plugin/recall/todos.js"() {
+      "use strict";
+      import_placeholder2 = __toESM(require_placeholder(), 1);
+      import_range4 = __toESM(require_range(), 1);
+      changesTodos = ({ type }) => type === "todo/write" || type === "turn/start";
+      currentTodos = (events) => events.findLast(changesTodos)?.data.todos ?? [];
+    }
+  });
+
+  // plugin/recall/reverts.js
+  async function findReverts(ctx, agent, events, seq) {
+    const reverts = { steps: [], leftovers: [], todos: todosBefore(events, seq) };
+    const cut = { events, seq, since: events.slice(seq) };
+    if (cut.since.some(concernsPlanMode)) addPlanMode(reverts, cut, agent, usableService(ctx, agent, "planMode"));
+    if (lastSince(cut, "goal/change")) addGoal(reverts, cut, agent, usableService(ctx, agent, "goals"));
+    if (!(0, import_node_util2.isDeepStrictEqual)(reverts.todos, currentTodos(events))) reverts.steps.push({ shown: { kind: "todos", count: reverts.todos.length } });
+    if (lastSince(cut, "working-directory/change")) addWorkingDirectory(reverts, cut, agent);
+    const titledFrom = lastSince(cut, "session/title") ? await titleSources(ctx, agent.session, events) : [];
+    if (titledFrom.some((prompt) => prompt >= seq)) reverts.steps.push({ shown: { kind: "title" }, apply: () => replaceTitle(agent.session, events, seq) });
+    return reverts;
+  }
+  function usableService(ctx, agent, name) {
+    const service = (0, import_compat8.serviceFor)(ctx, agent, name);
+    const lacking = METHODS[name].find((method) => typeof service?.[method] !== "function");
+    if (service && lacking) (0, import_features2.reportMissing)(ctx, "recall-reverts", `${name}.${lacking}`);
+    return lacking ? void 0 : service;
+  }
+  function addPlanMode(reverts, cut, agent, planMode) {
+    const change = lastSince(cut, "plan/mode");
+    const mode = planMode?.get(agent) ?? change;
+    const willBeActive = mode?.pending ?? mode?.active;
+    const wasActive = change ? Boolean(lastBefore(cut, "plan/mode")?.active) : mode?.active;
+    if (willBeActive === wasActive) return;
+    if (planMode) reverts.steps.push({ shown: { kind: "planMode", active: wasActive }, apply: () => setPlanMode(planMode, agent, wasActive) });
+    else reverts.leftovers.push({ kind: "planMode", label: "" });
+  }
+  function addGoal(reverts, cut, agent, goals) {
+    const change = lastSince(cut, "goal/change");
+    const earlier = lastBefore(cut, "goal/change")?.goal;
+    if (isSameGoal(earlier, change.goal)) return;
+    if (goals) reverts.steps.push({ shown: { kind: "goal", objective: earlier?.objective ?? null }, apply: () => setGoal(goals, agent, earlier) });
+    else reverts.leftovers.push({ kind: "goal", label: change.goal?.objective ?? "" });
+  }
+  function addWorkingDirectory({ steps }, cut, { session }) {
+    const path = lastBefore(cut, "working-directory/change")?.cwd ?? session.header.cwd;
+    if (!path || path === lastSince(cut, "working-directory/change").cwd) return;
+    steps.push({ shown: { kind: "workingDirectory", path }, apply: () => session.append("working-directory/change", { cwd: path }) });
+  }
+  function applyReverts(ctx, agent, { steps }) {
+    for (const { shown, apply } of steps) {
+      (0, import_log7.safely)(ctx, `Turns were recalled from session ${agent.id}, but its ${shown.kind} could not be put back`, () => apply?.());
+    }
+    forgetRecalledReadings(ctx, agent.session);
+  }
+  function setPlanMode(planMode, agent, active) {
+    planMode.set(agent, active);
+    (0, import_turns4.dropWaiting)(agent, ({ source }) => source.kind === "plan-mode");
+  }
+  function isSameGoal(earlier, current) {
+    if (!earlier || !current) return earlier === current;
+    const isSamePhase = earlier.phase === current.phase || earlier.phase === "active" && current.phase === "paused";
+    return isSamePhase && earlier.objective === current.objective && earlier.maxGoalRounds === current.maxGoalRounds;
+  }
+  function setGoal(goals, agent, goal) {
+    const current = goals.get(agent);
+    if (current) goals.clear(agent, { id: current.id, revision: current.revision });
+    if (!goal) return;
+    const { id, revision } = goals.create(agent, { objective: goal.objective, maxGoalRounds: goal.maxGoalRounds });
+    if (goal.phase === "complete") goals.complete(agent, { id, revision });
+    else if (goal.phase === "blocked") goals.block(agent, { id, revision }, goal.blockedReason);
+    else goals.pause(agent, { id, revision });
+  }
+  var import_node_util2, import_features2, import_log7, import_compat8, import_range5, import_turns4, METHODS, concernsPlanMode, lastSince, lastBefore;
+  var init_reverts = __esm({
+    "plugin/recall/reverts.js"() {
+      "use strict";
+      import_node_util2 = __toESM(require_node_util(), 1);
+      import_features2 = __toESM(require_features(), 1);
+      import_log7 = __toESM(require_log(), 1);
+      import_compat8 = __toESM(require_compat2(), 1);
+      import_range5 = __toESM(require_range(), 1);
+      init_readings();
+      init_titles();
+      init_todos();
+      import_turns4 = __toESM(require_turns(), 1);
+      METHODS = { planMode: ["get", "set"], goals: ["get", "clear", "create", "complete", "block", "pause"] };
+      concernsPlanMode = (event) => event.type === "plan/mode" || event.type === "command/run" && event.data.name === "plan" || (0, import_range5.isCallOf)(event, "exit_plan_mode");
+      lastSince = ({ since }, type) => since.findLast((event) => event.type === type)?.data;
+      lastBefore = ({ events, seq }, type) => events.slice(0, seq).findLast((event) => event.type === type)?.data;
+    }
+  });
+
   // plugin/recall/plan.js
   async function makePlan(ctx, agent, seq) {
-    const events = await (0, import_compat12.readEvents)(ctx, agent.session);
+    const events = await (0, import_compat9.readEvents)(ctx, agent.session);
     const surface = agent.session.surface.nodes;
     const lastNode = surface.at(-1);
-    if ((0, import_placeholder6.isPlaceholder)(events[seq])) {
-      const unsent = (0, import_delivery5.unsentEdit)(agent, events, events[seq]);
-      if (!unsent) throw new import_refusal5.Refusal({ code: "recalled" });
+    if ((0, import_placeholder3.isPlaceholder)(events[seq])) {
+      const unsent = (0, import_delivery3.unsentEdit)(agent, events, events[seq]);
+      if (!unsent) throw new import_refusal4.Refusal({ code: "recalled" });
       return { events, nodes: [], lastNode, reverts: { steps: [], leftovers: [], todos: [] }, revision: String(lastNode), original: unsent };
     }
-    const nodes = (0, import_range7.recallRange)(events, surface, seq);
+    const nodes = (0, import_range6.recallRange)(events, surface, seq);
     const reverts = await findReverts(ctx, agent, events, seq);
     const revision = [lastNode, ...reverts.steps.map(({ shown }) => shown.kind)].join();
     return { events, nodes, lastNode, reverts, revision, original: events[seq].data };
@@ -2285,8 +2078,8 @@ var later = (() => {
     const { events, nodes, reverts, revision, original } = await makePlan(ctx, agent, seq);
     const forEdit = { revision, imageLimits: ctx.get("attachments")?.imageLimits, wording: sentWording(events, original) };
     if (nodes.length === 0) return { ...forEdit, turns: 0, reverts: [], outlasts: [], running: [] };
-    const said = (0, import_projection2.saidSince)((0, import_projection2.foldRecalls)(events), seq);
-    const lastPrompt = said.map((it) => events[it.seq]).findLast(import_range7.isPrompt);
+    const said = (0, import_projection.saidSince)((0, import_projection.foldRecalls)(events), seq);
+    const lastPrompt = said.map((it) => events[it.seq]).findLast(import_range6.isPrompt);
     return {
       ...forEdit,
       turns: new Set(said.map(({ turnStart }) => turnStart)).size,
@@ -2296,19 +2089,19 @@ var later = (() => {
       last: lastPrompt && { seq: said[said.length - 1].seq, text: (0, import_text4.textOf)(lastPrompt.data.content) }
     };
   }
-  var import_compat12, import_delivery5, import_placeholder6, import_projection2, import_range7, import_refusal5, import_text4;
+  var import_compat9, import_delivery3, import_placeholder3, import_projection, import_range6, import_refusal4, import_text4;
   var init_plan = __esm({
     "plugin/recall/plan.js"() {
       "use strict";
-      import_compat12 = __toESM(require_compat(), 1);
-      import_delivery5 = __toESM(require_delivery(), 1);
+      import_compat9 = __toESM(require_compat(), 1);
+      import_delivery3 = __toESM(require_delivery(), 1);
       init_leftovers();
       init_mentions();
       init_notices();
-      import_placeholder6 = __toESM(require_placeholder(), 1);
-      import_projection2 = __toESM(require_projection(), 1);
-      import_range7 = __toESM(require_range(), 1);
-      import_refusal5 = __toESM(require_refusal(), 1);
+      import_placeholder3 = __toESM(require_placeholder(), 1);
+      import_projection = __toESM(require_projection(), 1);
+      import_range6 = __toESM(require_range(), 1);
+      import_refusal4 = __toESM(require_refusal(), 1);
       init_reverts();
       import_text4 = __toESM(require_text(), 1);
       init_work();
@@ -2324,7 +2117,7 @@ var later = (() => {
         checkStillIdle(agent, plan, signal);
         const marker2 = commit(ctx, agent, plan, request);
         if (!request.keepRunning) await stopWork(ctx, agent, plan.events, request.seq);
-        return { marker: marker2, emptyTurn: (0, import_turns7.runEmptyTurn)(ctx, agent, plan.reverts.todos) };
+        return { marker: marker2, emptyTurn: (0, import_turns5.runEmptyTurn)(ctx, agent, plan.reverts.todos) };
       });
       await emptyTurn;
       await saveToDisk(ctx, agent);
@@ -2333,19 +2126,19 @@ var later = (() => {
   }
   function edit(ctx, agent, request) {
     return atMostOnce(ctx, agent, request, async () => {
-      if (withdrawn.has(keyOf(request))) throw new import_refusal6.Refusal({ code: "notSaved" });
+      if (withdrawn.has(keyOf(request))) throw new import_refusal5.Refusal({ code: "notSaved" });
       const id = await whileIdle(agent, async (signal) => {
         const plan = await confirmedPlan(ctx, agent, request);
         const message = await editedMessage(ctx, agent, plan.original, request);
         checkStillIdle(agent, plan, signal);
         const sendsAgain = plan.nodes.length === 0;
         const marker = sendsAgain ? plan.events[request.seq] : commit(ctx, agent, plan, request);
-        const id2 = (0, import_delivery6.editId)(marker, request.requestId);
+        const id2 = (0, import_delivery4.editId)(marker, request.requestId);
         agent.followup({ id: id2, ...message });
         if (!sendsAgain && !request.keepRunning) await stopWork(ctx, agent, plan.events, request.seq);
         return id2;
       });
-      await (0, import_turns7.untilEvent)(ctx, agent, ({ type, data }) => type === "user/message" && data.id === id);
+      await (0, import_turns5.untilEvent)(ctx, agent, ({ type, data }) => type === "user/message" && data.id === id);
       return savedOutcome(ctx, agent, request, request.seq);
     });
   }
@@ -2359,14 +2152,14 @@ var later = (() => {
     });
   }
   async function savedOutcome(ctx, agent, { requestId }, from) {
-    const result = (0, import_delivery6.readOutcome)(agent, await (0, import_compat13.readEvents)(ctx, agent.session), requestId, from);
+    const result = (0, import_delivery4.readOutcome)(agent, await (0, import_compat10.readEvents)(ctx, agent.session), requestId, from);
     if (result.state !== "none") await saveToDisk(ctx, agent);
     return result;
   }
   function atMostOnce(ctx, agent, request, act) {
     const attempt = earlierTry(request).then(async () => {
-      const events = await (0, import_compat13.readEvents)(ctx, agent.session);
-      const isUntouched = (0, import_range8.isPrompt)(events[request.seq]) && agent.session.surface.nodes.includes(request.seq);
+      const events = await (0, import_compat10.readEvents)(ctx, agent.session);
+      const isUntouched = (0, import_range7.isPrompt)(events[request.seq]) && agent.session.surface.nodes.includes(request.seq);
       if (isUntouched) return act();
       const result = await savedOutcome(ctx, agent, request, request.seq);
       return result.state === "none" ? act() : { ...result, repeated: true };
@@ -2381,21 +2174,21 @@ var later = (() => {
     try {
       return agent.runMaintenance(job);
     } catch {
-      throw new import_refusal6.Refusal({ code: "busy" });
+      throw new import_refusal5.Refusal({ code: "busy" });
     }
   }
   async function confirmedPlan(ctx, agent, request) {
     const plan = await makePlan(ctx, agent, request.seq);
-    if (plan.revision !== request.revision) throw new import_refusal6.Refusal({ code: "changed", preview: await preview(ctx, agent, request) });
+    if (plan.revision !== request.revision) throw new import_refusal5.Refusal({ code: "changed", preview: await preview(ctx, agent, request) });
     return plan;
   }
   function checkStillIdle(agent, plan, signal) {
     if (signal.aborted) throw new Error("the session was stopped");
-    if (agent.session.surface.nodes.at(-1) !== plan.lastNode) throw new import_refusal6.Refusal({ code: "busy" });
-    if ((0, import_turns7.waitingMessages)(agent).some(import_turns7.isFromUser)) throw new import_refusal6.Refusal({ code: "queued" });
+    if (agent.session.surface.nodes.at(-1) !== plan.lastNode) throw new import_refusal5.Refusal({ code: "busy" });
+    if ((0, import_turns5.waitingMessages)(agent).some(import_turns5.isFromUser)) throw new import_refusal5.Refusal({ code: "queued" });
   }
   function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
-    const marker = (0, import_range8.appendRecall)(agent.session, events, nodes, requestId);
+    const marker = (0, import_range7.appendRecall)(agent.session, events, nodes, requestId);
     for (const { id } of unreadByRecalledTurns(agent, events, seq)) agent.inbox.remove(id);
     applyReverts(ctx, agent, reverts);
     return marker;
@@ -2404,23 +2197,222 @@ var later = (() => {
     const hasWriter = await ctx.get("sessions")?.flush(session);
     if (!hasWriter) throw new Error("DSH is not saving this session, perhaps because it is shutting down");
   }
-  var import_compat13, import_delivery6, import_range8, import_refusal6, import_turns7, underWay, withdrawn, keyOf;
+  var import_compat10, import_delivery4, import_range7, import_refusal5, import_turns5, underWay, withdrawn, keyOf;
   var init_perform = __esm({
     "plugin/recall/perform.js"() {
       "use strict";
-      import_compat13 = __toESM(require_compat(), 1);
-      import_delivery6 = __toESM(require_delivery(), 1);
+      import_compat10 = __toESM(require_compat(), 1);
+      import_delivery4 = __toESM(require_delivery(), 1);
       init_edit();
       init_notices();
       init_plan();
-      import_range8 = __toESM(require_range(), 1);
-      import_refusal6 = __toESM(require_refusal(), 1);
+      import_range7 = __toESM(require_range(), 1);
+      import_refusal5 = __toESM(require_refusal(), 1);
       init_reverts();
-      import_turns7 = __toESM(require_turns(), 1);
+      import_turns5 = __toESM(require_turns(), 1);
       init_work();
       underWay = /* @__PURE__ */ new Map();
       withdrawn = /* @__PURE__ */ new Set();
       keyOf = ({ sessionId, requestId }) => `${sessionId} ${requestId}`;
+    }
+  });
+
+  // plugin/recall/forks.js
+  var forks_exports = {};
+  __export(forks_exports, {
+    forkWithRecalledTurns: () => forkWithRecalledTurns,
+    prepareFork: () => prepareFork,
+    prepareOrphan: () => prepareOrphan,
+    prepareResumed: () => prepareResumed
+  });
+  async function forkWithRecalledTurns(ctx, session, count) {
+    const copy = { parentId: session.id, count };
+    copiesUnderWay.add(copy);
+    try {
+      return (await ctx.get("sessionController").fork({ sessionId: session.id, atSeq: count - 1 })).sessionId;
+    } finally {
+      copiesUnderWay.delete(copy);
+    }
+  }
+  async function prepareFork(ctx, fork) {
+    dropWakeUps(fork);
+    const { parentSession } = fork.session.header;
+    if (parentSession) await repeatRecalls(ctx, fork, parentSession);
+    await forgetRecalledReadings(ctx, fork.session);
+  }
+  async function prepareOrphan(ctx, branchId, parentId) {
+    const branch = await (0, import_compat11.openAgent)(ctx, branchId);
+    if (!branch.session.header.parentSession) await branch.runMaintenance(() => repeatRecalls(ctx, branch, parentId));
+  }
+  async function prepareResumed(ctx, agent) {
+    dropWakeUps(agent);
+    (0, import_delivery5.takeBackEdits)(agent);
+    await forgetRecalledReadings(ctx, agent.session);
+    for (let id = agent.session.header.parentSession; id && (0, import_turns6.waitingMessages)(agent).length > 0; ) {
+      const ancestor = await ctx.get("sessionQuery").observeSession(id, { projectionMode: "none" });
+      try {
+        const recalled = idsOf(ancestor.events, (0, import_range8.recalledNodes)(ancestor.events));
+        withdraw(agent, (0, import_turns6.waitingMessages)(agent).filter((message) => recalled.has(message.id)));
+        id = ancestor.header.parentSession;
+      } finally {
+        ancestor[Symbol.dispose]();
+      }
+    }
+  }
+  function withdraw({ inbox }, messages) {
+    if (messages.length === 0) return;
+    for (const { id } of messages) inbox.remove(id);
+    const mark = (0, import_placeholder4.withdrawal)(crypto.randomUUID());
+    inbox.append("next-step", mark);
+    inbox.remove(mark.id);
+  }
+  async function repeatRecalls(ctx, fork, parentId) {
+    const { session } = fork;
+    const inherited = session.inheritedEventCount;
+    const isSubagent = session.header.origin === "subagent";
+    const isCopy = !isSubagent && [...copiesUnderWay].some((copy) => copy.parentId === parentId && copy.count === inherited);
+    if (isCopy) return;
+    const parentEvents = await (0, import_compat11.readEventsById)(ctx, parentId);
+    const recalled = (0, import_range8.recalledNodes)(parentEvents.slice(inherited));
+    if (recalled.size === 0) return;
+    const events = await (0, import_compat11.readEvents)(ctx, session);
+    const recalledIds = idsOf(parentEvents, recalled);
+    withdraw(fork, events.flatMap(import_delivery5.queuedBy).filter(({ id }) => recalledIds.has(id)));
+    const surface = session.surface.nodes;
+    const seq = surface.find((node) => node < inherited && recalled.has(node) && (0, import_range8.isPrompt)(events[node]));
+    if (seq === void 0) return;
+    const reverts = await findReverts(ctx, fork, events, seq);
+    commit(ctx, fork, { events, nodes: (0, import_range8.recallRange)(events, surface, seq), reverts }, { seq, requestId: crypto.randomUUID() });
+    if (!isSubagent) (0, import_turns6.runEmptyTurn)(ctx, fork, reverts.todos);
+  }
+  var import_compat11, import_delivery5, import_placeholder4, import_range8, import_turns6, copiesUnderWay, dropWakeUps, idsOf;
+  var init_forks = __esm({
+    "plugin/recall/forks.js"() {
+      "use strict";
+      import_compat11 = __toESM(require_compat(), 1);
+      import_delivery5 = __toESM(require_delivery(), 1);
+      init_perform();
+      import_placeholder4 = __toESM(require_placeholder(), 1);
+      import_range8 = __toESM(require_range(), 1);
+      init_readings();
+      init_reverts();
+      import_turns6 = __toESM(require_turns(), 1);
+      copiesUnderWay = /* @__PURE__ */ new Set();
+      dropWakeUps = (agent) => (0, import_turns6.dropWaiting)(agent, ({ source }) => source.kind === import_placeholder4.SOURCE.kind);
+      idsOf = (events, nodes) => new Set([...nodes].map((node) => events[node].data.id));
+    }
+  });
+
+  // plugin/recall/copy.js
+  async function openCopy(ctx, { session }, request) {
+    const events = await (0, import_compat12.readEvents)(ctx, session);
+    if (!(0, import_placeholder5.isPlaceholder)(events[request.seq])) throw new Error(`event ${request.seq} is not a recall`);
+    return forkOnce(ctx, request, () => forkWithRecalledTurns(ctx, session, request.seq));
+  }
+  async function branchBefore(ctx, { session }, request) {
+    const events = await (0, import_compat12.readEvents)(ctx, session);
+    if (!(0, import_range9.isPrompt)(events[request.seq])) throw new Error(`event ${request.seq} is not a message that the user sent`);
+    const state = (0, import_projection2.foldRecalls)(events);
+    if (state.said[0]?.seq === request.seq) throw new import_refusal6.Refusal({ code: "first" });
+    return forkOnce(ctx, request, async () => {
+      const { sessionId } = await ctx.get("sessionController").fork({ sessionId: session.id, atSeq: (0, import_projection2.cutBefore)(state, request.seq) - 1 });
+      (0, import_turns7.dropWaiting)(await (0, import_compat12.openAgent)(ctx, sessionId), import_turns7.isFromUser);
+      return sessionId;
+    });
+  }
+  function forkOnce(ctx, { requestId, title }, fork) {
+    async function forkAndName() {
+      const { session } = await (0, import_compat12.openAgent)(ctx, await fork());
+      if (title?.trim()) ctx.get("sessionTitle")?.rename(session, title);
+      await ctx.get("sessions").flush(session);
+      return { sessionId: session.id };
+    }
+    const result = made.get(requestId) ?? forkAndName();
+    made.set(requestId, result);
+    result.catch(() => made.delete(requestId));
+    return result;
+  }
+  var import_compat12, import_placeholder5, import_projection2, import_range9, import_refusal6, import_turns7, made;
+  var init_copy = __esm({
+    "plugin/recall/copy.js"() {
+      "use strict";
+      import_compat12 = __toESM(require_compat(), 1);
+      init_forks();
+      import_placeholder5 = __toESM(require_placeholder(), 1);
+      import_projection2 = __toESM(require_projection(), 1);
+      import_range9 = __toESM(require_range(), 1);
+      import_refusal6 = __toESM(require_refusal(), 1);
+      import_turns7 = __toESM(require_turns(), 1);
+      made = /* @__PURE__ */ new Map();
+    }
+  });
+
+  // builtin:node:zlib
+  var require_node_zlib = __commonJS({
+    "builtin:node:zlib"(exports, module) {
+      module.exports = process.getBuiltinModule("node:zlib");
+    }
+  });
+
+  // plugin/recall/drafts.js
+  async function draftFacts(ctx, agent, { messageIds }) {
+    const events = await (0, import_compat13.readEvents)(ctx, agent.session);
+    const marker = events.findLast(import_placeholder6.isPlaceholder);
+    const edit2 = marker && (0, import_delivery6.unsentEdit)(agent, events, marker);
+    const unsent = edit2 && { seq: marker.seq, messageId: marker.data.id, content: readableContent(edit2.content) };
+    const recalled = (0, import_range10.recalledNodes)(events);
+    const present = new Set(events.filter((event) => (0, import_range10.isPrompt)(event) && !recalled.has(event.seq)).map(({ data }) => data.id));
+    return { gone: messageIds.filter((id) => !present.has(id) && id !== unsent?.messageId), unsent };
+  }
+  async function findDrafted(ctx, agent, { seqs }) {
+    const events = await (0, import_compat13.readEvents)(ctx, agent.session);
+    const oldLines = await linesBeforeMigration(ctx, agent.session);
+    const messages = seqs.map((seq) => {
+      const old = oldLines.find((line) => line.startsWith(`{"type":"user/message","seq":${seq},`));
+      const id = [old && JSON.parse(old), events[seq]].find(canHaveDraft)?.data.id;
+      const event = events.find((it) => canHaveDraft(it) && it.data.id === id);
+      if (!event) return null;
+      return { id, content: ((0, import_placeholder6.isPlaceholder)(event) ? (0, import_delivery6.unsentEdit)(agent, events, event) : event.data)?.content ?? [] };
+    });
+    return { messages };
+  }
+  async function linesBeforeMigration(ctx, { header }) {
+    const path = ctx.get("sessionPersistence")?.locate?.(header)?.path;
+    if (!path) return [];
+    const isCompressed = path.endsWith(".zstd");
+    const bytes = await (0, import_promises3.readFile)((0, import_node_path2.join)((0, import_node_path2.dirname)(path), isCompressed ? "session.jsonl.zstd" : "session.jsonl")).catch((error) => {
+      if (error.code !== "ENOENT") throw error;
+      return Buffer.alloc(0);
+    });
+    return String(isCompressed ? await decompressFrames(bytes) : bytes).split("\n").slice(0, -1);
+  }
+  async function decompressFrames(bytes) {
+    const frames = [];
+    for (let at = 0; at < bytes.length; ) {
+      const frame = (
+        /** @type {any} */
+        await (0, import_node_util3.promisify)(import_node_zlib.zstdDecompress)(bytes.subarray(at), { info: true }).catch(() => void 0)
+      );
+      if (!frame) break;
+      frames.push(frame.buffer);
+      at += frame.engine.bytesWritten;
+    }
+    return Buffer.concat(frames);
+  }
+  var import_promises3, import_node_path2, import_node_util3, import_node_zlib, import_compat13, import_delivery6, import_placeholder6, import_range10, canHaveDraft;
+  var init_drafts = __esm({
+    "plugin/recall/drafts.js"() {
+      "use strict";
+      import_promises3 = __toESM(require_promises(), 1);
+      import_node_path2 = __toESM(require_node_path(), 1);
+      import_node_util3 = __toESM(require_node_util(), 1);
+      import_node_zlib = __toESM(require_node_zlib(), 1);
+      import_compat13 = __toESM(require_compat(), 1);
+      import_delivery6 = __toESM(require_delivery(), 1);
+      init_mentions();
+      import_placeholder6 = __toESM(require_placeholder(), 1);
+      import_range10 = __toESM(require_range(), 1);
+      canHaveDraft = (event) => (0, import_range10.isPrompt)(event) || (0, import_placeholder6.isPlaceholder)(event);
     }
   });
 

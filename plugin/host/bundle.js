@@ -1468,6 +1468,7 @@ var range_exports = {};
 __export(range_exports, {
   appendRecall: () => appendRecall,
   endsUnfinishedTurn: () => endsUnfinishedTurn,
+  isCallOf: () => isCallOf,
   isPrompt: () => isPrompt,
   recallRange: () => recallRange,
   recalledNodes: () => recalledNodes,
@@ -1496,6 +1497,7 @@ var textOf = (content) => content.flatMap(({ type, text }) => type === "text" ? 
 
 // plugin/recall/range.js
 var isPrompt = (event) => event?.type === "user/message" && event.data.source.kind === "user";
+var isCallOf = ({ type, data }, tool) => type.startsWith("tool/") && data.name === tool;
 var shadowedBy = (event) => event.sourceEventSeqs ?? [];
 var recalledNodes = (events) => new Set(events.filter(isPlaceholder).flatMap(shadowedBy));
 function recallRange(events, surface, seq) {
@@ -1549,7 +1551,7 @@ function apply2(state, event) {
   const { turnStart, said, view } = state;
   if (type === "turn/start") return { ...state, turnStart: seq };
   if (type === "user/message" && event.surfaceOp?.op === "replace") return isPlaceholder(event) ? withRecall(state, event) : withSummary(state, event);
-  if (type.startsWith("tool/") && data.name === "exit_plan_mode") {
+  if (isCallOf(event, "exit_plan_mode")) {
     return { ...state, view: { ...view, plans: { ...view.plans, [data.subCallId ?? data.callId]: seq } } };
   }
   const isSignOfLife = type === "assistant/message" || endsUnfinishedTurn(event);
@@ -1580,6 +1582,7 @@ __export(delivery_exports, {
 // plugin/recall/turns.js
 var turns_exports = {};
 __export(turns_exports, {
+  dropWaiting: () => dropWaiting,
   isFromUser: () => isFromUser,
   runEmptyTurn: () => runEmptyTurn,
   untilEvent: () => untilEvent,
@@ -1589,6 +1592,9 @@ __export(turns_exports, {
 var LONGEST_WAIT_MS = 1e4;
 var isFromUser = ({ source }) => source.kind === "user";
 var waitingMessages = ({ inbox }) => [...inbox.nextStep, ...inbox.nextTurn];
+function dropWaiting(agent, matches) {
+  for (const { id } of waitingMessages(agent).filter(matches)) agent.inbox.remove(id);
+}
 async function untilEvent(ctx, agent, matches) {
   let stopListening = () => {
   };

@@ -5,7 +5,7 @@ import { isPlaceholder } from './placeholder.js'
 import { cutBefore, foldRecalls } from './projection.js'
 import { isPrompt } from './range.js'
 import { Refusal } from './refusal.js'
-import { isFromUser, waitingMessages } from './turns.js'
+import { dropWaiting, isFromUser } from './turns.js'
 
 /**
  * @import { Agent, Context } from '../compat.js'
@@ -41,8 +41,7 @@ export async function branchBefore(ctx, { session }, request) {
   return forkOnce(ctx, request, async () => {
     const { sessionId } = await ctx.get('sessionController').fork({ sessionId: session.id, atSeq: cutBefore(state, request.seq) - 1 })
     // The prompt was waiting at that point, and would run first.
-    const branch = await openAgent(ctx, sessionId)
-    for (const { id } of waitingMessages(branch).filter(isFromUser)) branch.inbox.remove(id)
+    dropWaiting(await openAgent(ctx, sessionId), isFromUser)
     return sessionId
   })
 }

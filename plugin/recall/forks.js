@@ -3,12 +3,12 @@
 // prompt that was recalled later was still waiting in the inbox.
 import { openAgent, readEvents, readEventsById } from '../compat.js'
 import { queuedBy, takeBackEdits } from './delivery.js'
-import { unreadByRecalledTurns } from './notices.js'
+import { commit } from './perform.js'
 import { SOURCE, withdrawal } from './placeholder.js'
-import { appendRecall, isPrompt, recallRange, recalledNodes } from './range.js'
+import { isPrompt, recallRange, recalledNodes } from './range.js'
 import { forgetRecalledReadings } from './readings.js'
-import { applyReverts, findReverts } from './reverts.js'
-import { runEmptyTurn, waitingMessages } from './turns.js'
+import { findReverts } from './reverts.js'
+import { dropWaiting, runEmptyTurn, waitingMessages } from './turns.js'
 
 /** @import { Agent, Context, Session, SessionEvent } from '../compat.js' */
 
@@ -72,11 +72,7 @@ export async function prepareResumed(ctx, agent) {
  * The message that starts a recall's empty turn stays in the inbox of a log that is cut just there.
  * @param {Agent} agent
  */
-function dropWakeUps(agent) {
-  for (const { id, source } of waitingMessages(agent)) {
-    if (source.kind === SOURCE.kind) agent.inbox.remove(id)
-  }
-}
+const dropWakeUps = (agent) => dropWaiting(agent, ({ source }) => source.kind === SOURCE.kind)
 
 /** @type {(events: readonly SessionEvent[], nodes: Set<number>) => Set<string>} */
 const idsOf = (events, nodes) => new Set([...nodes].map((node) => events[node].data.id))
@@ -118,9 +114,7 @@ async function repeatRecalls(ctx, fork, parentId) {
   const seq = surface.find((node) => node < inherited && recalled.has(node) && isPrompt(events[node]))
   if (seq === undefined) return
   const reverts = await findReverts(ctx, fork, events, seq)
-  appendRecall(session, events, recallRange(events, surface, seq), crypto.randomUUID())
-  for (const { id } of unreadByRecalledTurns(fork, events, seq)) fork.inbox.remove(id)
-  applyReverts(ctx, fork, reverts)
+  commit(ctx, fork, { events, nodes: recallRange(events, surface, seq), reverts }, { seq, requestId: crypto.randomUUID() })
   // A subagent's first turn is about to start, and clears the to-do list.
   if (!isSubagent) runEmptyTurn(ctx, fork, reverts.todos)
 }

@@ -158,9 +158,9 @@ function checkStillIdle(agent, plan, signal) {
 
 /**
  * Appends the recall, puts back what its turns changed, and returns its event.
- * @type {(ctx: Context, agent: Agent, plan: Plan, request: Request) => SessionEvent}
+ * @type {(ctx: Context, agent: Agent, plan: Pick<Plan, 'events' | 'nodes' | 'reverts'>, request: Pick<Request, 'seq' | 'requestId'>) => SessionEvent}
  */
-function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
+export function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
   const marker = appendRecall(agent.session, events, nodes, requestId)
   for (const { id } of unreadByRecalledTurns(agent, events, seq)) agent.inbox.remove(id)
   applyReverts(ctx, agent, reverts)

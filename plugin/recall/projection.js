@@ -1,7 +1,7 @@
 // Follows a session's turns and recalls, event by event. DSH runs this as a *projection*, and pushes its view to the page, which has
 // loaded only the end of the log. The host folds the same over a whole log.
 import { RECALLS, isPlaceholder } from './placeholder.js'
-import { endsUnfinishedTurn, isPrompt, shadowedBy } from './range.js'
+import { endsUnfinishedTurn, isCallOf, isPrompt, shadowedBy } from './range.js'
 
 /** @import { SessionEvent } from '../compat.js' */
 
@@ -65,7 +65,7 @@ function apply(state, event) {
   const { turnStart, said, view } = state
   if (type === 'turn/start') return { ...state, turnStart: seq }
   if (type === 'user/message' && event.surfaceOp?.op === 'replace') return isPlaceholder(event) ? withRecall(state, event) : withSummary(state, event)
-  if (type.startsWith('tool/') && data.name === 'exit_plan_mode') {
+  if (isCallOf(event, 'exit_plan_mode')) {
     return { ...state, view: { ...view, plans: { ...view.plans, [data.subCallId ?? data.callId]: seq } } }
   }
   const isSignOfLife = type === 'assistant/message' || endsUnfinishedTurn(event)

@@ -14,6 +14,9 @@ import { textOf } from './text.js'
  */
 export const isPrompt = (event) => event?.type === 'user/message' && event.data.source.kind === 'user'
 
+/** @type {(event: SessionEvent, tool: string) => boolean} The model may call a tool directly, or from a script. */
+export const isCallOf = ({ type, data }, tool) => type.startsWith('tool/') && data.name === tool
+
 /** @param {SessionEvent} event An event that shadows others. */
 export const shadowedBy = (event) => event.sourceEventSeqs ?? []
 

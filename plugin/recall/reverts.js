@@ -4,10 +4,11 @@ import { isDeepStrictEqual } from 'node:util'
 import { reportMissing } from '../features.js'
 import { safely } from '../host/log.js'
 import { serviceFor } from './compat.js'
+import { isCallOf } from './range.js'
 import { forgetRecalledReadings } from './readings.js'
 import { replaceTitle, titleSources } from './titles.js'
 import { currentTodos, todosBefore } from './todos.js'
-import { waitingMessages } from './turns.js'
+import { dropWaiting } from './turns.js'
 
 /**
  * @import { Agent, Context, SessionEvent } from '../compat.js'
@@ -67,9 +68,9 @@ function usableService(ctx, agent, name) {
  * The mode itself, the command that asks for a change, or the tool that does.
  * @param {SessionEvent} event
  */
-const concernsPlanMode = ({ type, data }) => type === 'plan/mode'
-  || (type === 'command/run' && data.name === 'plan')
-  || (type.startsWith('tool/') && data.name === 'exit_plan_mode')
+const concernsPlanMode = (event) => event.type === 'plan/mode'
+  || (event.type === 'command/run' && event.data.name === 'plan')
+  || isCallOf(event, 'exit_plan_mode')
 
 /** @type {(cut: Cut, type: string) => any} The data of the last such event after the cut. */
 const lastSince = ({ since }, type) => since.findLast((event) => event.type === type)?.data
@@ -121,9 +122,7 @@ export function applyReverts(ctx, agent, { steps }) {
 function setPlanMode(planMode, agent, active) {
   planMode.set(agent, active)
   // DSH queues a notice that the user switched modes. For the model, which sees only the kept turns, nothing has switched.
-  for (const message of waitingMessages(agent)) {
-    if (message.source.kind === 'plan-mode') agent.inbox.remove(message.id)
-  }
+  dropWaiting(agent, ({ source }) => source.kind === 'plan-mode')
 }
 
 /** @typedef {{objective: string, maxGoalRounds: number, phase: string, blockedReason?: object}} Goal */

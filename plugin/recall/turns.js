@@ -16,6 +16,11 @@ export const isFromUser = ({ source }) => source.kind === 'user'
  */
 export const waitingMessages = ({ inbox }) => [...inbox.nextStep, ...inbox.nextTurn]
 
+/** @type {(agent: Agent, matches: (message: any) => boolean) => void} */
+export function dropWaiting(agent, matches) {
+  for (const { id } of waitingMessages(agent).filter(matches)) agent.inbox.remove(id)
+}
+
 /**
  * Resolves when the agent's session gets a matching event, when the agent has stopped, or when the wait has been too long.
  * @param {Context} ctx

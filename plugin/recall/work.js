@@ -1,7 +1,8 @@
 // The subagents and jobs that recalled turns started or wrote to. When one ends, DSH starts a turn to give the model its report.
 import { safely } from '../host/log.js'
 import { serviceFor } from './compat.js'
-import { waitingMessages } from './turns.js'
+import { isCallOf } from './range.js'
+import { dropWaiting } from './turns.js'
 
 /**
  * @import { Agent, Context, SessionEvent } from '../compat.js'
@@ -28,10 +29,11 @@ function jobsOf(ctx, agent, since) {
  * Whom an event sends a message to: a subagent by its id, or a teammate by its name. A call from a script has its arguments as an object.
  * @type {(event: SessionEvent) => string[]}
  */
-function addressees({ type, data }) {
-  if (!type.startsWith('tool/') || data.name !== 'send_message') return []
+function addressees(event) {
+  if (!isCallOf(event, 'send_message')) return []
+  const args = event.data.arguments
   try {
-    const { agent_id: id, target: name } = typeof data.arguments === 'string' ? JSON.parse(data.arguments) : data.arguments
+    const { agent_id: id, target: name } = typeof args === 'string' ? JSON.parse(args) : args
     return [id ?? name]
   } catch {
     // The model's call was malformed, and sent nothing.
@@ -74,9 +76,7 @@ export async function stopWork(ctx, agent, events, seq) {
     safely(ctx, failure, () => childIds.length > 0 && serviceFor(ctx, agent, 'subagents').drainChildren(agent, childIds)),
     safely(ctx, failure, () => Promise.all(jobsOf(ctx, agent, events.slice(seq)).map((job) => endJob(serviceFor(ctx, agent, 'jobs'), agent, job)))),
   ])
-  for (const { id, source } of waitingMessages(agent)) {
-    if (childIds.includes(source.senderSessionId)) agent.inbox.remove(id)
-  }
+  dropWaiting(agent, ({ source }) => childIds.includes(source.senderSessionId))
 }
 
 /**
