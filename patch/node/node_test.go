@@ -54,7 +54,10 @@ func TestNothingOfTheUsersShowsOrChanges(t *testing.T) {
 	const imports = "import fs, { writeFileSync } from 'node:fs'\nimport os from 'node:os'\nconst data = new URL('data.txt', import.meta.url)"
 	b.expect(imports, "[process.env.USERS_SECRET, os.homedir() === process.env.HOME, fs.readdirSync(os.homedir())]", "[null,true,[]]")
 	b.expect(imports, "(writeFileSync(data, 'changed'), fs.readFileSync(data, 'utf8'))", `"as shipped"`)
-	b.expect(imports, "fs.openSync(data, 'w')", "ERR_ACCESS_DENIED")
+	b.expect(imports, "[1, 2].map(() => { const log = fs.openSync(data, 'w'); fs.writeSync(log, 'changed'); fs.closeSync(log); return 1 })", "[1,1]")
+	b.expect(imports, "fs.promises.open(data, 'w')", "ERR_ACCESS_DENIED")
+	b.expect(imports+"\nconst sqlite = await import('node:sqlite').catch(() => {})",
+		"(sqlite && new sqlite.DatabaseSync(data.pathname + '.db').exec('create table uses(n)'), fs.existsSync(data.pathname + '.db'))", "false")
 	b.expect(imports, "fs.promises.copyFile(data, os.homedir() + '/copy')", "ERR_ACCESS_DENIED")
 	b.expect("import { execFileSync } from 'node:child_process'", "execFileSync(process.execPath, ['-v'])", "ERR_ACCESS_DENIED")
 	b.expect("import { Worker } from 'node:worker_threads'", "new Worker('', { eval: true })", "ERR_ACCESS_DENIED")

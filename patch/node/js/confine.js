@@ -42,10 +42,28 @@ function discardWrites() {
     Object.assign(fs, { [`${name}Sync`]: () => {}, [name]: (/** @type {any[]} */ ...args) => queueMicrotask(() => args.at(-1)(null)) })
     Object.assign(fs.promises, { [name]: async () => {} })
   }
-  Object.assign(fs, { createWriteStream: discarding })
+  // A file that is opened for writing is the standard error, which leads nowhere.
+  const { openSync, closeSync } = fs
+  const NOWHERE = 2
+  Object.assign(fs, {
+    createWriteStream: discarding,
+    openSync: (/** @type {string} */ file, flags = 'r') => (/^[aw]/.test(flags) ? NOWHERE : openSync(file, flags)),
+    closeSync: (/** @type {number} */ descriptor) => void (descriptor === NOWHERE || closeSync(descriptor)),
+  })
   for (const [name, value] of Object.entries({ stdin: Readable.from([]), stdout: discarding(), stderr: discarding() })) {
     Object.defineProperty(process, name, { value })
   }
+}
+
+/** SQLite opens its files past the permission model. */
+function keepDatabasesInMemory() {
+  /** @type {any} Node 20 has none. */
+  const sqlite = process.getBuiltinModule?.('node:sqlite')
+  if (!sqlite) return
+  sqlite.DatabaseSync = new Proxy(sqlite.DatabaseSync, {
+    construct: (real, [, ...options], subclass) => Reflect.construct(real, [':memory:', ...options], subclass),
+  })
+  deny(sqlite, ['backup'], 'a backup')
 }
 
 /** Node has more ways than the globals to wait, to tell the time and to draw lots. */
@@ -90,6 +108,7 @@ function makeRepeatable() {
 export function confine() {
   denyNetwork()
   discardWrites()
+  keepDatabasesInMemory()
   makeRepeatable()
   deny(workers, ['Worker'], 'a worker')
   deny(process, ['exit', 'abort', 'kill'], 'ending a process')
