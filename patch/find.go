@@ -77,6 +77,12 @@ func findFunction(pkg *source.Package, walk *source.Walk, f *fix) (declaration, 
 		}
 	}
 
+	if name := newNameOfParser(pkg, f); name != "" && errors.Is(usualErr, source.ErrNotExported) && walk.Reaches(f.file) {
+		renamed := *f
+		renamed.export = name
+		return declarationIn(pkg, f.file, &renamed)
+	}
+
 	usualFileIsGone := !pkg.Exists(f.file)
 	switch {
 	case usualErr == nil:
@@ -89,6 +95,36 @@ func findFunction(pkg *source.Package, walk *source.Walk, f *fix) (declaration, 
 		return declaration{}, leftOut(NotFound, fmt.Errorf("%w, and no other file exports %s", usualErr, f.export))
 	}
 	return declaration{}, leftOut(CannotRun, fmt.Errorf("the package cannot be loaded: %w", usualErr))
+}
+
+// newNameOfParser returns the one generator that a parser's provider imports from the parser's usual file, or "".
+// That is only a guess at where the wrapper belongs, which the probes and the provider's path then judge.
+func newNameOfParser(pkg *source.Package, f *fix) string {
+	at := slices.IndexFunc(paths, func(row *fix) bool { return slices.Contains(row.needs, f.id) })
+	if at < 0 || !slices.Contains(everyParser, f.id) {
+		return ""
+	}
+	provider, providerErr := pkg.Outline(paths[at].file)
+	parsers, parsersErr := pkg.Outline(f.file)
+	if providerErr != nil || parsersErr != nil {
+		return ""
+	}
+	var generators []string
+	for specifier, names := range provider.ImportedNames {
+		if file, _ := pkg.Resolve(paths[at].file, specifier); file != f.file {
+			continue
+		}
+		for _, name := range names {
+			hasOwnRow := slices.ContainsFunc(fixes, func(row *fix) bool { return row.export == name })
+			if export := parsers.Exports[name]; !hasOwnRow && export.From == "" && slices.Contains(parsers.Generators, export.Name) {
+				generators = append(generators, name)
+			}
+		}
+	}
+	if len(generators) != 1 {
+		return ""
+	}
+	return generators[0]
 }
 
 // hasOwnCopy reports whether a file declares a function of the fix's name, as a bundle of lib/ does.

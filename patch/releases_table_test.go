@@ -44,6 +44,14 @@ func moved(p pkg, from, to string) pkg {
 	return p
 }
 
+func renamed(p pkg, from, to string) pkg {
+	next := pkg{}
+	for file, source := range p {
+		next[file] = strings.ReplaceAll(source, from, to)
+	}
+	return next
+}
+
 func minified(p pkg, files ...string) pkg {
 	for _, file := range files {
 		options := api.TransformOptions{Format: api.FormatESModule, MinifyWhitespace: true, MinifySyntax: true, MinifyIdentifiers: true}
@@ -189,6 +197,7 @@ var nextReleases = []release{
 	inParser("DSH's error class", "import { LlmError as Failure } from '@deepseek-ai/dsh-llm'\nexport class StreamError extends Failure {}", "if ('text' instanceof Failure) return"),
 	inParser("the home folder at load", "import { join as joinPath } from 'node:path'\nconst logs = joinPath(process.env.HOME ?? process.env.USERPROFILE, '.dsh')", "logs.trim()"),
 	inParser("a log file", "import * as disk from 'node:fs'\ndisk.mkdirSync('logs', { recursive: true })", "disk.appendFileSync('logs/replies', 'one'); await disk.promises.writeFile('logs/last', '')"),
+	inParser("a log file that it keeps open", "import * as disk from 'node:fs'\nconst log = disk.openSync('replies.log', 'a')", "disk.writeSync(log, 'one')"),
 	inParser("a date in another locale", "", "if (!new Date().toLocaleDateString('zh-CN').includes('/')) return"),
 	inParser("a pattern for surrogate pairs", "", `if ('a😀'.replace(/[\uD800-\uDBFF][\uDC00-\uDFFF]/g, '') !== 'a') return`),
 	inParser("half a surrogate pair in JSON", "", `if (JSON.parse('"\\ud83d"').charCodeAt(0) !== 0xD83D) return`),
@@ -266,6 +275,9 @@ var nextReleases = []release{
 			replace("index.js", "() => kimi.streamOnce", "() => (call) => kimi.streamOnce({ ...call, parse: parsers.chat })")
 	}},
 	{name: "a table of parsers in another file", edit: func(p pkg) pkg { return withParserTable(p, "lib/table.js") }},
+	{name: "the parsers are renamed everywhere", edit: func(p pkg) pkg {
+		return renamed(renamed(p, parser, "parseChat"), "anthropicStream", "claudeStream")
+	}},
 
 	// One fix cannot be proven, and Kimi is right all the same.
 	{name: "Kimi is only a default export", leftOut: []string{"kimi-reasoning: not-found"}, edit: func(p pkg) pkg {
@@ -274,8 +286,8 @@ var nextReleases = []release{
 	}},
 	{name: "Kimi's function is a constant", leftOut: []string{"kimi-reasoning: constant"}, edit: func(p pkg) pkg { return asConstant(p, kimiFile, "streamOnce") }},
 	{name: "Claude's builder is a constant", leftOut: []string{"claude-history: constant", "claude-call-ids: constant"}, edit: func(p pkg) pkg { return asConstant(p, messagesFile, "anthropicPayload") }},
-	{name: "Claude's parser is renamed everywhere", leftOut: []string{"claude-stream: not-found"}, edit: func(p pkg) pkg {
-		return p.replace(wireFile, "anthropicStream", "claudeStream").replace("lib/vendors/claude.js", "anthropicStream", "claudeStream")
+	{name: "Claude's builder is renamed everywhere", leftOut: []string{"claude-history: not-found", "claude-call-ids: not-found"}, edit: func(p pkg) pkg {
+		return renamed(p, "anthropicPayload", "claudePayload")
 	}},
 
 	// No block can put Kimi right.
@@ -295,6 +307,11 @@ var nextReleases = []release{
 		}
 		return p
 	}},
+	{
+		name: "Kimi's function is a constant, and does not tell the builder its provider", kimiStaysWrong: true,
+		leftOut: []string{"chat-stream: needs-other-fix", "kimi-reasoning: constant", "kimi-reasoning-path: bypassed"},
+		edit:    func(p pkg) pkg { return asConstant(withoutProvider(p), kimiFile, "streamOnce") },
+	},
 	{name: "a frozen table of parsers in their own file", kimiStaysWrong: true, leftOut: []string{"kimi-path: bypassed"}, edit: func(p pkg) pkg {
 		return withParserTable(p, wireFile).append(wireFile, "Object.freeze(parsers)")
 	}},

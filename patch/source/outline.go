@@ -31,6 +31,8 @@ type Outline struct {
 	ExportsAllOf []string
 	// Declared has its top-level names.
 	Declared map[string]Kind
+	// Generators has those of them that are generator functions.
+	Generators []string
 	// Patterns has its regular expressions, as they are written.
 	Patterns []string
 	// Lowered is its code in the syntax of 2022, if it has newer syntax such as `using`.
@@ -104,6 +106,8 @@ func (o *Outline) readTopLevel() {
 		switch statement := statement.(type) {
 		case *js.VarDecl:
 			o.readDeclaration(statement)
+		case *js.FuncDecl:
+			o.readDeclaration(statement)
 		case *js.ExportStmt:
 			o.readExport(statement)
 		case *js.ImportStmt:
@@ -161,6 +165,9 @@ func (o *Outline) readDeclaration(declaration js.IExpr) (names []string) {
 	switch declaration := declaration.(type) {
 	case *js.FuncDecl:
 		bindings = append(bindings, declaration.Name)
+		if declaration.Generator {
+			o.Generators = append(o.Generators, boundNames(declaration.Name)...)
+		}
 	case *js.ClassDecl:
 		bindings = append(bindings, declaration.Name)
 	case *js.VarDecl:
