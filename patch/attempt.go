@@ -32,6 +32,9 @@ func (a *attempt) examine(program driver.Program, pkg *source.Package) standing 
 	if a.isPath() {
 		return a.firstStanding(nil)
 	}
+	if a.mayDoAsConstant() {
+		a.probes = a.suiteIfConstant()
+	}
 	run, err := startTrial(program, a, never)
 	if err != nil {
 		return standing{fix: a.fix, refusal: err}
@@ -45,6 +48,8 @@ func (a *attempt) examine(program driver.Program, pkg *source.Package) standing 
 	return a.firstStanding(a.fault)
 }
 
+func (a *attempt) mayDoAsConstant() bool { return !a.function.Assignable && a.suiteIfConstant != nil }
+
 // firstStanding lists the wrappers that may put the function right, given the first probe that it fails, if any.
 func (a *attempt) firstStanding(fault error) standing {
 	if a.isPath() {
@@ -52,7 +57,7 @@ func (a *attempt) firstStanding(fault error) standing {
 	}
 	first := standing{fix: a.fix, candidates: a.wrappers(evidence{fault: fault})}
 	// A function that passes alone may still need its wrapper once the functions that it calls have theirs.
-	if fault == nil {
+	if fault == nil || a.mayDoAsConstant() {
 		first.candidates = slices.Concat([]wrapper{noWrapper}, first.candidates)
 	}
 	if !a.function.Assignable {

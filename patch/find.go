@@ -136,11 +136,13 @@ func hasOwnCopy(pkg *source.Package, file string, f *fix) bool {
 // declarationIn follows the fix's export from one file, through renames and re-exports.
 func declarationIn(pkg *source.Package, file string, f *fix) (declaration, error) {
 	found, err := pkg.Declaration(file, f.export)
+	// A provider may offer its function only in a default export, where it can be tested but not wrapped.
+	if f.export == providerExport && errors.Is(err, source.ErrNotExported) {
+		_, err = pkg.Declaration(file, "default")
+		return declaration{File: file, Export: f.export}, err
+	}
+	// A path is followed from the provider's own file.
 	if f.isPath() {
-		// A path is followed from the provider's own file, which may offer its function only in a default export.
-		if errors.Is(err, source.ErrNotExported) {
-			_, err = pkg.Declaration(file, "default")
-		}
 		return declaration{File: file, Export: f.export}, err
 	}
 	assignable := found.Kind == source.Function || found.Kind == source.Variable

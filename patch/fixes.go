@@ -35,6 +35,8 @@ type fix struct {
 	fallbacks []fallback
 	// suite builds the probes. It is called on demand, since most runs remember their verdict.
 	suite func() suite
+	// suiteIfConstant, if it is set, is enough for a function that cannot be wrapped.
+	suiteIfConstant func() suite
 	// wrappers lists what may put the function right, best first.
 	wrappers func(evidence) []wrapper
 }

@@ -54,7 +54,8 @@ var withoutSecondTry = []fallback{{without: secondTry, function: "refusals.takeN
 var vendorFixes = []*fix{
 	{
 		id: kimiReasoning, name: "Kimi reasoning", families: []Family{Kimi}, file: kimiFile, export: providerExport, needs: []string{chatHistory},
-		suite: kimiSuite, wrappers: kimiWrappers,
+		// The wrapper is for a builder that cannot tell who is asking. Kimi can do without if its builder can tell.
+		suite: kimiSuite(""), suiteIfConstant: kimiSuite(`"provider":"kimi",`), wrappers: kimiWrappers,
 	},
 	{
 		id: glmReasoning, name: "GLM reasoning", families: []Family{Chat}, file: "lib/vendors/glm.js", export: providerExport, optional: true,

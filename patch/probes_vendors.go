@@ -13,14 +13,18 @@ import (
 
 var shortReply = sse(`{"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}]}`)
 
-func kimiSuite() suite {
+func kimiSuite(providerField string) func() suite {
+	return func() suite { return kimiProbes(providerField) }
+}
+
+func kimiProbes(providerField string) suite {
 	send := func(request json.RawMessage, globalFetch bool) input {
 		return input{Call: "send", SSE: shortReply, Request: request, GlobalFetch: globalFetch}
 	}
 	return suite{
 		faults: []*probe{{
 			name:  "every assistant turn has reasoning_content",
-			input: send(history(`"model":"m",`, userTurn, blankTurn, userTurn, answeredTurn, userTurn, calledTurns, bareCalls, mergedTurn, userTurn), false),
+			input: send(history(providerField+`"model":"m",`, userTurn, blankTurn, userTurn, answeredTurn, userTurn, calledTurns, bareCalls, mergedTurn, userTurn), false),
 			want:  sendsReasoning,
 		}},
 		controls: []*probe{{name: "the rest of the request is as before", input: send(plainHistory(), true), same: func(before, after *outcome) error {

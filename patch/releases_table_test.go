@@ -275,16 +275,22 @@ var nextReleases = []release{
 			replace("index.js", "() => kimi.streamOnce", "() => (call) => kimi.streamOnce({ ...call, parse: parsers.chat })")
 	}},
 	{name: "a table of parsers in another file", edit: func(p pkg) pkg { return withParserTable(p, "lib/table.js") }},
+	{name: "Kimi is only a default export", edit: func(p pkg) pkg {
+		return p.privatize(kimiFile, "streamOnce", "send").append(kimiFile, "export default { streamOnce: send }").
+			replace("index.js", "kimi.streamOnce", "kimi.default.streamOnce")
+	}},
+	{name: "Kimi's function is a constant", edit: func(p pkg) pkg { return asConstant(p, kimiFile, "streamOnce") }},
+	{name: "Kimi asks for its quota after each reply", edit: func(p pkg) pkg {
+		return p.privatize(kimiFile, "streamOnce", "send").append(kimiFile, `export async function* streamOnce(call) {
+			yield* send(call)
+			await (call.fetchImpl ?? fetch)('https://kimi.test/usages').catch(() => {})
+		}`)
+	}},
 	{name: "the parsers are renamed everywhere", edit: func(p pkg) pkg {
 		return renamed(renamed(p, parser, "parseChat"), "anthropicStream", "claudeStream")
 	}},
 
 	// One fix cannot be proven, and Kimi is right all the same.
-	{name: "Kimi is only a default export", leftOut: []string{"kimi-reasoning: not-found"}, edit: func(p pkg) pkg {
-		return p.privatize(kimiFile, "streamOnce", "send").append(kimiFile, "export default { streamOnce: send }").
-			replace("index.js", "kimi.streamOnce", "kimi.default.streamOnce")
-	}},
-	{name: "Kimi's function is a constant", leftOut: []string{"kimi-reasoning: constant"}, edit: func(p pkg) pkg { return asConstant(p, kimiFile, "streamOnce") }},
 	{name: "Claude's builder is a constant", leftOut: []string{"claude-history: constant", "claude-call-ids: constant"}, edit: func(p pkg) pkg { return asConstant(p, messagesFile, "anthropicPayload") }},
 	{name: "Claude's builder is renamed everywhere", leftOut: []string{"claude-history: not-found", "claude-call-ids: not-found"}, edit: func(p pkg) pkg {
 		return renamed(p, "anthropicPayload", "claudePayload")

@@ -78,8 +78,11 @@ function send(streamOnce, input, outcome) {
   const { signal } = abort
   /** @type {(url: unknown, init?: RequestInit) => Promise<Response>} */
   async function vendor(url, init) {
-    outcome.request = JSON.parse(String(init?.body ?? null))
-    outcome.via = { url: String(url), ...init, body: undefined, signal: init?.signal === signal }
+    // A request with no body, such as one for the quota, is not the one that carries the history.
+    if (init?.body) {
+      outcome.request = JSON.parse(String(init.body))
+      outcome.via = { url: String(url), ...init, body: undefined, signal: init.signal === signal }
+    }
     return new Response(/** @type {any} */ (responseBody(input, outcome, abort)), { headers: { 'content-type': 'text/event-stream' } })
   }
   globalThis.fetch = vendor

@@ -47,7 +47,7 @@ async function start({ file, exportName, isPath, blocksRun }, load) {
   } catch (error) {
     return { error: describe(error) }
   }
-  subject = () => (isPath ? asTheProviderOffersIt(exportName) : module[exportName])
+  subject = () => (isPath || !module[exportName] ? asTheProviderOffersIt(exportName) : module[exportName])
   return {}
 }
 
