@@ -53,6 +53,15 @@ function whyCallFailed(error) {
   const isFromProxy = status === "502" || status === "503" || status === "504";
   return status && !isFromProxy ? "failed" : "unreachable";
 }
+function onHostEvent(ctx, name, listener) {
+  ctx.inject(["remote"], (scope) => void scope.effect(() => scope.remote.$on(name, listener)));
+}
+function onWindowEvent(ctx, type, listener) {
+  ctx.effect(() => {
+    addEventListener(type, listener);
+    return () => removeEventListener(type, listener);
+  });
+}
 var CHAT_ROWS = "conversation.chat.node";
 var COMPOSER_DOCK = "conversation.input.dock";
 var COMMAND_VIEW = "conversation.chat.commandview";
@@ -61,8 +70,8 @@ var TURN_FOOTER = "conversation.chat.turnTail";
 var PLUGIN_BADGE = "plugins.detail.badge";
 var PLUGIN_SETTINGS = "plugins.bundle.config";
 var PLUGIN_ENABLED = "plugins.bundle.activation";
-function fillSlot(ctx, entry, component2) {
-  ctx.slots.inject(entry.name, () => ctx.slots.register(entry, component2));
+function fillSlot(ctx, entry, component) {
+  ctx.slots.inject(entry.name, () => ctx.slots.register(entry, component));
 }
 function define(ctx, definition, matchers, then) {
   ctx.inject(["uiConversation"], (chat) => {
@@ -360,19 +369,12 @@ var service = (name, methods, features) => methods.map((method) => ({
   isMet: (ctx) => ctx.get(name)?.[method]
 }));
 var slot = (name, features) => ({ name: `the slot ${name}`, features, isMet: (ctx) => ctx.get("slots")?.spec(name) });
-var component = (name, features) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] });
+var components = (names, features) => names.map((name) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] }));
 var RECALL = ["recall", "recall-marker"];
 var EVERYTHING = [...RECALL, "status", "recovered", "notes"];
-var CONTROLS = (
-  /** @type {const} */
-  ["Button", "StateDot", "writeClipboard"]
-);
+var CONTROLS = ["Button", "StateDot", "writeClipboard"];
 var hasControls = CONTROLS.every((name) => primitives[name]);
 var chatDefinitions = (ctx) => ctx.get("uiConversation")?.events;
-var EDIT_COMPONENTS = (
-  /** @type {const} */
-  ["FileTypeIcon", "fileSizeText", "ReferenceChip"]
-);
 var NEEDS = [
   ...service("connection", ["rpc"], [...RECALL, "status"]),
   ...service("locale", ["register", "bind"], EVERYTHING),
@@ -385,7 +387,7 @@ var NEEDS = [
     isMet: (ctx) => chatDefinitions(ctx).subscribe && canCorrect(findReplyDefinition(chatDefinitions(ctx)))
   },
   slot(TURN_FOOTER, ["notes"]),
-  component("MarkdownText", ["notes"]),
+  ...components(["MarkdownText"], ["notes"]),
   { name: "remote.$on", features: ["status"], isMet: (ctx) => ctx.get("remote").$on },
   ...service("connection", ["generation"], ["status"]),
   // A profile need not have the Plugins page.
@@ -393,17 +395,13 @@ var NEEDS = [
     ...slot(name, ["plugins-page"]),
     isMet: (ctx) => !ctx.get("pluginNavigation") || ctx.get("slots").spec(name)
   })),
-  component("Tag", ["plugins-page"]),
+  ...components(["Tag"], ["plugins-page"]),
   slot(COMMAND_VIEW, ["status"]),
   slot(COMPOSER_DOCK, ["status"]),
-  ...CONTROLS.map((name) => component(name, ["status", "notes"])),
+  ...components(CONTROLS, ["status", "notes"]),
   ...service("slots", ["entries", "subscribe"], ["recall"]),
   slot(OVERLAY, ["recall"]),
-  component("Button", ["recall"]),
-  component("Modal", ["recall"]),
-  component("Tooltip", ["recall"]),
-  component("Checkbox", ["recall"]),
-  component("StateDot", ["recall"]),
+  ...components(["Button", "Modal", "Tooltip", "Checkbox", "StateDot"], ["recall"]),
   { name: "a view of the chat that can be wrapped", features: RECALL, isMet: (ctx) => findChatView(ctx).create },
   ...service("uiSession", ["provide"], ["recall-marker"]),
   slot(COMPOSER_DOCK, ["recall-panels"]),
@@ -414,7 +412,7 @@ var NEEDS = [
   { name: "commandUi.directory", features: ["recall-command-check"], isMet: (ctx) => ctx.get("commandUi")?.directory?.resolve },
   ...service("fileUpload", ["upload"], ["recall-edit"]),
   ...service("uiConversation", ["imageUrl"], ["recall-edit"]),
-  ...EDIT_COMPONENTS.map((name) => component(name, ["recall-edit"]))
+  ...components(["FileTypeIcon", "fileSizeText", "ReferenceChip"], ["recall-edit"])
 ];
 function isMet(ctx, need) {
   try {
@@ -1239,11 +1237,7 @@ function addNotice(ctx, status) {
     if (typeof state !== "string") dismissals.forgetEnded(state);
     choose();
   }));
-  ctx.effect(() => {
-    const onOtherTab = ({ key }) => key === STORAGE_KEY && choose();
-    addEventListener("storage", onOtherTab);
-    return () => removeEventListener("storage", onOtherTab);
-  });
+  onWindowEvent(ctx, "storage", ({ key }) => key === STORAGE_KEY && choose());
   function ChosenNotice({ t }) {
     const chosen = (0, import_react7.useSyncExternalStore)(shown.subscribe, shown.get);
     if (!chosen) return null;
@@ -1260,38 +1254,22 @@ function addNotice(ctx, status) {
     }, []);
     return (0, import_react7.createElement)(ChosenNotice, { t });
   }
-  function UnderComposer({ t }) {
+  function WithoutDock({ t }) {
     const hasDock = (0, import_react7.useSyncExternalStore)(docksInPage.subscribe, docksInPage.get) > 0;
     const chosen = (0, import_react7.useSyncExternalStore)(shown.subscribe, shown.get);
-    const [seat, setSeat] = (0, import_react7.useState)(
-      /** @type {Element | null} */
-      null
-    );
-    (0, import_react7.useLayoutEffect)(() => setSeat(hasDock ? null : document.querySelector("[data-composer-seat]")), [hasDock, chosen]);
-    return seat && !hasDock ? (0, import_react_dom.createPortal)((0, import_react7.createElement)(ChosenNotice, { t }), seat) : null;
+    return chosen && !hasDock ? (0, import_react7.createElement)(UnderComposer, null, (0, import_react7.createElement)(ChosenNotice, { t })) : null;
   }
-  const Dock = ignoringTokens(InDock);
-  whileSet(ctx, shown, COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: ID, order: ABOVE_OTHER_DOCKS, locale: NAMESPACE }, Dock));
-  whileSet(ctx, shown, OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: ID, locale: NAMESPACE }, UnderComposer));
+  fillSlot(ctx, { name: COMPOSER_DOCK, id: ID, order: ABOVE_OTHER_DOCKS, locale: NAMESPACE }, ignoringTokens(InDock));
+  fillSlot(ctx, { name: OVERLAY, id: ID, locale: NAMESPACE }, WithoutDock);
 }
-function whileSet(ctx, store, slot2, register) {
-  ctx.slots.inject(slot2, () => {
-    let unregister;
-    function follow2() {
-      if (store.get()) {
-        unregister ??= register();
-      } else {
-        unregister?.();
-        unregister = void 0;
-      }
-    }
-    follow2();
-    const unsubscribe = store.subscribe(follow2);
-    return () => {
-      unsubscribe();
-      unregister?.();
-    };
-  });
+function watchPage(onChange) {
+  const observer = new MutationObserver(onChange);
+  observer.observe(document.body, { childList: true, subtree: true });
+  return () => observer.disconnect();
+}
+function UnderComposer({ children }) {
+  const seat = (0, import_react7.useSyncExternalStore)(watchPage, () => document.querySelector("[data-composer-seat]"));
+  return seat && (0, import_react_dom.createPortal)(children, seat);
 }
 function Notice({ state, problem, status, onDismiss, t }) {
   const words = describeProblem(state, problem, t);
@@ -1389,7 +1367,7 @@ function addGuard(ctx) {
   const unloaded = new AbortController();
   ctx.effect(() => () => unloaded.abort());
   const status = followStatus((endpoint, payload) => call(ctx, endpoint, payload), unloaded.signal);
-  ctx.inject(["remote"], (scope) => void scope.effect(() => scope.remote.$on("commands/change", () => status.refresh())));
+  onHostEvent(ctx, "commands/change", () => status.refresh());
   ctx.effect(() => ctx.connection.generation.subscribe(() => status.refresh()));
   addToPluginsPage(ctx, status);
   addNotice(ctx, status);
@@ -1687,6 +1665,11 @@ function deleteFile(key) {
 
 // plugin/recall/text.js
 var textOf = (content) => content.flatMap(({ type, text }) => type === "text" ? text : []).join("\n");
+function asCommand(text) {
+  const [, name, words] = /^\/(\S+)(.*)$/s.exec(text.trim()) ?? [];
+  return { name, hasWords: Boolean(words) };
+}
+var wouldRun = (command, hasWords) => Boolean(command && (!hasWords || command.input !== void 0));
 
 // plugin/client/edit/drafts.js
 var KEY_PREFIX = "dsh-channel-guard.draft.2:";
@@ -1729,10 +1712,7 @@ function createDrafts(ctx, isBeingEdited) {
     if (isWhole(key, entry)) setInMemory(key, entry);
     else if (known3 && !isBeingEdited(known3.place)) setInMemory(key, void 0);
   }
-  ctx.effect(() => {
-    addEventListener("storage", followOtherTab);
-    return () => removeEventListener("storage", followOtherTab);
-  });
+  onWindowEvent(ctx, "storage", followOtherTab);
   return {
     subscribe: store.subscribe,
     /** @type {(place: Place) => Draft | undefined} */
@@ -2142,13 +2122,13 @@ async function promptOf(ctx, sessionId, draft, original, signal) {
   }
 }
 async function commandIn(ctx, sessionId, text, signal) {
-  const [, name, words] = /^\/(\S+)(.*)$/s.exec(text.trim()) ?? [];
+  const { name, hasWords } = asCommand(text);
   const commands = ctx.get("commandUi");
   if (!name || !commands) return void 0;
-  if (commands.live.contributions.get(name)?.available({ sessionId })) return words ? void 0 : name;
+  if (commands.live.contributions.get(name)?.available({ sessionId })) return hasWords ? void 0 : name;
+  await commands.directory.refresh(sessionId);
   await commands.directory.ensureReady(sessionId, signal);
-  const command = commands.directory.resolve(sessionId, name);
-  return command && (!words || command.input !== void 0) ? name : void 0;
+  return wouldRun(commands.directory.resolve(sessionId, name), hasWords) ? name : void 0;
 }
 async function partOf(ctx, sessionId, { key, type, name, attachment }, signal) {
   if (attachment) return { type, attachment };
@@ -2726,10 +2706,10 @@ function follow(slots, slot2, read, install) {
     undo?.();
   };
 }
-function registerCopy(slots, entry, place, component2, copyName, onProblem) {
+function registerCopy(slots, entry, place, component, copyName, onProblem) {
   const childSlots = Object.entries(entry.children ?? {});
   const children = entry.children && Object.fromEntries(childSlots.map(([slot2, spec]) => [copyName(slot2), spec]));
-  const unregister = slots.register({ ...entry, ...entry.options, ...place, children }, component2);
+  const unregister = slots.register({ ...entry, ...entry.options, ...place, children }, component);
   function copyChild(slot2, child) {
     try {
       return registerCopy(slots, child, { name: copyName(slot2) }, drawingCopies(child, copyName), copyName, onProblem);
@@ -2746,8 +2726,8 @@ function registerCopy(slots, entry, place, component2, copyName, onProblem) {
     unregister();
   };
 }
-function drawingCopies({ component: component2, children }, copyName) {
-  if (!children) return component2;
+function drawingCopies({ component, children }, copyName) {
+  if (!children) return component;
   const redirected = (render) => render && ((slot2, ...rest) => {
     try {
       return render(copyName(slot2), ...rest);
@@ -2758,7 +2738,7 @@ function drawingCopies({ component: component2, children }, copyName) {
   return function WithCopiedSlots(props) {
     const { renderSlot, renderSlotChain } = props;
     const renderers = (0, import_react23.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
-    return (0, import_react23.createElement)(component2, { ...props, ...renderers });
+    return (0, import_react23.createElement)(component, { ...props, ...renderers });
   };
 }
 function withoutLoops(Wrapper, shadowed) {
@@ -2956,14 +2936,12 @@ function followAvailability(ctx) {
     }
   }
   const check = () => void ping();
+  onHostEvent(ctx, "plugin-manager/changed", check);
   ctx.on("connection/reset", check);
-  ctx.effect(() => {
-    addEventListener("focus", check);
-    return () => {
-      disposed = true;
-      clearTimeout(nextPing);
-      removeEventListener("focus", check);
-    };
+  onWindowEvent(ctx, "focus", check);
+  ctx.effect(() => () => {
+    disposed = true;
+    clearTimeout(nextPing);
   });
   function checkOnce() {
     if (!wasChecked) check();

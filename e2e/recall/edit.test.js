@@ -102,6 +102,13 @@ test('edit', async (t) => {
     assert.deepEqual(await refusalOf(id, seq, 'new'), { code: 'archived' })
   })
 
+  await t.test('refuses a command that the page has let through, and sends what the composer would take for text', async () => {
+    const [id, seq] = await sessionWith(dsh, 'one')
+    assert.deepEqual(await refusalOf(id, seq, ' /plan\ndesign the cache'), { code: 'command', name: 'plan' })
+    assert.deepEqual(await refusalOf(id, seq, '/compact'), { code: 'command', name: 'compact' })
+    assert.deepEqual((await edited(id, seq, '/compact is slow')).content, [text('/compact is slow')])
+  })
+
   await t.test('names the image and the limit, when it is added and when it is sent', async () => {
     const [id, seq] = await sessionWith(dsh, 'one')
     const { imageLimits } = await preview(dsh, id, seq)

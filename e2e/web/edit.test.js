@@ -5,6 +5,7 @@ import { test } from 'node:test'
 import { until } from '../harness/index.js'
 import { filePart, storedFiles } from '../recall/edit-helpers.js'
 import { mention, sessionWith, turnEnded } from '../recall/helpers.js'
+import { flip, openPlugin } from './guard.js'
 import { PLACEHOLDER, composer, confirm, heard, imagePart, launch, message, newContext, openPage, png, press, recallHome } from './page.js'
 import { screenshot } from './screenshot.js'
 
@@ -149,6 +150,43 @@ test('edit and resend', async (t) => {
       assert.equal(heard(home)[1], `user: ${text}`)
       await turnEnded(dsh, session.id)
       await press(message(session.page, text), 'Edit and resend')
+    }
+  })
+
+  await t.test('refuses a command that the tab has not heard of yet', async (t) => {
+    const session = await edit(t, 'before')
+    const { page } = session
+    await page.route('**/commands/list', (route) => {
+      const { rpcId } = route.request().postDataJSON()
+      return route.fulfill({ json: { type: 'server-response', rpcId, result: { ok: true, value: [] } } })
+    })
+    await Promise.all([page.waitForResponse('**/commands/list'), page.reload()])
+    await press(message(page, 'before'), 'Edit and resend')
+    await page.unroute('**/commands/list')
+    await session.dialog.getByRole('textbox').fill('/计划 设计缓存')
+    await refuse(session, '/计划 is a command')
+  })
+
+  await t.test('fits a narrow screen in the dark theme, with long names', async (t) => {
+    const [other] = await sessionWith(dsh, 'about apples')
+    const { page, dialog } = await edit(t, async (id) => [
+      imagePart('a.png', shade(200)), await filePart(dsh, id, `${'report_'.repeat(20)}.pdf`, 'x'),
+      { type: 'text', text: `see ${mention('A_title_without_spaces_'.repeat(4), other)}` },
+    ], { viewport: { width: 340, height: 664 }, colorScheme: 'dark' })
+    await dialog.getByRole('checkbox').waitFor()
+    await screenshot(page, 'edit-narrow-dark')
+    const overflow = await dialog.locator('.dcg-scroll').evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)
+    assert.equal(overflow, 0)
+  })
+
+  await t.test('goes and comes back with its switch on the Plugins page', async (t) => {
+    const { page, dialog } = await edit(t, 'before')
+    await confirm(dialog, 'Cancel')
+    const plugins = await openPage(page.context(), dsh)
+    await openPlugin(plugins)
+    for (const checked of [false, true]) {
+      await flip(plugins, 'Enable component Recall and edit', checked)
+      await until(async () => await page.locator('.dcg-actions').count() === Number(checked), `the buttons to be ${checked ? 'there' : 'gone'}`)
     }
   })
 

@@ -32,6 +32,12 @@ export async function openPlugin(page, name = 'dsh-channel-guard') {
   await page.locator(`[data-plugin-detail="${name}"]`).waitFor()
 }
 
+/** Flips a switch, and waits until DSH has done it. */
+export async function flip(page, name, checked) {
+  await page.getByRole('switch', { name }).click()
+  await page.getByRole('switch', { name, checked, disabled: false }).waitFor()
+}
+
 /**
  * Answers the status endpoint for every page of `context`, in place of the host half. DSH must have the plugin in
  * ./announcer. Resolves to a function that sets the state and has the given page ask for it.

@@ -77,6 +77,13 @@ test('the notice', async (t) => {
     assert.match(await notice(page).innerText(), /请修正或删除该变量/)
     assert.doesNotMatch(await notice(page).innerText(), /no such program/)
     assert.match(await copiedBy(notice(page), '复制诊断报告'), /<b>no such program/)
+
+    // DSH draws its composer anew for someone who comes back from another page.
+    await openPlugin(page)
+    await page.getByRole('button', { name: /新建?会话/ }).last().click()
+    await composer(page).waitFor()
+    await screenshot(page, 'notice-after-plugins')
+    await notice(page).getByText('后台程序无法运行').waitFor()
   })
 
   await t.test('says that the background program is being built', { skip: process.platform === 'win32' }, async (t) => {

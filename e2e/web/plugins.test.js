@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises'
 import { test } from 'node:test'
 import { poll, sources, watchers } from '../harness/guard.js'
 import { checkout, createHome, until } from '../harness/index.js'
-import { badge, card, headline, openPlugin, openPlugins } from './guard.js'
+import { badge, card, flip, headline, openPlugin, openPlugins } from './guard.js'
 import { launch, newContext, openPage } from './page.js'
 import { screenshot } from './screenshot.js'
 
@@ -16,12 +16,6 @@ async function addPlugin(page, tarball) {
   await page.getByRole('dialog').getByRole('textbox').first().fill(tarball)
   await page.getByRole('dialog').getByRole('button', { name: 'Install', exact: true }).click()
   await page.getByRole('dialog').getByRole('button', { name: 'Enable now' }).click()
-}
-
-/** Flips a switch, and waits until DSH has done it. */
-async function flip(page, name, checked) {
-  await page.getByRole('switch', { name }).click()
-  await page.getByRole('switch', { name, checked, disabled: false }).waitFor()
 }
 
 test('the Plugins page', async (t) => {

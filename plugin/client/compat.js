@@ -32,6 +32,25 @@ export function whyCallFailed(error) {
   return status && !isFromProxy ? 'failed' : 'unreachable'
 }
 
+/**
+ * Hears one of the events that DSH passes on to the page, until `ctx` is disposed.
+ * @type {(ctx: Context, name: string, listener: () => void) => void}
+ */
+export function onHostEvent(ctx, name, listener) {
+  ctx.inject(['remote'], (/** @type {Context} */ scope) => void scope.effect(() => scope.remote.$on(name, listener)))
+}
+
+/**
+ * Hears an event of the window until `ctx` is disposed.
+ * @type {<Type extends keyof WindowEventMap>(ctx: Context, type: Type, listener: (event: WindowEventMap[Type]) => void) => void}
+ */
+export function onWindowEvent(ctx, type, listener) {
+  ctx.effect(() => {
+    addEventListener(type, listener)
+    return () => removeEventListener(type, listener)
+  })
+}
+
 /** The slot that draws each row of the chat, by its kind. */
 export const CHAT_ROWS = 'conversation.chat.node'
 /** The slot just above the composer, which is there once for each chat. */

@@ -24,21 +24,19 @@ const service = (name, methods, features) => methods.map((method) => ({
 /** @type {(name: string, features: string[]) => Need} */
 const slot = (name, features) => ({ name: `the slot ${name}`, features, isMet: (ctx) => ctx.get('slots')?.spec(name) })
 
-/** @type {(name: keyof typeof primitives, features: string[]) => Need} */
-const component = (name, features) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] })
+/** @type {(names: (keyof typeof primitives)[], features: string[]) => Need[]} */
+const components = (names, features) => names.map((name) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] }))
 
 // plugin/wording/strings.js names each feature. Those that start with "recall" belong to the plugin's recall row.
 const RECALL = ['recall', 'recall-marker']
 const EVERYTHING = [...RECALL, 'status', 'recovered', 'notes']
 
-/** The components without which the card, the notice and the notes cannot be drawn. */
-const CONTROLS = /** @type {const} */ (['Button', 'StateDot', 'writeClipboard'])
+/** @type {(keyof typeof primitives)[]} The components without which the card, the notice and the notes cannot be drawn. */
+const CONTROLS = ['Button', 'StateDot', 'writeClipboard']
 export const hasControls = CONTROLS.every((name) => primitives[name])
 
 /** @param {Context} ctx */
 const chatDefinitions = (ctx) => ctx.get('uiConversation')?.events
-
-const EDIT_COMPONENTS = /** @type {const} */ (['FileTypeIcon', 'fileSizeText', 'ReferenceChip'])
 
 /** @type {Need[]} */
 const NEEDS = [
@@ -54,7 +52,7 @@ const NEEDS = [
     isMet: (ctx) => chatDefinitions(ctx).subscribe && canCorrect(findReplyDefinition(chatDefinitions(ctx))),
   },
   slot(TURN_FOOTER, ['notes']),
-  component('MarkdownText', ['notes']),
+  ...components(['MarkdownText'], ['notes']),
   { name: 'remote.$on', features: ['status'], isMet: (ctx) => ctx.get('remote').$on },
   ...service('connection', ['generation'], ['status']),
   // A profile need not have the Plugins page.
@@ -62,18 +60,14 @@ const NEEDS = [
     ...slot(name, ['plugins-page']),
     isMet: (/** @type {Context} */ ctx) => !ctx.get('pluginNavigation') || ctx.get('slots').spec(name),
   })),
-  component('Tag', ['plugins-page']),
+  ...components(['Tag'], ['plugins-page']),
   slot(COMMAND_VIEW, ['status']),
   slot(COMPOSER_DOCK, ['status']),
-  ...CONTROLS.map((name) => component(name, ['status', 'notes'])),
+  ...components(CONTROLS, ['status', 'notes']),
 
   ...service('slots', ['entries', 'subscribe'], ['recall']),
   slot(OVERLAY, ['recall']),
-  component('Button', ['recall']),
-  component('Modal', ['recall']),
-  component('Tooltip', ['recall']),
-  component('Checkbox', ['recall']),
-  component('StateDot', ['recall']),
+  ...components(['Button', 'Modal', 'Tooltip', 'Checkbox', 'StateDot'], ['recall']),
   { name: 'a view of the chat that can be wrapped', features: RECALL, isMet: (ctx) => findChatView(ctx).create },
   ...service('uiSession', ['provide'], ['recall-marker']),
   slot(COMPOSER_DOCK, ['recall-panels']),
@@ -84,7 +78,7 @@ const NEEDS = [
   { name: 'commandUi.directory', features: ['recall-command-check'], isMet: (ctx) => ctx.get('commandUi')?.directory?.resolve },
   ...service('fileUpload', ['upload'], ['recall-edit']),
   ...service('uiConversation', ['imageUrl'], ['recall-edit']),
-  ...EDIT_COMPONENTS.map((name) => component(name, ['recall-edit'])),
+  ...components(['FileTypeIcon', 'fileSizeText', 'ReferenceChip'], ['recall-edit']),
 ]
 
 /** @type {(ctx: Context, need: Need) => boolean} */

@@ -1636,6 +1636,7 @@ var later = (() => {
   async function editedMessage(ctx, agent, original, { requestId, text, attachments, timeZone }) {
     if (ctx.get("workspaceRegistry")?.archivedSessionIds?.includes(agent.session.id)) throw new import_refusal3.Refusal({ code: "archived" });
     const trimmed = text.trim();
+    checkNotCommand(ctx, agent, trimmed);
     const unknownBlocks = original.content.filter(({ type, attachment }) => type !== "text" && !attachment);
     if (!trimmed && attachments.length + unknownBlocks.length === 0) throw new import_refusal3.Refusal({ code: "empty" });
     const parts = attachments.map((part, index) => resolvePart(ctx, agent, original, part, index));
@@ -1647,6 +1648,11 @@ var later = (() => {
       content: [...await saveImages(ctx.get("attachments"), parts), ...unknownBlocks, ...trimmed ? [{ type: "text", text: trimmed }] : []],
       source: { kind: "user", rpcId: requestId, ...timeZone && { clientTimeZone: canonicalZone(timeZone) } }
     };
+  }
+  function checkNotCommand(ctx, agent, text) {
+    const { name, hasWords } = (0, import_text3.asCommand)(text);
+    const command = name && ctx.get("commands")?.list(agent).find((it) => it.name === name);
+    if ((0, import_text3.wouldRun)(command, hasWords)) throw new import_refusal3.Refusal({ code: "command", name });
   }
   function canonicalZone(timeZone) {
     try {
@@ -1679,7 +1685,7 @@ var later = (() => {
     const lacksVision = inputModalities?.includes("image") === false;
     if (lacksVision && parts.some(({ type }) => type === "image")) throw new import_refusal3.Refusal({ code: "noVision", model });
   }
-  var import_compat4, import_refusal3;
+  var import_compat4, import_refusal3, import_text3;
   var init_edit = __esm({
     "plugin/recall/edit.js"() {
       "use strict";
@@ -1687,6 +1693,7 @@ var later = (() => {
       init_images();
       init_mentions();
       import_refusal3 = __toESM(require_refusal(), 1);
+      import_text3 = __toESM(require_text(), 1);
     }
   });
 
@@ -1892,7 +1899,7 @@ var later = (() => {
   function titleFromKeptPrompt(session, events) {
     const recalled = (0, import_range3.recalledNodes)(events);
     for (const event of events) {
-      const title = (0, import_range3.isPrompt)(event) && !recalled.has(event.seq) && firstWords((0, import_text3.textOf)(event.data.content));
+      const title = (0, import_range3.isPrompt)(event) && !recalled.has(event.seq) && firstWords((0, import_text4.textOf)(event.data.content));
       if (!title) continue;
       appendTitle(session, title, event.seq);
       return true;
@@ -1929,7 +1936,7 @@ var later = (() => {
     if (messages.some(({ seq }) => recalledAfter.has(seq))) throw new Error("a prompt was recalled while a title was being made from it");
     return result;
   }
-  var import_node_path, import_compat7, import_range3, import_text3, TITLE_WORDS, TITLE_BYTES, isTitle, cutToBytes, firstWords, areOnSurface;
+  var import_node_path, import_compat7, import_range3, import_text4, TITLE_WORDS, TITLE_BYTES, isTitle, cutToBytes, firstWords, areOnSurface;
   var init_titles = __esm({
     "plugin/recall/titles.js"() {
       "use strict";
@@ -1937,7 +1944,7 @@ var later = (() => {
       import_compat7 = __toESM(require_compat(), 1);
       init_fork_titles();
       import_range3 = __toESM(require_range(), 1);
-      import_text3 = __toESM(require_text(), 1);
+      import_text4 = __toESM(require_text(), 1);
       TITLE_WORDS = 5;
       TITLE_BYTES = 40;
       isTitle = ({ type }) => type === "session/title";
@@ -2086,10 +2093,10 @@ var later = (() => {
       reverts: reverts.steps.map(({ shown }) => shown),
       outlasts: [...await leftoversOf(ctx, agent, events, seq), ...noticesThatStay(agent, events, seq), ...reverts.leftovers],
       running: runningWork(ctx, agent, events, seq),
-      last: lastPrompt && { seq: said[said.length - 1].seq, text: (0, import_text4.textOf)(lastPrompt.data.content) }
+      last: lastPrompt && { seq: said[said.length - 1].seq, text: (0, import_text5.textOf)(lastPrompt.data.content) }
     };
   }
-  var import_compat9, import_delivery3, import_placeholder3, import_projection, import_range6, import_refusal4, import_text4;
+  var import_compat9, import_delivery3, import_placeholder3, import_projection, import_range6, import_refusal4, import_text5;
   var init_plan = __esm({
     "plugin/recall/plan.js"() {
       "use strict";
@@ -2103,7 +2110,7 @@ var later = (() => {
       import_range6 = __toESM(require_range(), 1);
       import_refusal4 = __toESM(require_refusal(), 1);
       init_reverts();
-      import_text4 = __toESM(require_text(), 1);
+      import_text5 = __toESM(require_text(), 1);
       init_work();
     }
   });

@@ -1491,9 +1491,16 @@ var Refusal = class extends Error {
 // plugin/recall/text.js
 var text_exports = {};
 __export(text_exports, {
-  textOf: () => textOf
+  asCommand: () => asCommand,
+  textOf: () => textOf,
+  wouldRun: () => wouldRun
 });
 var textOf = (content) => content.flatMap(({ type, text }) => type === "text" ? text : []).join("\n");
+function asCommand(text) {
+  const [, name3, words] = /^\/(\S+)(.*)$/s.exec(text.trim()) ?? [];
+  return { name: name3, hasWords: Boolean(words) };
+}
+var wouldRun = (command, hasWords) => Boolean(command && (!hasWords || command.input !== void 0));
 
 // plugin/recall/range.js
 var isPrompt = (event) => event?.type === "user/message" && event.data.source.kind === "user";

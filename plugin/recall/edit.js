@@ -4,6 +4,7 @@ import { nextModel } from './compat.js'
 import { checkUploads, saveImages } from './images.js'
 import { checkMentions } from './mentions.js'
 import { Refusal } from './refusal.js'
+import { asCommand, wouldRun } from './text.js'
 
 /**
  * @import { Agent, Context } from '../compat.js'
@@ -22,6 +23,7 @@ export async function editedMessage(ctx, agent, original, { requestId, text, att
   if (ctx.get('workspaceRegistry')?.archivedSessionIds?.includes(agent.session.id)) throw new Refusal({ code: 'archived' })
 
   const trimmed = text.trim()
+  checkNotCommand(ctx, agent, trimmed)
   // The dialog cannot show a kind of block that a later DSH adds, so it stays as it is.
   const unknownBlocks = original.content.filter(({ type, attachment }) => type !== 'text' && !attachment)
   if (!trimmed && attachments.length + unknownBlocks.length === 0) throw new Refusal({ code: 'empty' })
@@ -35,6 +37,16 @@ export async function editedMessage(ctx, agent, original, { requestId, text, att
     content: [...await saveImages(ctx.get('attachments'), parts), ...unknownBlocks, ...trimmed ? [{ type: 'text', text: trimmed }] : []],
     source: { kind: 'user', rpcId: requestId, ...(timeZone && { clientTimeZone: canonicalZone(timeZone) }) },
   }
+}
+
+/**
+ * The page checks this too, and knows more names, but only through parts of DSH that may change.
+ * @type {(ctx: Context, agent: Agent, text: string) => void}
+ */
+function checkNotCommand(ctx, agent, text) {
+  const { name, hasWords } = asCommand(text)
+  const command = name && ctx.get('commands')?.list(agent).find((/** @type {{name: string}} */ it) => it.name === name)
+  if (wouldRun(command, hasWords)) throw new Refusal({ code: 'command', name })
 }
 
 /**

@@ -1,6 +1,6 @@
 /**
  * @typedef {'busy' | 'queued' | 'changed' | 'recalled' | 'compacted' | 'first' | 'format' | 'unsupported' | 'archived' | 'empty' | 'notSaved'
- *   | 'badReference' | 'tooManyMentions' | 'noModel' | 'noVision' | 'tooManyImages' | 'imagesTooLarge' | 'notStored' | 'imageTooLarge' | 'imageTooWide'
+ *   | 'command' | 'badReference' | 'tooManyMentions' | 'noModel' | 'noVision' | 'tooManyImages' | 'imagesTooLarge' | 'notStored' | 'imageTooLarge' | 'imageTooWide'
  *   | 'imageTooManyPixels' | 'imageMismatch' | 'badImage'} RefusalCode
  */
 

@@ -1,5 +1,6 @@
 // The edits that the user has begun and DSH does not have yet. They outlive the dialog, the chat and a reload.
 import { textOf } from '../../recall/text.js'
+import { onWindowEvent } from '../compat.js'
 import { createStore } from '../store.js'
 import { deleteFile } from './draft-files.js'
 
@@ -100,10 +101,7 @@ export function createDrafts(ctx, isBeingEdited) {
     // A draft that the user is looking at here does not vanish because it was sent or discarded there.
     else if (known && !isBeingEdited(known.place)) setInMemory(key, undefined)
   }
-  ctx.effect(() => {
-    addEventListener('storage', followOtherTab)
-    return () => removeEventListener('storage', followOtherTab)
-  })
+  onWindowEvent(ctx, 'storage', followOtherTab)
 
   return {
     subscribe: store.subscribe,

@@ -1,4 +1,5 @@
 // Turns a draft into what the composer would send for it.
+import { asCommand, wouldRun } from '../../recall/text.js'
 import { readFile } from './draft-files.js'
 import { withMentions } from './mentions.js'
 
@@ -41,14 +42,14 @@ export async function promptOf(ctx, sessionId, draft, original, signal) {
  * @type {(ctx: Context, sessionId: string, text: string, signal: AbortSignal) => Promise<string | undefined>}
  */
 async function commandIn(ctx, sessionId, text, signal) {
-  const [, name, words] = /^\/(\S+)(.*)$/s.exec(text.trim()) ?? []
+  const { name, hasWords } = asCommand(text)
   const commands = ctx.get('commandUi')
   if (!name || !commands) return undefined
-  // The composer sends the line as text if words follow a command that takes none.
-  if (commands.live.contributions.get(name)?.available({ sessionId })) return words ? undefined : name
+  if (commands.live.contributions.get(name)?.available({ sessionId })) return hasWords ? undefined : name
+  // A tab that has missed updates would go by the list that it has.
+  await commands.directory.refresh(sessionId)
   await commands.directory.ensureReady(sessionId, signal)
-  const command = commands.directory.resolve(sessionId, name)
-  return command && (!words || command.input !== undefined) ? name : undefined
+  return wouldRun(commands.directory.resolve(sessionId, name), hasWords) ? name : undefined
 }
 
 /**

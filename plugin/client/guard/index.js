@@ -1,6 +1,6 @@
 // What the page shows of the guard's state: on the Plugins page, in the notice, and as the answer to `/channel-guard`.
 import { NAMESPACE, en, zh } from '../../wording/strings.js'
-import { call } from '../compat.js'
+import { call, onHostEvent } from '../compat.js'
 import { hasControls } from '../features.js'
 import { addStyles } from '../styles.js'
 import { addCommand } from './command.js'
@@ -21,7 +21,7 @@ export function addGuard(ctx) {
   const status = followStatus((endpoint, payload) => call(ctx, endpoint, payload), unloaded.signal)
   // DSH passes on only a fixed list of events, so the host half says that its commands have changed whenever its state has.
   // DSH says the same when the Protection component is switched on or off.
-  ctx.inject(['remote'], (/** @type {any} */ scope) => void scope.effect(() => scope.remote.$on('commands/change', () => status.refresh())))
+  onHostEvent(ctx, 'commands/change', () => status.refresh())
   // The connection has been lost or made again.
   ctx.effect(() => ctx.connection.generation.subscribe(() => status.refresh()))
 

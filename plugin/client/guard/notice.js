@@ -1,10 +1,10 @@
 // The notice that tells Desktop users, who see no log, when the guard needs something of them.
 // It takes up room of its own beside the composer, as DSH's to-do list does, so it covers nothing.
-import { createElement as h, useLayoutEffect, useState, useSyncExternalStore } from 'react'
+import { createElement as h, useLayoutEffect, useSyncExternalStore } from 'react'
 import { createPortal } from 'react-dom'
 import { describeProblem } from '../../wording/problems.js'
 import { NAMESPACE } from '../../wording/strings.js'
-import { COMPOSER_DOCK, OVERLAY } from '../compat.js'
+import { COMPOSER_DOCK, OVERLAY, fillSlot, onWindowEvent } from '../compat.js'
 import { ignoringTokens } from '../dock.js'
 import { icon } from '../icon.js'
 import { createStore } from '../store.js'
@@ -40,11 +40,7 @@ export function addNotice(ctx, status) {
     if (typeof state !== 'string') dismissals.forgetEnded(state)
     choose()
   }))
-  ctx.effect(() => {
-    const onOtherTab = (/** @type {StorageEvent} */ { key }) => key === STORAGE_KEY && choose()
-    addEventListener('storage', onOtherTab)
-    return () => removeEventListener('storage', onOtherTab)
-  })
+  onWindowEvent(ctx, 'storage', ({ key }) => key === STORAGE_KEY && choose())
 
   /** @param {{t: Translate}} props */
   function ChosenNotice({ t }) {
@@ -70,46 +66,30 @@ export function addNotice(ctx, status) {
    * Until a workspace is chosen there is no session and so no dock. The notice then goes under the composer.
    * @param {{t: Translate}} props
    */
-  function UnderComposer({ t }) {
+  function WithoutDock({ t }) {
     const hasDock = useSyncExternalStore(docksInPage.subscribe, docksInPage.get) > 0
-    // Each poll draws this again, so a composer that appears later is found too.
     const chosen = useSyncExternalStore(shown.subscribe, shown.get)
-    const [seat, setSeat] = useState(/** @type {Element | null} */ (null))
-    useLayoutEffect(() => setSeat(hasDock ? null : document.querySelector('[data-composer-seat]')), [hasDock, chosen])
-    return seat && !hasDock ? createPortal(h(ChosenNotice, { t }), seat) : null
+    return chosen && !hasDock ? h(UnderComposer, null, h(ChosenNotice, { t })) : null
   }
 
-  const Dock = ignoringTokens(InDock)
-  whileSet(ctx, shown, COMPOSER_DOCK, () => ctx.slots.register({ name: COMPOSER_DOCK, id: ID, order: ABOVE_OTHER_DOCKS, locale: NAMESPACE }, Dock))
-  whileSet(ctx, shown, OVERLAY, () => ctx.slots.register({ name: OVERLAY, id: ID, locale: NAMESPACE }, UnderComposer))
+  fillSlot(ctx, { name: COMPOSER_DOCK, id: ID, order: ABOVE_OTHER_DOCKS, locale: NAMESPACE }, ignoringTokens(InDock))
+  fillSlot(ctx, { name: OVERLAY, id: ID, locale: NAMESPACE }, WithoutDock)
+}
+
+/** @param {() => void} onChange */
+function watchPage(onChange) {
+  const observer = new MutationObserver(onChange)
+  observer.observe(document.body, { childList: true, subtree: true })
+  return () => observer.disconnect()
 }
 
 /**
- * Keeps an entry in a slot only while `store` has a value, so that a page with no notice runs nothing for it.
- * @param {Context} ctx
- * @param {{get: () => unknown, subscribe: (listener: () => void) => () => void}} store
- * @param {string} slot
- * @param {() => () => void} register
+ * The composer comes and goes as the user moves between DSH's pages.
+ * @param {{children?: import('react').ReactNode}} props
  */
-function whileSet(ctx, store, slot, register) {
-  ctx.slots.inject(slot, () => {
-    /** @type {(() => void) | undefined} */
-    let unregister
-    function follow() {
-      if (store.get()) {
-        unregister ??= register()
-      } else {
-        unregister?.()
-        unregister = undefined
-      }
-    }
-    follow()
-    const unsubscribe = store.subscribe(follow)
-    return () => {
-      unsubscribe()
-      unregister?.()
-    }
-  })
+function UnderComposer({ children }) {
+  const seat = useSyncExternalStore(watchPage, () => document.querySelector('[data-composer-seat]'))
+  return seat && createPortal(children, seat)
 }
 
 /** @param {{state: GuardState, problem: Problem, status: Status, onDismiss: () => void, t: Translate}} props */

@@ -1,6 +1,6 @@
 // The page's side of the recall endpoint, and the state that the buttons, the dialogs and the markers share.
 import { useEffect, useSyncExternalStore } from 'react'
-import { call, whyCallFailed } from '../compat.js'
+import { call, onHostEvent, onWindowEvent, whyCallFailed } from '../compat.js'
 import { createStore } from '../store.js'
 import { createDrafts } from '../edit/drafts.js'
 import { createSaver } from '../edit/saving.js'
@@ -83,15 +83,13 @@ function followAvailability(ctx) {
   }
   const check = () => void ping()
 
-  // Nothing announces that a row was switched on or off, so ask whenever the user may have been away doing that.
+  onHostEvent(ctx, 'plugin-manager/changed', check)
+  // Nothing announces a row that was switched in the profile's file, so ask whenever the user may have been away doing that.
   ctx.on('connection/reset', check)
-  ctx.effect(() => {
-    addEventListener('focus', check)
-    return () => {
-      disposed = true
-      clearTimeout(nextPing)
-      removeEventListener('focus', check)
-    }
+  onWindowEvent(ctx, 'focus', check)
+  ctx.effect(() => () => {
+    disposed = true
+    clearTimeout(nextPing)
   })
 
   function checkOnce() {
