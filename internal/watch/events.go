@@ -1,12 +1,14 @@
 package watch
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -24,74 +26,110 @@ const (
 	packagePollInterval = 250 * time.Millisecond
 )
 
+// places are the paths that a pass depends on.
+type places struct {
+	// packages are where the package is, and where an install would put it.
+	packages []string
+	// targets are the packages, their profiles' own files and the directories of holds.
+	targets []string
+	// dirs are those to watch. None is inside a package, where a watch would die with each upgrade
+	// and would see the guard's own writes.
+	dirs []string
+	// stamps are those of the packages and the dirs. A directory that is made anew needs a new watch.
+	stamps map[string]disk.Stamp
+}
+
+func findPlaces(query locate.Query) places {
+	where, stateDirs := places{packages: query.Expected(), stamps: map[string]disk.Stamp{}}, []string{locate.StateDir()}
+	if pkg, err := query.Find(); err == nil {
+		where.packages, stateDirs = append(where.packages, pkg.Path, pkg.Root), pkg.StateDirs()
+	}
+	where.packages = slices.Compact(slices.Sorted(slices.Values(where.packages)))
+	for _, stateDir := range stateDirs {
+		holds := backup.HoldDir(stateDir)
+		_, _ = disk.MakeDir(holds) // If this fails, so will the pass, and it says why.
+		where.targets, where.dirs = append(where.targets, holds), append(where.dirs, holds)
+	}
+	for _, path := range where.packages {
+		where.targets = append(where.targets, path)
+		if !pollsPackages {
+			where.dirs = append(where.dirs, nearestDir(filepath.Dir(path)))
+		}
+		if profile, isInstalled := profileOf(path); isInstalled {
+			where.targets = append(where.targets, filepath.Join(profile, "package.json"), filepath.Join(profile, installLock))
+			where.dirs = append(where.dirs, nearestDir(profile))
+		}
+	}
+	where.dirs = slices.DeleteFunc(where.dirs, func(dir string) bool {
+		return slices.ContainsFunc(where.packages, func(path string) bool { return within(dir, path) })
+	})
+	for _, path := range slices.Concat(where.packages, where.dirs) {
+		where.stamps[path] = disk.StampNow(path)
+	}
+	return where
+}
+
 // events signals that the package, its profile or a hold may have changed.
-//
-// It watches only directories above the package. A watch inside would die with each upgrade,
-// and would see the guard's own writes.
 type events struct {
 	changed chan struct{}
-	notify  *fsnotify.Watcher
-	// watched is each directory as it was when its watch began.
-	watched map[string]os.FileInfo
-	// targets are the paths that matter. So does anything on the way to one, or inside one.
-	targets atomic.Pointer[[]string]
-	// polled has each package's directory as it was before the last pass, if pollsPackages is set.
-	polled atomic.Pointer[map[string]disk.Stamp]
-	closed chan struct{}
+	// watched are the places as they were when their watches began, and stop ends those watches.
+	watched places
+	stop    context.CancelFunc
 }
 
-// newEvents never signals if the system has no watches to spare; the rescan then does the work.
-func newEvents() *events {
-	e := &events{changed: make(chan struct{}, 1), watched: map[string]os.FileInfo{}, closed: make(chan struct{})}
-	e.targets.Store(&[]string{})
-	e.polled.Store(&map[string]disk.Stamp{})
+// follow begins the watches anew if the places are not as they were, and returns the places.
+func (e *events) follow(query locate.Query) places {
+	where := findPlaces(query)
+	if reflect.DeepEqual(where, e.watched) {
+		return where
+	}
+	e.stop()
+	ctx, stop := context.WithCancel(context.Background())
+	e.watched, e.stop = where, stop
 	if pollsPackages {
-		go e.poll()
+		go e.poll(ctx, where)
 	}
-	if notify, err := fsnotify.NewWatcher(); err == nil {
-		e.notify = notify
-		go e.forward()
+	// If the system has no watches to spare, the rescan does the work, and tries again.
+	if e.watch(ctx, where) != nil {
+		e.watched = places{}
 	}
-	return e
-}
-
-func (e *events) close() {
-	close(e.closed)
-	if e.notify != nil {
-		_ = e.notify.Close()
-	}
-}
-
-// forward turns the system's events into signals, if they concern a target.
-func (e *events) forward() {
-	for {
-		select {
-		case event, open := <-e.notify.Events:
-			if !open {
-				return
-			}
-			related := func(target string) bool { return within(target, event.Name) || within(event.Name, target) }
-			if !slices.ContainsFunc(*e.targets.Load(), related) {
-				continue
-			}
-		case <-e.notify.Errors: //nolint:errcheck // Events were lost, so any of them may have mattered.
-		}
+	// A directory that appeared between the look and the watch sent no event.
+	if !slices.Equal(findPlaces(query).dirs, where.dirs) {
 		e.signal()
 	}
+	return where
+}
+
+// watch signals each event that is on the way to a target, or inside one.
+func (e *events) watch(ctx context.Context, where places) error {
+	notify, err := fsnotify.NewWatcher()
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { _ = notify.Close() })
+	go func() {
+		for event := range notify.Events {
+			if slices.ContainsFunc(where.targets, func(target string) bool { return within(target, event.Name) || within(event.Name, target) }) {
+				e.signal()
+			}
+		}
+	}()
+	go func() {
+		for range notify.Errors {
+			e.signal() // Events were lost, so any of them may have mattered.
+		}
+	}()
+	for _, dir := range where.dirs {
+		err = errors.Join(err, notify.Add(dir))
+	}
+	return err
 }
 
 // poll signals while a package's directory is not as the last pass found it.
-func (e *events) poll() {
-	for ticks := time.Tick(packagePollInterval); ; {
-		select {
-		case <-e.closed:
-			return
-		case <-ticks:
-		}
-		for path, was := range *e.polled.Load() {
-			if disk.StampNow(path) != was {
-				e.signal()
-			}
+func (e *events) poll(ctx context.Context, where places) {
+	for ticks := time.Tick(packagePollInterval); ctx.Err() == nil; <-ticks {
+		if slices.ContainsFunc(where.packages, func(path string) bool { return disk.StampNow(path) != where.stamps[path] }) {
+			e.signal()
 		}
 	}
 }
@@ -107,86 +145,6 @@ func (e *events) signal() {
 // within reports whether path is dir or lies below it.
 func within(path, dir string) bool {
 	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
-}
-
-// places are the paths that a pass depends on.
-type places struct {
-	// packages are where the package is, and where an install would put it.
-	packages []string
-	// stateDirs may have a hold for it.
-	stateDirs []string
-}
-
-func findPlaces(query locate.Query) places {
-	found := places{packages: query.Expected(), stateDirs: []string{locate.StateDir()}}
-	if pkg, err := query.Find(); err == nil {
-		found = places{packages: append(found.packages, pkg.Path, pkg.Root), stateDirs: pkg.StateDirs()}
-	}
-	slices.Sort(found.packages)
-	found.packages = slices.Compact(found.packages)
-	return found
-}
-
-// follow moves the watches to the directories of holds, and to the nearest directories that exist above the packages.
-func (e *events) follow(where places) {
-	if pollsPackages {
-		stamps := map[string]disk.Stamp{}
-		for _, path := range where.packages {
-			stamps[path] = disk.StampNow(path)
-		}
-		e.polled.Store(&stamps)
-	}
-	if e.notify == nil {
-		return
-	}
-	var targets, dirs []string
-	for _, stateDir := range where.stateDirs {
-		holds := backup.HoldDir(stateDir)
-		_, _ = disk.MakeDir(holds) // If this fails, so will the pass, and it says why.
-		targets, dirs = append(targets, holds), append(dirs, holds)
-	}
-	for _, path := range where.packages {
-		targets = append(targets, path)
-		if !pollsPackages {
-			dirs = append(dirs, nearestDir(filepath.Dir(path)))
-		}
-		if profile := profileOf(path); profile != "" {
-			targets = append(targets, filepath.Join(profile, "package.json"), filepath.Join(profile, installLock))
-			dirs = append(dirs, nearestDir(profile))
-		}
-	}
-	e.targets.Store(&targets)
-	e.watchOnly(dirs, where.packages)
-
-	// A directory that appeared between the look and the watch sent no event.
-	for _, path := range where.packages {
-		if !pollsPackages && !slices.Contains(dirs, nearestDir(filepath.Dir(path))) {
-			e.follow(where)
-			return
-		}
-	}
-}
-
-// watchOnly watches each of dirs that is outside the packages, and nothing else.
-func (e *events) watchOnly(dirs, packages []string) {
-	alive := e.notify.WatchList()
-	for dir, was := range e.watched {
-		now, err := os.Stat(dir)
-		stillWorks := err == nil && os.SameFile(was, now) && slices.Contains(alive, dir)
-		if !stillWorks || !slices.Contains(dirs, dir) {
-			_ = e.notify.Remove(dir)
-			delete(e.watched, dir)
-		}
-	}
-	for _, dir := range dirs {
-		isInPackage := slices.ContainsFunc(packages, func(path string) bool { return within(dir, path) })
-		if isInPackage || e.watched[dir] != nil {
-			continue
-		}
-		if info, err := os.Stat(dir); err == nil && e.notify.Add(dir) == nil {
-			e.watched[dir] = info
-		}
-	}
 }
 
 func nearestDir(dir string) string {

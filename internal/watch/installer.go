@@ -1,13 +1,10 @@
 package watch
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 
@@ -18,28 +15,16 @@ import (
 // installLock is a file in the profile while DSH 0.2.x installs, with DSH's process id inside. We only read it.
 const installLock = "package.json.lock"
 
-// profileOf returns the directory whose node_modules has the package, or "".
-func profileOf(path string) string {
-	if profile, ok := strings.CutSuffix(path, filepath.FromSlash("/node_modules/"+locate.Name)); ok {
-		return profile
-	}
-	return ""
+// profileOf returns the directory whose node_modules has the package, if the path is of that form.
+func profileOf(path string) (profile string, isInstalled bool) {
+	return strings.CutSuffix(path, filepath.FromSlash("/node_modules/"+locate.Name))
 }
 
-// installing reports whether a live DSH is installing into the profile of any of the packages.
-func installing(packages []string) bool {
-	return slices.ContainsFunc(packages, func(path string) bool {
-		profile := profileOf(path)
-		if profile == "" {
-			return false
-		}
-		lock, err := disk.Read(filepath.Join(profile, installLock))
-		if err != nil {
-			return false
-		}
-		pid, err := strconv.Atoi(string(bytes.TrimSpace(lock.Data)))
-		return err == nil && pid > 0 && alive(pid)
-	})
+// isBeingInstalled reports whether a live DSH is installing into the profile of the package at path.
+func isBeingInstalled(path string) bool {
+	profile, isInstalled := profileOf(path)
+	var pid int
+	return isInstalled && disk.ReadJSON(filepath.Join(profile, installLock), &pid) == nil && pid > 0 && alive(pid)
 }
 
 func alive(pid int) bool {

@@ -1,7 +1,6 @@
 package watch
 
 import (
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/guard"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/prover"
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch"
@@ -121,12 +120,6 @@ type Status struct {
 	LastPatchedVersion string `json:"lastPatchedVersion,omitempty"`
 	GoBack             string `json:"goBack,omitempty"`
 }
-
-func newHello() Hello {
-	return Hello{Protocol: buildinfo.Protocol, Type: "hello", Version: buildinfo.Version}
-}
-
-func newPong() Pong { return Pong{Type: "pong"} }
 
 func newIdentified(texts []string) Identified {
 	answer := Identified{Type: "identified", Sources: []string{}}

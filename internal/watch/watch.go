@@ -6,8 +6,10 @@ import (
 	"context"
 	"errors"
 	"runtime/debug"
+	"slices"
 	"time"
 
+	"github.com/dsh-channel-guard/dsh-channel-guard/internal/buildinfo"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/guard"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/prover"
 )
@@ -37,7 +39,7 @@ type Watcher struct {
 	Send func(line any)
 	Log  *Log
 
-	events *events
+	events events
 	// installer is how long DSH's installer has been running, and state how long the last pass's outcome has stood.
 	installer streak[bool]
 	state     streak[string]
@@ -47,15 +49,14 @@ type Watcher struct {
 
 // A streak measures how long something has kept the same value.
 type streak[T comparable] struct {
-	value   T
-	since   time.Time
-	started bool
+	value T
+	since time.Time
 }
 
 // observe notes the present value, and returns for how long it has been so.
 func (s *streak[T]) observe(value T) time.Duration {
-	if !s.started || value != s.value {
-		*s = streak[T]{value: value, since: time.Now(), started: true}
+	if s.since.IsZero() || value != s.value {
+		*s = streak[T]{value: value, since: time.Now()}
 	}
 	return time.Since(s.since)
 }
@@ -63,9 +64,9 @@ func (s *streak[T]) observe(value T) time.Duration {
 // Run watches until ctx ends or Requests is closed. A pass that is under way always finishes.
 // Its only error is prover.ErrProgramGone, which a new process will not have.
 func (w *Watcher) Run(ctx context.Context) error {
-	w.events = newEvents()
-	defer w.events.close()
-	w.Send(newHello())
+	w.events = events{changed: make(chan struct{}, 1), stop: func() {}}
+	defer func() { w.events.stop() }()
+	w.Send(Hello{Protocol: buildinfo.Protocol, Type: "hello", Version: buildinfo.Version})
 
 	nextPass := time.NewTimer(w.Rescan)
 	pass := func(asked bool) error {
@@ -87,7 +88,7 @@ func (w *Watcher) Run(ctx context.Context) error {
 			case !open:
 				return nil
 			case request.Type == Ping:
-				w.Send(newPong())
+				w.Send(Pong{Type: "pong"})
 			case request.Type == Scan:
 				err = pass(true)
 			case request.Type == Identify:
@@ -104,13 +105,12 @@ func (w *Watcher) Run(ctx context.Context) error {
 // asked for it, it waits for nothing and always reports.
 func (w *Watcher) pass(asked bool) (wait time.Duration, err error) {
 	// Watches come first, so that a change during the pass prompts another.
-	where := findPlaces(w.Guard.Query)
-	w.events.follow(where)
-	if w.isInstallerRunning(where) && !asked {
+	isInstalling := slices.ContainsFunc(w.events.follow(w.Guard.Query).packages, isBeingInstalled)
+	if w.installer.observe(isInstalling) < longestInstall && isInstalling && !asked {
 		return pollInterval, nil
 	}
 
-	isFirstPass := !w.state.started
+	isFirstPass := w.state.since.IsZero()
 	found := newOutcome(w.Guard.Maintain(true))
 	identity := found.identity()
 	lasted := w.state.observe(identity)
@@ -128,11 +128,6 @@ func (w *Watcher) pass(asked bool) (wait time.Duration, err error) {
 	}
 	w.report(found, asked)
 	return w.waitAfter(found, lasted), nil
-}
-
-func (w *Watcher) isInstallerRunning(where places) bool {
-	isRunning := installing(where.packages)
-	return w.installer.observe(isRunning) < longestInstall && isRunning
 }
 
 // report tells the plugin of an outcome that is new or was asked for, and logs a message that is new.

@@ -189,16 +189,14 @@ func TestNothingInsideThePackageIsWatched(t *testing.T) {
 	p := newProfile(t)
 	p.install()
 	t.Chdir(filepath.Join(p.pkg, "lib"))
-	e := newEvents()
-	defer e.close()
-	e.follow(findPlaces(locate.Query{}))
-	for _, dir := range e.notify.WatchList() {
+	dirs := findPlaces(locate.Query{}).dirs
+	for _, dir := range dirs {
 		if within(dir, p.pkg) || (pollsPackages && within(dir, filepath.Join(p.dir, "node_modules"))) {
 			t.Errorf("%s is watched", dir)
 		}
 	}
-	if !pollsPackages && e.watched[filepath.Dir(p.pkg)] == nil {
-		t.Errorf("the package's parent is not among %q", e.notify.WatchList())
+	if !pollsPackages && !slices.Contains(dirs, filepath.Dir(p.pkg)) {
+		t.Errorf("the package's parent is not among %q", dirs)
 	}
 }
 
