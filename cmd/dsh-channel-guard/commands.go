@@ -18,14 +18,14 @@ import (
 type app struct {
 	query     locate.Query
 	backupDir string
-	out       output
+	json      bool
 	guard     *guard.Guard
 }
 
 func newCommand() *cobra.Command {
 	cobra.MousetrapHelpText = "" // Desktop starts the sidecar with no console to pause in.
 	cobra.EnableCaseInsensitive = true
-	a := &app{out: newOutput()}
+	a := &app{}
 	root := a.checkCommand()
 	root.Use, root.Aliases = "dsh-channel-guard", nil
 	root.Short = "Keep reasoning, answers and tool calls apart in DSH's Subscriptions plugin"
@@ -42,14 +42,19 @@ func newCommand() *cobra.Command {
 	flags.StringVar(&a.query.ProfileDir, "profile-dir", "", "find the package from this DSH profile `DIR`")
 	flags.StringVar(&a.query.Profile, "profile", "", "find the package in the profile with this `NAME` under DSH_HOME")
 	flags.StringVar(&a.backupDir, "backup-dir", "", "keep backups in `DIR` (default $DSH_HOME/state/kimi-channel-guard)")
-	flags.BoolVar(&a.out.json, "json", a.out.json, "print JSON, as when stdout is not a terminal; --json=false prints text")
+	flags.BoolVar(&a.json, "json", !isTerminal(), "print JSON, as when stdout is not a terminal; --json=false prints text")
 	root.AddCommand(a.checkCommand(), a.applyCommand(), a.restoreCommand(), a.watchCommand())
 	return root
 }
 
 func usageError(cmd *cobra.Command, err error) error {
-	subcommand := strings.Fields(cmd.CommandPath())[1:]
-	return fmt.Errorf("%w; see `%s`", err, text.OwnCommand(append(subcommand, "--help")...))
+	names := strings.Fields(cmd.CommandPath())[1:]
+	return fmt.Errorf("%w; see `%s`", err, text.OwnCommand(append(names, "--help")...))
+}
+
+// subcommand describes a command that takes no arguments. example is what follows its name in the help.
+func subcommand(name, short, example string) *cobra.Command {
+	return &cobra.Command{Use: name, Short: short, Example: examples(name + " " + example), Args: noArguments}
 }
 
 // examples returns the lines for a command's help, each of which can be run as it is.
@@ -82,13 +87,8 @@ func (a *app) prepare(cmd *cobra.Command, _ []string) (err error) {
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "check",
-		Aliases: []string{"status"},
-		Short:   "Show whether Subscriptions is patched, and change nothing (also: status)",
-		Example: examples("check --profile web --diff"),
-		Args:    noArguments,
-	}
+	cmd := subcommand("check", "Show whether Subscriptions is patched, and change nothing (also: status)", "--profile web --diff")
+	cmd.Aliases = []string{"status"}
 	diff := cmd.Flags().Bool("diff", false, "show what apply would write")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		report, err := a.guard.Check()
@@ -98,7 +98,7 @@ func (a *app) checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := a.out.print(report, func() { a.out.table(&guard.Applied{Report: report}) }); err != nil || report.Compatible {
+		if err := a.print(report); err != nil || report.Compatible {
 			return err
 		}
 		if report.KimiTimedOut() {
@@ -110,44 +110,35 @@ func (a *app) checkCommand() *cobra.Command {
 }
 
 func (a *app) applyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "apply",
-		Short:   "Test the patch, back up and patch Subscriptions, and turn the guard on",
-		Example: examples("apply --profile web"),
-		Args:    noArguments,
-		RunE: func(*cobra.Command, []string) error {
-			result, err := a.guard.Apply()
-			if err != nil {
-				return err
-			}
-			if err := a.out.print(result, func() { a.out.table(result) }); err != nil || result.Compatible {
-				return err
-			}
-			if a.out.json {
-				printError(result.Summary())
-			}
-			if result.Changed {
-				return unprotectedExit
-			}
-			return failureExit
-		},
+	cmd := subcommand("apply", "Test the patch, back up and patch Subscriptions, and turn the guard on", "--profile web")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		result, err := a.guard.Apply()
+		if err != nil {
+			return err
+		}
+		if err := a.print(result); err != nil || result.Compatible {
+			return err
+		}
+		if a.json {
+			printError(result.Summary())
+		}
+		if result.Changed {
+			return unprotectedExit
+		}
+		return failureExit
 	}
+	return cmd
 }
 
 func (a *app) restoreCommand() *cobra.Command {
 	var request backup.Request
-	cmd := &cobra.Command{
-		Use:     "restore",
-		Short:   "Undo the patch, and turn the guard off until the next apply",
-		Example: examples("restore --profile web"),
-		Args:    noArguments,
-		RunE: func(*cobra.Command, []string) error {
-			result, err := a.guard.Restore(request)
-			if err != nil {
-				return err
-			}
-			return a.out.print(result, func() { a.out.restored(result) })
-		},
+	cmd := subcommand("restore", "Undo the patch, and turn the guard off until the next apply", "--profile web")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		result, err := a.guard.Restore(request)
+		if err != nil {
+			return err
+		}
+		return a.print(result)
 	}
 	cmd.Flags().StringVar(&request.Receipt, "receipt", "", "undo the apply that wrote this receipt `FILE`")
 	cmd.Flags().BoolVar(&request.Cut, "cut", false, "take out only this guard's patch, and never undo dsh-kimi-channel-guard's")

@@ -15,27 +15,36 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch"
 )
 
-// output prints results as JSON or for a person. Package color itself heeds the terminal and NO_COLOR.
-type output struct{ json bool }
-
-func newOutput() output {
-	return output{json: !isatty.IsTerminal(os.Stdout.Fd()) && !isatty.IsCygwinTerminal(os.Stdout.Fd())}
+func isTerminal() bool {
+	return isatty.IsTerminal(os.Stdout.Fd()) || isatty.IsCygwinTerminal(os.Stdout.Fd())
 }
 
-func (o output) print(result any, forPerson func()) error {
-	if !o.json {
-		forPerson()
-		return nil
+// print prints a result as JSON or for a person. Package color itself heeds the terminal and NO_COLOR.
+func (a *app) print(result any) error {
+	if a.json {
+		return printJSON(result, "  ")
 	}
+	switch result := result.(type) {
+	case *guard.Report:
+		sayTable(&guard.Applied{Report: result})
+	case *guard.Applied:
+		sayTable(result)
+	case *guard.Restored:
+		sayEnding(result.Warnings, result.Message())
+	}
+	return nil
+}
+
+func printJSON(value any, indent string) error {
 	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
+	encoder.SetIndent("", indent)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	return encoder.Encode(value)
 }
 
 func say(format string, args ...any) { _, _ = fmt.Fprintf(color.Output, format, args...) }
 
-func (output) table(result *guard.Applied) {
+func sayTable(result *guard.Applied) {
 	sayDiff(result.Diff)
 	say("%s %s\n%s\n\n", result.Package, result.Version, text.Line(result.Root))
 	// The colours are only in the last column, where they cannot upset the alignment.
@@ -45,8 +54,7 @@ func (output) table(result *guard.Applied) {
 	}
 	_ = columns.Flush()
 	say("\n")
-	warn(result.Warnings)
-	say("%s\n", result.Message())
+	sayEnding(result.Warnings, result.Message())
 }
 
 func sayDiff(diff string) {
@@ -73,13 +81,9 @@ func describe(fix guard.FixReport) string {
 	return color.GreenString("ok")
 }
 
-func (output) restored(result *guard.Restored) {
-	warn(result.Warnings)
-	say("%s\n", result.Message())
-}
-
-func warn(warnings []string) {
+func sayEnding(warnings []string, message string) {
 	for _, warning := range warnings {
 		say("%s %s\n", color.YellowString("Warning:"), warning)
 	}
+	say("%s\n", message)
 }

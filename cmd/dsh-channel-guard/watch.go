@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -20,12 +19,7 @@ import (
 )
 
 func (a *app) watchCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "watch",
-		Short:   "Patch now and after every upgrade, unless turned off; the plugin runs this",
-		Example: examples("watch --profile web"),
-		Args:    noArguments,
-	}
+	cmd := subcommand("watch", "Patch now and after every upgrade, unless turned off; the plugin runs this", "--profile web")
 	rescan := cmd.Flags().Duration("rescan", watch.DefaultRescan, "how often to look even without a file event")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if *rescan <= 0 {
@@ -42,10 +36,8 @@ func (a *app) watchCommand() *cobra.Command {
 		log := watch.NewLog(os.Stderr, os.Getenv(watch.PluginVariable) == "1")
 		watcher := watch.Watcher{Guard: a.guard, Rescan: *rescan, Requests: readRequests(), Log: log}
 		watcher.Send = func(line any) {
-			if a.out.json {
-				encoder := json.NewEncoder(os.Stdout)
-				encoder.SetEscapeHTML(false)
-				_ = encoder.Encode(line)
+			if a.json {
+				_ = printJSON(line, "")
 			}
 		}
 		if err := watcher.Run(ctx); err != nil {
