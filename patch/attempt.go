@@ -11,18 +11,20 @@ import (
 // An attempt is one row of the table, with its function and what that does as upstream wrote it.
 type attempt struct {
 	*fix
-	function declaration
-	probes   suite
+	// function is where the function is declared, which is the only place where it can be wrapped. notFound says why there is none.
+	function source.Declaration
+	notFound error
+	// inNode is set once the sandbox would have left the row out.
+	inNode bool
+
+	probes suite
+	// copies are expressions, such as parsers["chat"], for the other places where its file has put the function.
+	copies []string
 	// unpatched has what the function did with each control.
 	unpatched []*outcome
 	// fault is the first probe that it failed, or nil.
 	fault error
-}
-
-// A result is how one row did in one round.
-type result struct {
-	failure error
-	// needsRestart is set for a path that is right only if the blocks ran while the package loaded.
+	// needsRestart is set for a path that, in the last round, was right only if the blocks ran while the package loaded.
 	needsRestart bool
 }
 
@@ -40,27 +42,28 @@ func (a *attempt) examine(program driver.Program, pkg *source.Package) standing 
 		return standing{fix: a.fix, refusal: err}
 	}
 	defer run.Close()
-	a.function.Copies = nameCopies(pkg, a.function.File, run.copies())
-	a.unpatched, a.fault = run.controls(), run.firstFault()
+	a.copies, a.unpatched, a.fault = run.copies(pkg), run.controls(), run.firstFault()
 	if run.stopped != nil {
 		return standing{fix: a.fix, refusal: run.stopped}
 	}
 	return a.firstStanding(a.fault)
 }
 
-func (a *attempt) mayDoAsConstant() bool { return !a.function.Assignable && a.suiteIfConstant != nil }
+func (a *attempt) mayDoAsConstant() bool {
+	return !a.function.IsAssignable() && a.suiteIfConstant != nil
+}
 
 // firstStanding lists the wrappers that may put the function right, given the first probe that it fails, if any.
 func (a *attempt) firstStanding(fault error) standing {
 	if a.isPath() {
 		return standing{fix: a.fix, candidates: []wrapper{noWrapper}}
 	}
-	first := standing{fix: a.fix, candidates: a.wrappers(evidence{fault: fault})}
+	first := standing{fix: a.fix, candidates: a.wrappers(fault)}
 	// A function that passes alone may still need its wrapper once the functions that it calls have theirs.
 	if fault == nil || a.mayDoAsConstant() {
 		first.candidates = slices.Concat([]wrapper{noWrapper}, first.candidates)
 	}
-	if !a.function.Assignable {
+	if !a.function.IsAssignable() {
 		first.candidates = slices.DeleteFunc(slices.Clone(first.candidates), func(w wrapper) bool { return w != noWrapper })
 		first.refusal = leftOut(Constant, fmt.Errorf("%s: %s cannot be wrapped, since it is a constant", a.function.File, a.export))
 	}
@@ -68,20 +71,20 @@ func (a *attempt) firstStanding(fault error) standing {
 }
 
 // try probes the function in a package that has the round's blocks.
-func (a *attempt) try(program driver.Program, hasBlocks, isWrapped bool) result {
+func (a *attempt) try(program driver.Program, hasBlocks, isWrapped bool) error {
 	switch {
 	case a.isPath():
 		// What is right with late blocks is right with early ones, so most paths are followed only once.
-		late := a.probeWith(program, afterLoading, false)
-		if late == nil || reasonOf(late) != Bypassed || !hasBlocks {
-			return result{failure: late}
+		failure := a.probeWith(program, afterLoading, false)
+		if reasonOf(failure) == Bypassed && hasBlocks {
+			failure = a.probeWith(program, whileLoading, false)
+			a.needsRestart = failure == nil
 		}
-		early := a.probeWith(program, whileLoading, false)
-		return result{failure: early, needsRestart: early == nil}
+		return failure
 	case !hasBlocks:
-		return result{failure: a.fault}
+		return a.fault
 	}
-	return result{failure: a.probeWith(program, whileLoading, isWrapped)}
+	return a.probeWith(program, whileLoading, isWrapped)
 }
 
 func (a *attempt) probeWith(program driver.Program, when blockTiming, isWrapped bool) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/source"
 )
 
 // A Block is the code that is appended to one file of the package. It imports nothing, so it works
@@ -47,8 +48,10 @@ type wrapper string
 // A wrapping is the wrapper for one fix, and the function to put it around.
 type wrapping struct {
 	fix      *fix
-	function declaration
-	wrapper  wrapper
+	function source.Declaration
+	// places are the function's variable and its copies, as the left side of an assignment.
+	places  string
+	wrapper wrapper
 }
 
 //go:embed js/*.js
@@ -72,8 +75,7 @@ func newBlocks(byFile [][]wrapping) ([]Block, error) {
 		var variables strings.Builder
 		for _, c := range wrappings {
 			block.Wraps = append(block.Wraps, Wrap{ID: c.fix.id, Fix: c.fix.name, Export: c.function.Export})
-			places := strings.Join(append([]string{c.function.Local}, c.function.Copies...), " = ")
-			fmt.Fprintf(&variables, "  { get: () => %s, set: ($replacement) => { %s = $replacement } },\n", c.function.Local, places)
+			fmt.Fprintf(&variables, "  { get: () => %s, set: ($replacement) => { %s = $replacement } },\n", c.function.Local, c.places)
 		}
 		// The module's variables are named outside the bundle, where none of the wrappers' names can hide them.
 		block.Code = fmt.Sprintf("function ($moduleUrl, $blockId) {\n(($variables) => {\n%s})([\n%s]);\n}", bundles[i], variables.String())
@@ -120,8 +122,8 @@ func bundleWrappers(entries []string) (bundles []string, err error) {
 			if entry, isEntry := entryNamed[args.Path]; isEntry {
 				return api.OnLoadResult{Contents: &entry}, nil
 			}
-			source, err := wrapperSources.ReadFile("js/" + args.Path)
-			return api.OnLoadResult{Contents: new(string(source))}, err
+			text, err := wrapperSources.ReadFile("js/" + args.Path)
+			return api.OnLoadResult{Contents: new(string(text))}, err
 		})
 	}}}
 	result := api.Build(options)

@@ -11,10 +11,11 @@ import (
 )
 
 // verdict sums up a proof whose last round has proven the blocks.
-func (p *proof) verdict(disk *installed, rows []located) Verdict {
-	v := Verdict{Blocks: p.patched.blocks, KimiGetsReasoning: p.kimiGetsReasoning(), LoadsLive: p.loadsLive, Findings: p.findings(rows)}
-	nothingProven := len(p.patched.blocks) == 0
-	for _, row := range rows {
+func (p *proof) verdict(disk *installed) Verdict {
+	v := Verdict{Blocks: p.blocks, KimiGetsReasoning: p.kimiGetsReasoning(), Findings: p.findings()}
+	v.LoadsLive = !slices.ContainsFunc(p.attempts, func(a *attempt) bool { return a.needsRestart })
+	nothingProven := len(p.blocks) == 0
+	for _, row := range p.attempts {
 		if !p.chosen.isLeftOut(row.id) {
 			continue
 		}
@@ -25,8 +26,8 @@ func (p *proof) verdict(disk *installed, rows []located) Verdict {
 			return Verdict{Failure: refusal.Error()}
 		}
 		// Node may have been killed, or may lack a dependency that is still being installed.
-		v.Unsettled = v.Unsettled || timedOut || (isUntested && p.inNode[row.id])
-		if row.err == nil {
+		v.Unsettled = v.Unsettled || timedOut || (isUntested && row.inNode)
+		if row.notFound == nil {
 			v.NodeSetting = node.Setting()
 		}
 
@@ -41,10 +42,11 @@ func (p *proof) verdict(disk *installed, rows []located) Verdict {
 		}
 	}
 
-	if ranOnlyInSandbox := len(p.inNode) == 0 && v.NodeSetting == ""; ranOnlyInSandbox && v.Problem == "" {
-		v.Precedent = newPrecedent(v, p.pkg, rows, p.patched.inSandbox.Files())
+	usedNode := slices.ContainsFunc(p.attempts, func(a *attempt) bool { return a.inNode })
+	if !usedNode && v.NodeSetting == "" && v.Problem == "" {
+		v.Precedent = newPrecedent(v, p.pkg, p.attempts, p.inSandbox.Files())
 	}
-	v.Findings = disk.withStatesOnDisk(v)
+	v = v.WithBlocksIn(disk.has)
 	if v.Problem != "" {
 		v.Blocks, v.LoadsLive, v.KimiGetsReasoning = nil, false, v.KimiGetsReasoning && nothingProven
 	}
@@ -69,23 +71,23 @@ func (p *proof) kimiGetsReasoning() bool {
 
 // wouldLoseWrapper reports whether a fix that is left out has a wrapper on disk.
 func (p *proof) wouldLoseWrapper(disk *installed) bool {
-	return slices.ContainsFunc(p.attempts, func(a *attempt) bool {
-		return !a.isPath() && p.chosen.isLeftOut(a.id) && disk.wraps(a.function)
+	return slices.ContainsFunc(p.found(), func(a *attempt) bool {
+		return !a.isPath() && p.chosen.isLeftOut(a.id) && disk.wraps(a.function.File, a.function.Local)
 	})
 }
 
 // findings gives each fix's state in a package that has no block yet.
-func (p *proof) findings(rows []located) (findings []Finding) {
-	for _, row := range rows {
+func (p *proof) findings() (findings []Finding) {
+	for _, row := range p.attempts {
 		finding := Finding{ID: row.id, Fix: row.name, File: cmp.Or(row.function.File, row.file), State: AlreadyFixed, Families: row.families, IsPath: row.isPath()}
 		switch refusal := p.chosen[row.id].refusal; {
 		case p.chosen.isLeftOut(row.id):
 			finding.State, finding.Reason, finding.Detail = Unsupported, reasonOf(refusal), refusal.Error()
 			finding.SandboxOnly = errors.Is(refusal, errSandboxOnly)
 		case p.chosen.wraps(row.id):
-			finding.State = NeedsPatch
-			if a := p.attempts[slices.IndexFunc(p.attempts, func(a *attempt) bool { return a.fix == row.fix })]; a.fault != nil {
-				finding.Detail = a.fault.Error()
+			finding.State, finding.NeedsBlock = NeedsPatch, true
+			if row.fault != nil {
+				finding.Detail = row.fault.Error()
 			}
 		}
 		// A path is a check of the fixes, and is worth a line only if it found something that they did not.

@@ -30,8 +30,8 @@ func TestAnOrdinaryProofNeedsNoNode(t *testing.T) {
 // A wrong guess changes no verdict, so nothing else would notice that each proof compiles the package twice.
 func TestTheUsualFaultGivesTheWrappersOfAnOrdinaryProof(t *testing.T) {
 	pkg := source.Open(faulty(t).read, nil)
-	p := &proof{pkg: pkg}
-	standin.Must(t, p.run(locate(pkg)))
+	p := &proof{pkg: pkg, attempts: locate(pkg)}
+	standin.Must(t, p.run())
 	guessed := choice{}
 	for _, a := range p.attempts {
 		guessed[a.id] = a.firstStanding(usualFault)

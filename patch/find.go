@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -11,48 +10,15 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch/source"
 )
 
-// A declaration is where an exported function is declared, which is the only place where it can be wrapped.
-type declaration struct {
-	File string
-	// Local is the function's name inside the file, and Export the name under which the file exports it.
-	Local, Export string
-	// Assignable is false for a constant, which a block cannot replace.
-	Assignable bool
-	// Copies are expressions, such as parsers["chat"], for the other places where the file has put the function.
-	Copies []string
-}
-
-// A tableEntry is one property of an exported object.
-type tableEntry struct{ ExportName, Key string }
-
-// nameCopies returns an expression for each entry whose object has a name in the file. A default export has none.
-func nameCopies(pkg *source.Package, file string, entries []tableEntry) (expressions []string) {
-	for _, entry := range entries {
-		table, err := pkg.Declaration(file, entry.ExportName)
-		if err == nil && table.File == file && table.Kind != source.Unnamed {
-			key, _ := json.Marshal(entry.Key) // A string always encodes.
-			expressions = append(expressions, fmt.Sprintf("%s[%s]", table.Local, key))
-		}
-	}
-	return expressions
-}
-
-// A located row has its function, or the reason that there is none.
-type located struct {
-	*fix
-	function declaration
-	err      error
-}
-
 // errNotInThisRelease is for a fix of a file that some releases of Subscriptions do not have.
 var errNotInThisRelease = errors.New("not in this release")
 
 // locate returns the rows that concern this release, in the order of the table.
-func locate(pkg *source.Package) (rows []located) {
+func locate(pkg *source.Package) (rows []*attempt) {
 	walk := pkg.Walk(usualFiles())
 	for _, f := range fixes {
 		if function, err := findFunction(pkg, walk, f); !errors.Is(err, errNotInThisRelease) {
-			rows = append(rows, located{f, function, err})
+			rows = append(rows, &attempt{fix: f, function: function, notFound: err})
 		}
 	}
 	return rows
@@ -60,11 +26,11 @@ func locate(pkg *source.Package) (rows []located) {
 
 // findFunction finds the function that a fix concerns, among the files that the package's entry leads to.
 // It looks in the fix's usual file first, and then wherever else the function may have moved.
-func findFunction(pkg *source.Package, walk *source.Walk, f *fix) (declaration, error) {
+func findFunction(pkg *source.Package, walk *source.Walk, f *fix) (source.Declaration, error) {
 	usual, usualErr := declarationIn(pkg, f.file, f)
 	if usualErr == nil && walk.Reaches(f.file) {
 		if entry := pkg.Entry(); entry != "" && entry != usual.File && hasOwnCopy(pkg, entry, f) {
-			return declaration{}, leftOut(NotReached, fmt.Errorf("%s: the package's entry, %s, has its own %s", f.file, entry, f.export))
+			return source.Declaration{}, leftOut(NotReached, fmt.Errorf("%s: the package's entry, %s, has its own %s", f.file, entry, f.export))
 		}
 		return usual, nil
 	}
@@ -86,15 +52,15 @@ func findFunction(pkg *source.Package, walk *source.Walk, f *fix) (declaration, 
 	usualFileIsGone := !pkg.Exists(f.file)
 	switch {
 	case usualErr == nil:
-		return declaration{}, leftOut(NotReached, fmt.Errorf("%s: the package's entry does not lead to this file", f.file))
+		return source.Declaration{}, leftOut(NotReached, fmt.Errorf("%s: the package's entry does not lead to this file", f.file))
 	case usualFileIsGone && f.optional:
-		return declaration{}, errNotInThisRelease
+		return source.Declaration{}, errNotInThisRelease
 	case errors.Is(usualErr, source.ErrNotExported):
-		return declaration{}, leftOut(NotFound, fmt.Errorf("%s: neither this file nor any other exports %s", f.file, f.export))
+		return source.Declaration{}, leftOut(NotFound, fmt.Errorf("%s: neither this file nor any other exports %s", f.file, f.export))
 	case usualFileIsGone && !walk.Reaches(f.file):
-		return declaration{}, leftOut(NotFound, fmt.Errorf("%w, and no other file exports %s", usualErr, f.export))
+		return source.Declaration{}, leftOut(NotFound, fmt.Errorf("%w, and no other file exports %s", usualErr, f.export))
 	}
-	return declaration{}, leftOut(CannotRun, fmt.Errorf("the package cannot be loaded: %w", usualErr))
+	return source.Declaration{}, leftOut(CannotRun, fmt.Errorf("the package cannot be loaded: %w", usualErr))
 }
 
 // newNameOfParser returns the one generator that a parser's provider imports from the parser's usual file, or "".
@@ -116,7 +82,7 @@ func newNameOfParser(pkg *source.Package, f *fix) string {
 		}
 		for _, name := range names {
 			hasOwnRow := slices.ContainsFunc(fixes, func(row *fix) bool { return row.export == name })
-			if export := parsers.Exports[name]; !hasOwnRow && export.From == "" && slices.Contains(parsers.Generators, export.Name) {
+			if export := parsers.Exports[name]; !hasOwnRow && export.From == "" && parsers.Declared[export.Name] == source.Generator {
 				generators = append(generators, name)
 			}
 		}
@@ -130,23 +96,22 @@ func newNameOfParser(pkg *source.Package, f *fix) string {
 // hasOwnCopy reports whether a file declares a function of the fix's name, as a bundle of lib/ does.
 func hasOwnCopy(pkg *source.Package, file string, f *fix) bool {
 	outline, err := pkg.Outline(file)
-	return err == nil && f.export != providerExport && outline.Declared[f.export] == source.Function
+	return err == nil && f.export != providerExport && outline.Declared[f.export] >= source.Function
 }
 
 // declarationIn follows the fix's export from one file, through renames and re-exports.
-func declarationIn(pkg *source.Package, file string, f *fix) (declaration, error) {
+func declarationIn(pkg *source.Package, file string, f *fix) (source.Declaration, error) {
 	found, err := pkg.Declaration(file, f.export)
 	// A provider may offer its function only in a default export, where it can be tested but not wrapped.
 	if f.export == providerExport && errors.Is(err, source.ErrNotExported) {
 		_, err = pkg.Declaration(file, "default")
-		return declaration{File: file, Export: f.export}, err
+		return source.Declaration{File: file, Export: f.export}, err
 	}
 	// A path is followed from the provider's own file.
 	if f.isPath() {
-		return declaration{File: file, Export: f.export}, err
+		found = source.Declaration{File: file, Export: f.export}
 	}
-	assignable := found.Kind == source.Function || found.Kind == source.Variable
-	return declaration{File: found.File, Local: found.Local, Export: found.Export, Assignable: assignable}, err
+	return found, err
 }
 
 // mayHaveMovedTo tells the providers apart, which all name their function alike: only a path that

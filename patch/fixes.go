@@ -37,8 +37,8 @@ type fix struct {
 	suite func() suite
 	// suiteIfConstant, if it is set, is enough for a function that cannot be wrapped.
 	suiteIfConstant func() suite
-	// wrappers lists what may put the function right, best first.
-	wrappers func(evidence) []wrapper
+	// wrappers lists what may put the function right, best first, given the first probe that it failed, or nil.
+	wrappers func(fault error) []wrapper
 }
 
 // A fallback keeps a wrapper from doing harm without the row that would have prevented it.
@@ -49,12 +49,6 @@ type fallback struct {
 }
 
 func (f *fix) isPath() bool { return f.wrappers == nil }
-
-// evidence is what is known of a function when its wrappers are chosen.
-type evidence struct {
-	// fault is the first probe that it failed, or nil.
-	fault error
-}
 
 // The usual files of the functions that the guard exists for.
 const (
@@ -115,7 +109,7 @@ func usualFiles() (files []string) {
 	return files
 }
 
-// inOrder is for a fix whose wrappers do not depend on the evidence.
-func inOrder(wrappers ...wrapper) func(evidence) []wrapper {
-	return func(evidence) []wrapper { return wrappers }
+// inOrder is for a fix whose wrappers do not depend on the fault.
+func inOrder(wrappers ...wrapper) func(fault error) []wrapper {
+	return func(error) []wrapper { return wrappers }
 }

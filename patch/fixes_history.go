@@ -15,7 +15,7 @@ var builderFixes = []*fix{
 	},
 	{
 		id: "chat-call-ids", name: "chat call ids", families: []Family{Kimi, Chat}, file: messagesFile, export: "openaiMessages",
-		suite: chatCallIDSuite, wrappers: inOrder("ids.distinctCallIds(original)"),
+		suite: func() suite { return callIDSuite("") }, wrappers: inOrder("ids.distinctCallIds(original)"),
 	},
 	{
 		id: claudeHistory, name: "Claude history", families: []Family{Claude}, file: messagesFile, export: "anthropicPayload",
@@ -24,7 +24,7 @@ var builderFixes = []*fix{
 	},
 	{
 		id: "claude-call-ids", name: "Claude call ids", families: []Family{Claude}, file: messagesFile, export: "anthropicPayload",
-		suite: claudeCallIDSuite, wrappers: inOrder("ids.validCallIds(original)"),
+		suite: func() suite { return callIDSuite(":") }, wrappers: inOrder("ids.validCallIds(original)"),
 	},
 	{
 		id: geminiHistory, name: "Gemini history", families: []Family{Gemini}, file: messagesFile, export: "googleContents",
@@ -55,7 +55,8 @@ var vendorFixes = []*fix{
 	{
 		id: kimiReasoning, name: "Kimi reasoning", families: []Family{Kimi}, file: kimiFile, export: providerExport, needs: []string{chatHistory},
 		// The wrapper is for a builder that cannot tell who is asking. Kimi can do without if its builder can tell.
-		suite: kimiSuite(""), suiteIfConstant: kimiSuite(`"provider":"kimi",`), wrappers: kimiWrappers,
+		suite: func() suite { return kimiSuite("") }, suiteIfConstant: func() suite { return kimiSuite(`"provider":"kimi",`) },
+		wrappers: kimiWrappers,
 	},
 	{
 		id: glmReasoning, name: "GLM reasoning", families: []Family{Chat}, file: "lib/vendors/glm.js", export: providerExport, optional: true,
@@ -71,20 +72,20 @@ var vendorFixes = []*fix{
 }
 
 // historyWrapper tells a builder's wrapper what that builder did with reasoning, and the shape of its requests.
-func historyWrapper(shape string) func(evidence) []wrapper {
-	return func(seen evidence) []wrapper {
+func historyWrapper(shape string) func(error) []wrapper {
+	return func(fault error) []wrapper {
 		habit := "apart"
-		if errors.Is(seen.fault, errReasoningLeaks) {
+		if errors.Is(fault, errReasoningLeaks) {
 			habit = "joins"
 		}
 		return []wrapper{wrapper(fmt.Sprintf("history.isolateHistory(original, %q, %s)", habit, shape))}
 	}
 }
 
-func kimiWrappers(seen evidence) []wrapper {
+func kimiWrappers(fault error) []wrapper {
 	wrappers := []wrapper{`vendors.askForReasoning(original, "every")`, `vendors.insertReasoning(original, "every")`}
 	// One that sends the field by itself may have failed only because of the builder that it calls.
-	if seen.fault != nil && !errors.Is(seen.fault, errNoField) {
+	if fault != nil && !errors.Is(fault, errNoField) {
 		return append([]wrapper{noWrapper}, wrappers...)
 	}
 	return wrappers

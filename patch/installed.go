@@ -36,26 +36,16 @@ func isOneNewerBlock(spans []span) bool {
 	return len(spans) == 1 && spans[0].isNewer()
 }
 
-// withStatesOnDisk returns the verdict's findings, in which a fix whose block is on disk is already fixed.
-func (i *installed) withStatesOnDisk(v Verdict) []Finding {
-	findings := slices.Clone(v.Findings)
-	for _, block := range v.Blocks {
-		if source, _ := i.read(block.File); !block.isIn(source) {
-			continue
-		}
-		for at, finding := range findings {
-			if finding.File == block.File && finding.State == NeedsPatch {
-				findings[at].State, findings[at].Detail = AlreadyFixed, ""
-			}
-		}
-	}
-	return findings
+// has reports whether a block is on disk.
+func (i *installed) has(block *Block) bool {
+	source, _ := i.read(block.File)
+	return block.isIn(source)
 }
 
 // wraps reports whether a block on disk, of any release, wraps the function.
-func (i *installed) wraps(function declaration) bool {
-	source, _ := i.read(function.File)
-	return slices.ContainsFunc(findSpans(source), func(s span) bool { return bytes.Contains(s.body, []byte(" "+function.Local+" = ")) })
+func (i *installed) wraps(file, function string) bool {
+	source, _ := i.read(file)
+	return slices.ContainsFunc(findSpans(source), func(s span) bool { return bytes.Contains(s.body, []byte(" "+function+" = ")) })
 }
 
 // newerBlocks lists the blocks that a later release of the guard wrote, with no Code.

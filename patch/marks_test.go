@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/source"
 )
 
 // These are the marks that release 0.1.0 writes, which every later release must still find.
@@ -84,7 +86,7 @@ func TestABlockThatLostAMarkIsWrittenAgain(t *testing.T) {
 }
 
 func sampleBlock(t *testing.T) *Block {
-	blocks, err := newBlocks([][]wrapping{{{fix: &fix{}, function: declaration{Local: "f"}, wrapper: "original"}}})
+	blocks, err := newBlocks([][]wrapping{{{fix: &fix{}, function: source.Declaration{Local: "f"}, wrapper: "original"}}})
 	if err != nil {
 		t.Fatal(err)
 	}

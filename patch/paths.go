@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,14 +9,8 @@ import (
 // The probes of a path send a history and a faulty reply through one provider's own streamOnce. They
 // notice a provider that goes around the wrapped functions, as through a table that was built at load.
 
-// pathHistory is a tool loop in which the model thought before it answered and called.
-func pathHistory(provider string) json.RawMessage {
-	return fmt.Appendf(nil, `{"provider":%q,"model":"m","sessionId":"s","messages":[
-		{"role":"user","content":[{"type":"text","text":"question"}]},
-		{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT"},{"type":"text","text":"ANSWER"},{"type":"tool-call","id":"a","name":"read","arguments":"{}"}]},
-		{"role":"tool","toolCallId":"a","content":[{"type":"text","text":"done"}]}
-	]}`, provider)
-}
+// pathTurn is one in which the model thought before it answered and called.
+const pathTurn = `{"role":"assistant","content":[{"type":"reasoning","text":"THOUGHT"},{"type":"text","text":"ANSWER"},` + callBlock + `]}`
 
 // A pathReply is a vendor's reply, and the content blocks that DSH must get from it.
 type pathReply struct {
@@ -62,14 +55,7 @@ func pathSuite(provider string, reply pathReply) func() suite {
 		if err := got.failure(); err != nil {
 			return leftOut(CannotRun, err)
 		}
-		blocks, failure, err := assemble(got.Chunks)
-		if err == nil && failure != "" {
-			err = fmt.Errorf("it failed with %s", failure)
-		}
-		if err != nil {
-			return err
-		}
-		return differs(blocks, reply.want)
+		return delivers(nil, reply.want...)(got)
 	})
 }
 
@@ -85,7 +71,7 @@ func pathProbe(name, provider, reply string, want func(*outcome) error) func() s
 	return func() suite {
 		return suite{faults: []*probe{{
 			name:  name,
-			input: input{Call: "send", Request: pathHistory(provider), SSE: reply},
+			input: input{Call: "send", Request: history(`"provider":"`+provider+`","model":"m","sessionId":"s",`, userTurn, pathTurn, resultTurn), SSE: reply},
 			want: func(got *outcome) error {
 				if !strings.Contains(channelsOf(got.Request).said, "ANSWER") {
 					return leftOut(CannotRun, fmt.Errorf("the history was not sent: %v", got.failure()))

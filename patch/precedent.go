@@ -22,7 +22,7 @@ type Precedent struct {
 }
 
 // newPrecedent returns nil if one of the files cannot be read.
-func newPrecedent(v Verdict, pkg *source.Package, rows []located, files []string) *Precedent {
+func newPrecedent(v Verdict, pkg *source.Package, rows []*attempt, files []string) *Precedent {
 	slices.Sort(files)
 	key, err := keyOf(pkg, rows, files)
 	if err != nil {
@@ -31,23 +31,21 @@ func newPrecedent(v Verdict, pkg *source.Package, rows []located, files []string
 	return &Precedent{Verdict: v, Files: files, Key: key, Outlines: pkg.Outlines()}
 }
 
-func keyOf(pkg *source.Package, rows []located, files []string) (string, error) {
+func keyOf(pkg *source.Package, rows []*attempt, files []string) (string, error) {
 	key, err := pkg.Fingerprint(files)
 	for _, row := range rows {
-		key += fmt.Sprintln(row.id, row.function, row.err)
+		key += fmt.Sprintln(row.id, row.function, row.notFound)
 	}
 	return key, err
 }
 
-// For returns the verdict on a package, if the precedent holds for it. It runs none of the package's code. The
-// functions are looked for again from the entry, since a change in any file may have given requests another way.
-func (p *Precedent) For(read Reader) (v Verdict, holds bool) {
+// For returns the verdict on a package, which has a Failure unless the precedent holds. It runs none of the package's code.
+// The functions are looked for again from the entry, since a change in any file may have given requests another way.
+func (p *Precedent) For(read Reader) Verdict {
 	disk := &installed{read: read}
 	pkg := source.Open(disk.withoutBlocks, p.Outlines)
 	if key, err := keyOf(pkg, locate(pkg), p.Files); err != nil || key != p.Key || len(disk.newerBlocks()) > 0 {
-		return Verdict{}, false
+		return Verdict{Failure: "the precedent does not hold"}
 	}
-	v = p.Verdict
-	v.Findings = disk.withStatesOnDisk(v)
-	return v, true
+	return p.Verdict.WithBlocksIn(disk.has)
 }

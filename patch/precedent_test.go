@@ -17,10 +17,10 @@ func TestAPrecedentGivesTheVerdictOfAFreshProofOrNone(t *testing.T) {
 		"our blocks":                    p.with(first),
 		"some of our blocks":            p.set(wireFile, p.with(first)[wireFile]),
 	} {
-		got, holds := first.Precedent.For(next.read)
+		got := first.Precedent.For(next.read)
 		fresh := next.prove()
-		if fresh.Precedent = nil; !holds || !reflect.DeepEqual(got, fresh) {
-			t.Errorf("%s: holds %v, with the findings %+v", name, holds, got.Findings)
+		if fresh.Precedent = nil; !reflect.DeepEqual(got, fresh) {
+			t.Errorf("%s: failure %q, findings %+v", name, got.Failure, got.Findings)
 		}
 	}
 
@@ -35,7 +35,7 @@ func TestAPrecedentGivesTheVerdictOfAFreshProofOrNone(t *testing.T) {
 		"imports resolve otherwise":      p.replace("package.json", `"main"`, `"imports": {"#a": "./a.js"}, "main"`),
 		"a newer guard's block":          p.with(first).replace(wireFile, beginMark+block.version, beginMark+"99.0.0"),
 	} {
-		if _, holds := first.Precedent.For(next.read); holds {
+		if first.Precedent.For(next.read).Failure == "" {
 			t.Errorf("it holds after a change of %s", name)
 		}
 	}

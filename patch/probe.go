@@ -80,11 +80,15 @@ func (o *outcome) without(chunkType string) *outcome {
 	return &rest
 }
 
+func asJSON(value any) string {
+	text, _ := json.Marshal(value) // Only plain data is passed.
+	return string(text)
+}
+
 // differs compares two values as JSON, and quotes them from just before the first difference.
 func differs(got, want any) error {
-	a, _ := json.Marshal(got) // Both came from JSON.
-	b, _ := json.Marshal(want)
-	if string(a) == string(b) {
+	a, b := asJSON(got), asJSON(want)
+	if a == b {
 		return nil
 	}
 	at := 0

@@ -132,9 +132,6 @@ func keepsOwnReasoning(before, after *outcome) error {
 	return nil
 }
 
-func claudeCallIDSuite() suite { return callIDSuite(":") }
-func chatCallIDSuite() suite   { return callIDSuite("") }
-
 func callIDSuite(refusedCharacters string) suite {
 	foreignCalls := strings.ReplaceAll(bareCalls, `"a"`, `"read:0"`)
 	return suite{
@@ -172,11 +169,6 @@ func callIDsOf(request any) (calls, results []string) {
 }
 
 var idPattern = regexp.MustCompile(`"(id|tool_call_id|tool_use_id)":"(.*?)"`)
-
-func asJSON(request any) string {
-	text, _ := json.Marshal(request) // It came from JSON.
-	return string(text)
-}
 
 func geminiResultsSuite() suite {
 	second := strings.NewReplacer(`"a"`, `"b"`, "TOOL", "OTHER")

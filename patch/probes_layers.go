@@ -53,7 +53,7 @@ func runawaySuite() suite {
 			{
 				name:  "a banner and an array are no loop",
 				input: scripted("filter", script(thoughtStart, thoughts(banner, array), answerChunks, normalFinish)),
-				want:  deliversOnly("reasoning:"+banner+array, "text:Answer."),
+				want:  delivers(nil, "reasoning:"+banner+array, "text:Answer."),
 			},
 			{
 				name:  "a loop ends as an error",
@@ -67,16 +67,6 @@ func runawaySuite() suite {
 			},
 		},
 		controls: []*probe{plainReplyControl("filter")},
-	}
-}
-
-func deliversOnly(contentBlocks ...string) func(*outcome) error {
-	return func(got *outcome) error {
-		assembled, _, err := assemble(got.Chunks)
-		if err = errors.Join(got.failure(), err); err != nil {
-			return err
-		}
-		return differs(assembled, contentBlocks)
 	}
 }
 

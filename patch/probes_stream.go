@@ -11,10 +11,14 @@ func sse(events ...string) string {
 	return "data: " + strings.Join(events, "\n\ndata: ") + "\n\n"
 }
 
-// streamFault wants the given content blocks, each written as "KIND:TEXT" or "TOOL:ARGUMENTS". If failure is
-// not nil, the reply must end with an error whose code or message contains it.
 func streamFault(name, events string, failure *string, blocks ...string) *probe {
-	return &probe{name: name, input: input{Call: "parse", SSE: events}, want: func(got *outcome) error {
+	return &probe{name: name, input: input{Call: "parse", SSE: events}, want: delivers(failure, blocks...)}
+}
+
+// delivers wants the given content blocks, each written as "KIND:TEXT" or "TOOL:ARGUMENTS". If failure is
+// not nil, the reply must end with an error whose code or message contains it.
+func delivers(failure *string, blocks ...string) func(*outcome) error {
+	return func(got *outcome) error {
 		// A parser may report a failure by throwing it.
 		if err := got.failure(); err != nil && (failure == nil || !got.Settled) {
 			return err
@@ -34,7 +38,7 @@ func streamFault(name, events string, failure *string, blocks ...string) *probe 
 			return errors.New("it does not report the failure")
 		}
 		return nil
-	}}
+	}
 }
 
 // rateLimitFault wants the code on which DSH asks again.

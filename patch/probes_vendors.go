@@ -13,11 +13,7 @@ import (
 
 var shortReply = sse(`{"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}]}`)
 
-func kimiSuite(providerField string) func() suite {
-	return func() suite { return kimiProbes(providerField) }
-}
-
-func kimiProbes(providerField string) suite {
+func kimiSuite(providerField string) suite {
 	send := func(request json.RawMessage, globalFetch bool) input {
 		return input{Call: "send", SSE: shortReply, Request: request, GlobalFetch: globalFetch}
 	}
@@ -59,7 +55,7 @@ func secondTrySuite() suite {
 
 // returnsReasoning is for a history with calledTurns in it.
 func returnsReasoning(got *outcome) error {
-	if got.Request == nil {
+	if got.Request == nil { // What the parser then makes of the reply is for its own probes.
 		return fmt.Errorf("no request was made: %v", got.failure())
 	}
 	if !strings.Contains(channelsOf(got.Request).reasoning, "THOUGHT2") {

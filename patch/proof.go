@@ -3,9 +3,9 @@ package patch
 import (
 	"errors"
 	"maps"
-	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -16,23 +16,15 @@ import (
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch/source"
 )
 
-// A proof is one run of the table of fixes on one package.
+// A proof runs the table of fixes on one package.
 type proof struct {
 	pkg  *source.Package
 	node *node.Engine
-	// inNode has the ids of the rows that Node runs. The sandbox runs the others.
-	inNode map[string]bool
-
-	// attempts are in the order of the table, and are those whose function was found.
+	// attempts are the rows that concern this release, in the order of the table.
 	attempts []*attempt
 	chosen   choice
-	// patched and loadsLive are those of the last round.
-	patched   *patched
-	loadsLive bool
-}
 
-// patched is the package with the blocks of one choice.
-type patched struct {
+	// These are the package as it is with the blocks of the last round.
 	wrappings [][]wrapping
 	blocks    []Block
 	added     driver.Added
@@ -40,22 +32,19 @@ type patched struct {
 }
 
 // run goes on until a round has proven its blocks.
-func (p *proof) run(rows []located) error {
-	p.chosen = choice{}
-	for _, row := range rows {
-		if row.err != nil {
-			p.chosen[row.id] = standing{fix: row.fix, refusal: row.err}
-			continue
+func (p *proof) run() error {
+	p.chosen, p.inSandbox = choice{}, nil
+	for _, a := range p.attempts {
+		if p.chosen[a.id] = a.firstStanding(usualFault); a.notFound != nil {
+			p.chosen[a.id] = standing{fix: a.fix, refusal: a.notFound}
 		}
-		a := &attempt{fix: row.fix, function: row.function}
-		p.attempts, p.chosen[a.id] = append(p.attempts, a), a.firstStanding(usualFault)
 	}
 	// The functions are examined in a package whose blocks never run. It has those that today's releases need, so
 	// that an ordinary proof compiles the package only once.
 	if err := p.patch(); err != nil {
 		return err
 	}
-	maps.Copy(p.chosen, forEach(p.attempts, func(a *attempt) standing { return a.examine(p.programOf(a), p.pkg) }))
+	maps.Copy(p.chosen, forEach(p.found(), func(a *attempt) standing { return a.examine(p.programOf(a), p.pkg) }))
 	p.chosen = withoutUnmetNeeds(fixes, p.chosen)
 
 	// Each round tries every fix's best wrapper together. Most packages need one round.
@@ -64,10 +53,21 @@ func (p *proof) run(rows []located) error {
 		if err := p.patch(); err != nil {
 			return err
 		}
-		if p.chosen = judge(fixes, tried, p.runRound()); p.chosen.hasWrappersOf(tried) {
+		failures := forEach(p.found(), func(a *attempt) error {
+			if a.needsRestart = false; tried.isLeftOut(a.id) {
+				return nil
+			}
+			return a.try(p.programOf(a), len(p.blocks) > 0, tried.wraps(a.id))
+		})
+		if p.chosen = judge(fixes, tried, failures); p.chosen.hasWrappersOf(tried) {
 			return nil
 		}
 	}
+}
+
+// found returns the attempts that have a function.
+func (p *proof) found() []*attempt {
+	return slices.DeleteFunc(slices.Clone(p.attempts), func(a *attempt) bool { return a.notFound != nil })
 }
 
 // usualFault has the faults of today's releases by which a row chooses its wrappers. A wrong guess costs only time.
@@ -75,50 +75,40 @@ var usualFault = errors.Join(errReasoningLeaks, errNoField)
 
 // patch makes one block for each file in which a function is to be wrapped, unless those are the blocks that it has.
 func (p *proof) patch() (err error) {
-	next := &patched{added: driver.Added{}}
+	var wrappings [][]wrapping
 	var roots []string
-	for _, a := range p.attempts {
-		if !p.inNode[a.id] && !slices.Contains(roots, a.function.File) {
+	for _, a := range p.found() {
+		if !a.inNode && !slices.Contains(roots, a.function.File) {
 			roots = append(roots, a.function.File)
 		}
 		if !p.chosen.wraps(a.id) {
 			continue
 		}
-		at := slices.IndexFunc(next.wrappings, func(others []wrapping) bool { return others[0].function.File == a.function.File })
+		at := slices.IndexFunc(wrappings, func(others []wrapping) bool { return others[0].function.File == a.function.File })
 		if at < 0 {
-			at, next.wrappings = len(next.wrappings), append(next.wrappings, nil)
+			at, wrappings = len(wrappings), append(wrappings, nil)
 		}
-		next.wrappings[at] = append(next.wrappings[at], wrapping{fix: a.fix, function: a.function, wrapper: p.chosen.wrapperOf(a.id)})
+		places := strings.Join(append([]string{a.function.Local}, a.copies...), " = ")
+		wrappings[at] = append(wrappings[at], wrapping{a.fix, a.function, places, p.chosen.wrapperOf(a.id)})
 	}
-	if p.patched != nil && reflect.DeepEqual(p.patched.wrappings, next.wrappings) {
+	if p.inSandbox != nil && slices.EqualFunc(p.wrappings, wrappings, slices.Equal) {
 		return nil
 	}
-	next.blocks, err = newBlocks(next.wrappings)
-	for _, block := range next.blocks {
-		next.added[block.File] = block.statement()
+	p.blocks, err = newBlocks(wrappings)
+	p.wrappings, p.added = wrappings, driver.Added{}
+	for _, block := range p.blocks {
+		p.added[block.File] = block.statement()
 	}
-	next.inSandbox, p.patched = sandbox.NewProgram(p.pkg, roots, next.added), next
+	p.inSandbox = sandbox.NewProgram(p.pkg, roots, p.added)
 	return err
 }
 
 // programOf gives an attempt the package in its own engine.
 func (p *proof) programOf(a *attempt) driver.Program {
-	if p.inNode[a.id] {
-		return p.node.NewProgram(p.pkg, p.patched.added)
+	if a.inNode {
+		return p.node.NewProgram(p.pkg, p.added)
 	}
-	return p.patched.inSandbox
-}
-
-// runRound probes with the blocks every function that is not left out, and returns the failures by row.
-func (p *proof) runRound() map[string]error {
-	open := slices.DeleteFunc(slices.Clone(p.attempts), func(a *attempt) bool { return p.chosen.isLeftOut(a.id) })
-	results := forEach(open, func(a *attempt) result { return a.try(p.programOf(a), len(p.patched.blocks) > 0, p.chosen.wraps(a.id)) })
-	failures := map[string]error{}
-	p.loadsLive = true
-	for id, got := range results {
-		failures[id], p.loadsLive = got.failure, p.loadsLive && !got.needsRestart
-	}
-	return failures
+	return p.inSandbox
 }
 
 // forEach works on the attempts, a few at a time, and returns the results by row. With all at

@@ -27,10 +27,13 @@ func Prove(ctx context.Context, root string, read Reader) Verdict {
 	go func() { done <- proveInstalled(&installed{read: read}, engine) }()
 	select {
 	case verdict := <-done:
-		return verdict
+		// The end of ctx also ends Node, which must not count against the package.
+		if ctx.Err() == nil {
+			return verdict
+		}
 	case <-ctx.Done():
-		return Verdict{Failure: context.Cause(ctx).Error()}
 	}
+	return Verdict{Failure: context.Cause(ctx).Error()}
 }
 
 func proveInstalled(disk *installed, engine *node.Engine) Verdict {
@@ -61,26 +64,23 @@ func proveInstalled(disk *installed, engine *node.Engine) Verdict {
 // prove runs the table in the sandbox. The sandbox may say yes, but only Node may say no: if a row is left out, the
 // table is run again with that row in Node.
 func prove(disk *installed, pkg *source.Package, engine *node.Engine) Verdict {
-	rows := locate(pkg)
-	inNode := map[string]bool{}
+	p := &proof{pkg: pkg, node: engine, attempts: locate(pkg)}
 	for {
-		p := &proof{pkg: pkg, node: engine, inNode: inNode}
-		if err := p.run(rows); err != nil {
+		if err := p.run(); err != nil {
 			return Verdict{Failure: err.Error()}
 		}
 		doubted := p.refusedBySandbox()
 		if len(doubted) == 0 {
-			return p.verdict(disk, rows)
+			return p.verdict(disk)
 		}
 		if err := engine.Find(); err != nil {
-			for _, row := range doubted {
-				row.refusal = fmt.Errorf("%w; %w: %w", row.refusal, errSandboxOnly, err)
-				p.chosen[row.id] = row
+			for _, a := range doubted {
+				p.chosen[a.id] = standing{fix: a.fix, refusal: fmt.Errorf("%w; %w: %w", p.chosen[a.id].refusal, errSandboxOnly, err)}
 			}
-			return p.verdict(disk, rows)
+			return p.verdict(disk)
 		}
-		for _, row := range doubted {
-			inNode[row.id] = true
+		for _, a := range doubted {
+			a.inNode = true
 		}
 	}
 }
@@ -89,16 +89,16 @@ var errSandboxOnly = errors.New("only the sandbox has tested this")
 
 // refusedBySandbox lists the rows that are left out on the sandbox's word. A file that is missing or does not parse
 // is no matter of an engine. One endless loop stalls every row that calls it, so Node gets only the innermost at a time.
-func (p *proof) refusedBySandbox() (rows []standing) {
+func (p *proof) refusedBySandbox() (rows []*attempt) {
 	hasMetTimeout := false
-	for _, a := range p.attempts {
+	for _, a := range p.found() {
 		row := p.chosen[a.id]
 		if !p.chosen.isLeftOut(a.id) || damagedFile(row.refusal) != "" {
 			continue
 		}
 		timedOut := reasonOf(row.refusal) == TimedOut
-		if !p.inNode[a.id] && (!timedOut || !hasMetTimeout) {
-			rows = append(rows, row)
+		if !a.inNode && (!timedOut || !hasMetTimeout) {
+			rows = append(rows, a)
 		}
 		hasMetTimeout = hasMetTimeout || timedOut
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/patch/driver"
+	"github.com/dsh-channel-guard/dsh-channel-guard/patch/source"
 )
 
 // blockTiming says when the blocks of a trial run.
@@ -59,23 +60,27 @@ func notRun(err error) error {
 
 // call calls a handler of driver/driver.js.
 func (t *trial) call(handler string, argument, result any) error {
-	encoded, err := json.Marshal(argument)
-	if err != nil {
-		return err
-	}
-	answer, err := t.Call(handler, string(encoded))
+	answer, err := t.Call(handler, asJSON(argument))
 	if err != nil {
 		return err
 	}
 	return json.Unmarshal([]byte(answer), result)
 }
 
-// copies lists the properties of the file's exported objects that have the function too.
-func (t *trial) copies() (entries []tableEntry) {
+// copies returns an expression for each property of the file's exported objects that has the function too.
+func (t *trial) copies(pkg *source.Package) (expressions []string) {
+	file := t.attempt.function.File
+	var entries []struct{ ExportName, Key string }
 	if err := t.call("copies", nil, &entries); err != nil {
-		t.stopped = notRun(fmt.Errorf("%s: reading its exports: %w", t.attempt.function.File, err))
+		t.stopped = notRun(fmt.Errorf("%s: reading its exports: %w", file, err))
 	}
-	return entries
+	for _, entry := range entries {
+		// A default export has no name in the file.
+		if table, err := pkg.Declaration(file, entry.ExportName); err == nil && table.File == file && table.Kind != source.Unnamed {
+			expressions = append(expressions, fmt.Sprintf("%s[%s]", table.Local, asJSON(entry.Key)))
+		}
+	}
+	return expressions
 }
 
 func (t *trial) run(p *probe) *outcome {

@@ -40,6 +40,21 @@ func (v Verdict) BlockFor(file string) *Block {
 	return nil
 }
 
+// WithBlocksIn returns the verdict on the package when it has those of the proven blocks that isIn accepts, and no others.
+func (v Verdict) WithBlocksIn(isIn func(*Block) bool) Verdict {
+	v.Findings = slices.Clone(v.Findings)
+	for at, finding := range v.Findings {
+		switch block := v.BlockFor(finding.File); {
+		case !finding.NeedsBlock:
+		case block != nil && isIn(block):
+			v.Findings[at].State, v.Findings[at].Detail = AlreadyFixed, ""
+		default:
+			v.Findings[at].State = NeedsPatch
+		}
+	}
+	return v
+}
+
 // A Finding is the state of one fix.
 type Finding struct {
 	// ID is for programs, and Fix is the name that users see.
@@ -58,6 +73,8 @@ type Finding struct {
 	Families []Family `json:"families"`
 	// IsPath is set for a row that wraps nothing, and only checks that a provider's request passes through the fixes.
 	IsPath bool `json:"isPath,omitempty"`
+	// NeedsBlock is set if the fix is right only with its file's block, whether or not that is on disk.
+	NeedsBlock bool `json:"-"`
 }
 
 // A State says what a file or a fix needs. It comes from behaviour alone.

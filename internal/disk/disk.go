@@ -35,8 +35,7 @@ type File struct {
 
 // An Owner is a Unix user and group.
 type Owner struct {
-	UID int `json:"uid"`
-	GID int `json:"gid"`
+	UID, GID int
 }
 
 // Hash returns the SHA-256 of data, in hex.

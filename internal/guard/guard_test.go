@@ -104,6 +104,22 @@ func TestANewerGuardsBlockThatBreaksThePackageIsTakenOut(t *testing.T) {
 	}
 }
 
+func TestAFixWhoseBlockWasTakenOutIsNotCalledFixed(t *testing.T) {
+	g, root := newGuard(t)
+	_, err := g.Apply()
+	standin.Must(t, err)
+	standin.Write(t, "}", root, "lib/wire.js")
+	result, err := g.Apply()
+	standin.Must(t, err)
+	remembered, err := g.Check()
+	standin.Must(t, err)
+	for _, chatHistory := range []FixReport{result.FixesNow()[0], remembered.Fixes[0]} {
+		if chatHistory.State != patch.NeedsPatch || len(patchedFiles(t, root)) > 0 {
+			t.Errorf("%s is %s; patched %q", chatHistory.Fix, chatHistory.State, patchedFiles(t, root))
+		}
+	}
+}
+
 func TestAnUnprotectedKimiIsNeverCalledPartlyProtected(t *testing.T) {
 	for _, c := range []struct {
 		constant, want string

@@ -1,7 +1,6 @@
 package prover
 
 import (
-	"cmp"
 	"context"
 	"encoding/gob"
 	"fmt"
@@ -39,29 +38,26 @@ func Child(root string, out io.Writer) error {
 
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
-	go enforceLimits(stop)
-	files, patchedFiles := newSnapshot(root), startFindingPatchedFiles(root)
-	proof := &Proof{Verdict: patch.Prove(ctx, root, files.read)}
-	if ctx.Err() != nil {
-		proof.Failure = cmp.Or(proof.Failure, context.Cause(ctx).Error())
-	} else {
-		files.complete(proof, <-patchedFiles)
-	}
+	go enforceLimits(ctx, stop)
+	proof := proofOf(root, func(read patch.Reader) patch.Verdict { return patch.Prove(ctx, root, read) })
 	return gob.NewEncoder(out).Encode(proof)
 }
 
-func enforceLimits(stop context.CancelCauseFunc) {
+func enforceLimits(ctx context.Context, stop context.CancelCauseFunc) {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	ticks := time.Tick(tick)
-	for range timeLimit / tick {
-		<-ticks
+	stopAfter(ctx, stop, timeLimit, func() {
 		metrics.Read(samples)
 		if inUse := samples[0].Value.Uint64() - samples[1].Value.Uint64(); inUse > memoryLimit {
 			stop(fmt.Errorf("the test went past its memory limit of %d MiB", memoryLimit>>20))
-			return
 		}
-	}
-	stop(errTimeLimit)
+	})
 }
 
-var errTimeLimit = fmt.Errorf("the test went past its time limit of %v", timeLimit)
+// stopAfter ends ctx once this process has run for so long. It calls atEachTick until then.
+func stopAfter(ctx context.Context, stop context.CancelCauseFunc, limit time.Duration, atEachTick func()) {
+	for ticks := time.Tick(tick); limit > 0 && ctx.Err() == nil; limit -= tick {
+		<-ticks
+		atEachTick()
+	}
+	stop(fmt.Errorf("the test went past its time limit of %v", timeLimit))
+}

@@ -20,17 +20,6 @@ var ErrProgramGone = errors.New("the guard's own program file was deleted")
 
 // proveInChild keeps the package's code out of this process, since goja cannot cap its memory.
 func proveInChild(root string) (*Proof, error) {
-	proof, err := runChild(root)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("%w: %w", ErrFailed, err)
-	case proof.Failure != "":
-		return nil, fmt.Errorf("%w: %s", ErrFailed, proof.Failure)
-	}
-	return proof, nil
-}
-
-func runChild(root string) (*Proof, error) {
 	self, err := ownProgram()
 	if err != nil {
 		return nil, err
@@ -48,15 +37,14 @@ func runChild(root string) (*Proof, error) {
 		return nil, fmt.Errorf("the test could not be started: %w", err)
 	}
 	// The child stops itself at the limit. This is for one that cannot.
-	go func() {
-		if waitWhileRunning(ctx, timeLimit+2*time.Second) {
-			stop(errTimeLimit)
-		}
-	}()
+	go stopAfter(ctx, stop, timeLimit+2*time.Second, func() {})
 
 	proof := &Proof{}
 	if gob.NewDecoder(stdout).Decode(proof) == nil {
 		go func() { _ = child.Wait() }() // Giving its memory back takes as long as writing the patch.
+		if proof.Failure != "" {
+			return nil, errors.New(proof.Failure)
+		}
 		return proof, nil
 	}
 	ending := child.Wait()
@@ -65,19 +53,6 @@ func runChild(root string) (*Proof, error) {
 	}
 	firstLine, _, _ := strings.Cut(stderr.String(), "\n")
 	return nil, fmt.Errorf("the test stopped early (%s)", strings.TrimSpace(fmt.Sprint(ending, " ", firstLine)))
-}
-
-// waitWhileRunning reports whether this process has run for so long before ctx ended.
-func waitWhileRunning(ctx context.Context, limit time.Duration) bool {
-	ticks := time.Tick(tick)
-	for range limit / tick {
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-			return false
-		}
-	}
-	return true
 }
 
 // ownProgram returns a path that starts this program. Its file lies in the state directory, which

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/backup"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
@@ -64,14 +63,9 @@ func (p *Proof) ReadEdits(root string) (edits []backup.Edit, err error) {
 // AfterEdits returns the proof of the package once its Edits are made. They give the very bytes that were proven.
 func (p *Proof) AfterEdits() *Proof {
 	after := *p
-	after.Edits, after.Inputs, after.Findings = nil, maps.Clone(p.Inputs), slices.Clone(p.Findings)
+	after.Edits, after.Inputs, after.Verdict = nil, maps.Clone(p.Inputs), p.WithBlocksIn(func(*patch.Block) bool { return true })
 	for _, edit := range p.Edits {
 		after.Inputs[edit.File] = Input{Hash: edit.AfterHash}
-	}
-	for i, finding := range after.Findings {
-		if finding.State == patch.NeedsPatch {
-			after.Findings[i].State, after.Findings[i].Detail = patch.AlreadyFixed, ""
-		}
 	}
 	return &after
 }

@@ -33,12 +33,15 @@ type Prover struct {
 }
 
 // Prove returns a proof of the package at root as it is now. An error, which is ErrFailed, says nothing about the package.
-func (p *Prover) Prove(root string) (*Proof, error) {
-	proof := p.byPrecedent(root)
-	if proof == nil {
-		var err error
+func (p *Prover) Prove(root string) (proof *Proof, err error) {
+	var precedent patch.Precedent
+	if load(p.precedentPath(), &precedent) {
+		proof = proofOf(root, precedent.For)
+	}
+	// The precedent holds if the probes would run the very code that they last ran, as after most upgrades.
+	if proof == nil || proof.Failure != "" {
 		if proof, err = proveInChild(root); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w: %w", ErrFailed, err)
 		}
 	}
 	if p.unsettled != nil && !p.unsettled.Describes(root) {
@@ -50,23 +53,6 @@ func (p *Prover) Prove(root string) (*Proof, error) {
 		p.retryAt = time.Now().Add(p.pause)
 	}
 	return proof, nil
-}
-
-// byPrecedent returns nil unless the probes would run the very code that they last ran, as after most upgrades.
-func (p *Prover) byPrecedent(root string) *Proof {
-	var precedent patch.Precedent
-	if !load(p.precedentPath(), &precedent) {
-		return nil
-	}
-	files := newSnapshot(root)
-	patchedFiles := startFindingPatchedFiles(root)
-	verdict, holds := precedent.For(files.read)
-	if !holds {
-		return nil
-	}
-	proof := &Proof{Verdict: verdict}
-	files.complete(proof, <-patchedFiles)
-	return proof
 }
 
 // Remember keeps a proof for Remembered and for Prove. It may fail or be cut short: all that is lost is time.

@@ -14,7 +14,7 @@ import (
 func proofOfNewPackage(t *testing.T) (root string, proof *Proof) {
 	root, proof = t.TempDir(), &Proof{}
 	standin.Write(t, "one", root, "a.js")
-	files := newSnapshot(root)
+	files := &snapshot{root: root}
 	files.reading("a.js")
 	files.reading("b.js")
 	files.complete(proof, nil)
@@ -60,7 +60,7 @@ func TestAnUnsettledProofIsUsedOnlyUntilItsRetry(t *testing.T) {
 func TestOnlyAMissingFileThatIsBlamedMakesAPackageIncomplete(t *testing.T) {
 	for blamed, want := range map[string]bool{"b.js": true, "a.js": false, "lib/b.js": false} {
 		root, _ := proofOfNewPackage(t)
-		files, proof := newSnapshot(root), &Proof{Verdict: patch.Verdict{Problem: "b.js", DamagedFiles: []string{blamed}}}
+		files, proof := &snapshot{root: root}, &Proof{Verdict: patch.Verdict{Problem: "b.js", DamagedFiles: []string{blamed}}}
 		files.reading("a.js")
 		files.reading("b.js")
 		if files.complete(proof, nil); proof.Incomplete != want {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -18,9 +17,9 @@ import (
 
 // A snapshot reads each file of the package once, so that the whole proof is of one state of it.
 type snapshot struct {
-	root  string
-	mutex sync.Mutex
-	reads map[string]func() reading
+	root string
+	// reads maps each file that was asked for to a function that gives its reading.
+	reads sync.Map
 }
 
 // A reading is the outcome of reading one file.
@@ -32,8 +31,22 @@ type reading struct {
 	input    Input
 }
 
-func newSnapshot(root string) *snapshot {
-	return &snapshot{root: root, reads: map[string]func() reading{}}
+// proofOf has judge give its verdict on a snapshot of the package, and works out what that calls for.
+func proofOf(root string, judge func(patch.Reader) patch.Verdict) *Proof {
+	// Every JavaScript file is looked at, since a patch block may be in one that the proof no longer reaches.
+	patchedFiles := make(chan []string, 1)
+	go func() {
+		patchedFiles <- slices.DeleteFunc(disk.PackageScripts(root), func(relative string) bool {
+			file, err := disk.Read(filepath.Join(root, relative))
+			return err != nil || !patch.HasBlock(file.Data)
+		})
+	}()
+	files := &snapshot{root: root}
+	proof := &Proof{Verdict: judge(files.read)}
+	if proof.Failure == "" {
+		files.complete(proof, <-patchedFiles)
+	}
+	return proof
 }
 
 func newInput(file *disk.File, err error) Input {
@@ -49,39 +62,26 @@ func (s *snapshot) read(relative string) ([]byte, error) {
 }
 
 func (s *snapshot) reading(relative string) reading {
-	s.mutex.Lock()
-	read := s.reads[relative]
-	if read == nil {
-		read = sync.OnceValue(func() reading {
-			file, err := disk.ReadInside(s.root, relative)
-			if err != nil {
-				return reading{err: err, input: newInput(nil, err)}
-			}
-			realName, _ := filepath.Rel(s.root, file.Path) // ReadInside has seen that it is inside.
-			return reading{realName: filepath.ToSlash(realName), data: file.Data, input: newInput(file, nil)}
-		})
-		s.reads[relative] = read
-	}
-	s.mutex.Unlock()
-	return read()
+	read, _ := s.reads.LoadOrStore(relative, sync.OnceValue(func() reading {
+		file, err := disk.ReadInside(s.root, relative)
+		if err != nil {
+			return reading{err: err, input: newInput(nil, err)}
+		}
+		realName, _ := filepath.Rel(s.root, file.Path) // ReadInside has seen that it is inside.
+		return reading{realName: filepath.ToSlash(realName), data: file.Data, input: newInput(file, nil)}
+	}))
+	return read.(func() reading)()
 }
 
-// readings returns every file that has been asked for.
-func (s *snapshot) readings() map[string]reading {
-	s.mutex.Lock()
-	reads := maps.Clone(s.reads)
-	s.mutex.Unlock()
-	all := map[string]reading{}
-	for relative, read := range reads {
-		all[relative] = read()
-	}
-	return all
+// readings yields every file that has been asked for.
+func (s *snapshot) readings(yield func(string, reading) bool) {
+	s.reads.Range(func(relative, _ any) bool { return yield(relative.(string), s.reading(relative.(string))) })
 }
 
 // complete fills in the rest of a proof that has its verdict. patchedFiles are those with a patch block now.
 func (s *snapshot) complete(proof *Proof, patchedFiles []string) {
 	proof.Sources = map[string]string{}
-	for relative, file := range s.readings() {
+	for relative, file := range s.readings {
 		switch {
 		case !disk.IsPackageScript(relative):
 		case file.err == nil:
@@ -97,7 +97,7 @@ func (s *snapshot) complete(proof *Proof, patchedFiles []string) {
 		s.reading(relative)
 	}
 	proof.Inputs = map[string]Input{}
-	for relative, file := range s.readings() {
+	for relative, file := range s.readings {
 		proof.Inputs[relative] = file.input
 	}
 }
@@ -159,16 +159,4 @@ func refused(proven patch.Verdict, cause error) patch.Verdict {
 		}
 	}
 	return verdict
-}
-
-// startFindingPatchedFiles looks at every JavaScript file, since a patch block may be in one that the proof no longer reaches.
-func startFindingPatchedFiles(root string) <-chan []string {
-	found := make(chan []string, 1)
-	go func() {
-		found <- slices.DeleteFunc(disk.PackageScripts(root), func(relative string) bool {
-			file, err := disk.Read(filepath.Join(root, relative))
-			return err != nil || !patch.HasBlock(file.Data)
-		})
-	}()
-	return found
 }

@@ -31,16 +31,12 @@ type Outline struct {
 	ExportsAllOf []string
 	// Declared has its top-level names.
 	Declared map[string]Kind
-	// Generators has those of them that are generator functions.
-	Generators []string
 	// Patterns has its regular expressions, as they are written.
 	Patterns []string
 	// Lowered is its code in the syntax of 2022, if it has newer syntax such as `using`.
 	Lowered string
-	// TextHash is the hash of its text. CodeHash, once it has been asked for, is that of its syntax tree.
+	// TextHash is the hash of its text. CodeHash is that of its syntax tree.
 	TextHash, CodeHash string
-
-	tree *js.AST
 }
 
 // A Binding is a top-level name of the file itself, or an export of the module From.
@@ -49,12 +45,13 @@ type Binding struct{ Name, From string }
 // A Kind says how a name is declared.
 type Kind int
 
-// The kinds.
+// The kinds. From Variable on they can be assigned to, and from Function on they are functions.
 const (
 	Unnamed  Kind = iota // A default export that is an expression.
 	Constant             // A const or a class.
 	Variable
 	Function
+	Generator
 )
 
 // newOutline asks esbuild only if the quicker parser fails. It either lowers the syntax or explains the mistake.
@@ -73,11 +70,13 @@ func newOutline(text []byte) (*Outline, error) {
 			return nil, fmt.Errorf("cannot be parsed: %w", err)
 		}
 	}
-	o.tree = tree
+	var code bytes.Buffer
+	tree.JS(&code)
+	o.CodeHash = disk.Hash(code.Bytes())
 	o.IsModule = !slices.ContainsFunc(tree.Undeclared, func(variable *js.Var) bool {
 		return slices.Contains([]string{"module", "exports", "require"}, string(variable.Data))
 	})
-	o.readTopLevel()
+	o.readTopLevel(tree)
 	found := &expressions{outline: o}
 	js.Walk(found, tree)
 	if o.ComputesImport {
@@ -86,27 +85,15 @@ func newOutline(text []byte) (*Outline, error) {
 	return o, nil
 }
 
-// codeHash falls back on the text for an outline that was stored without one.
-func (o *Outline) codeHash() string {
-	if o.CodeHash == "" && o.tree != nil {
-		var code bytes.Buffer
-		o.tree.JS(&code)
-		o.CodeHash = disk.Hash(code.Bytes())
-	}
-	return cmp.Or(o.CodeHash, o.TextHash)
-}
-
-func (o *Outline) readTopLevel() {
+func (o *Outline) readTopLevel(tree *js.AST) {
 	kinds := map[js.DeclType]Kind{js.FunctionDecl: Function, js.VariableDecl: Variable, js.LexicalDecl: Constant}
-	for _, variable := range o.tree.Declared {
+	for _, variable := range tree.Declared {
 		o.Declared[string(variable.Data)] = kinds[variable.Decl]
 	}
 	imported := map[string]Binding{}
-	for _, statement := range o.tree.List {
+	for _, statement := range tree.List {
 		switch statement := statement.(type) {
-		case *js.VarDecl:
-			o.readDeclaration(statement)
-		case *js.FuncDecl:
+		case js.IExpr:
 			o.readDeclaration(statement)
 		case *js.ExportStmt:
 			o.readExport(statement)
@@ -160,28 +147,19 @@ func (o *Outline) readExport(statement *js.ExportStmt) {
 
 // readDeclaration returns the names that a declaration makes.
 func (o *Outline) readDeclaration(declaration js.IExpr) (names []string) {
-	var bindings []js.IBinding
-	isLet := false
 	switch declaration := declaration.(type) {
 	case *js.FuncDecl:
-		bindings = append(bindings, declaration.Name)
-		if declaration.Generator {
-			o.Generators = append(o.Generators, boundNames(declaration.Name)...)
+		if names = boundNames(declaration.Name); declaration.Generator && names != nil {
+			o.Declared[names[0]] = Generator
 		}
 	case *js.ClassDecl:
-		bindings = append(bindings, declaration.Name)
+		names = boundNames(declaration.Name)
 	case *js.VarDecl:
-		isLet = declaration.TokenType == js.LetToken
-		for _, element := range declaration.List {
-			bindings = append(bindings, element.Binding)
-		}
-	}
-	for _, binding := range bindings {
-		names = append(names, boundNames(binding)...)
-	}
-	for _, name := range names {
-		if isLet {
-			o.Declared[name] = Variable
+		names = boundNames(&js.BindingArray{List: declaration.List})
+		for _, name := range names {
+			if declaration.TokenType == js.LetToken {
+				o.Declared[name] = Variable
+			}
 		}
 	}
 	return names

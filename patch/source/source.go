@@ -107,7 +107,7 @@ func (p *Package) Fingerprint(files []string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		all = fmt.Appendf(all, " %q %s", file, outline.codeHash())
+		all = fmt.Appendf(all, " %q %s", file, outline.CodeHash)
 	}
 	return disk.Hash(all), nil
 }
@@ -122,6 +122,9 @@ type Declaration struct {
 	Local, Export string
 	Kind          Kind
 }
+
+// IsAssignable is false for a constant, which a patch block cannot replace.
+func (d Declaration) IsAssignable() bool { return d.Kind >= Variable }
 
 // Declaration follows an export of a file through re-exports and renamings. Its error is ErrNotExported or a *FileError.
 func (p *Package) Declaration(file, export string) (Declaration, error) {
