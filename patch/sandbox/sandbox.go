@@ -25,7 +25,9 @@ const (
 type Program struct {
 	pkg   *source.Package
 	added driver.Added
+	// whole has every root, and alone each root by itself.
 	whole func() (*goja.Program, error)
+	alone map[string]func() (*goja.Program, error)
 	// files has the name of every file that has been compiled.
 	files sync.Map
 	// idle has the realms that have been closed.
@@ -34,8 +36,11 @@ type Program struct {
 
 // NewProgram returns the program in which any of the roots can be loaded.
 func NewProgram(pkg *source.Package, roots []string, added driver.Added) *Program {
-	p := &Program{pkg: pkg, added: added}
+	p := &Program{pkg: pkg, added: added, alone: map[string]func() (*goja.Program, error){}}
 	p.whole = sync.OnceValues(func() (*goja.Program, error) { return p.compile(roots) })
+	for _, root := range roots {
+		p.alone[root] = sync.OnceValues(func() (*goja.Program, error) { return p.compile([]string{root}) })
+	}
 	return p
 }
 
@@ -55,7 +60,7 @@ func (p *Program) Start(file string) (driver.Realm, error) {
 	code, err := p.whole()
 	if err != nil {
 		// The fault may be in a file that this one does not lead to.
-		code, err = p.compile([]string{file})
+		code, err = p.alone[file]()
 	}
 	if err != nil {
 		return nil, err

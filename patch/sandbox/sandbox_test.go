@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/dev/drivertest"
@@ -113,6 +115,25 @@ func TestAFaultFailsOnlyTheLoadsThatReachIt(t *testing.T) {
 		_, err := drivertest.Run(program, file)
 		if damaged, ok := errors.AsType[*source.FileError](err); !ok || damaged.Error() != want {
 			t.Errorf("%s: %v", file, err)
+		}
+	}
+}
+
+// A half-finished install would otherwise be compiled again for every trial of a proof.
+func TestAFaultElsewhereCostsOneCompilationAFile(t *testing.T) {
+	var reads atomic.Int32
+	pkg := source.Open(func(file string) ([]byte, error) {
+		if file != "fine.js" {
+			return nil, fs.ErrNotExist
+		}
+		reads.Add(1)
+		return []byte(drivertest.Module("", "1")), nil
+	}, nil)
+	program := NewProgram(pkg, []string{"fine.js", "gone.js"}, nil)
+	for load := range 2 {
+		before := reads.Load()
+		if got, err := drivertest.Run(program, "fine.js"); got != "1" || (load > 0 && reads.Load() > before) {
+			t.Errorf("load %d: got %s, %v after %d reads", load, got, err, reads.Load()-before)
 		}
 	}
 }
