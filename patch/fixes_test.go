@@ -88,6 +88,16 @@ func TestWithNoSecondTryNothingThatCouldBeRefusedIsSent(t *testing.T) {
 	}
 }
 
+// Subscriptions keeps a file for each account that is in use, and DSH's single-file build has no Node to test that in.
+func TestARotationThatLeasesAccountsNeedsNoNode(t *testing.T) {
+	withoutNode(t)
+	v := faulty(t).
+		prepend(rotationFile, "import { mkdirSync } from 'node:fs'").
+		replace(rotationFile, "  let delivered = false", "  if (options.leaseEnabled !== false) mkdirSync('leases')\n  let delivered = false").
+		prove()
+	expectStandingAside(t, v, glmReasoning)
+}
+
 func TestWordsInTheSourceChooseNoWrapper(t *testing.T) {
 	const words = "// TODO reasoning_content\nconst unused = ['reasoning_content', 'reasoning_details', 'includeReasoning']"
 	counting := faulty(t).atStartOf(messagesFile, "openaiMessages", "globalThis.builds = (globalThis.builds ?? 0) + 1")

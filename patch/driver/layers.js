@@ -40,7 +40,8 @@ export async function rotate(rotation, { scripts }, outcome) {
     accounts: [{ ref: 'probe', hasToken: true }],
     nowMs: () => 1,
     cooldownMs: 60_000,
-    options: { provider: 'probe', model: 'm', messages: [], signal: stop.signal },
+    // A lease is a file for each account that is in use, and the sandbox has no files.
+    options: { provider: 'probe', model: 'm', messages: [], signal: stop.signal, leaseEnabled: false },
     onCooldown: () => void (outcome.rested = true),
     streamOnce: () => play(scripts[attempts++] ?? [], { stop, delivered: outcome.chunks }),
   })
