@@ -44,7 +44,7 @@ func (p *proof) verdict(disk *installed) Verdict {
 
 	usedNode := slices.ContainsFunc(p.attempts, func(a *attempt) bool { return a.inNode })
 	if !usedNode && v.NodeSetting == "" && v.Problem == "" {
-		v.Precedent = newPrecedent(v, p.pkg, p.attempts, p.inSandbox.Files())
+		v.Precedent = &Precedent{Verdict: v, Places: placesOf(p.attempts), Excerpt: p.excerpt(), Outlines: p.outlines}
 	}
 	v = v.WithBlocksIn(disk.has)
 	if v.Problem != "" {

@@ -30,7 +30,7 @@ func TestAnOrdinaryProofNeedsNoNode(t *testing.T) {
 // A wrong guess changes no verdict, so nothing else would notice that each proof compiles the package twice.
 func TestTheUsualFaultGivesTheWrappersOfAnOrdinaryProof(t *testing.T) {
 	pkg := source.Open(faulty(t).read, nil)
-	p := &proof{pkg: pkg, attempts: locate(pkg)}
+	p := newProof(pkg, nil)
 	standin.Must(t, p.run())
 	guessed := choice{}
 	for _, a := range p.attempts {

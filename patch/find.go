@@ -16,6 +16,9 @@ var errNotInThisRelease = errors.New("not in this release")
 // locate returns the rows that concern this release, in the order of the table.
 func locate(pkg *source.Package) (rows []*attempt) {
 	walk := pkg.Walk(usualFiles())
+	for _, file := range usualFiles() {
+		pkg.ParseAhead(file)
+	}
 	for _, f := range fixes {
 		if function, err := findFunction(pkg, walk, f); !errors.Is(err, errNotInThisRelease) {
 			rows = append(rows, &attempt{fix: f, function: function, notFound: err})

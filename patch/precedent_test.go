@@ -14,6 +14,7 @@ func TestAPrecedentGivesTheVerdictOfAFreshProofOrNone(t *testing.T) {
 	for name, next := range map[string]pkg{
 		"a new version and other files": p.replace("package.json", "1.0.0", "2.0.0").append("index.js", "import './lib/new.js'").set("lib/new.js", "export {}"),
 		"comments and line ends":        p.prepend(messagesFile, "// TODO reasoning_content").replace(sseFile, "\n", "\r\n"),
+		"a function that nothing names": p.append(sseFile, "export function unused() { return 1 }"),
 		"our blocks":                    p.with(first),
 		"some of our blocks":            p.set(wireFile, p.with(first)[wireFile]),
 	} {
@@ -28,6 +29,7 @@ func TestAPrecedentGivesTheVerdictOfAFreshProofOrNone(t *testing.T) {
 	for name, next := range map[string]pkg{
 		"code of a probed function":      p.atStartOf(wireFile, parser, "void 0"),
 		"code that it imports":           p.append(sseFile, "void 0"),
+		"a name that hides a global":     p.append(wireFile, "export function Symbol() {}"),
 		"a file that it imports is gone": p.remove(sseFile),
 		"the entry takes another Kimi":   p.set("lib/vendors/kimi2.js", p[kimiFile]).replace("index.js", "/kimi.js", "/kimi2.js"),
 		"the entry has its own parser":   p.append("index.js", "async function* openaiChatStream() {}"),

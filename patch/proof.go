@@ -23,12 +23,28 @@ type proof struct {
 	// attempts are the rows that concern this release, in the order of the table.
 	attempts []*attempt
 	chosen   choice
+	// outlines are those that the search for the functions went by.
+	outlines source.Outlines
+	// excerpt is the code that the sandbox runs.
+	excerpt func() *source.Excerpt
 
 	// These are the package as it is with the blocks of the last round.
 	wrappings [][]wrapping
 	blocks    []Block
 	added     driver.Added
 	inSandbox *sandbox.Program
+}
+
+func newProof(pkg *source.Package, engine *node.Engine) *proof {
+	p := &proof{pkg: pkg, node: engine, attempts: locate(pkg)}
+	p.outlines = pkg.Outlines()
+	called := map[string][]string{}
+	for _, a := range p.found() {
+		called[a.function.File] = append(called[a.function.File], a.function.Export)
+	}
+	p.excerpt = sync.OnceValue(func() *source.Excerpt { return pkg.Excerpt(called) })
+	go p.excerpt()
+	return p
 }
 
 // run goes on until a round has proven its blocks.
@@ -99,7 +115,7 @@ func (p *proof) patch() (err error) {
 	for _, block := range p.blocks {
 		p.added[block.File] = block.statement()
 	}
-	p.inSandbox = sandbox.NewProgram(p.pkg, roots, p.added)
+	p.inSandbox = sandbox.NewProgram(p.pkg, p.excerpt(), roots, p.added)
 	return err
 }
 

@@ -64,7 +64,7 @@ func proveInstalled(disk *installed, engine *node.Engine) Verdict {
 // prove runs the table in the sandbox. The sandbox may say yes, but only Node may say no: if a row is left out, the
 // table is run again with that row in Node.
 func prove(disk *installed, pkg *source.Package, engine *node.Engine) Verdict {
-	p := &proof{pkg: pkg, node: engine, attempts: locate(pkg)}
+	p := newProof(pkg, engine)
 	for {
 		if err := p.run(); err != nil {
 			return Verdict{Failure: err.Error()}

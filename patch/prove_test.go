@@ -180,6 +180,7 @@ func TestAFixThatCannotBeProvenCostsOnlyItselfAndSaysWhy(t *testing.T) {
 		"unknown global":   {p.atStartOf(wireFile, parser, "Deno.exit()"), chatStream, ProbeFailed, "ReferenceError: Deno is not defined"},
 		"wrapping shows":   {p.atStartOf(wireFile, parser, "yield { type: 'usage', usage: openaiChatStream.name }"), chatStream, ProbeFailed, "as before"},
 		"changes requests": {p.atStartOf(messagesFile, "googleContents", "options.messages[0].seen = true"), geminiHistory, ProbeFailed, "it threw TypeError"},
+		"exports a global": {p.append(kimiFile, "export function Symbol() {}"), "kimi-reasoning", CannotRun, "TypeError"},
 		"hides a global":   {p.append(kimiFile, "const Symbol = null"), "kimi-reasoning", CannotRun, "TypeError"},
 	} {
 		t.Run(name, func(t *testing.T) {

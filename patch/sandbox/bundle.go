@@ -61,10 +61,7 @@ func (p *Program) resolve(args api.OnResolveArgs) string {
 	switch isForEffect := len(importer.ImportedNames[args.Path]) == 0; {
 	case !inside && isStatic && !isForEffect:
 		return outside + args.Path
-	case !inside, args.Kind == api.ResolveJSRequireCall, len(args.With) > 0, strings.Contains(args.Path, "?"):
-		return refused + args.Path
-	case !isStatic && !p.pkg.Exists(file):
-		p.files.Store(file, true)
+	case !inside, args.Kind == api.ResolveJSRequireCall, len(args.With) > 0, strings.Contains(args.Path, "?"), !isStatic && !p.pkg.Exists(file):
 		return refused + args.Path
 	}
 	return file
@@ -77,23 +74,22 @@ func (p *Program) load(file string) (string, error) {
 	if specifier, isRefused := strings.CutPrefix(file, refused); isRefused {
 		return fmt.Sprintf("module.exports = $host.refuse(%q)", "this way of loading "+specifier), nil
 	}
-	p.files.Store(file, true)
 	outline, err := p.pkg.Outline(file)
 	if err != nil {
 		return "", err
 	}
-	if !outline.IsModule {
-		return "", lacks("CommonJS, in which " + file + " is written")
+	part := p.excerpt.Parts[file]
+	if !outline.IsModule || part == nil {
+		return "", lacks("CommonJS, or whatever else " + file + " is written in")
 	}
 	// esbuild would search the working directory for the files that such a name may match.
 	if outline.ComputesImport {
 		return "", lacks("an import of a computed name, which " + file + " has")
 	}
-	if at := slices.IndexFunc(outline.Patterns, misreadsPattern); at >= 0 {
-		return "", lacks(fmt.Sprintf("the regular expression %s of %s", outline.Patterns[at], file))
+	if at := slices.IndexFunc(outline.Patterns(), misreadsPattern); at >= 0 {
+		return "", lacks(fmt.Sprintf("the regular expression %s of %s", outline.Patterns()[at], file))
 	}
-	text, err := p.pkg.Text(file)
-	return p.added.To(file, text), err
+	return p.added.To(file, part.Code()), nil
 }
 
 const entryName = "<entry>"

@@ -23,33 +23,24 @@ const (
 
 // A Program is a driver.Program. It is compiled when it is first started.
 type Program struct {
-	pkg   *source.Package
-	added driver.Added
+	pkg     *source.Package
+	excerpt *source.Excerpt
+	added   driver.Added
 	// whole has every root, and alone each root by itself.
 	whole func() (*goja.Program, error)
 	alone map[string]func() (*goja.Program, error)
-	// files has the name of every file that has been compiled.
-	files sync.Map
 	// idle has the realms that have been closed.
 	idle sync.Pool
 }
 
-// NewProgram returns the program in which any of the roots can be loaded.
-func NewProgram(pkg *source.Package, roots []string, added driver.Added) *Program {
-	p := &Program{pkg: pkg, added: added, alone: map[string]func() (*goja.Program, error){}}
+// NewProgram returns the program in which any of the roots, which are files of the excerpt, can be loaded.
+func NewProgram(pkg *source.Package, excerpt *source.Excerpt, roots []string, added driver.Added) *Program {
+	p := &Program{pkg: pkg, excerpt: excerpt, added: added, alone: map[string]func() (*goja.Program, error){}}
 	p.whole = sync.OnceValues(func() (*goja.Program, error) { return p.compile(roots) })
 	for _, root := range roots {
 		p.alone[root] = sync.OnceValues(func() (*goja.Program, error) { return p.compile([]string{root}) })
 	}
 	return p
-}
-
-// Files lists the files of the package whose code may have run.
-func (p *Program) Files() (files []string) {
-	for file := range p.files.Range {
-		files = append(files, file.(string))
-	}
-	return files
 }
 
 // Prepare compiles the sandbox's own code ahead of the first Start.

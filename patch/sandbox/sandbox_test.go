@@ -19,10 +19,18 @@ import (
 
 type files = map[string]string
 
+func programOf(pkg *source.Package, roots ...string) *Program {
+	called := map[string][]string{}
+	for _, root := range roots {
+		called[root] = []string{"run"}
+	}
+	return NewProgram(pkg, pkg.Excerpt(called), roots, nil)
+}
+
 func inSandbox(t *testing.T, main string) (string, error) {
 	t.Helper()
 	_, pkg := drivertest.Package(t, files{"main.js": main, "data.json": "1", "old.js": "module.exports = 1", "other.js": "export {}"})
-	return drivertest.Run(NewProgram(pkg, []string{"main.js"}, nil), "main.js")
+	return drivertest.Run(programOf(pkg, "main.js"), "main.js")
 }
 
 func inNode(t *testing.T, main string) string {
@@ -107,7 +115,7 @@ func TestAFaultFailsOnlyTheLoadsThatReachIt(t *testing.T) {
 		"invalid.js": "export const a = 1\r\n\r\nfunction unused() { return 1 + }",
 	}
 	_, pkg := drivertest.Package(t, contents)
-	program := NewProgram(pkg, []string{"fine.js", "a.js", "b.js"}, nil)
+	program := programOf(pkg, "fine.js", "a.js", "b.js")
 	if got, err := drivertest.Run(program, "fine.js"); got != "1" {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -129,7 +137,7 @@ func TestAFaultElsewhereCostsOneCompilationAFile(t *testing.T) {
 		reads.Add(1)
 		return []byte(drivertest.Module("", "1")), nil
 	}, nil)
-	program := NewProgram(pkg, []string{"fine.js", "gone.js"}, nil)
+	program := programOf(pkg, "fine.js", "gone.js")
 	for load := range 2 {
 		before := reads.Load()
 		if got, err := drivertest.Run(program, "fine.js"); got != "1" || (load > 0 && reads.Load() > before) {
@@ -142,7 +150,7 @@ func TestEveryLoadGivesTheSameResult(t *testing.T) {
 	_, pkg := drivertest.Package(t, files{"main.js": drivertest.Module(
 		"let calls = 0; globalThis.loads = (globalThis.loads ?? 0) + 1; const own = fetch.length; globalThis.fetch = (a, b) => {}",
 		"[++calls, loads, own, Math.random(), crypto.randomUUID(), Date.now(), await new Promise((go) => setTimeout(go, 9))]")})
-	program := NewProgram(pkg, []string{"main.js"}, nil)
+	program := programOf(pkg, "main.js")
 	first, err := drivertest.Run(program, "main.js")
 	if second, _ := drivertest.Run(program, "main.js"); err != nil || second != first {
 		t.Errorf("%s, and then %s; %v", first, second, err)

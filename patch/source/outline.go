@@ -10,8 +10,6 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/js"
-
-	"github.com/dsh-channel-guard/dsh-channel-guard/internal/disk"
 )
 
 // An Outline is what one file says about itself.
@@ -31,13 +29,20 @@ type Outline struct {
 	ExportsAllOf []string
 	// Declared has its top-level names.
 	Declared map[string]Kind
-	// Patterns has its regular expressions, as they are written.
-	Patterns []string
 	// Lowered is its code in the syntax of 2022, if it has newer syntax such as `using`.
 	Lowered string
-	// TextHash is the hash of its text. CodeHash is that of its syntax tree.
-	TextHash, CodeHash string
+	// TextHash is the hash of its text.
+	TextHash string
+
+	// These are not stored with a precedent.
+	tree *js.AST
+	// loadedByCall has those of Imports that an import() or a require() names.
+	loadedByCall []string
+	patterns     []string
 }
+
+// Patterns returns its regular expressions, as they are written.
+func (o *Outline) Patterns() []string { return o.patterns }
 
 // A Binding is a top-level name of the file itself, or an export of the module From.
 type Binding struct{ Name, From string }
@@ -70,13 +75,11 @@ func newOutline(text []byte) (*Outline, error) {
 			return nil, fmt.Errorf("cannot be parsed: %w", err)
 		}
 	}
-	var code bytes.Buffer
-	tree.JS(&code)
-	o.CodeHash = disk.Hash(code.Bytes())
+	o.tree = tree
 	o.IsModule = !slices.ContainsFunc(tree.Undeclared, func(variable *js.Var) bool {
 		return slices.Contains([]string{"module", "exports", "require"}, string(variable.Data))
 	})
-	o.readTopLevel(tree)
+	o.readTopLevel()
 	found := &expressions{outline: o}
 	js.Walk(found, tree)
 	if o.ComputesImport {
@@ -85,13 +88,13 @@ func newOutline(text []byte) (*Outline, error) {
 	return o, nil
 }
 
-func (o *Outline) readTopLevel(tree *js.AST) {
+func (o *Outline) readTopLevel() {
 	kinds := map[js.DeclType]Kind{js.FunctionDecl: Function, js.VariableDecl: Variable, js.LexicalDecl: Constant}
-	for _, variable := range tree.Declared {
+	for _, variable := range o.tree.Declared {
 		o.Declared[string(variable.Data)] = kinds[variable.Decl]
 	}
 	imported := map[string]Binding{}
-	for _, statement := range tree.List {
+	for _, statement := range o.tree.List {
 		switch statement := statement.(type) {
 		case js.IExpr:
 			o.readDeclaration(statement)
@@ -198,7 +201,7 @@ func (e *expressions) Enter(node js.INode) js.IVisitor {
 	switch node := node.(type) {
 	case *js.LiteralExpr:
 		if node.TokenType == js.RegExpToken {
-			e.outline.Patterns = append(e.outline.Patterns, string(node.Data))
+			e.outline.patterns = append(e.outline.patterns, string(node.Data))
 		}
 	case *js.CallExpr:
 		keyword, _ := node.X.(*js.LiteralExpr)
@@ -207,6 +210,7 @@ func (e *expressions) Enter(node js.INode) js.IVisitor {
 		if (isImport || isRequire) && len(node.Args.List) > 0 {
 			if specifier, isWhole := textOf(node.Args.List[0].Value); isWhole {
 				e.outline.Imports = append(e.outline.Imports, specifier)
+				e.outline.loadedByCall = append(e.outline.loadedByCall, specifier)
 			} else {
 				e.outline.ComputesImport = true
 			}

@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"path"
@@ -13,6 +14,10 @@ import (
 type manifest struct {
 	Name, Type, Main string
 	Exports, Imports json.RawMessage
+}
+
+func (m *manifest) resolution() string {
+	return fmt.Sprintf("%q %q %q %q", m.Name, m.Type, m.Imports, m.Exports)
 }
 
 // Resolve returns the file that an import in the file importer names, as Node resolves it: a relative path, one of

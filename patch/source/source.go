@@ -88,6 +88,11 @@ func (p *Package) Outline(file string) (*Outline, error) {
 	return once.(func() (*Outline, error))()
 }
 
+// ParseAhead starts on the outline of a file that is certain to be asked for.
+func (p *Package) ParseAhead(file string) {
+	go func() { _, _ = p.Outline(file) }()
+}
+
 // Outlines returns those that have been asked for.
 func (p *Package) Outlines() Outlines {
 	all := Outlines{}
@@ -97,19 +102,6 @@ func (p *Package) Outlines() Outlines {
 		}
 	}
 	return all
-}
-
-// Fingerprint is a hash of the code of some files, and of how their imports resolve. Comments and layout do not count.
-func (p *Package) Fingerprint(files []string) (string, error) {
-	all := fmt.Appendf(nil, "%q %q %q %q", p.manifest.Name, p.manifest.Type, p.manifest.Imports, p.manifest.Exports)
-	for _, file := range files {
-		outline, err := p.Outline(file)
-		if err != nil {
-			return "", err
-		}
-		all = fmt.Appendf(all, " %q %s", file, outline.CodeHash)
-	}
-	return disk.Hash(all), nil
 }
 
 // ErrNotExported means that a file has no such export, or none that a file of the package declares.

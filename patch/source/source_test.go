@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -69,5 +70,29 @@ func TestOnlyCodeLeadsToAFile(t *testing.T) {
 	}.open().Walk([]string{"comment.js", "type.js", "string.js", "vendors/kimi.js"})
 	if got := slices.Collect(walk.Files); !slices.Equal(got, []string{"index.js", "a.js", "lazy.js", "vendors/kimi.js"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnExcerptLeavesOutOnlyWhatNothingNames(t *testing.T) {
+	const functions = "export function a() { b() }; export function b() {}; export function c() {}; export function d() {}; export { d as e }"
+	for main, want := range map[string]string{
+		"import { a } from './lib.js'":             "abd",
+		"import './lib.js'":                        "bd",
+		"export { c as other } from './lib.js'":    "bcd",
+		"import * as all from './lib.js'":          "abcd",
+		"export * from './lib.js'":                 "abcd",
+		"import './lib.js'; import('./lib.js')":    "abcd",
+		"import './lib.js'; import './between.js'": "bcd",
+	} {
+		pkg := files{"main.js": main, "lib.js": functions, "between.js": "import { c } from './lib.js'"}.open()
+		code, got := string(pkg.Excerpt(map[string][]string{"main.js": nil}).Parts["lib.js"].Code()), ""
+		for _, name := range "abcd" {
+			if strings.Contains(code, "function "+string(name)) {
+				got += string(name)
+			}
+		}
+		if got != want {
+			t.Errorf("%s: it has %q, want %q", main, got, want)
+		}
 	}
 }

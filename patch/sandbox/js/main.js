@@ -1,6 +1,6 @@
 // Gives a goja runtime as much of Node as Subscriptions uses, and hands the driver to sandbox.go.
 /* global $host */
-import { elapsed, installClock, randomUUID } from '../../driver/clock.js'
+import { elapsed, installClock, randomUUID, timerFunctions } from '../../driver/clock.js'
 import { begin, whenIdle } from '../../driver/driver.js'
 import { AbortController, AbortSignal, DOMException } from './abort.js'
 import { Await, asyncGenerator, yieldStar } from './generators.js'
@@ -44,7 +44,8 @@ function outside(specifier) {
 
 mendLanguage()
 installClock()
-Object.assign(globalThis, {
+const ownGlobals = {
+  ...timerFunctions,
   AbortController, AbortSignal, DOMException, ReadableStream, Response, TextDecoder, TextEncoder, URL,
   global: globalThis,
   fetch: () => $host.refuse('the network'),
@@ -53,7 +54,8 @@ Object.assign(globalThis, {
   performance: only('performance', { now: elapsed }),
   // The variables that every machine has are refused, and the others are unset.
   process: only('process', { platform: $host.platform, arch: $host.arch, env: lacks('process.env', {}, 'HOME PATH TEMP TMP TMPDIR USERPROFILE') }),
-})
+}
+Object.assign(globalThis, ownGlobals)
 lacks('globalThis', globalThis, `
   AsyncDisposableStack Atomics Blob BroadcastChannel Buffer ByteLengthQueuingStrategy CloseEvent CompressionStream CountQueuingStrategy
   Crypto CryptoKey CustomEvent DecompressionStream DisposableStack ErrorEvent Event EventTarget File FinalizationRegistry FormData Headers Intl
@@ -65,10 +67,10 @@ lacks('globalThis', globalThis, `
   atob btoa clearImmediate localStorage navigator queueMicrotask sessionStorage setImmediate structuredClone
 `)
 
-const ownGlobals = { ...globalThis }
+const lastingNames = new Set(Reflect.ownKeys(globalThis))
 
 function resetGlobals() {
-  for (const key of [...Object.keys(globalThis), ...Object.getOwnPropertySymbols(globalThis)]) Reflect.deleteProperty(globalThis, key)
+  for (const key of Reflect.ownKeys(globalThis)) if (!lastingNames.has(key)) Reflect.deleteProperty(globalThis, key)
   Object.assign(globalThis, ownGlobals)
 }
 
