@@ -92,10 +92,15 @@ var usualFault = errors.Join(errReasoningLeaks, errNoField)
 // patch makes one block for each file in which a function is to be wrapped, unless those are the blocks that it has.
 func (p *proof) patch() (err error) {
 	var wrappings [][]wrapping
-	var roots []string
+	// The layers share few files with the providers. So two bundles are compiled side by side, and each load takes only one.
+	var providers, layers []string
 	for _, a := range p.found() {
-		if !a.inNode && !slices.Contains(roots, a.function.File) {
-			roots = append(roots, a.function.File)
+		group := &providers
+		if slices.ContainsFunc(layerFixes, func(layer *fix) bool { return layer.export == a.export }) {
+			group = &layers
+		}
+		if !a.inNode && !slices.Contains(*group, a.function.File) {
+			*group = append(*group, a.function.File)
 		}
 		if !p.chosen.wraps(a.id) {
 			continue
@@ -115,7 +120,7 @@ func (p *proof) patch() (err error) {
 	for _, block := range p.blocks {
 		p.added[block.File] = block.statement()
 	}
-	p.inSandbox = sandbox.NewProgram(p.pkg, p.excerpt(), roots, p.added)
+	p.inSandbox = sandbox.NewProgram(p.pkg, p.excerpt(), p.added, providers, layers)
 	return err
 }
 

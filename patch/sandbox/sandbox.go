@@ -21,24 +21,28 @@ const (
 	timeLimit    = time.Second
 )
 
-// A Program is a driver.Program. It is compiled when it is first started.
+// A Program is a driver.Program.
 type Program struct {
 	pkg     *source.Package
 	excerpt *source.Excerpt
 	added   driver.Added
-	// whole has every root, and alone each root by itself.
-	whole func() (*goja.Program, error)
-	alone map[string]func() (*goja.Program, error)
+	// together has each root with the others of its group, and alone has it by itself.
+	together, alone map[string]compilation
 	// idle has the realms that have been closed.
 	idle sync.Pool
 }
 
-// NewProgram returns the program in which any of the roots, which are files of the excerpt, can be loaded.
-func NewProgram(pkg *source.Package, excerpt *source.Excerpt, roots []string, added driver.Added) *Program {
-	p := &Program{pkg: pkg, excerpt: excerpt, added: added, alone: map[string]func() (*goja.Program, error){}}
-	p.whole = sync.OnceValues(func() (*goja.Program, error) { return p.compile(roots) })
-	for _, root := range roots {
-		p.alone[root] = sync.OnceValues(func() (*goja.Program, error) { return p.compile([]string{root}) })
+type compilation = func() (*goja.Program, error)
+
+// NewProgram returns the program in which any file of the groups can be loaded. Each group is compiled as one bundle.
+func NewProgram(pkg *source.Package, excerpt *source.Excerpt, added driver.Added, groups ...[]string) *Program {
+	p := &Program{pkg: pkg, excerpt: excerpt, added: added, together: map[string]compilation{}, alone: map[string]compilation{}}
+	for _, roots := range groups {
+		together := sync.OnceValues(func() (*goja.Program, error) { return p.compile(roots) })
+		go func() { _, _ = together() }()
+		for _, root := range roots {
+			p.together[root], p.alone[root] = together, sync.OnceValues(func() (*goja.Program, error) { return p.compile([]string{root}) })
+		}
 	}
 	return p
 }
@@ -48,7 +52,7 @@ func Prepare() { _, _ = ownCode() }
 
 // Start gives the modules new instances, and takes away the globals that earlier ones have made.
 func (p *Program) Start(file string) (driver.Realm, error) {
-	code, err := p.whole()
+	code, err := p.together[file]()
 	if err != nil {
 		// The fault may be in a file that this one does not lead to.
 		code, err = p.alone[file]()

@@ -24,7 +24,7 @@ func programOf(pkg *source.Package, roots ...string) *Program {
 	for _, root := range roots {
 		called[root] = []string{"run"}
 	}
-	return NewProgram(pkg, pkg.Excerpt(called), roots, nil)
+	return NewProgram(pkg, pkg.Excerpt(called), nil, roots)
 }
 
 func inSandbox(t *testing.T, main string) (string, error) {
