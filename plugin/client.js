@@ -1406,6 +1406,7 @@ var en2 = {
   unsent: "Your edited message was not sent.",
   draftOfRecalled: "You had an unsent edit of a recalled message.",
   saving: "Saving…",
+  uploading: "Uploading {name}: {percent}%",
   "problem.notSaved": "Your edit did not reach DSH, and nothing was removed. Save it again.",
   "problem.saveFailed": "Your edit was not saved, and nothing was removed: {reason}",
   "problem.editQueued": "The old turns are removed, and your edit is waiting in DSH’s queue. The draft is kept until it is sent.",
@@ -1447,6 +1448,7 @@ var zh2 = {
   unsent: "你编辑的消息没有发出。",
   draftOfRecalled: "一条已撤回的消息还有未发送的修改。",
   saving: "正在保存…",
+  uploading: "正在上传 {name}：{percent}%",
   "problem.notSaved": "你的修改没有送达 DSH，也没有移除任何内容。请再次保存。",
   "problem.saveFailed": "你的修改没有保存，也没有移除任何内容：{reason}",
   "problem.editQueued": "原来的对话已移除，你的修改正在 DSH 的队列中等待。发出之前草稿会一直保留。",
@@ -1647,11 +1649,10 @@ async function withFiles(mode, makeRequest) {
   }
 }
 var known2 = /* @__PURE__ */ new Map();
-function storeFile(key, picked) {
-  const copying = new Response(picked.stream()).blob().then((bytes) => new File([bytes], picked.name, { type: picked.type }), () => void 0);
-  known2.set(key, copying);
-  copying.then((file) => file && known2.has(key) && withFiles("readwrite", (files) => files.put(file, key)));
+function copyFile(key, picked) {
+  known2.set(key, new Response(picked.stream()).blob().then((bytes) => new File([bytes], picked.name, { type: picked.type }), () => void 0));
 }
+var storeFile = (key) => known2.get(key)?.then((file) => file && known2.has(key) && withFiles("readwrite", (files) => files.put(file, key)));
 async function readFile(key) {
   if (known2.has(key)) return known2.get(key);
   const file = await withFiles("readonly", (files) => files.get(key));
@@ -1698,6 +1699,8 @@ function createDrafts(ctx, isBeingEdited) {
     const after = new Set(addedKeys());
     for (const key of before) if (!after.has(key)) deleteFile(key);
     try {
+      const isStored = localStorage.getItem(keyOf(place)) !== null;
+      for (const { key } of draft?.items ?? []) if (!isStored || !before.includes(key)) storeFile(key);
       if (draft) localStorage.setItem(keyOf(place), JSON.stringify({ place, draft }));
       else localStorage.removeItem(keyOf(place));
       return true;
@@ -1913,7 +1916,7 @@ var import_react11 = require("react");
 var SLOW_MS = 8e3;
 function useTask() {
   const [state, setState] = (0, import_react11.useState)(
-    /** @type {{activity?: Activity, isSlow?: boolean, problem?: Problem}} */
+    /** @type {{activity?: Activity, upload?: Upload, isSlow?: boolean, problem?: Problem}} */
     {}
   );
   const latest = (0, import_react11.useRef)(
@@ -1941,6 +1944,8 @@ function useTask() {
       const problem = await job(signal);
       if (!signal.aborted) setState({ problem });
     },
+    /** @param {Upload | undefined} upload Undefined once it has ended. */
+    showUpload: (upload) => setState(({ activity, problem }) => ({ activity, problem, upload })),
     /** @param {Problem | undefined} problem */
     setProblem: (problem) => setState({ problem })
   };
@@ -2062,7 +2067,8 @@ var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primi
 var import_react14 = require("react");
 function Status({ t, task, problem: other }) {
   if (task.activity) {
-    return (0, import_react14.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, (0, import_react14.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }), t(task.isSlow ? "slow" : task.activity));
+    const doing = task.upload ? t("uploading", task.upload) : t(task.activity);
+    return (0, import_react14.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, (0, import_react14.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }), task.isSlow ? t("slow") : doing);
   }
   const problem = task.problem ?? other;
   return problem && (0, import_react14.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
@@ -2103,13 +2109,13 @@ function shared(a, inA, b, inB, step) {
 var withMentions = (draft, original) => keptMentions(draft, original).reduceRight((text, { written, label, at }) => text.slice(0, at) + written + text.slice(at + label.length + 1), draft.text);
 
 // plugin/client/edit/prompt.js
-async function promptOf(ctx, sessionId, draft, original, signal) {
+async function promptOf(ctx, sessionId, draft, { original, signal, onUpload }) {
   try {
     const command = await commandIn(ctx, sessionId, draft.text, signal);
     if (command) return { problem: { code: "command", name: command } };
     const attachments = [];
     for (const [index, item] of draft.items.entries()) {
-      const part = await partOf(ctx, sessionId, item, signal);
+      const part = await partOf(ctx, sessionId, item, signal, onUpload);
       if (!part) return { problem: { code: "unreadable", index, name: item.name } };
       attachments.push(part);
     }
@@ -2130,7 +2136,7 @@ async function commandIn(ctx, sessionId, text, signal) {
   await commands.directory.ensureReady(sessionId, signal);
   return wouldRun(commands.directory.resolve(sessionId, name), hasWords) ? name : void 0;
 }
-async function partOf(ctx, sessionId, { key, type, name, attachment }, signal) {
+async function partOf(ctx, sessionId, { key, type, name, attachment }, signal, onUpload) {
   if (attachment) return { type, attachment };
   const file = await readFile(key);
   if (!file) return void 0;
@@ -2138,7 +2144,9 @@ async function partOf(ctx, sessionId, { key, type, name, attachment }, signal) {
     const data = await base64Of(file);
     return data === void 0 ? void 0 : { type, mediaType: file.type, data, name: name || void 0 };
   }
-  const upload = await ctx.get("fileUpload").upload(sessionId, file, name || void 0, signal);
+  const onProgress = ({ loaded }) => onUpload?.({ name, percent: Math.floor(100 * loaded / (file.size || 1)) });
+  const upload = await ctx.get("fileUpload").upload(sessionId, file, name || void 0, signal, onProgress);
+  onUpload?.(void 0);
   if (!upload.ok) throw new Error(`${name}: ${upload.error.message}`);
   return { type, name, receiptId: upload.value.receiptId };
 }
@@ -2166,8 +2174,9 @@ function useAttachmentProblems({ ctx, ask }, sessionId, items, limits) {
   const checked = (0, import_react15.useRef)(/* @__PURE__ */ new Set());
   const queue = (0, import_react15.useRef)(Promise.resolve());
   (0, import_react15.useEffect)(() => {
-    if (!limits) return;
     for (const item of items.filter(({ key, attachment }) => !attachment && !checked.current.has(key))) {
+      readFile(item.key);
+      if (!limits) continue;
       checked.current.add(item.key);
       queue.current = queue.current.then(() => check(item));
     }
@@ -2188,7 +2197,7 @@ var import_react16 = require("react");
 var IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 function takeIn(file) {
   const key = randomId();
-  storeFile(key, file);
+  copyFile(key, file);
   return { key, type: IMAGE_TYPES.includes(file.type) ? "image" : "file", name: file.name, bytes: file.size };
 }
 function Attachments({ recall, sessionId, items, isRefused, onChange }) {
@@ -2309,7 +2318,7 @@ function EditDialog({ recall, open, onClose }) {
     activity: "saving",
     /** @returns {Promise<import('../recall/problems.js').Problem | undefined>} */
     async send(terms, signal) {
-      const problem = preview && await saver.save(open, draft, { terms: { seq, ...terms }, original: preview.wording, signal });
+      const problem = preview && await saver.save(open, draft, { terms: { seq, ...terms }, original: preview.wording, signal, onUpload: task.showUpload });
       if (problem?.index === void 0) return problem;
       itemProblems.note(draft.items[problem.index], problem);
     }
@@ -2323,13 +2332,14 @@ function EditDialog({ recall, open, onClose }) {
   }
   function keepAndClose() {
     const hasNothingNew = versionOf(draft) === versionOf(original) && !attempt && !draft.origin;
-    if (hasNothingNew) drafts.discard(open);
+    drafts.set(open, hasNothingNew ? void 0 : draft);
     onClose();
   }
   const isUnexplained = attempt && !attempt.isQueued && task.activity !== "saving" && !isInDoubt;
   const callout = isUnexplained ? "stillSaving" : draft.origin && /** @type {const} */
   `origin.${draft.origin}`;
   const isForbidden = preview !== void 0 && (attempt?.isQueued || itemProblems.first !== void 0);
+  const shownPreview = preview && { ...preview, reverts: preview.reverts.filter(({ kind }) => kind !== "todos") };
   return (0, import_react18.createElement)(
     Dialog,
     {
@@ -2342,7 +2352,7 @@ function EditDialog({ recall, open, onClose }) {
       onClose: keepAndClose
     },
     callout && (0, import_react18.createElement)("p", { className: "dcg-callout", role: "status" }, t(callout)),
-    (0, import_react18.createElement)(Consequences, confirmation.consequences),
+    (0, import_react18.createElement)(Consequences, { ...confirmation.consequences, preview: shownPreview }),
     (0, import_react18.createElement)(TextField, { t, text: draft.text, onChange: change }),
     preview && (0, import_react18.createElement)(MentionList, { t, draft, original: preview.wording, onChange: change }),
     (0, import_react18.createElement)(Attachments, { recall, sessionId, items: draft.items, isRefused: itemProblems.has, onChange: (items) => change({ items }) })
@@ -2429,7 +2439,7 @@ function useFork({ ctx, t, ask }, request, onDone) {
     const { list } = ctx.get("sessions");
     const sessions = list.getSnapshot().byId;
     const key = JSON.stringify(request);
-    const number = nextCopyNumber(Object.values(sessions).map(({ title = "" }) => title));
+    const number = nextCopyNumber([...Object.values(sessions), ...unanswered.values()].map(({ title = "" }) => title));
     const attempt = unanswered.get(key) ?? { requestId: randomId(), title: t("copyTitle", { number, title: titleStem(sessions[request.sessionId]?.title ?? "") }) };
     unanswered.set(key, attempt);
     const madeBefore = Object.keys(sessions).find((id) => sessions[id].title === attempt.title);
@@ -2856,7 +2866,8 @@ function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
     if (withdraw) replaceAttempt(place, attempt, void 0);
     return { state: withdraw ? "withdrawn" : "pending" };
   }
-  async function save(place, draft, { terms, original, signal }) {
+  async function save(place, draft, { terms, ...sending }) {
+    const { signal } = sending;
     drafts.set(place, draft);
     const earlier = await settle(place, { withdraw: true, signal });
     const latest = drafts.get(place);
@@ -2865,7 +2876,7 @@ function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
     const { requestId } = attempt;
     drafts.set(place, { ...latest, attempt });
     underWay.add(requestId);
-    const prompt = await promptOf(ctx, place.sessionId, draft, original, signal);
+    const prompt = await promptOf(ctx, place.sessionId, draft, sending);
     if (!draftWith(place, attempt)) prompt.problem ??= { code: "notSaved" };
     const request = { action: "edit", sessionId: place.sessionId, ...terms, ...prompt.fields, requestId };
     const { problem, ...outcome } = prompt.problem ? prompt : await ask(request, signal);
@@ -2973,7 +2984,7 @@ function closeRecalledPanels(sidebar, sessionId, { recalls, plans }) {
 }
 
 // plugin/client/recall/style.css
-var style_default3 = "/* A message's buttons */\n\n.dcg-message { display: contents; }\n.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }\n.dcg-actions .dcg-button { width: calc(28px + var(--dsh-content-font-delta, 0px)); height: auto; aspect-ratio: 1; }\n.dcg-actions .dcg-icon { width: calc(15px + var(--dsh-content-font-delta, 0px)); height: auto; }\n\n/* A button that reads as part of a sentence */\n\n.dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }\n.dcg-link:hover { color: var(--dsw-alias-label-primary); }\n.dcg-link:disabled { opacity: 0.5; cursor: progress; }\n\n/* What a request is doing, and what needs the user's attention */\n\n.dcg-status { margin: 0; }\n.dcg-progress { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-callout, .dcg-outlasts { padding-left: 10px; border-left: 2px solid var(--dsw-alias-state-warn-label); }\n\n/* The marker */\n\n.dcg-recalled { display: grid; margin-block: 8px; font-size: var(--dsh-content-font-size-secondary); }\n.dcg-recalled > .dcg-marker { font-size: inherit; }\n.dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }\n.dcg-recalled .dcg-icon { width: 1em; height: 1em; margin-right: 6px; vertical-align: -0.125em; }\n\n/* The dialogs */\n\n.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }\n.dcg-wide[role] { width: min(600px, 100%); }\n.dcg-scroll { min-height: 0; overflow-y: auto; }\n.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dcg-body p { margin: 0; }\n.dcg-consequences { display: grid; gap: 8px; overflow-wrap: anywhere; }\n.dcg-consequences ul { margin: 0; padding-left: 18px; font-size: 13px; line-height: 20px; }\n.dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }\n.dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }\n.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }\n";
+var style_default3 = "/* A message's buttons */\n\n.dcg-message { display: contents; }\n.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }\n.dcg-actions .dcg-button { width: calc(28px + var(--dsh-content-font-delta, 0px)); height: auto; aspect-ratio: 1; }\n.dcg-actions .dcg-icon { width: calc(15px + var(--dsh-content-font-delta, 0px)); height: auto; }\n\n/* A button that reads as part of a sentence */\n\n.dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }\n.dcg-link:hover { color: var(--dsw-alias-label-primary); }\n.dcg-link:disabled { opacity: 0.5; cursor: progress; }\n\n/* What a request is doing, and what needs the user's attention */\n\n.dcg-status { margin: 0; overflow-wrap: anywhere; }\n.dcg-progress { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-callout, .dcg-outlasts { padding-left: 10px; border-left: 2px solid var(--dsw-alias-state-warn-label); }\n\n/* The marker */\n\n.dcg-recalled { display: grid; margin-block: 8px; font-size: var(--dsh-content-font-size-secondary); }\n.dcg-recalled > .dcg-marker { font-size: inherit; }\n.dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }\n.dcg-recalled .dcg-icon { width: 1em; height: 1em; margin-right: 6px; vertical-align: -0.125em; }\n\n/* The dialogs */\n\n.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }\n.dcg-wide[role] { width: min(600px, 100%); }\n.dcg-scroll { min-height: 0; overflow-y: auto; }\n.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dcg-body p { margin: 0; }\n.dcg-consequences { display: grid; gap: 8px; overflow-wrap: anywhere; }\n.dcg-consequences ul { margin: 0; padding-left: 18px; font-size: 13px; line-height: 20px; }\n.dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }\n.dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }\n.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }\n";
 
 // plugin/client/recall/index.js
 function addRecall(ctx) {

@@ -102,6 +102,43 @@ test('drafts, and requests that fail', async (t) => {
     assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
   })
 
+  for (const [how, goOn] of Object.entries({ typed: (page) => page.keyboard.type('!'), closed: (page) => page.keyboard.press('Escape') })) {
+    await t.test(`a draft that another tab discards while its dialog is open keeps its files when it is ${how}`, async (t) => {
+      const { id, page, dialog, field } = await edit(t)
+      const others = await storedFiles(page)
+      await addImage(dialog)
+      await until(async () => await storedFiles(page) === others + 1, 'the stored image')
+      const other = await openPage(context, dsh, id)
+      t.after(() => other.close())
+      await button(other, 'Open the draft').click()
+      await confirm(other.getByRole('dialog'), 'Cancel')
+      await until(async () => await storedDrafts(page, id) === 0 && await storedFiles(page) === others, 'the draft to be discarded')
+
+      await field.focus()
+      await goOn(page)
+      await until(async () => await storedFiles(page) === others + 1, 'the image to be stored again')
+      await page.reload()
+      await button(page, 'Open the draft').click()
+      await confirm(dialog, 'Save and resend')
+      await until(() => /^user: my draft!? attachment:\S+$/.test(heard(home).at(-1)), 'the edit, with its image')
+    })
+  }
+
+  await t.test('a long upload shows how far it is, and is not taken for a DSH that does not answer', async (t) => {
+    const { id, page, dialog } = await edit(t)
+    await dialog.locator('input[type=file]').setInputFiles({ name: 'large.pdf', mimeType: 'application/pdf', buffer: Buffer.alloc(2_400_000) })
+    const devtools = await context.newCDPSession(page)
+    await devtools.send('Network.enable')
+    await devtools.send('Network.emulateNetworkConditions', { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: 200_000 })
+    await button(dialog, 'Save and resend').click()
+    // That takes about ten seconds.
+    await dialog.getByRole('status').getByText(/^Uploading large\.pdf: 8\d%$/).waitFor()
+    await screenshot(page, 'edit-uploading')
+    assert(await button(dialog, 'Save and resend').isDisabled())
+    await dialog.waitFor({ state: 'detached' })
+    assert.deepEqual(await prompts(id), ['first', 'before', 'my draft'])
+  })
+
   await t.test('text that is typed while a save is pending becomes a draft of the new message', async (t) => {
     const { id, page, dialog, field } = await edit(t)
     const request = await holdBack(page, 'edit')

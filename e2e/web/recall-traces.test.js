@@ -5,7 +5,7 @@ import { until } from '../harness/index.js'
 import { editFrom, recallFrom } from '../harness/recall.js'
 import { calling, sessionWith, shown, turnEnded } from '../recall/helpers.js'
 import { inHost, probedHome, startJob } from '../recall/probed.js'
-import { intercept, loseAnswer } from './network.js'
+import { intercept, loseAnswer, loseRequest } from './network.js'
 import { confirm, launch, message, newContext, openPage, press, promptSeq } from './page.js'
 import { MARKER, expectChat } from './recall-helpers.js'
 import { screenshot } from './screenshot.js'
@@ -158,6 +158,25 @@ test('around a recall', async (t) => {
     await expectChat(page, ['one', 'OK', 'two', 'OK', 'three', 'OK'])
     await until(async () => await copies() === 'Cache design,Copy 1: Cache design,Copy 2: Cache design', 'two copies')
     await screenshot(page, 'recall-copies')
+  })
+
+  await t.test("a copy whose request was lost is not mistaken for another marker's, which was made meanwhile", async (t) => {
+    const [id, , two] = await sessionWith(dsh, 'one', 'two')
+    await dsh.call('session/rename', { sessionId: id, title: 'Two markers' })
+    await recallFrom(dsh, id, two)
+    await dsh.prompt(id, 'three')
+    await recallFrom(dsh, id, promptSeq(await dsh.prompt(id, 'four')))
+    const page = await open(t, id)
+    const openCopy = page.getByRole('button', { name: 'Open a copy' })
+    await intercept(page, 'openCopy', loseRequest)
+    await openCopy.first().click()
+    await page.getByRole('alert').getByText('DSH cannot be reached').waitFor()
+    await openCopy.last().click()
+    await expectChat(page, ['one', 'OK', MARKER, 'three', 'OK', 'four', 'OK'])
+    await page.getByRole('treeitem').getByText('Two markers', { exact: true }).click()
+    await expectChat(page, ['one', 'OK', MARKER, 'three', 'OK', MARKER])
+    await openCopy.first().click()
+    await expectChat(page, ['one', 'OK', 'two', 'OK'])
   })
 
   await t.test('a branch loses the title that it got from a message that is recalled in it', async (t) => {

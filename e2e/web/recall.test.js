@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { test } from 'node:test'
 import { until } from '../harness/index.js'
 import { ask, recallFrom } from '../harness/recall.js'
+import { shown } from '../recall/helpers.js'
 import { stopTurn } from '../recall/probed.js'
 import { PLACEHOLDER, composer, confirm, heard, imagePart, launch, message, newContext, openPage, png, press, promptSeq, recallHome } from './page.js'
 import { MARKER, expectChat } from './recall-helpers.js'
@@ -155,6 +156,22 @@ test('recall', async (t) => {
     await expectChat(page, ['one', 'OK', MARKER, 'three', 'OK'])
   })
 
+  await t.test('promises the earlier to-do list, and an edit does not, since its own turn clears the list', async (t) => {
+    const id = await dsh.newSession()
+    home.kimi.reply({ calls: [{ name: 'todo_write', arguments: { todos: [{ content: 'Do it', status: 'pending' }] } }] }, { say: 'Started' })
+    for (const text of ['one', 'two']) await dsh.prompt(id, text)
+    const page = await openPage(await newContext(t, browser), dsh, id)
+    const dialog = await press(message(page, 'two'), 'Recall')
+    await dialog.getByText('The earlier to-do list comes back').waitFor()
+    await confirm(dialog, 'Cancel')
+
+    await press(message(page, 'two'), 'Edit and resend')
+    await dialog.getByText(/^1 turn,/).waitFor()
+    assert.doesNotMatch(await dialog.innerText(), /to-do|put back/)
+    await confirm(dialog, 'Save and resend')
+    assert.equal((await shown(dsh, id)).todos?.length ?? 0, 0)
+  })
+
   await t.test('says that plan mode and the goal go back, and the page then shows them as they were', async (t) => {
     const id = await session('one', 'two')
     const asked = home.kimi.requests.length
@@ -179,7 +196,7 @@ test('recall', async (t) => {
     }
 
     await recallSaying('three', ['Plan mode will be on again', 'The earlier goal comes back, and is not started: ship <b>it</b>'])
-    for (const shown of [planMode, goal]) await shown.waitFor()
+    for (const back of [planMode, goal]) await back.waitFor()
     await recallSaying('two', ['Plan mode will be off again', 'The goal is cleared'])
     for (const gone of [planMode, goal]) await gone.waitFor({ state: 'detached' })
     await expectChat(page, ['one', 'OK', MARKER])

@@ -37,8 +37,10 @@ export function useAttachmentProblems({ ctx, ask }, sessionId, items, limits) {
   const checked = useRef(new Set())
   const queue = useRef(Promise.resolve())
   useEffect(() => {
-    if (!limits) return
     for (const item of items.filter(({ key, attachment }) => !attachment && !checked.current.has(key))) {
+      // An image is checked once the limits are known, but read at once: another tab may discard the draft.
+      readFile(item.key)
+      if (!limits) continue
       checked.current.add(item.key)
       queue.current = queue.current.then(() => check(item))
     }

@@ -3,7 +3,7 @@ import { FileTypeIcon, fileSizeText } from '@deepseek-ai/dsh-client-ui-primitive
 import { createElement as h, useEffect, useRef, useState } from 'react'
 import { icon } from '../icon.js'
 import { useWindowEvent } from '../recall/dialog.js'
-import { readFile, storeFile } from './draft-files.js'
+import { copyFile, readFile } from './draft-files.js'
 import { randomId } from './drafts.js'
 
 /**
@@ -17,7 +17,7 @@ const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/webp', 'image/gif']
 /** @type {(file: File) => Item} */
 function takeIn(file) {
   const key = randomId()
-  storeFile(key, file)
+  copyFile(key, file)
   return { key, type: IMAGE_TYPES.includes(file.type) ? 'image' : 'file', name: file.name, bytes: file.size }
 }
 

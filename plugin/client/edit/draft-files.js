@@ -43,11 +43,12 @@ const known = new Map()
  * A file that the user picks only points at the disk, where it may be changed or deleted. So its bytes are copied.
  * @type {(key: string, picked: File) => void}
  */
-export function storeFile(key, picked) {
-  const copying = new Response(picked.stream()).blob().then((bytes) => new File([bytes], picked.name, { type: picked.type }), () => undefined)
-  known.set(key, copying)
-  copying.then((file) => file && known.has(key) && withFiles('readwrite', (files) => files.put(file, key)))
+export function copyFile(key, picked) {
+  known.set(key, new Response(picked.stream()).blob().then((bytes) => new File([bytes], picked.name, { type: picked.type }), () => undefined))
 }
+
+/** @param {string} key That of a file which this page has copied or read. */
+export const storeFile = (key) => known.get(key)?.then((file) => file && known.has(key) && withFiles('readwrite', (files) => files.put(file, key)))
 
 /**
  * Gives nothing for a file that could not be read, or that the browser did not keep.

@@ -2,7 +2,7 @@
 import { textOf } from '../../recall/text.js'
 import { onWindowEvent } from '../compat.js'
 import { createStore } from '../store.js'
-import { deleteFile } from './draft-files.js'
+import { deleteFile, storeFile } from './draft-files.js'
 
 /**
  * A message, or the marker of an edit that was not sent. Unlike its `seq`, its id stays when DSH migrates the log.
@@ -84,6 +84,9 @@ export function createDrafts(ctx, isBeingEdited) {
     const after = new Set(addedKeys())
     for (const key of before) if (!after.has(key)) deleteFile(key)
     try {
+      // A tab that has discarded the draft has deleted its files too.
+      const isStored = localStorage.getItem(keyOf(place)) !== null
+      for (const { key } of draft?.items ?? []) if (!isStored || !before.includes(key)) storeFile(key)
       if (draft) localStorage.setItem(keyOf(place), JSON.stringify({ place, draft }))
       else localStorage.removeItem(keyOf(place))
       return true

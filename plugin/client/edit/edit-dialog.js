@@ -31,7 +31,7 @@ export function EditDialog({ recall, open, onClose }) {
     activity: 'saving',
     /** @returns {Promise<import('../recall/problems.js').Problem | undefined>} */
     async send(terms, signal) {
-      const problem = preview && await saver.save(open, draft, { terms: { seq, ...terms }, original: preview.wording, signal })
+      const problem = preview && await saver.save(open, draft, { terms: { seq, ...terms }, original: preview.wording, signal, onUpload: task.showUpload })
       if (problem?.index === undefined) return problem
       itemProblems.note(draft.items[problem.index], problem)
     },
@@ -48,7 +48,8 @@ export function EditDialog({ recall, open, onClose }) {
 
   function keepAndClose() {
     const hasNothingNew = versionOf(draft) === versionOf(original) && !attempt && !draft.origin
-    if (hasNothingNew) drafts.discard(open)
+    // Another tab may have discarded it, so it is stored again.
+    drafts.set(open, hasNothingNew ? undefined : draft)
     onClose()
   }
 
@@ -57,6 +58,8 @@ export function EditDialog({ recall, open, onClose }) {
   const callout = isUnexplained ? 'stillSaving' : draft.origin && /** @type {const} */ (`origin.${draft.origin}`)
   // Without a preview the button only asks for one again, which no item can stand in the way of.
   const isForbidden = preview !== undefined && (attempt?.isQueued || itemProblems.first !== undefined)
+  // The edit's own turn clears the to-do list, as that of any message does.
+  const shownPreview = preview && { ...preview, reverts: preview.reverts.filter(({ kind }) => kind !== 'todos') }
   return h(Dialog, {
     t,
     title: t('edit'),
@@ -67,7 +70,7 @@ export function EditDialog({ recall, open, onClose }) {
     onClose: keepAndClose,
   },
   callout && h('p', { className: 'dcg-callout', role: 'status' }, t(callout)),
-  h(Consequences, confirmation.consequences),
+  h(Consequences, { ...confirmation.consequences, preview: shownPreview }),
   h(TextField, { t, text: draft.text, onChange: change }),
   preview && h(MentionList, { t, draft, original: preview.wording, onChange: change }),
   h(Attachments, { recall, sessionId, items: draft.items, isRefused: itemProblems.has, onChange: (items) => change({ items }) }))

@@ -8,6 +8,11 @@ import { withMentions } from './mentions.js'
  * @import { Part } from '../../recall/protocol.js'
  * @import { Problem } from '../recall/problems.js'
  * @import { Draft, Item } from './drafts.js'
+ *
+ * @typedef {object} Sending
+ * @property {import('../../recall/mentions.js').Wording} original
+ * @property {AbortSignal} signal
+ * @property {import('../recall/task.js').Task['showUpload']} onUpload
  */
 
 /**
@@ -15,11 +20,10 @@ import { withMentions } from './mentions.js'
  * @param {Context} ctx
  * @param {string} sessionId
  * @param {Draft} draft
- * @param {import('../../recall/mentions.js').Wording} original
- * @param {AbortSignal} signal
+ * @param {Sending} sending
  * @returns {Promise<{fields?: object, problem?: Problem}>}
  */
-export async function promptOf(ctx, sessionId, draft, original, signal) {
+export async function promptOf(ctx, sessionId, draft, { original, signal, onUpload }) {
   try {
     const command = await commandIn(ctx, sessionId, draft.text, signal)
     // A command is not a message, and may fail or do anything at all, so it cannot take the place of recalled turns.
@@ -27,7 +31,7 @@ export async function promptOf(ctx, sessionId, draft, original, signal) {
 
     const attachments = []
     for (const [index, item] of draft.items.entries()) {
-      const part = await partOf(ctx, sessionId, item, signal)
+      const part = await partOf(ctx, sessionId, item, signal, onUpload)
       if (!part) return { problem: { code: 'unreadable', index, name: item.name } }
       attachments.push(part)
     }
@@ -54,9 +58,9 @@ async function commandIn(ctx, sessionId, text, signal) {
 
 /**
  * Gives nothing for a file that the page no longer has.
- * @type {(ctx: Context, sessionId: string, item: Item, signal?: AbortSignal) => Promise<Part | undefined>}
+ * @type {(ctx: Context, sessionId: string, item: Item, signal?: AbortSignal, onUpload?: Sending['onUpload']) => Promise<Part | undefined>}
  */
-export async function partOf(ctx, sessionId, { key, type, name, attachment }, signal) {
+export async function partOf(ctx, sessionId, { key, type, name, attachment }, signal, onUpload) {
   if (attachment) return { type, attachment }
   const file = await readFile(key)
   if (!file) return undefined
@@ -64,7 +68,9 @@ export async function partOf(ctx, sessionId, { key, type, name, attachment }, si
     const data = await base64Of(file)
     return data === undefined ? undefined : { type, mediaType: file.type, data, name: name || undefined }
   }
-  const upload = await ctx.get('fileUpload').upload(sessionId, file, name || undefined, signal)
+  const onProgress = (/** @type {{loaded: number}} */ { loaded }) => onUpload?.({ name, percent: Math.floor(100 * loaded / (file.size || 1)) })
+  const upload = await ctx.get('fileUpload').upload(sessionId, file, name || undefined, signal, onProgress)
+  onUpload?.(undefined)
   if (!upload.ok) throw new Error(`${name}: ${upload.error.message}`)
   return { type, name, receiptId: upload.value.receiptId }
 }

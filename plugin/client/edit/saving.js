@@ -88,10 +88,11 @@ export function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
    * Sends `draft` in place of the turns that the user has confirmed, unless an earlier attempt has done so already.
    * @param {Place} place
    * @param {Draft} draft
-   * @param {{terms: object, original: import('../../recall/mentions.js').Wording, signal: AbortSignal}} confirmed
+   * @param {{terms: object} & import('./prompt.js').Sending} sending
    * @returns {Promise<Problem | undefined>}
    */
-  async function save(place, draft, { terms, original, signal }) {
+  async function save(place, draft, { terms, ...sending }) {
+    const { signal } = sending
     drafts.set(place, draft)
     const earlier = await settle(place, { withdraw: true, signal })
     const latest = drafts.get(place)
@@ -101,7 +102,7 @@ export function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
     const { requestId } = attempt
     drafts.set(place, { ...latest, attempt })
     underWay.add(requestId)
-    const prompt = await promptOf(ctx, place.sessionId, draft, original, signal)
+    const prompt = await promptOf(ctx, place.sessionId, draft, sending)
     // It may have been withdrawn while its files were uploaded.
     if (!draftWith(place, attempt)) prompt.problem ??= { code: 'notSaved' }
     const request = { action: 'edit', sessionId: place.sessionId, ...terms, ...prompt.fields, requestId }

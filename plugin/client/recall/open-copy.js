@@ -34,7 +34,8 @@ function useFork({ ctx, t, ask }, request, onDone) {
     /** @type {Record<string, {title?: string}>} */
     const sessions = list.getSnapshot().byId
     const key = JSON.stringify(request)
-    const number = nextCopyNumber(Object.values(sessions).map(({ title = '' }) => title))
+    // An unanswered request keeps its number, by which its session is known.
+    const number = nextCopyNumber([...Object.values(sessions), ...unanswered.values()].map(({ title = '' }) => title))
     const attempt = unanswered.get(key) ?? { requestId: randomId(), title: t('copyTitle', { number, title: titleStem(sessions[request.sessionId]?.title ?? '') }) }
     unanswered.set(key, attempt)
 

@@ -11,7 +11,8 @@ import { wordProblem } from './problems.js'
  */
 export function Status({ t, task, problem: other }) {
   if (task.activity) {
-    return h('p', { className: 'dcg-status dcg-progress', role: 'status' }, h(StateDot, { state: 'ongoing' }), t(task.isSlow ? 'slow' : task.activity))
+    const doing = task.upload ? t('uploading', task.upload) : t(task.activity)
+    return h('p', { className: 'dcg-status dcg-progress', role: 'status' }, h(StateDot, { state: 'ongoing' }), task.isSlow ? t('slow') : doing)
   }
   const problem = task.problem ?? other
   return problem && h('p', { className: 'dcg-status dcg-problem', role: 'alert' }, wordProblem(t, problem))

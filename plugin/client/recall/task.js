@@ -3,15 +3,16 @@ import { useEffect, useRef, useState } from 'react'
 /**
  * @import { Problem } from './problems.js'
  * @typedef {'counting' | 'recalling' | 'saving' | 'copying'} Activity
+ * @typedef {{name: string, percent: number}} Upload
  * @typedef {ReturnType<typeof useTask>} Task
  */
 
-/** After this long the user is told that DSH has not answered, and may try again. */
+/** After this long without progress the user is told that DSH has not answered, and may try again. */
 const SLOW_MS = 8000
 
 /** A hook that runs one request at a time, and follows how it goes. `activity` is set while it waits for the answer. */
 export function useTask() {
-  const [state, setState] = useState(/** @type {{activity?: Activity, isSlow?: boolean, problem?: Problem}} */ ({}))
+  const [state, setState] = useState(/** @type {{activity?: Activity, upload?: Upload, isSlow?: boolean, problem?: Problem}} */ ({}))
   const latest = useRef(/** @type {AbortController | undefined} */ (undefined))
 
   useEffect(() => {
@@ -36,6 +37,8 @@ export function useTask() {
       const problem = await job(signal)
       if (!signal.aborted) setState({ problem })
     },
+    /** @param {Upload | undefined} upload Undefined once it has ended. */
+    showUpload: (upload) => setState(({ activity, problem }) => ({ activity, problem, upload })),
     /** @param {Problem | undefined} problem */
     setProblem: (problem) => setState({ problem }),
   }
