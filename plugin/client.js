@@ -35,10 +35,300 @@ __export(index_exports, {
 });
 module.exports = __toCommonJS(index_exports);
 
-// plugin/client/features.js
-var primitives = __toESM(require("@deepseek-ai/dsh-client-ui-primitives"), 1);
+// plugin/wording/strings.js
+var strings_exports = {};
+__export(strings_exports, {
+  en: () => en,
+  english: () => english,
+  keyFor: () => keyFor,
+  zh: () => zh
+});
+var en = {
+  "protection.checking": "Checking…",
+  "protection.protected": "Protected",
+  "protection.partial": "Partly protected",
+  "protection.unprotected": "Not protected",
+  "protection.off": "Turned off",
+  "protection.not-needed": "Not needed",
+  "protection.no-subscriptions": "No Subscriptions",
+  "protection.subscriptions-off": "Subscriptions is off",
+  "protection.unknown": "State unknown",
+  "protection.waiting": "Checking…",
+  "protection.switched-off": "Protection is switched off",
+  "protection.unreachable": "Not answering",
+  needsAttention: "Needs attention",
+  "summary.checking": "Channel Guard is getting ready to protect Subscriptions.",
+  "summary.protected": "Thoughts, answers and tool calls are kept apart.",
+  "summary.partial": "Some fixes are in force and others are not.",
+  "summary.unprotected": "The patch is not in force. Answers are still kept apart from thoughts.",
+  "summary.off": "Until you turn it on, Subscriptions is not patched and can mix up thoughts, answers and tool calls. Kimi can refuse sessions in which it has already used a tool.",
+  "summary.not-needed": "This version of Subscriptions works without a patch. Each upgrade is checked again.",
+  "summary.no-subscriptions": "Subscriptions is not installed, so there is nothing to patch. Recall and edit do not need it.",
+  "summary.subscriptions-off": "Subscriptions is installed, but DSH is not running it. Switch it on under Plugins to use its models.",
+  "summary.waiting": "Asking DSH for the state.",
+  "summary.switched-off": "A patch that was already applied stays, but the next upgrade of Subscriptions will not be patched. Switch the component on under Plugins → Channel Guard.",
+  "summary.unreachable": "Check that DSH is running. If you have just updated Channel Guard, restart DSH.",
+  "summary.unknown": "Subscriptions could not be checked, and no patch is in force.",
+  unknownButPatched: "Subscriptions could not be checked. An earlier patch is still in force.",
+  "watcher.unresponsive": "The background program is not answering and is being replaced.",
+  "watcher.restarting": "The background program stopped and is being started again.",
+  versionRunning: "Subscriptions {running} ({installed} installed)",
+  "family.kimi": "Kimi",
+  "family.chat": "GLM, Qwen, Copilot and other chat providers",
+  "family.claude": "Claude",
+  "family.gemini": "Gemini (Antigravity)",
+  "family.codex": "Codex and Grok",
+  noFixNeeded: "No fix needed",
+  "reason.not-found": "The code to fix was not found in this version of Subscriptions.",
+  "reason.constant": "The code to fix is written in a way that cannot be patched.",
+  "reason.not-reached": "Requests do not reach the code that would be fixed.",
+  "reason.bypassed": "Subscriptions would go around the fix.",
+  "reason.cannot-run": "Some code of Subscriptions could not be run, so a fix could not be tested.",
+  "reason.probe-failed": "A fix did not pass its tests on this version of Subscriptions.",
+  "reason.needs-other-fix": "A fix depends on another that was left out.",
+  "reason.timed-out": "Testing a fix took too long. It will be tried again.",
+  "reason.other": "A fix was left out. The report has the details.",
+  "problem.watcher-failed": "Channel Guard’s background program cannot run.",
+  "problem.unsupported": "Channel Guard cannot patch {subscriptions}.",
+  "problem.kimi-left-out": "Channel Guard cannot protect Kimi on {subscriptions}.",
+  "problem.patch-failed": "Channel Guard could not apply its patch.",
+  "problem.restart": "Restart DSH to finish Channel Guard’s change.",
+  "problem.left-out": "Channel Guard does not fully protect {subscriptions}.",
+  "problem.rival": "Channel Guard replaces dsh-kimi-channel-guard.",
+  "problem.building": "Channel Guard is building its background program.",
+  "problem.missing-features": "Some features of Channel Guard are off on {dsh}.",
+  "problem.other": "Channel Guard has run into a problem.",
+  thisDsh: "this DSH",
+  "effect.kimiCallsStop": "Kimi cannot use tools after thinking, and refuses sessions in which it has already used one.",
+  "effect.kimiCallsWait": "Until then Kimi cannot use tools after thinking.",
+  "effect.kimiCallsAtRisk": "Kimi’s tool calls may be lost or fail.",
+  "effect.thoughtsReplayed": "A model’s thoughts can be sent back to it as things that it said.",
+  "effect.afterRestart": "DSH is still running the patched version. After a restart, Kimi may be unable to use tools.",
+  "effect.upgradesUnpatched": "The current patch still works, but the next upgrade of Subscriptions will not be patched.",
+  "effect.notChecked": "Subscriptions is not being checked or patched.",
+  "effect.families": "Affected: {names}.",
+  "effect.features": "Off: {names}.",
+  listSeparator: "; ",
+  sentenceSeparator: " ",
+  "watcher-failed.no-binary": "The program was not installed with the plugin. Uninstall Channel Guard, add it again, and restart DSH. If it is still missing, your download mirror does not have it yet, so try again later.",
+  "watcher-failed.unreleased": "This copy of Channel Guard is not a released version, so it comes without the program. Install a released version, or install Go and try again.",
+  "watcher-failed.other-platform": "There is no ready-made program for this kind of computer. Install Go and try again to have it built.",
+  "watcher-failed.build-failed": "The program could not be built with Go. The report gives the reason. Fix that, and try again.",
+  "watcher-failed.state-unwritable": "The program could not be saved in DSH’s data folder. Check that the disk has free space and the folder can be written, and try again.",
+  "watcher-failed.cannot-start": "Check that no security software blocks the program, and try again. If that does not help, uninstall Channel Guard and add it again.",
+  "watcher-failed.wrong-version": "The program belongs to another version of the plugin. Uninstall Channel Guard, add it again, and restart DSH.",
+  "watcher-failed.keeps-stopping": "The program keeps stopping. Try again, and file a bug with the report if it happens again.",
+  "watcher-failed.named-binary": "The environment variable DSH_CHANNEL_GUARD_BINARY names a program that does not work. Correct or remove it, and restart DSH.",
+  "watcher-failed.no-profile": "The folder of DSH’s profile was not found. Please file a bug with the report.",
+  "patch-failed.permission": "There is no permission to change the files. Give your user write access to DSH’s folder, and try again.",
+  "patch-failed.disk-full": "The disk is full. Free some space, and try again.",
+  "patch-failed.prover": "Testing the patch did not finish, so nothing was changed. Try again when the computer is less busy.",
+  "patch-failed.incomplete": "The installation of Subscriptions is incomplete. Uninstall Subscriptions and add it again.",
+  "patch-failed.changed": "The files of Subscriptions kept changing. Wait for any installation to finish, and try again.",
+  "patch-failed.locked": "Another copy of Channel Guard is working on the same files. Wait a moment, and try again.",
+  "restart.other-source": "Subscriptions has changed since DSH loaded it.",
+  "restart.needs-fresh-load": "This patch can only be loaded when DSH starts.",
+  "restart.refused": "The change could not be made in the running DSH.",
+  "step.tryAgain": "Try again, and file a bug with the report if it fails again.",
+  "step.report": "Please file a bug with the report.",
+  "step.update": "Look for an update of Channel Guard. If there is none, please file a bug with the report.",
+  "step.installNode": "Some fixes could not be tested in full without Node.js. Install version 20 or later, and restart DSH.",
+  "step.goBack": "Version {version} was the last one patched here. To go back to it, run this and restart DSH:",
+  "step.goBackInDesktop": "In Desktop, uninstall Subscriptions under Plugins and add {spec}.",
+  "step.wait": "This can take a few minutes. The patch then follows by itself.",
+  "step.retriesItself": "Channel Guard will try again by itself.",
+  "step.removeRival": "Uninstall dsh-kimi-channel-guard, so that the two do not change the same files. Its backups still work.",
+  "feature.live-guard": "keeping replies apart while the patch is not loaded",
+  "feature.healing": "repairing what the model is sent of damaged sessions",
+  "feature.command": "the /channel-guard command",
+  "feature.status": "the card and the notice",
+  "feature.recovered": "showing recovered answers",
+  "feature.notes": "the notes under a reply",
+  "feature.plugins-page": "the state on the Plugins page",
+  "feature.recall": "recalling and editing messages",
+  "feature.recall-edit": "editing and resending a message",
+  "feature.recall-steering": "recalling a message that steered a turn",
+  "feature.recall-titles": "keeping recalled messages out of automatic titles",
+  "feature.recall-reverts": "putting plan mode and the goal back after a recall",
+  "feature.recall-readers": "keeping recalled turns out of DSH’s uploads and searches",
+  "feature.recall-marker": "hiding recalled turns in the chat",
+  "feature.recall-panels": "closing the side panels of recalled turns",
+  "feature.recall-earlier-turns": "loading the turns before a long recall by itself",
+  "feature.recall-open-copy": "opening a copy with the recalled turns",
+  "feature.recall-command-check": "noticing a command such as /model in an edit",
+  "feature.recall-focus": "returning to the message box after a recall or an edit",
+  session: "In this session",
+  "session.answersRecovered": "Answers recovered",
+  "session.callsLost": "Earlier tool calls found lost",
+  "session.repliesParted": "Replies kept apart while streaming",
+  "session.callsStopped": "Turns stopped before a tool call",
+  "session.nothing": "No reply has needed repair.",
+  providers: "Providers",
+  turnOn: "Turn on",
+  turnOff: "Turn off",
+  tryAgain: "Try again",
+  working: "Working…",
+  copyReport: "Copy report",
+  reportHint: "For a bug report. It contains no conversation text.",
+  copyCommand: "Copy command",
+  copied: "Copied",
+  copyByHand: "The browser did not allow copying. Select this text and copy it yourself.",
+  dismiss: "Dismiss",
+  showState: "Show the current state",
+  actionFailed: "That did not work. The report has the reason.",
+  commandFailed: "The command failed when it was run.",
+  usage: "That is not one of the command’s words. Use /channel-guard to see the state, /channel-guard apply to turn the guard on, or /channel-guard restore to turn it off."
+};
+var zh = {
+  "protection.checking": "正在检查…",
+  "protection.protected": "已保护",
+  "protection.partial": "部分保护",
+  "protection.unprotected": "未保护",
+  "protection.off": "已关闭",
+  "protection.not-needed": "无需保护",
+  "protection.no-subscriptions": "未安装 Subscriptions",
+  "protection.subscriptions-off": "Subscriptions 未运行",
+  "protection.unknown": "状态未知",
+  "protection.waiting": "正在检查…",
+  "protection.switched-off": "“保护”组件已停用",
+  "protection.unreachable": "没有响应",
+  needsAttention: "需要处理",
+  "summary.checking": "Channel Guard 正在为保护 Subscriptions 做准备。",
+  "summary.protected": "思考、回答和工具调用各归其位。",
+  "summary.partial": "部分修复已生效，其余尚未生效。",
+  "summary.unprotected": "补丁未生效，但回答仍会与思考分开。",
+  "summary.off": "重新开启之前不会修补 Subscriptions，思考、回答和工具调用可能混在一起，Kimi 还可能拒绝已经调用过工具的会话。",
+  "summary.not-needed": "这个版本的 Subscriptions 不打补丁也能正常工作。每次升级后都会重新检查。",
+  "summary.no-subscriptions": "没有安装 Subscriptions，无需打补丁。撤回和编辑功能不依赖它。",
+  "summary.subscriptions-off": "Subscriptions 已安装，但 DSH 没有运行它。要使用它的模型，请在“插件”页启用。",
+  "summary.waiting": "正在向 DSH 查询状态。",
+  "summary.switched-off": "已打的补丁仍会保留，但 Subscriptions 下次升级后不会自动修补。可在“插件”→ Channel Guard 中启用该组件。",
+  "summary.unreachable": "请确认 DSH 正在运行。如果刚更新过 Channel Guard，请重启 DSH。",
+  "summary.unknown": "未能检查 Subscriptions，目前没有补丁生效。",
+  unknownButPatched: "未能检查 Subscriptions，但之前的补丁仍然有效。",
+  "watcher.unresponsive": "后台程序没有响应，正在重新启动。",
+  "watcher.restarting": "后台程序意外退出，正在重新启动。",
+  versionRunning: "Subscriptions {running}（已安装 {installed}）",
+  "family.kimi": "Kimi",
+  "family.chat": "GLM、Qwen、Copilot 等 Chat 格式服务商",
+  "family.claude": "Claude",
+  "family.gemini": "Gemini（Antigravity）",
+  "family.codex": "Codex 和 Grok",
+  noFixNeeded: "无需修复",
+  "reason.not-found": "在这个版本的 Subscriptions 中找不到要修复的代码。",
+  "reason.constant": "要修复的代码换了写法，无法打补丁。",
+  "reason.not-reached": "请求不会经过要修复的代码。",
+  "reason.bypassed": "Subscriptions 会绕过这项修复。",
+  "reason.cannot-run": "Subscriptions 的部分代码无法运行，因此不能验证修复。",
+  "reason.probe-failed": "有一项修复在这个版本的 Subscriptions 上没有通过验证。",
+  "reason.needs-other-fix": "所依赖的另一项修复未能应用。",
+  "reason.timed-out": "验证修复超时，稍后会自动重试。",
+  "reason.other": "有一项修复未能应用，详情见诊断报告。",
+  "problem.watcher-failed": "Channel Guard 的后台程序无法运行。",
+  "problem.unsupported": "Channel Guard 无法修补 {subscriptions}。",
+  "problem.kimi-left-out": "Channel Guard 无法在 {subscriptions} 上保护 Kimi。",
+  "problem.patch-failed": "Channel Guard 未能应用补丁。",
+  "problem.restart": "请重启 DSH，让 Channel Guard 的更改生效。",
+  "problem.left-out": "Channel Guard 未能完整修补 {subscriptions}。",
+  "problem.rival": "Channel Guard 已取代 dsh-kimi-channel-guard。",
+  "problem.building": "Channel Guard 正在构建后台程序。",
+  "problem.missing-features": "Channel Guard 的部分功能在 {dsh} 上不可用。",
+  "problem.other": "Channel Guard 遇到了问题。",
+  thisDsh: "DSH",
+  "effect.kimiCallsStop": "Kimi 思考后无法调用工具，已经调用过工具的会话也无法继续。",
+  "effect.kimiCallsWait": "在此之前，Kimi 思考后无法调用工具。",
+  "effect.kimiCallsAtRisk": "Kimi 的工具调用可能丢失或失败。",
+  "effect.thoughtsReplayed": "模型的思考可能被当作它说过的话再发给它。",
+  "effect.afterRestart": "DSH 目前仍在运行打过补丁的版本，重启后 Kimi 可能无法调用工具。",
+  "effect.upgradesUnpatched": "现有补丁仍然有效，但 Subscriptions 下次升级后不会自动修补。",
+  "effect.notChecked": "目前无法检查或修补 Subscriptions。",
+  "effect.families": "受影响的有：{names}。",
+  "effect.features": "不可用：{names}。",
+  listSeparator: "；",
+  sentenceSeparator: "",
+  "watcher-failed.no-binary": "后台程序没有随插件一起装上。请卸载 Channel Guard 后重新添加，再重启 DSH。如果仍然缺失，说明下载镜像还没有同步，请稍后再试。",
+  "watcher-failed.unreleased": "当前的 Channel Guard 不是正式发布的版本，因此不带后台程序。请改装正式版本，或安装 Go 后重试。",
+  "watcher-failed.other-platform": "没有适用于这类电脑的现成后台程序。请安装 Go 后重试，届时会自动构建。",
+  "watcher-failed.build-failed": "用 Go 构建后台程序失败，原因见诊断报告。请解决后重试。",
+  "watcher-failed.state-unwritable": "无法把后台程序保存到 DSH 的数据目录。请确认磁盘有剩余空间且该目录可写，然后重试。",
+  "watcher-failed.cannot-start": "请确认后台程序没有被安全软件拦截，然后重试。如果仍然不行，请卸载 Channel Guard 后重新添加。",
+  "watcher-failed.wrong-version": "后台程序与插件的版本不一致。请卸载 Channel Guard 后重新添加，再重启 DSH。",
+  "watcher-failed.keeps-stopping": "后台程序反复退出。请重试；如果再次出现，请附上诊断报告反馈问题。",
+  "watcher-failed.named-binary": "环境变量 DSH_CHANNEL_GUARD_BINARY 指定的程序无法使用。请修正或删除该变量，然后重启 DSH。",
+  "watcher-failed.no-profile": "找不到 DSH 的配置目录。请附上诊断报告反馈问题。",
+  "patch-failed.permission": "没有修改文件的权限。请为当前用户开放 DSH 目录的写入权限，然后重试。",
+  "patch-failed.disk-full": "磁盘已满。请清理出一些空间，然后重试。",
+  "patch-failed.prover": "补丁的验证没有完成，因此未改动任何文件。请在电脑空闲一些时重试。",
+  "patch-failed.incomplete": "Subscriptions 安装不完整。请卸载 Subscriptions 后重新添加。",
+  "patch-failed.changed": "Subscriptions 的文件一直在变化。请等安装结束后重试。",
+  "patch-failed.locked": "另一个 Channel Guard 正在处理同一批文件。请稍后重试。",
+  "restart.other-source": "Subscriptions 在 DSH 加载之后有了改动。",
+  "restart.needs-fresh-load": "这个补丁只能在 DSH 启动时加载。",
+  "restart.refused": "这项更改无法在运行中的 DSH 里直接生效。",
+  "step.tryAgain": "请重试；如果仍然失败，请附上诊断报告反馈问题。",
+  "step.report": "请附上诊断报告反馈问题。",
+  "step.update": "请查看 Channel Guard 是否有更新；如果没有，请附上诊断报告反馈问题。",
+  "step.installNode": "没有 Node.js，部分修复无法完整验证。请安装 20 或更高版本，然后重启 DSH。",
+  "step.goBack": "本机上一次成功修补的版本是 {version}。要退回该版本，请运行以下命令并重启 DSH：",
+  "step.goBackInDesktop": "使用桌面版时，请在“插件”页卸载 Subscriptions，再添加 {spec}。",
+  "step.wait": "这可能需要几分钟。构建完成后会自动打上补丁。",
+  "step.retriesItself": "稍后会自动重试。",
+  "step.removeRival": "请卸载 dsh-kimi-channel-guard，以免两者修改同一批文件。它留下的备份仍然可用。",
+  "feature.live-guard": "补丁加载前的实时保护",
+  "feature.healing": "向模型发送修复后的历史",
+  "feature.command": "/channel-guard 命令",
+  "feature.status": "状态卡片和提示",
+  "feature.recovered": "显示找回的回答",
+  "feature.notes": "回复下方的说明",
+  "feature.plugins-page": "“插件”页上的状态",
+  "feature.recall": "撤回和编辑消息",
+  "feature.recall-edit": "编辑并重发消息",
+  "feature.recall-steering": "撤回在对话中途插入的消息",
+  "feature.recall-titles": "避免自动标题用到已撤回的消息",
+  "feature.recall-reverts": "撤回后还原计划模式和目标",
+  "feature.recall-readers": "避免 DSH 上传或搜索到已撤回的内容",
+  "feature.recall-marker": "在对话中隐藏已撤回的内容",
+  "feature.recall-panels": "关闭已撤回对话的侧边面板",
+  "feature.recall-earlier-turns": "撤回较多轮次后自动加载更早的对话",
+  "feature.recall-open-copy": "打开包含已撤回内容的副本",
+  "feature.recall-command-check": "识别编辑内容中的 /model 等命令",
+  "feature.recall-focus": "撤回或编辑后自动回到输入框",
+  session: "本会话",
+  "session.answersRecovered": "找回的回答",
+  "session.callsLost": "此前丢失的工具调用",
+  "session.repliesParted": "实时分开的回复",
+  "session.callsStopped": "在调用工具前停止的轮次",
+  "session.nothing": "没有需要修复的回复。",
+  providers: "服务商",
+  turnOn: "开启保护",
+  turnOff: "关闭保护",
+  tryAgain: "重试",
+  working: "正在处理…",
+  copyReport: "复制诊断报告",
+  reportHint: "用于反馈问题，不含任何对话内容。",
+  copyCommand: "复制命令",
+  copied: "已复制",
+  copyByHand: "浏览器不允许自动复制，请手动选中并复制下面的文字。",
+  dismiss: "关闭提示",
+  showState: "查看当前状态",
+  actionFailed: "操作没有成功，原因见诊断报告。",
+  commandFailed: "这条命令当时没有执行成功。",
+  usage: "无法识别这个参数。输入 /channel-guard 查看状态，/channel-guard apply 开启保护，/channel-guard restore 撤销补丁并关闭保护。"
+};
+function keyFor(group, code) {
+  const key = `${group}.${code}`;
+  return Object.hasOwn(en, key) ? (
+    /** @type {keyof typeof en} */
+    key
+  ) : void 0;
+}
+var english = (key, params) => en[key].replace(/\{(\w+)\}/g, (_, name) => (
+  /** @type {any} */
+  params[name]
+));
 
 // plugin/client/compat.js
+var NAMESPACE = "channel-guard";
 async function call(ctx, name, payload, signal) {
   const result = await ctx.connection.rpc.call("/api", `channel-guard.${name}`, payload, signal);
   if (!result.ok) throw new HostError(result.error.message);
@@ -52,9 +342,6 @@ function whyCallFailed(error) {
   if (status === "404" || status === "405") return "absent";
   const isFromProxy = status === "502" || status === "503" || status === "504";
   return status && !isFromProxy ? "failed" : "unreachable";
-}
-function onHostEvent(ctx, name, listener) {
-  ctx.inject(["remote"], (scope) => void scope.effect(() => scope.remote.$on(name, listener)));
 }
 function onWindowEvent(ctx, type, listener) {
   ctx.effect(() => {
@@ -71,32 +358,62 @@ var PLUGIN_BADGE = "plugins.detail.badge";
 var PLUGIN_SETTINGS = "plugins.bundle.config";
 var PLUGIN_ENABLED = "plugins.bundle.activation";
 function fillSlot(ctx, entry, component) {
-  ctx.slots.inject(entry.name, () => ctx.slots.register(entry, component));
+  ctx.slots.inject(entry.name, () => ctx.slots.register({ ...entry, locale: NAMESPACE }, component));
 }
-function define(ctx, definition, matchers, then) {
-  ctx.inject(["uiConversation"], (chat) => {
-    const registry = chat.uiConversation.events;
-    const match = registry.forEvent ? matchers : (event) => matchers[event.type]?.(event) ?? null;
-    registry.register({ ...definition, match });
-    then(chat, registry);
+function onCrash(ctx, listener) {
+  const onError = (_slot, { component }, error) => listener(component, error);
+  ctx.effect(() => ctx.slots.onEntryError?.(onError) ?? (() => {
+  }));
+}
+function follow(subscribe, read, install) {
+  let entries = read();
+  let undos = entries.map(install);
+  const uninstall = () => undos.forEach((undo) => undo?.());
+  const unsubscribe = subscribe(() => {
+    const next = read();
+    if (next.length === entries.length && next.every((entry, at) => entry === entries[at])) return;
+    uninstall();
+    entries = next;
+    undos = entries.map(install);
   });
+  return () => {
+    unsubscribe();
+    uninstall();
+  };
 }
-function defineRow(ctx, { kind, on, id: idOf, view }, then) {
+function define(ctx, definition, matchers) {
+  const registry = ctx.uiConversation.events;
+  const match = registry.forEvent ? matchers : (event) => matchers[event.type]?.(event) ?? null;
+  registry.register({ start: () => ({}), update: ({ state }) => state, ...definition, match });
+}
+function defineRow(ctx, { kind, on, id: idOf, view }, Row) {
   function match(event) {
-    const id = event.type === on && idOf(event);
+    const id = idOf(event);
     return id ? { id, role: "start" } : null;
   }
-  const definition = {
-    kind,
-    target: "chat",
-    start: () => ({}),
-    update: ({ state }) => state,
-    buildViewNode({ key, id, start }) {
-      const row = start && view(start.event, start.location);
-      return row ? { key, id, kind, target: "chat", location: { kind: "session" }, visibility: "visible", ...row } : null;
-    }
+  const buildViewNode = ({ key, id, start }) => start ? { key, id, kind, target: "chat", location: { kind: "session" }, visibility: "visible", ...view(start.event) } : null;
+  define(ctx, { kind, target: "chat", buildViewNode }, { [on]: match });
+  fillSlot(ctx, { name: CHAT_ROWS, key: kind }, Row);
+}
+
+// plugin/client/edit/style.css
+var style_default = "/* Where a draft is offered */\n\n.dcg-draft, .dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; font-size: var(--dsh-content-font-size-secondary); line-height: 1.6; }\n.dcg-draft { justify-content: flex-end; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-unsent { align-self: center; margin: 0 16px; padding: 4px 12px; border: 1px solid var(--dsw-alias-state-warn-label); border-radius: var(--dsw-radius-lg); background: var(--dsw-specific-input-major); color: var(--dsw-alias-label-primary); }\n\n/* The dialog */\n\n.dcg-body textarea, .dcg-tile > :first-child, .dcg-add { box-sizing: border-box; border: 1px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-lg); background: none; }\n.dcg-body textarea {\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  outline: none;\n  color: inherit;\n  font: inherit;\n  font-size: var(--dsh-content-font-size);\n  line-height: 1.6;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-mentions, .dcg-attachments { display: flex; flex-wrap: wrap; align-items: center; gap: 10px; min-width: 0; overflow-wrap: anywhere; }\n.dcg-mentions :not(:checked) + span { opacity: 0.5; }\n\n.dcg-tile { position: relative; max-width: 100%; scroll-margin: 6px; }\n.dcg-tile img, .dcg-add { display: grid; place-items: center; width: 64px; height: 64px; object-fit: cover; }\n.dcg-tile.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }\n.dcg-file { display: grid; grid-template-columns: auto 1fr; align-content: center; align-items: center; column-gap: 10px; width: 200px; max-width: 100%; height: 64px; padding: 0 26px 0 12px; }\n.dcg-file > :first-child { grid-row: span 2; }\n.dcg-file > span { overflow: hidden; font-weight: 500; text-overflow: ellipsis; white-space: nowrap; }\n.dcg-file > small { color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 15px; }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-tile > button {\n  position: absolute;\n  top: 4px;\n  right: 4px;\n  display: grid;\n  place-items: center;\n  width: 18px;\n  height: 18px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  corner-shape: round;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-tile .dcg-icon { width: 10px; height: 10px; }\n";
+
+// plugin/client/features.js
+var primitives = __toESM(require("@deepseek-ai/dsh-client-ui-primitives"), 1);
+
+// plugin/recall/wrap-method.js
+function wrapMethod(object, name, replacement) {
+  const original = object[name];
+  let isInForce = true;
+  function wrapper(...args) {
+    return isInForce ? replacement(original, this, ...args) : original.apply(this, args);
+  }
+  object[name] = wrapper;
+  return () => {
+    isInForce = false;
+    if (object[name] === wrapper) object[name] = original;
   };
-  define(ctx, definition, { [on]: match }, then);
 }
 
 // plugin/client/recall/hidden-rows.js
@@ -151,24 +468,11 @@ function hidingRecalledRows(builder, report2) {
   });
   return builder;
 }
-var findChatView = (ctx) => ctx.get("uiConversation").views.entries().find(({ target }) => target === "chat");
+var chatViews = (views) => views.entries().filter(({ target }) => target === "chat");
 function hideRecalledRows(ctx, report2) {
-  const wrapped = /* @__PURE__ */ new Map();
-  function wrap() {
-    const view = findChatView(ctx);
-    if (!view || wrapped.has(view)) return;
-    const { create } = view;
-    wrapped.set(view, create);
-    view.create = () => hidingRecalledRows(create.call(view), report2);
-  }
-  ctx.effect(() => {
-    wrap();
-    const unsubscribe = ctx.uiConversation.views.subscribe(wrap);
-    return () => {
-      unsubscribe();
-      for (const [view, create] of wrapped) view.create = create;
-    };
-  });
+  const { views } = ctx.uiConversation;
+  const wrap = (view) => wrapMethod(view, "create", (create) => hidingRecalledRows(create.call(view), report2));
+  ctx.effect(() => follow((onChange) => views.subscribe(onChange), () => chatViews(views), wrap));
 }
 
 // patch/js/channels.js
@@ -312,17 +616,15 @@ function swallowedCalls(stored, chunks) {
 }
 
 // plugin/client/replies/correct.js
-var findReplyDefinition = (definitions) => definitions.entries().find(({ kind }) => kind === "assistant-step");
+var replyDefinitions = (definitions) => definitions.entries().filter(({ kind }) => kind === "assistant-step");
 function canCorrect(definition) {
   const property = Object.getOwnPropertyDescriptor(definition, "buildLocationData");
   return typeof property?.value === "function" && property.writable === true;
 }
-function correctReplies(definition, corrected, reportMissing) {
-  const { buildLocationData } = definition;
-  let inForce = true;
-  const buildStepData = (context, ...rest) => {
-    const built = buildLocationData.call(definition, context, ...rest);
-    if (!inForce || !built?.value?.finalNode) return built;
+function correctReplies(definition, corrected, reportMissing2) {
+  return wrapMethod(definition, "buildLocationData", (build, _self, context, ...rest) => {
+    const built = build.call(definition, context, ...rest);
+    if (!built?.value?.finalNode) return built;
     try {
       const { value } = built;
       const reply = context.matches.findLast(({ event }) => event.seq === value.finalNode.seq)?.event;
@@ -333,15 +635,10 @@ function correctReplies(definition, corrected, reportMissing) {
       corrected.add(reply);
       return { ...built, value: { ...value, blocks, finalNode: { ...value.finalNode, blocks } } };
     } catch {
-      reportMissing("stored replies and their chunks in a known form");
+      reportMissing2("stored replies and their chunks in a known form");
       return built;
     }
-  };
-  definition.buildLocationData = buildStepData;
-  return () => {
-    inForce = false;
-    if (definition.buildLocationData === buildStepData) definition.buildLocationData = buildLocationData;
-  };
+  });
 }
 
 // plugin/client/store.js
@@ -362,6 +659,65 @@ function createStore(value) {
   };
 }
 
+// plugin/client/wrap-renderer.js
+var import_react = require("react");
+var PRIORITY = -7.31;
+var renderersOf = (slots, key) => slots.entries(CHAT_ROWS).filter(({ options }) => options.key === key && (options.priority ?? 0) > PRIORITY);
+function wrapRenderer(ctx, key, wrap, report2) {
+  const { slots } = ctx;
+  if (!slots.entries || !slots.subscribe) return;
+  const copyName = (slot2) => `channel-guard.${key}/${slot2}`;
+  const shadowed = () => renderersOf(slots, key);
+  const onError = (error) => void report2?.(`a way to wrap "${key}" rows (${error})`);
+  function registerCopy(entry, place, component) {
+    try {
+      const childSlots = Object.entries(entry.children ?? {});
+      const children = entry.children && Object.fromEntries(childSlots.map(([slot2, spec]) => [copyName(slot2), spec]));
+      const unregister = slots.register({ ...entry, ...entry.options, ...place, children }, component);
+      const stops = childSlots.map(([slot2]) => keepCopyFilled(slot2));
+      return () => [...stops, unregister].forEach((stop) => stop());
+    } catch (error) {
+      onError(error);
+    }
+  }
+  function keepCopyFilled(slot2) {
+    const copy = (child) => registerCopy(child, { name: copyName(slot2) }, drawingCopies(child, copyName));
+    return follow((onChange) => slots.subscribe(slot2, onChange), () => slots.entries(slot2), copy);
+  }
+  let Wrapper;
+  slots.inject(CHAT_ROWS, () => follow((onChange) => slots.subscribe(CHAT_ROWS, onChange), () => shadowed().slice(0, 1), (stock) => {
+    Wrapper = withoutLoops(wrap(drawingCopies(stock, copyName)), shadowed);
+    return registerCopy(stock, { name: CHAT_ROWS, priority: PRIORITY }, Wrapper);
+  }));
+  onCrash(ctx, (component, error) => component === Wrapper && onError(error));
+}
+function drawingCopies({ component, children }, copyName) {
+  if (!children) return component;
+  const redirected = (render) => render && ((slot2, ...rest) => {
+    try {
+      return render(copyName(slot2), ...rest);
+    } catch {
+      return render(slot2, ...rest);
+    }
+  });
+  return function WithCopiedSlots(props) {
+    const { renderSlot, renderSlotChain } = props;
+    const renderers = (0, import_react.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
+    return (0, import_react.createElement)(component, { ...props, ...renderers });
+  };
+}
+function withoutLoops(Wrapper, shadowed) {
+  const Visit = (0, import_react.createContext)({ rowKey: void 0, returns: 0 });
+  return function WrappedRow(props) {
+    const rowKey = props.node.key;
+    const outer = (0, import_react.useContext)(Visit);
+    const returns = outer.rowKey === rowKey ? outer.returns + 1 : 0;
+    const visit = (0, import_react.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
+    const Next = returns === 0 ? Wrapper : shadowed()[returns]?.component;
+    return (0, import_react.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react.createElement)(Next, props));
+  };
+}
+
 // plugin/client/features.js
 var service = (name, methods, features) => methods.map((method) => ({
   name: `${name}.${method}`,
@@ -369,6 +725,7 @@ var service = (name, methods, features) => methods.map((method) => ({
   isMet: (ctx) => ctx.get(name)?.[method]
 }));
 var slot = (name, features) => ({ name: `the slot ${name}`, features, isMet: (ctx) => ctx.get("slots")?.spec(name) });
+var renderer = (key, features) => ({ name: `a renderer for "${key}" rows`, features, isMet: (ctx) => renderersOf(ctx.get("slots"), key).length > 0 });
 var components = (names, features) => names.map((name) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] }));
 var RECALL = ["recall", "recall-marker"];
 var EVERYTHING = [...RECALL, "status", "recovered", "notes"];
@@ -384,7 +741,7 @@ var NEEDS = [
   {
     name: "a definition of assistant-step that can be wrapped",
     features: ["recovered"],
-    isMet: (ctx) => chatDefinitions(ctx).subscribe && canCorrect(findReplyDefinition(chatDefinitions(ctx)))
+    isMet: (ctx) => chatDefinitions(ctx).subscribe && canCorrect(replyDefinitions(chatDefinitions(ctx))[0])
   },
   slot(TURN_FOOTER, ["notes"]),
   ...components(["MarkdownText"], ["notes"]),
@@ -400,9 +757,11 @@ var NEEDS = [
   slot(COMPOSER_DOCK, ["status"]),
   ...components(CONTROLS, ["status", "notes"]),
   ...service("slots", ["entries", "subscribe"], ["recall"]),
+  renderer("user", ["recall"]),
+  renderer("steering", ["recall-steering"]),
   slot(OVERLAY, ["recall"]),
   ...components(["Button", "Modal", "Tooltip", "Checkbox", "StateDot"], ["recall"]),
-  { name: "a view of the chat that can be wrapped", features: RECALL, isMet: (ctx) => findChatView(ctx).create },
+  { name: "a view of the chat that can be wrapped", features: RECALL, isMet: (ctx) => chatViews(ctx.get("uiConversation").views)[0].create },
   ...service("uiSession", ["provide"], ["recall-marker"]),
   slot(COMPOSER_DOCK, ["recall-panels"]),
   ...service("sidebarRight", ["tabsIn", "closeIn"], ["recall-panels"]),
@@ -422,23 +781,18 @@ function isMet(ctx, need) {
   }
 }
 var isSupported = (ctx, feature) => NEEDS.every((need) => !need.features.includes(feature) || isMet(ctx, need));
-var reporters = 0;
-var foundMissing = createStore(
-  /** @type {Record<string, {feature: string, need: string} | undefined>} */
-  {}
+var foundInUse = createStore(
+  /** @type {{feature: string, need: string}[]} */
+  []
 );
-function missingReporter(feature) {
-  const check = String(reporters++);
-  return (need) => {
-    const found = foundMissing.get();
-    if ((found[check]?.need ?? null) !== need) foundMissing.set({ ...found, [check]: need ? { feature, need } : void 0 });
-  };
+function reportMissing(feature, need) {
+  const found = foundInUse.get();
+  if (!found.some((it) => it.feature === feature && it.need === need)) foundInUse.set([...found, { feature, need }]);
 }
 var LONGEST_NAME = 120;
 function missingFeatures(ctx) {
   const fromTable = NEEDS.filter((need) => !isMet(ctx, need)).flatMap(({ name, features }) => features.map((feature) => ({ feature, need: name })));
-  const fromUse = Object.values(foundMissing.get()).filter((found) => found !== void 0);
-  return [...fromTable, ...fromUse].map(({ feature, need }) => ({ feature, need: need.slice(0, LONGEST_NAME) }));
+  return [...fromTable, ...foundInUse.get()].map(({ feature, need }) => ({ feature, need: need.slice(0, LONGEST_NAME) }));
 }
 async function tellHost(ctx, missing) {
   for (const { feature, need } of missing) console.warn(`[channel-guard] The feature "${feature}" is off, because this DSH lacks ${need}.`);
@@ -469,7 +823,7 @@ function reportMissingFeatures(root) {
   });
   root.effect(() => {
     reportSoon();
-    const unsubscribe = foundMissing.subscribe(reportSoon);
+    const unsubscribe = foundInUse.subscribe(reportSoon);
     return () => {
       unsubscribe();
       clearTimeout(timer);
@@ -477,307 +831,12 @@ function reportMissingFeatures(root) {
   });
 }
 
-// plugin/wording/strings.js
-var NAMESPACE = "channel-guard";
-var en = {
-  "protection.checking": "Checking…",
-  "protection.protected": "Protected",
-  "protection.partial": "Partly protected",
-  "protection.unprotected": "Not protected",
-  "protection.off": "Turned off",
-  "protection.not-needed": "Not needed",
-  "protection.no-subscriptions": "No Subscriptions",
-  "protection.subscriptions-off": "Subscriptions is off",
-  "protection.unknown": "State unknown",
-  "protection.waiting": "Checking…",
-  "protection.switched-off": "Protection is switched off",
-  "protection.unreachable": "Not answering",
-  needsAttention: "Needs attention",
-  "summary.checking": "Channel Guard is getting ready to protect Subscriptions.",
-  "summary.protected": "Thoughts, answers and tool calls are kept apart.",
-  "summary.partial": "Some fixes are in force and others are not.",
-  "summary.unprotected": "The patch is not in force. Answers are still kept apart from thoughts.",
-  "summary.off": "Until you turn it on, Subscriptions is not patched and can mix up thoughts, answers and tool calls. Kimi can refuse sessions in which it has already used a tool.",
-  "summary.not-needed": "This version of Subscriptions works without a patch. Each upgrade is checked again.",
-  "summary.no-subscriptions": "Subscriptions is not installed, so there is nothing to patch. Recall and edit do not need it.",
-  "summary.subscriptions-off": "Subscriptions is installed, but DSH is not running it. Switch it on under Plugins to use its models.",
-  "summary.waiting": "Asking DSH for the state.",
-  "summary.switched-off": "A patch that was already applied stays, but the next upgrade of Subscriptions will not be patched. Switch the component on under Plugins → Channel Guard.",
-  "summary.unreachable": "Check that DSH is running. If you have just updated Channel Guard, restart DSH.",
-  "summary.unknown": "Subscriptions could not be checked, and no patch is in force.",
-  unknownButPatched: "Subscriptions could not be checked. An earlier patch is still in force.",
-  "watcher.unresponsive": "The background program is not answering and is being replaced.",
-  "watcher.restarting": "The background program stopped and is being started again.",
-  versionRunning: "Subscriptions {running} ({installed} installed)",
-  "family.kimi": "Kimi",
-  "family.chat": "GLM, Qwen, Copilot and other chat providers",
-  "family.claude": "Claude",
-  "family.gemini": "Gemini (Antigravity)",
-  "family.codex": "Codex and Grok",
-  "familyState.protected": "Protected",
-  "familyState.partial": "Partly protected",
-  "familyState.unprotected": "Not protected",
-  "familyState.not-needed": "No fix needed",
-  "reason.not-found": "The code to fix was not found in this version of Subscriptions.",
-  "reason.constant": "The code to fix is written in a way that cannot be patched.",
-  "reason.not-reached": "Requests do not reach the code that would be fixed.",
-  "reason.bypassed": "Subscriptions would go around the fix.",
-  "reason.cannot-run": "Some code of Subscriptions could not be run, so a fix could not be tested.",
-  "reason.probe-failed": "A fix did not pass its tests on this version of Subscriptions.",
-  "reason.needs-other-fix": "A fix depends on another that was left out.",
-  "reason.timed-out": "Testing a fix took too long. It will be tried again.",
-  "reason.other": "A fix was left out. The report has the details.",
-  "problem.watcher-failed": "Channel Guard’s background program cannot run.",
-  "problem.unsupported": "Channel Guard cannot patch {subscriptions}.",
-  "problem.kimi-left-out": "Channel Guard cannot protect Kimi on {subscriptions}.",
-  "problem.patch-failed": "Channel Guard could not apply its patch.",
-  "problem.restart": "Restart DSH to finish Channel Guard’s change.",
-  "problem.left-out": "Channel Guard does not fully protect {subscriptions}.",
-  "problem.rival": "Channel Guard replaces dsh-kimi-channel-guard.",
-  "problem.building": "Channel Guard is building its background program.",
-  "problem.missing-features": "Some features of Channel Guard are off on {dsh}.",
-  "problem.other": "Channel Guard has run into a problem.",
-  thisDsh: "this DSH",
-  "effect.kimiCallsStop": "Kimi cannot use tools after thinking, and refuses sessions in which it has already used one.",
-  "effect.kimiCallsWait": "Until then Kimi cannot use tools after thinking.",
-  "effect.kimiCallsAtRisk": "Kimi’s tool calls may be lost or fail.",
-  "effect.thoughtsReplayed": "A model’s thoughts can be sent back to it as things that it said.",
-  "effect.afterRestart": "DSH is still running the patched version. After a restart, Kimi may be unable to use tools.",
-  "effect.upgradesUnpatched": "The current patch still works, but the next upgrade of Subscriptions will not be patched.",
-  "effect.notChecked": "Subscriptions is not being checked or patched.",
-  "effect.families": "Affected: {names}.",
-  "effect.features": "Off: {names}.",
-  listSeparator: "; ",
-  sentenceSeparator: " ",
-  "watcher-failed.no-binary": "The program was not installed with the plugin. Uninstall Channel Guard, add it again, and restart DSH. If it is still missing, your download mirror does not have it yet, so try again later.",
-  "watcher-failed.unreleased": "This copy of Channel Guard is not a released version, so it comes without the program. Install a released version, or install Go and try again.",
-  "watcher-failed.other-platform": "There is no ready-made program for this kind of computer. Install Go and try again to have it built.",
-  "watcher-failed.build-failed": "The program could not be built with Go. The report gives the reason. Fix that, and try again.",
-  "watcher-failed.state-unwritable": "The program could not be saved in DSH’s data folder. Check that the disk has free space and the folder can be written, and try again.",
-  "watcher-failed.cannot-start": "Check that no security software blocks the program, and try again. If that does not help, uninstall Channel Guard and add it again.",
-  "watcher-failed.wrong-version": "The program belongs to another version of the plugin. Uninstall Channel Guard, add it again, and restart DSH.",
-  "watcher-failed.keeps-stopping": "The program keeps stopping. Try again, and file a bug with the report if it happens again.",
-  "watcher-failed.named-binary": "The environment variable DSH_CHANNEL_GUARD_BINARY names a program that does not work. Correct or remove it, and restart DSH.",
-  "watcher-failed.no-profile": "The folder of DSH’s profile was not found. Please file a bug with the report.",
-  "patch-failed.permission": "There is no permission to change the files. Give your user write access to DSH’s folder, and try again.",
-  "patch-failed.disk-full": "The disk is full. Free some space, and try again.",
-  "patch-failed.prover": "Testing the patch did not finish, so nothing was changed. Try again when the computer is less busy.",
-  "patch-failed.incomplete": "The installation of Subscriptions is incomplete. Uninstall Subscriptions and add it again.",
-  "patch-failed.changed": "The files of Subscriptions kept changing. Wait for any installation to finish, and try again.",
-  "patch-failed.locked": "Another copy of Channel Guard is working on the same files. Wait a moment, and try again.",
-  "restart.other-source": "Subscriptions has changed since DSH loaded it.",
-  "restart.needs-fresh-load": "This patch can only be loaded when DSH starts.",
-  "restart.refused": "The change could not be made in the running DSH.",
-  "step.tryAgain": "Try again, and file a bug with the report if it fails again.",
-  "step.report": "Please file a bug with the report.",
-  "step.update": "Look for an update of Channel Guard. If there is none, please file a bug with the report.",
-  "step.installNode": "Some fixes could not be tested in full without Node.js. Install version 20 or later, and restart DSH.",
-  "step.goBack": "Version {version} was the last one patched here. To go back to it, run this and restart DSH:",
-  "step.goBackInDesktop": "In Desktop, uninstall Subscriptions under Plugins and add {spec}.",
-  "step.wait": "This can take a few minutes. The patch then follows by itself.",
-  "step.retriesItself": "Channel Guard will try again by itself.",
-  "step.removeRival": "Uninstall dsh-kimi-channel-guard, so that the two do not change the same files. Its backups still work.",
-  "feature.live-guard": "keeping replies apart while the patch is not loaded",
-  "feature.healing": "repairing what the model is sent of damaged sessions",
-  "feature.command": "the /channel-guard command",
-  "feature.status": "the card and the notice",
-  "feature.recovered": "showing recovered answers",
-  "feature.notes": "the notes under a reply",
-  "feature.plugins-page": "the state on the Plugins page",
-  "feature.recall": "recalling and editing messages",
-  "feature.recall-edit": "editing and resending a message",
-  "feature.recall-titles": "keeping recalled messages out of automatic titles",
-  "feature.recall-reverts": "putting plan mode and the goal back after a recall",
-  "feature.recall-readers": "keeping recalled turns out of DSH’s uploads and searches",
-  "feature.recall-marker": "hiding recalled turns in the chat",
-  "feature.recall-panels": "closing the side panels of recalled turns",
-  "feature.recall-earlier-turns": "loading the turns before a long recall by itself",
-  "feature.recall-open-copy": "opening a copy with the recalled turns",
-  "feature.recall-command-check": "noticing a command such as /model in an edit",
-  "feature.recall-focus": "returning to the message box after a recall or an edit",
-  session: "In this session",
-  "session.answersRecovered": "Answers recovered",
-  "session.callsLost": "Earlier tool calls found lost",
-  "session.repliesParted": "Replies kept apart while streaming",
-  "session.callsStopped": "Turns stopped before a tool call",
-  "session.nothing": "No reply has needed repair.",
-  providers: "Providers",
-  turnOn: "Turn on",
-  turnOff: "Turn off",
-  tryAgain: "Try again",
-  working: "Working…",
-  copyReport: "Copy report",
-  reportHint: "For a bug report. It contains no conversation text.",
-  copyCommand: "Copy command",
-  copied: "Copied",
-  copyByHand: "The browser did not allow copying. Select this text and copy it yourself.",
-  dismiss: "Dismiss",
-  showState: "Show the current state",
-  actionFailed: "That did not work. The report has the reason.",
-  commandFailed: "The command failed when it was run.",
-  usage: "That is not one of the command’s words. Use /channel-guard to see the state, /channel-guard apply to turn the guard on, or /channel-guard restore to turn it off."
-};
-var zh = {
-  "protection.checking": "正在检查…",
-  "protection.protected": "已保护",
-  "protection.partial": "部分保护",
-  "protection.unprotected": "未保护",
-  "protection.off": "已关闭",
-  "protection.not-needed": "无需保护",
-  "protection.no-subscriptions": "未安装 Subscriptions",
-  "protection.subscriptions-off": "Subscriptions 未运行",
-  "protection.unknown": "状态未知",
-  "protection.waiting": "正在检查…",
-  "protection.switched-off": "“保护”组件已停用",
-  "protection.unreachable": "没有响应",
-  needsAttention: "需要处理",
-  "summary.checking": "Channel Guard 正在为保护 Subscriptions 做准备。",
-  "summary.protected": "思考、回答和工具调用各归其位。",
-  "summary.partial": "部分修复已生效，其余尚未生效。",
-  "summary.unprotected": "补丁未生效，但回答仍会与思考分开。",
-  "summary.off": "重新开启之前不会修补 Subscriptions，思考、回答和工具调用可能混在一起，Kimi 还可能拒绝已经调用过工具的会话。",
-  "summary.not-needed": "这个版本的 Subscriptions 不打补丁也能正常工作。每次升级后都会重新检查。",
-  "summary.no-subscriptions": "没有安装 Subscriptions，无需打补丁。撤回和编辑功能不依赖它。",
-  "summary.subscriptions-off": "Subscriptions 已安装，但 DSH 没有运行它。要使用它的模型，请在“插件”页启用。",
-  "summary.waiting": "正在向 DSH 查询状态。",
-  "summary.switched-off": "已打的补丁仍会保留，但 Subscriptions 下次升级后不会自动修补。可在“插件”→ Channel Guard 中启用该组件。",
-  "summary.unreachable": "请确认 DSH 正在运行。如果刚更新过 Channel Guard，请重启 DSH。",
-  "summary.unknown": "未能检查 Subscriptions，目前没有补丁生效。",
-  unknownButPatched: "未能检查 Subscriptions，但之前的补丁仍然有效。",
-  "watcher.unresponsive": "后台程序没有响应，正在重新启动。",
-  "watcher.restarting": "后台程序意外退出，正在重新启动。",
-  versionRunning: "Subscriptions {running}（已安装 {installed}）",
-  "family.kimi": "Kimi",
-  "family.chat": "GLM、Qwen、Copilot 等 Chat 格式服务商",
-  "family.claude": "Claude",
-  "family.gemini": "Gemini（Antigravity）",
-  "family.codex": "Codex 和 Grok",
-  "familyState.protected": "已保护",
-  "familyState.partial": "部分保护",
-  "familyState.unprotected": "未保护",
-  "familyState.not-needed": "无需修复",
-  "reason.not-found": "在这个版本的 Subscriptions 中找不到要修复的代码。",
-  "reason.constant": "要修复的代码换了写法，无法打补丁。",
-  "reason.not-reached": "请求不会经过要修复的代码。",
-  "reason.bypassed": "Subscriptions 会绕过这项修复。",
-  "reason.cannot-run": "Subscriptions 的部分代码无法运行，因此不能验证修复。",
-  "reason.probe-failed": "有一项修复在这个版本的 Subscriptions 上没有通过验证。",
-  "reason.needs-other-fix": "所依赖的另一项修复未能应用。",
-  "reason.timed-out": "验证修复超时，稍后会自动重试。",
-  "reason.other": "有一项修复未能应用，详情见诊断报告。",
-  "problem.watcher-failed": "Channel Guard 的后台程序无法运行。",
-  "problem.unsupported": "Channel Guard 无法修补 {subscriptions}。",
-  "problem.kimi-left-out": "Channel Guard 无法在 {subscriptions} 上保护 Kimi。",
-  "problem.patch-failed": "Channel Guard 未能应用补丁。",
-  "problem.restart": "请重启 DSH，让 Channel Guard 的更改生效。",
-  "problem.left-out": "Channel Guard 未能完整修补 {subscriptions}。",
-  "problem.rival": "Channel Guard 已取代 dsh-kimi-channel-guard。",
-  "problem.building": "Channel Guard 正在构建后台程序。",
-  "problem.missing-features": "Channel Guard 的部分功能在 {dsh} 上不可用。",
-  "problem.other": "Channel Guard 遇到了问题。",
-  thisDsh: "DSH",
-  "effect.kimiCallsStop": "Kimi 思考后无法调用工具，已经调用过工具的会话也无法继续。",
-  "effect.kimiCallsWait": "在此之前，Kimi 思考后无法调用工具。",
-  "effect.kimiCallsAtRisk": "Kimi 的工具调用可能丢失或失败。",
-  "effect.thoughtsReplayed": "模型的思考可能被当作它说过的话再发给它。",
-  "effect.afterRestart": "DSH 目前仍在运行打过补丁的版本，重启后 Kimi 可能无法调用工具。",
-  "effect.upgradesUnpatched": "现有补丁仍然有效，但 Subscriptions 下次升级后不会自动修补。",
-  "effect.notChecked": "目前无法检查或修补 Subscriptions。",
-  "effect.families": "受影响的有：{names}。",
-  "effect.features": "不可用：{names}。",
-  listSeparator: "；",
-  sentenceSeparator: "",
-  "watcher-failed.no-binary": "后台程序没有随插件一起装上。请卸载 Channel Guard 后重新添加，再重启 DSH。如果仍然缺失，说明下载镜像还没有同步，请稍后再试。",
-  "watcher-failed.unreleased": "当前的 Channel Guard 不是正式发布的版本，因此不带后台程序。请改装正式版本，或安装 Go 后重试。",
-  "watcher-failed.other-platform": "没有适用于这类电脑的现成后台程序。请安装 Go 后重试，届时会自动构建。",
-  "watcher-failed.build-failed": "用 Go 构建后台程序失败，原因见诊断报告。请解决后重试。",
-  "watcher-failed.state-unwritable": "无法把后台程序保存到 DSH 的数据目录。请确认磁盘有剩余空间且该目录可写，然后重试。",
-  "watcher-failed.cannot-start": "请确认后台程序没有被安全软件拦截，然后重试。如果仍然不行，请卸载 Channel Guard 后重新添加。",
-  "watcher-failed.wrong-version": "后台程序与插件的版本不一致。请卸载 Channel Guard 后重新添加，再重启 DSH。",
-  "watcher-failed.keeps-stopping": "后台程序反复退出。请重试；如果再次出现，请附上诊断报告反馈问题。",
-  "watcher-failed.named-binary": "环境变量 DSH_CHANNEL_GUARD_BINARY 指定的程序无法使用。请修正或删除该变量，然后重启 DSH。",
-  "watcher-failed.no-profile": "找不到 DSH 的配置目录。请附上诊断报告反馈问题。",
-  "patch-failed.permission": "没有修改文件的权限。请为当前用户开放 DSH 目录的写入权限，然后重试。",
-  "patch-failed.disk-full": "磁盘已满。请清理出一些空间，然后重试。",
-  "patch-failed.prover": "补丁的验证没有完成，因此未改动任何文件。请在电脑空闲一些时重试。",
-  "patch-failed.incomplete": "Subscriptions 安装不完整。请卸载 Subscriptions 后重新添加。",
-  "patch-failed.changed": "Subscriptions 的文件一直在变化。请等安装结束后重试。",
-  "patch-failed.locked": "另一个 Channel Guard 正在处理同一批文件。请稍后重试。",
-  "restart.other-source": "Subscriptions 在 DSH 加载之后有了改动。",
-  "restart.needs-fresh-load": "这个补丁只能在 DSH 启动时加载。",
-  "restart.refused": "这项更改无法在运行中的 DSH 里直接生效。",
-  "step.tryAgain": "请重试；如果仍然失败，请附上诊断报告反馈问题。",
-  "step.report": "请附上诊断报告反馈问题。",
-  "step.update": "请查看 Channel Guard 是否有更新；如果没有，请附上诊断报告反馈问题。",
-  "step.installNode": "没有 Node.js，部分修复无法完整验证。请安装 20 或更高版本，然后重启 DSH。",
-  "step.goBack": "本机上一次成功修补的版本是 {version}。要退回该版本，请运行以下命令并重启 DSH：",
-  "step.goBackInDesktop": "使用桌面版时，请在“插件”页卸载 Subscriptions，再添加 {spec}。",
-  "step.wait": "这可能需要几分钟。构建完成后会自动打上补丁。",
-  "step.retriesItself": "稍后会自动重试。",
-  "step.removeRival": "请卸载 dsh-kimi-channel-guard，以免两者修改同一批文件。它留下的备份仍然可用。",
-  "feature.live-guard": "补丁加载前的实时保护",
-  "feature.healing": "向模型发送修复后的历史",
-  "feature.command": "/channel-guard 命令",
-  "feature.status": "状态卡片和提示",
-  "feature.recovered": "显示找回的回答",
-  "feature.notes": "回复下方的说明",
-  "feature.plugins-page": "“插件”页上的状态",
-  "feature.recall": "撤回和编辑消息",
-  "feature.recall-edit": "编辑并重发消息",
-  "feature.recall-titles": "避免自动标题用到已撤回的消息",
-  "feature.recall-reverts": "撤回后还原计划模式和目标",
-  "feature.recall-readers": "避免 DSH 上传或搜索到已撤回的内容",
-  "feature.recall-marker": "在对话中隐藏已撤回的内容",
-  "feature.recall-panels": "关闭已撤回对话的侧边面板",
-  "feature.recall-earlier-turns": "撤回较多轮次后自动加载更早的对话",
-  "feature.recall-open-copy": "打开包含已撤回内容的副本",
-  "feature.recall-command-check": "识别编辑内容中的 /model 等命令",
-  "feature.recall-focus": "撤回或编辑后自动回到输入框",
-  session: "本会话",
-  "session.answersRecovered": "找回的回答",
-  "session.callsLost": "此前丢失的工具调用",
-  "session.repliesParted": "实时分开的回复",
-  "session.callsStopped": "在调用工具前停止的轮次",
-  "session.nothing": "没有需要修复的回复。",
-  providers: "服务商",
-  turnOn: "开启保护",
-  turnOff: "关闭保护",
-  tryAgain: "重试",
-  working: "正在处理…",
-  copyReport: "复制诊断报告",
-  reportHint: "用于反馈问题，不含任何对话内容。",
-  copyCommand: "复制命令",
-  copied: "已复制",
-  copyByHand: "浏览器不允许自动复制，请手动选中并复制下面的文字。",
-  dismiss: "关闭提示",
-  showState: "查看当前状态",
-  actionFailed: "操作没有成功，原因见诊断报告。",
-  commandFailed: "这条命令当时没有执行成功。",
-  usage: "无法识别这个参数。输入 /channel-guard 查看状态，/channel-guard apply 开启保护，/channel-guard restore 撤销补丁并关闭保护。"
-};
-function keyFor(group, code) {
-  const key = `${group}.${code}`;
-  return Object.hasOwn(en, key) ? (
-    /** @type {keyof typeof en} */
-    key
-  ) : void 0;
-}
-
-// plugin/client/styles.js
-function addStyles(ctx, css) {
-  ctx.effect(() => {
-    const style = Object.assign(document.createElement("style"), { textContent: css });
-    document.head.append(style);
-    return () => style.remove();
-  });
-}
-
 // plugin/client/guard/command.js
-var import_react4 = require("react");
+var import_react5 = require("react");
 
 // plugin/client/guard/card.js
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react3 = require("react");
+var import_react4 = require("react");
 
 // plugin/wording/problems.js
 var SUBSCRIPTIONS = "@goodandready/dsh-subscriptions";
@@ -860,7 +919,7 @@ function wordState(state, t) {
     families: families.map(({ family, state: state2, reasons }) => ({
       name: t(`family.${family}`),
       state: state2,
-      label: t(`familyState.${state2}`),
+      label: t(state2 === "not-needed" ? "noFixNeeded" : `protection.${state2}`),
       why: explain(reasons.filter((reason) => !shared2.includes(reason)), t)
     })),
     whyForAll: explain(shared2, t)
@@ -884,39 +943,39 @@ function versionsOf({ versions: { guard, subscriptions: installed, running = ins
 
 // plugin/client/guard/controls.js
 var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react2 = require("react");
+var import_react3 = require("react");
 
 // plugin/client/copy-button.js
 var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react = require("react");
+var import_react2 = require("react");
 var COPIED_FOR_MS = 2e3;
 function CopyButton({ label, text, hint, t }) {
-  const [result, setResult] = (0, import_react.useState)(
+  const [result, setResult] = (0, import_react2.useState)(
     /** @type {'copied' | 'refused' | null} */
     null
   );
-  (0, import_react.useEffect)(() => {
+  (0, import_react2.useEffect)(() => {
     if (result !== "copied") return void 0;
     const timer = setTimeout(() => setResult(null), COPIED_FOR_MS);
     return () => clearTimeout(timer);
   }, [result]);
   const copy = async () => setResult(await (0, import_dsh_client_ui_primitives.writeClipboard)(text) ? "copied" : "refused");
-  return (0, import_react.createElement)(
-    import_react.Fragment,
+  return (0, import_react2.createElement)(
+    import_react2.Fragment,
     null,
-    (0, import_react.createElement)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", title: hint, onClick: copy, "aria-live": "polite" }, result === "copied" ? t("copied") : label),
-    result === "refused" && (0, import_react.createElement)("div", { className: "dcg-by-hand" }, (0, import_react.createElement)("p", null, t("copyByHand")), (0, import_react.createElement)("code", { className: "dcg-code" }, text))
+    (0, import_react2.createElement)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", title: hint, onClick: copy, "aria-live": "polite" }, result === "copied" ? t("copied") : label),
+    result === "refused" && (0, import_react2.createElement)("div", { className: "dcg-by-hand" }, (0, import_react2.createElement)("p", null, t("copyByHand")), (0, import_react2.createElement)("code", { className: "dcg-code" }, text))
   );
 }
 
 // plugin/client/guard/controls.js
 function Advice({ words: { sentences, wayBack }, t }) {
-  return (0, import_react2.createElement)(
+  return (0, import_react3.createElement)(
     "div",
     { className: "dcg-advice" },
-    (0, import_react2.createElement)("p", null, sentences.join(t("sentenceSeparator"))),
-    wayBack && (0, import_react2.createElement)("code", { className: "dcg-code" }, wayBack.command),
-    wayBack && (0, import_react2.createElement)("p", { className: "dcg-in-desktop" }, wayBack.inDesktop)
+    (0, import_react3.createElement)("p", null, sentences.join(t("sentenceSeparator"))),
+    wayBack && (0, import_react3.createElement)("code", { className: "dcg-code" }, wayBack.command),
+    wayBack && (0, import_react3.createElement)("p", { className: "dcg-in-desktop" }, wayBack.inDesktop)
   );
 }
 function Buttons({ state, problems, isCard, status, t }) {
@@ -924,7 +983,7 @@ function Buttons({ state, problems, isCard, status, t }) {
   const canTryAgain = problems.some((words) => words.asksToTryAgain);
   const canTurnOn = state.action === "turn-on" && !canTryAgain;
   const wayBack = problems.find((words) => words.wayBack)?.wayBack;
-  const actionButton = (label, endpoint) => (0, import_react2.createElement)(import_dsh_client_ui_primitives2.Button, {
+  const actionButton = (label, endpoint) => (0, import_react3.createElement)(import_dsh_client_ui_primitives2.Button, {
     variant: endpoint === "apply" ? "primary" : "outline",
     size: "sm",
     // `disabled` would drop the keyboard's focus.
@@ -933,17 +992,17 @@ function Buttons({ state, problems, isCard, status, t }) {
       if (clickCount <= 1 && !pending) run(endpoint);
     }
   }, t(pending ? "working" : label));
-  return (0, import_react2.createElement)(
-    import_react2.Fragment,
+  return (0, import_react3.createElement)(
+    import_react3.Fragment,
     null,
-    failure && (0, import_react2.createElement)("p", { className: "dcg-problem", role: "alert" }, t("actionFailed")),
-    (0, import_react2.createElement)(
+    failure && (0, import_react3.createElement)("p", { className: "dcg-problem", role: "alert" }, t("actionFailed")),
+    (0, import_react3.createElement)(
       "div",
       { className: "dcg-buttons" },
       canTryAgain && actionButton("tryAgain", "apply"),
       isCard && (state.action === "turn-off" ? actionButton("turnOff", "restore") : canTurnOn && actionButton("turnOn", "apply")),
-      wayBack && (0, import_react2.createElement)(CopyButton, { label: t("copyCommand"), text: wayBack.command, t }),
-      (isCard || problems.some((words) => words.asksForReport)) && (0, import_react2.createElement)(CopyButton, { label: t("copyReport"), hint: t("reportHint"), text: report(state, failure), t })
+      wayBack && (0, import_react3.createElement)(CopyButton, { label: t("copyCommand"), text: wayBack.command, t }),
+      (isCard || problems.some((words) => words.asksForReport)) && (0, import_react3.createElement)(CopyButton, { label: t("copyReport"), hint: t("reportHint"), text: report(state, failure), t })
     )
   );
 }
@@ -956,7 +1015,7 @@ ${JSON.stringify({ ...state, failure, browser: navigator.userAgent }, null, 2)}
 }
 var outlineOf = ({ protection, problems }) => String([protection, ...problems.map(({ code }) => code)]);
 function useAction(status, state) {
-  const [{ pending, failure, failedIn }, setProgress] = (0, import_react2.useState)(
+  const [{ pending, failure, failedIn }, setProgress] = (0, import_react3.useState)(
     /** @type {{pending?: boolean, failure?: string, failedIn?: string}} */
     {}
   );
@@ -989,127 +1048,113 @@ var DOTS = {
   waiting: "ongoing"
 };
 function Card({ status, session, t }) {
-  const state = (0, import_react3.useSyncExternalStore)(status.subscribe, status.get);
-  const content = typeof state === "string" ? (0, import_react3.createElement)(Headline, { dot: DOTS[state], headline: t(`protection.${state}`), summary: t(`summary.${state}`) }) : (0, import_react3.createElement)(State, { state, status, session, t });
-  return (0, import_react3.createElement)("section", { className: "dcg-card", "aria-label": "Channel Guard" }, content);
+  const state = (0, import_react4.useSyncExternalStore)(status.subscribe, status.get);
+  const content = typeof state === "string" ? (0, import_react4.createElement)(Headline, { dot: DOTS[state], headline: t(`protection.${state}`), summary: t(`summary.${state}`) }) : (0, import_react4.createElement)(State, { state, status, session, t });
+  return (0, import_react4.createElement)("section", { className: "dcg-card", "aria-label": "Channel Guard" }, content);
 }
 function State({ state, status, session, t }) {
   const activity = useActivity(status, session?.id, session?.revision);
   const words = wordState(state, t);
-  return (0, import_react3.createElement)(
-    import_react3.Fragment,
+  return (0, import_react4.createElement)(
+    import_react4.Fragment,
     null,
-    (0, import_react3.createElement)(Headline, { dot: DOTS[state.protection], ...words }),
-    words.problems.map((problem) => (0, import_react3.createElement)(
+    (0, import_react4.createElement)(Headline, { dot: DOTS[state.protection], ...words }),
+    words.problems.map((problem) => (0, import_react4.createElement)(
       "div",
       { key: problem.title, className: "dcg-trouble" },
-      (0, import_react3.createElement)("p", { className: "dcg-title" }, problem.title),
-      (0, import_react3.createElement)(Advice, { words: problem, t })
+      (0, import_react4.createElement)("p", { className: "dcg-title" }, problem.title),
+      (0, import_react4.createElement)(Advice, { words: problem, t })
     )),
-    words.families.length > 0 && (0, import_react3.createElement)(Families, { ...words, t }),
-    activity && (0, import_react3.createElement)(Activity, { activity, t }),
-    (0, import_react3.createElement)(Buttons, { state: { ...state, session: activity }, problems: words.problems, isCard: true, status, t })
+    words.families.length > 0 && (0, import_react4.createElement)(Families, { ...words, t }),
+    activity && (0, import_react4.createElement)(Activity, { activity, t }),
+    (0, import_react4.createElement)(Buttons, { state: { ...state, session: activity }, problems: words.problems, isCard: true, status, t })
   );
 }
 function useActivity(status, sessionId, revision) {
-  const [activity, setActivity] = (0, import_react3.useState)(
+  const [activity, setActivity] = (0, import_react4.useState)(
     /** @type {SessionActivity | undefined} */
     void 0
   );
-  (0, import_react3.useEffect)(() => {
+  (0, import_react4.useEffect)(() => {
     if (sessionId) status.activityIn(sessionId).then(setActivity, () => setActivity(void 0));
   }, [status, sessionId, revision]);
   return activity;
 }
 function Headline({ dot, headline, summary, versions = [] }) {
-  return (0, import_react3.createElement)(
+  return (0, import_react4.createElement)(
     "div",
     { className: "dcg-headline" },
-    (0, import_react3.createElement)("strong", { "aria-live": "polite" }, (0, import_react3.createElement)(import_dsh_client_ui_primitives3.StateDot, { state: dot, size: 14 }), headline),
-    (0, import_react3.createElement)("span", { className: "dcg-versions" }, versions.map((version) => (0, import_react3.createElement)("span", { key: version }, version))),
-    (0, import_react3.createElement)("p", null, summary)
+    (0, import_react4.createElement)("strong", { "aria-live": "polite" }, (0, import_react4.createElement)(import_dsh_client_ui_primitives3.StateDot, { state: dot, size: 14 }), headline),
+    (0, import_react4.createElement)("span", { className: "dcg-versions" }, versions.map((version) => (0, import_react4.createElement)("span", { key: version }, version))),
+    (0, import_react4.createElement)("p", null, summary)
   );
 }
 function Families({ families, whyForAll, t }) {
-  return (0, import_react3.createElement)(
+  return (0, import_react4.createElement)(
     "ul",
     { className: "dcg-list", "aria-label": t("providers") },
-    families.map(({ name, state, label, why }) => (0, import_react3.createElement)(
+    families.map(({ name, state, label, why }) => (0, import_react4.createElement)(
       "li",
       { key: name },
-      (0, import_react3.createElement)("span", null, name),
-      (0, import_react3.createElement)("span", { className: "dcg-value" }, label, (0, import_react3.createElement)(import_dsh_client_ui_primitives3.StateDot, { state: DOTS[state] })),
-      why && (0, import_react3.createElement)("p", null, why)
+      (0, import_react4.createElement)("span", null, name),
+      (0, import_react4.createElement)("span", { className: "dcg-value" }, label, (0, import_react4.createElement)(import_dsh_client_ui_primitives3.StateDot, { state: DOTS[state] })),
+      why && (0, import_react4.createElement)("p", null, why)
     )),
-    whyForAll && (0, import_react3.createElement)("li", null, (0, import_react3.createElement)("p", null, whyForAll))
+    whyForAll && (0, import_react4.createElement)("li", null, (0, import_react4.createElement)("p", null, whyForAll))
   );
 }
 function Activity({ activity, t }) {
   const counts = wordActivity(activity, t);
-  return (0, import_react3.createElement)(
+  return (0, import_react4.createElement)(
     "ul",
     { className: "dcg-list", "aria-label": t("session") },
-    (0, import_react3.createElement)("li", null, (0, import_react3.createElement)("p", null, t("session"))),
-    counts.length === 0 && (0, import_react3.createElement)("li", null, t("session.nothing")),
-    counts.map(({ name, count }) => (0, import_react3.createElement)("li", { key: name }, (0, import_react3.createElement)("span", null, name), (0, import_react3.createElement)("span", { className: "dcg-value" }, count)))
+    (0, import_react4.createElement)("li", null, (0, import_react4.createElement)("p", null, t("session"))),
+    counts.length === 0 && (0, import_react4.createElement)("li", null, t("session.nothing")),
+    counts.map(({ name, count }) => (0, import_react4.createElement)("li", { key: name }, (0, import_react4.createElement)("span", null, name), (0, import_react4.createElement)("span", { className: "dcg-value" }, count)))
   );
 }
 
 // plugin/client/guard/command.js
 var COMMAND = "channel-guard";
-var CARD_KIND = "channel-guard-command";
 var KNOWN_WORDS = /^\s*(|status|apply|restore|on|off)\s*$/i;
 var JUST_RUN_MS = 1e4;
 function addCommand(ctx, status) {
-  fillSlot(ctx, { name: COMMAND_VIEW, key: COMMAND, locale: NAMESPACE }, Line);
-  addCard(ctx, status);
+  fillSlot(ctx, { name: COMMAND_VIEW, key: COMMAND }, Line);
+  const Row = (row) => (0, import_react5.createElement)(CardRow, { row, status });
+  ctx.inject(["uiConversation"], (chat) => defineRow(chat, CARD_ROW, Row));
   runAtOnce(ctx);
 }
 function Line({ node: { args, outcome }, t }) {
-  const failure = KNOWN_WORDS.test(args ?? "") ? (0, import_react4.createElement)("details", null, (0, import_react4.createElement)("summary", null, t("commandFailed")), outcome?.text) : (0, import_react4.createElement)("p", null, t("usage"));
-  return (0, import_react4.createElement)(
+  const failure = KNOWN_WORDS.test(args ?? "") ? (0, import_react5.createElement)("details", null, (0, import_react5.createElement)("summary", null, t("commandFailed")), outcome?.text) : (0, import_react5.createElement)("p", null, t("usage"));
+  return (0, import_react5.createElement)(
     "div",
     { className: "dcg-command" },
-    (0, import_react4.createElement)("div", { className: "dcg-marker" }, (0, import_react4.createElement)("span", null, `/${COMMAND}${args ?? ""}`)),
+    (0, import_react5.createElement)("div", { className: "dcg-marker" }, (0, import_react5.createElement)("span", null, `/${COMMAND}${args ?? ""}`)),
     outcome?.kind === "error" && failure
   );
 }
-function addCard(ctx, status) {
-  const runsInPage = createStore(
-    /** @type {{sessionId: string, seq: number}[]} */
-    []
-  );
-  function CardRow(row) {
-    const { node: { data: { seq } }, sessionId, t } = row;
-    (0, import_react4.useLayoutEffect)(() => {
-      const run = { sessionId, seq };
-      runsInPage.set([...runsInPage.get(), run]);
-      return () => runsInPage.set(runsInPage.get().filter((other) => other !== run));
-    }, [sessionId, seq]);
-    const lastSeq = () => Math.max(...runsInPage.get().filter((run) => run.sessionId === sessionId).map((run) => run.seq));
-    const isLast = (0, import_react4.useSyncExternalStore)(runsInPage.subscribe, () => lastSeq() === seq);
-    const [staysOpen, setStaysOpen] = (0, import_react4.useState)(false);
-    if (isLast && !staysOpen) setStaysOpen(true);
-    if (staysOpen) return (0, import_react4.createElement)(OpenCard, { row, status });
-    return (0, import_react4.createElement)("div", { className: "dcg-command" }, (0, import_react4.createElement)("button", { type: "button", className: "dcg-show-state", onClick: () => setStaysOpen(true) }, t("showState")));
-  }
-  const kind = {
-    kind: CARD_KIND,
-    on: "command/run",
-    id: ({ data }) => data.name === COMMAND && data.commandId,
-    // Just under DSH's row for the command.
-    view: ({ seq, time }) => ({ anchorSeq: seq + 0.1, data: { seq, time } })
-  };
-  defineRow(ctx, kind, (chat) => fillSlot(chat, { name: CHAT_ROWS, key: CARD_KIND, locale: NAMESPACE }, CardRow));
+var CARD_ROW = {
+  kind: "channel-guard-command",
+  on: "command/run",
+  id: ({ data }) => data.name === COMMAND && data.commandId,
+  // Just under DSH's row for the command.
+  view: ({ seq, time }) => ({ anchorSeq: seq + 0.1, data: { time } })
+};
+function CardRow({ row, status }) {
+  const order = row.useChat((chat) => chat.order);
+  const isLast = !order.slice(order.indexOf(row.node.key) + 1).some((key) => key.includes(CARD_ROW.kind));
+  const [staysOpen, setStaysOpen] = (0, import_react5.useState)(false);
+  if (isLast && !staysOpen) setStaysOpen(true);
+  if (staysOpen) return (0, import_react5.createElement)(OpenCard, { row, rowCount: order.length, status });
+  return (0, import_react5.createElement)("div", { className: "dcg-command" }, (0, import_react5.createElement)("button", { type: "button", className: "dcg-show-state", onClick: () => setStaysOpen(true) }, row.t("showState")));
 }
-function OpenCard({ row: { node, sessionId, useChat, useSession, t }, status }) {
+function OpenCard({ row: { node, sessionId, useSession, t }, rowCount, status }) {
   const isTurnRunning = useSession((session) => session.running);
-  const rowCount = useChat((chat) => chat.order.length);
-  const element = (0, import_react4.useRef)(
+  const element = (0, import_react5.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  (0, import_react4.useEffect)(() => {
+  (0, import_react5.useEffect)(() => {
     const wasJustRun = () => Math.abs(Date.now() - node.data.time) < JUST_RUN_MS;
     const observer = new ResizeObserver(([{ target }]) => wasJustRun() && target.scrollIntoView({ block: "nearest" }));
     observer.observe(
@@ -1118,7 +1163,7 @@ function OpenCard({ row: { node, sessionId, useChat, useSession, t }, status }) 
     );
     return () => observer.disconnect();
   }, [node.data.time]);
-  return (0, import_react4.createElement)("div", { ref: element, className: "dcg-card-row" }, (0, import_react4.createElement)(Card, { status, session: { id: sessionId, revision: isTurnRunning || rowCount }, t }));
+  return (0, import_react5.createElement)("div", { ref: element, className: "dcg-card-row" }, (0, import_react5.createElement)(Card, { status, session: { id: sessionId, revision: isTurnRunning || rowCount }, t }));
 }
 function runAtOnce(ctx) {
   ctx.inject(["commandUi", "sessions", "remote", "remote.commands"], (scope) => {
@@ -1130,32 +1175,24 @@ function runAtOnce(ctx) {
 }
 
 // plugin/client/guard/notice.js
-var import_react7 = require("react");
+var import_react8 = require("react");
 var import_react_dom = require("react-dom");
 
 // plugin/client/dock.js
-var import_react5 = require("react");
-var ignoringTokens = (Entry) => (0, import_react5.memo)(Entry, (before, after) => before.sessionId === after.sessionId && before.t === after.t);
+var import_react6 = require("react");
+function fillDock(ctx, entry, Entry) {
+  fillSlot(ctx, { name: COMPOSER_DOCK, ...entry }, (0, import_react6.memo)(Entry, (before, after) => before.sessionId === after.sessionId && before.t === after.t));
+}
 
 // plugin/client/icon.js
 var primitives2 = __toESM(require("@deepseek-ai/dsh-client-ui-primitives"), 1);
-var import_react6 = require("react");
-var RecallIcon = (props) => (0, import_react6.createElement)(
+var import_react7 = require("react");
+var RecallIcon = (props) => (0, import_react7.createElement)(
   "svg",
   { ...props, viewBox: "0 0 16 16", "aria-hidden": true, fill: "none", stroke: "currentColor" },
-  (0, import_react6.createElement)("path", { d: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6" })
+  (0, import_react7.createElement)("path", { d: "M5.2 2.3L1.9 5.6l3.3 3.3M2.2 5.6h7.9a4 4 0 0 1 0 8H6" })
 );
-var ICONS = {
-  recall: RecallIcon,
-  edit: primitives2.IconEditOutlineRegular,
-  add: primitives2.IconPlusOutlineRegular,
-  close: primitives2.IconCloseOutlineRegular,
-  shield: primitives2.IconShieldOutlineRegular,
-  clock: primitives2.IconClockOutlineRegular,
-  info: primitives2.IconInfoOutlineRegular,
-  warning: primitives2.IconWarningOutlineRegular
-};
-var icon = (name) => (0, import_react6.createElement)(ICONS[name] ?? "span", { className: "dcg-icon" });
+var icon = (name) => (0, import_react7.createElement)(name === "Recall" ? RecallIcon : primitives2[`Icon${name}OutlineRegular`] ?? "span", { className: "dcg-icon" });
 
 // plugin/client/guard/dismissals.js
 var STORAGE_KEY = "dsh-channel-guard.dismissed";
@@ -1169,38 +1206,35 @@ function identify(state, { code, cause }) {
 var identifyAll = (state) => state.problems.flatMap((problem) => identify(state, problem));
 var isAboutFeatures = (line) => line.startsWith('["missing-features"');
 function createDismissals(getStorage) {
-  let unstored = (
-    /** @type {string[] | undefined} */
-    void 0
-  );
+  const dismissed = createStore(read());
   function read() {
     try {
-      return unstored ?? getStorage().getItem(STORAGE_KEY)?.split("\n").filter(Boolean) ?? [];
+      return getStorage().getItem(STORAGE_KEY)?.split("\n").filter(Boolean) ?? [];
     } catch {
       return [];
     }
   }
   function write(lines) {
+    dismissed.set(lines);
     try {
       getStorage().setItem(STORAGE_KEY, lines.join("\n"));
     } catch {
-      unstored = lines;
     }
   }
   return {
+    subscribe: dismissed.subscribe,
+    /** For when another tab has written. */
+    readAgain: () => dismissed.set(read()),
     /**
      * The gravest problem that has not been dismissed.
      * @param {GuardState} state
      */
-    firstToShow(state) {
-      const dismissed = read();
-      return state.problems.find((problem) => identify(state, problem).some((line) => !dismissed.includes(line)));
-    },
+    firstToShow: (state) => state.problems.find((problem) => identify(state, problem).some((line) => !dismissed.get().includes(line))),
     /**
      * Dismisses every problem of the state, so that the next does not take the place of the first.
      * @param {GuardState} state
      */
-    dismiss: (state) => write([.../* @__PURE__ */ new Set([...read(), ...identifyAll(state)])]),
+    dismiss: (state) => write([.../* @__PURE__ */ new Set([...dismissed.get(), ...identifyAll(state)])]),
     /**
      * Forgets the problems that have ended, so that one that comes back is shown again.
      * @param {GuardState} state
@@ -1209,9 +1243,8 @@ function createDismissals(getStorage) {
       const hasLooked = state.watcher.state === "running" && state.protection !== "checking";
       if (!hasLooked) return;
       const present = identifyAll(state);
-      const dismissed = read();
-      const kept = dismissed.filter((line) => present.includes(line) || isAboutFeatures(line));
-      if (kept.length !== dismissed.length) write(kept);
+      const kept = dismissed.get().filter((line) => present.includes(line) || isAboutFeatures(line));
+      if (kept.length !== dismissed.get().length) write(kept);
     }
   };
 }
@@ -1221,46 +1254,30 @@ var ID = "channel-guard.notice";
 var ABOVE_OTHER_DOCKS = -10;
 function addNotice(ctx, status) {
   const dismissals = createDismissals(() => localStorage);
-  const shown = createStore(
-    /** @type {{state: GuardState, problem: Problem} | null} */
-    null
-  );
-  const docksInPage = createStore(0);
-  function choose() {
-    const state = status.get();
-    if (typeof state === "string") return shown.set(null);
-    const problem = dismissals.firstToShow(state);
-    shown.set(problem ? { state, problem } : null);
-  }
   ctx.effect(() => status.subscribe(() => {
     const state = status.get();
     if (typeof state !== "string") dismissals.forgetEnded(state);
-    choose();
   }));
-  onWindowEvent(ctx, "storage", ({ key }) => key === STORAGE_KEY && choose());
-  function ChosenNotice({ t }) {
-    const chosen = (0, import_react7.useSyncExternalStore)(shown.subscribe, shown.get);
-    if (!chosen) return null;
-    const onDismiss = () => {
-      dismissals.dismiss(chosen.state);
-      choose();
-    };
-    return (0, import_react7.createElement)(Notice, { key: chosen.problem.code, ...chosen, status, onDismiss, t });
+  onWindowEvent(ctx, "storage", ({ key }) => key === STORAGE_KEY && dismissals.readAgain());
+  const docksInPage = createStore(0);
+  function useNotice(t) {
+    const state = (0, import_react8.useSyncExternalStore)(status.subscribe, status.get);
+    const problem = (0, import_react8.useSyncExternalStore)(dismissals.subscribe, () => typeof state !== "string" && dismissals.firstToShow(state));
+    if (typeof state === "string" || !problem) return null;
+    return (0, import_react8.createElement)(Notice, { key: problem.code, state, problem, status, onDismiss: () => dismissals.dismiss(state), t });
   }
-  function InDock({ t }) {
-    (0, import_react7.useLayoutEffect)(() => {
+  fillDock(ctx, { id: ID, order: ABOVE_OTHER_DOCKS }, function InDock({ t }) {
+    (0, import_react8.useLayoutEffect)(() => {
       docksInPage.set(docksInPage.get() + 1);
       return () => docksInPage.set(docksInPage.get() - 1);
     }, []);
-    return (0, import_react7.createElement)(ChosenNotice, { t });
-  }
-  function WithoutDock({ t }) {
-    const hasDock = (0, import_react7.useSyncExternalStore)(docksInPage.subscribe, docksInPage.get) > 0;
-    const chosen = (0, import_react7.useSyncExternalStore)(shown.subscribe, shown.get);
-    return chosen && !hasDock ? (0, import_react7.createElement)(UnderComposer, null, (0, import_react7.createElement)(ChosenNotice, { t })) : null;
-  }
-  fillSlot(ctx, { name: COMPOSER_DOCK, id: ID, order: ABOVE_OTHER_DOCKS, locale: NAMESPACE }, ignoringTokens(InDock));
-  fillSlot(ctx, { name: OVERLAY, id: ID, locale: NAMESPACE }, WithoutDock);
+    return useNotice(t);
+  });
+  fillSlot(ctx, { name: OVERLAY, id: ID }, function WithoutDock({ t }) {
+    const hasDock = (0, import_react8.useSyncExternalStore)(docksInPage.subscribe, docksInPage.get) > 0;
+    const notice = useNotice(t);
+    return notice && !hasDock ? (0, import_react8.createElement)(UnderComposer, null, notice) : null;
+  });
 }
 function watchPage(onChange) {
   const observer = new MutationObserver(onChange);
@@ -1268,30 +1285,30 @@ function watchPage(onChange) {
   return () => observer.disconnect();
 }
 function UnderComposer({ children }) {
-  const seat = (0, import_react7.useSyncExternalStore)(watchPage, () => document.querySelector("[data-composer-seat]"));
+  const seat = (0, import_react8.useSyncExternalStore)(watchPage, () => document.querySelector("[data-composer-seat]"));
   return seat && (0, import_react_dom.createPortal)(children, seat);
 }
 function Notice({ state, problem, status, onDismiss, t }) {
   const words = describeProblem(state, problem, t);
   const isOnlyNews = problem.code === "building";
-  return (0, import_react7.createElement)(
+  return (0, import_react8.createElement)(
     "div",
     { className: "dcg-notice", role: isOnlyNews ? "status" : "alert" },
-    (0, import_react7.createElement)(
+    (0, import_react8.createElement)(
       "div",
       { className: "dcg-notice-head" },
-      icon(isOnlyNews ? "clock" : "warning"),
-      (0, import_react7.createElement)("p", { className: "dcg-title" }, words.title),
-      (0, import_react7.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: onDismiss }, icon("close"))
+      icon(isOnlyNews ? "Clock" : "Warning"),
+      (0, import_react8.createElement)("p", { className: "dcg-title" }, words.title),
+      (0, import_react8.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t("dismiss"), onClick: onDismiss }, icon("Close"))
     ),
-    (0, import_react7.createElement)(Advice, { words, t }),
-    (0, import_react7.createElement)(Buttons, { state, problems: [words], status, t })
+    (0, import_react8.createElement)(Advice, { words, t }),
+    (0, import_react8.createElement)(Buttons, { state, problems: [words], status, t })
   );
 }
 
 // plugin/client/guard/plugins-page.js
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react8 = require("react");
+var import_react9 = require("react");
 var PACKAGE = "dsh-channel-guard";
 var TONES = (
   /** @type {const} */
@@ -1299,83 +1316,85 @@ var TONES = (
 );
 function addToPluginsPage(ctx, status) {
   function Badge({ subject, t }) {
-    const state = (0, import_react8.useSyncExternalStore)(status.subscribe, status.get);
+    const state = (0, import_react9.useSyncExternalStore)(status.subscribe, status.get);
     if (subject.pkg?.name !== PACKAGE) return null;
     const headline = typeof state === "string" ? state : state.protection;
     const hasProblem = typeof state !== "string" && state.problems.length > 0;
-    if (hasProblem && DOTS[headline] === "done") return (0, import_react8.createElement)(import_dsh_client_ui_primitives4.Tag, { tone: "warning" }, t("needsAttention"));
-    return (0, import_react8.createElement)(import_dsh_client_ui_primitives4.Tag, { tone: TONES[DOTS[headline]] }, t(`protection.${headline}`));
+    if (hasProblem && DOTS[headline] === "done") return (0, import_react9.createElement)(import_dsh_client_ui_primitives4.Tag, { tone: "warning" }, t("needsAttention"));
+    return (0, import_react9.createElement)(import_dsh_client_ui_primitives4.Tag, { tone: TONES[DOTS[headline]] }, t(`protection.${headline}`));
   }
   function Settings({ t }) {
-    (0, import_react8.useEffect)(() => void status.refresh({ fresh: true }), []);
-    return (0, import_react8.createElement)(Card, { status, t });
+    (0, import_react9.useEffect)(() => void status.refresh({ fresh: true }), []);
+    return (0, import_react9.createElement)(Card, { status, t });
   }
-  fillSlot(ctx, { name: PLUGIN_BADGE, id: PACKAGE, locale: NAMESPACE }, Badge);
-  fillSlot(ctx, { name: PLUGIN_SETTINGS, key: PACKAGE, locale: NAMESPACE }, Settings);
+  fillSlot(ctx, { name: PLUGIN_BADGE, id: PACKAGE }, Badge);
+  fillSlot(ctx, { name: PLUGIN_SETTINGS, key: PACKAGE }, Settings);
   fillSlot(ctx, { name: PLUGIN_ENABLED, key: PACKAGE }, OpenOurPage);
 }
 function OpenOurPage({ onOpenDetails }) {
-  (0, import_react8.useEffect)(() => onOpenDetails(), [onOpenDetails]);
+  (0, import_react9.useEffect)(() => onOpenDetails(), [onOpenDetails]);
   return null;
 }
 
-// plugin/client/guard/status.js
+// plugin/client/row-state.js
 var RETRY_MS = 2e3;
-function followStatus(call2, signal) {
+function followRow(ctx, ask) {
   const store = createStore(
-    /** @type {GuardState | NoState} */
+    /** @type {State | NoState} */
     "waiting"
   );
   let lastAsked = 0;
   let lastAnswered = 0;
-  async function ask(payload) {
-    try {
-      const state = await call2("status", payload);
-      return state?.protection ? state : "unreachable";
-    } catch (error) {
-      return whyCallFailed(error) === "absent" ? "switched-off" : "unreachable";
-    }
-  }
+  let isDisposed = false;
+  ctx.effect(() => () => isDisposed = true);
   async function refresh(payload = {}) {
     const turn = ++lastAsked;
-    const answer = await ask(payload);
-    if (signal.aborted || turn < lastAnswered) return;
+    const answer = await ask(payload).catch((error) => (
+      /** @type {NoState} */
+      whyCallFailed(error) === "absent" ? "switched-off" : "unreachable"
+    ));
+    if (isDisposed || turn < lastAnswered) return;
     lastAnswered = turn;
     store.set(answer);
     if (answer === "unreachable") setTimeout(() => turn === lastAsked && refresh(), RETRY_MS);
   }
+  ctx.inject(["remote"], (scope) => {
+    scope.effect(() => scope.remote.$on("commands/change", () => refresh()));
+    scope.effect(() => scope.connection.generation.subscribe(() => refresh()));
+  });
   refresh();
-  return {
-    get: store.get,
-    subscribe: store.subscribe,
-    refresh,
-    /** @type {(endpoint: 'apply' | 'restore') => Promise<unknown>} Turns the guard on or off. The state is current once it settles. */
-    act: (endpoint) => call2(endpoint, {}).finally(() => refresh()),
-    /** @param {string} sessionId */
-    activityIn: async (sessionId) => (await call2("status", { sessionId })).session
-  };
+  return { get: store.get, subscribe: store.subscribe, refresh };
 }
 
-// plugin/client/guard/style.css
-var style_default = ".dcg-card, .dcg-notice { display: grid; grid-template-columns: minmax(0, 1fr); box-sizing: border-box; border-radius: 12px; }\n:is(.dcg-card, .dcg-notice, .dcg-command) p { margin: 0; }\n.dcg-title { color: var(--dsw-alias-label-primary); font-weight: 500; }\n\n/* The card */\n\n.dcg-card { gap: 12px; padding: 14px 16px; border: 1px solid var(--dsw-alias-border-l2); }\n.dcg-headline { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 4px 16px; }\n.dcg-headline strong { display: flex; align-items: center; gap: 8px; color: var(--dsw-alias-label-primary); font-size: 1.2em; font-weight: 500; }\n.dcg-headline p { flex-basis: 100%; }\n.dcg-versions { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--dsw-alias-label-tertiary); }\n.dcg-trouble { display: grid; gap: 2px; padding: 10px 12px; border-radius: 8px; background: var(--dsw-specific-tip); }\n\n.dcg-list { display: grid; gap: 6px; margin: 0; padding: 12px 0 0; border-top: 1px solid var(--dsw-alias-border-l1); list-style: none; }\n.dcg-list li { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 0 12px; align-items: start; color: var(--dsw-alias-label-primary); }\n.dcg-list p { grid-column: 1 / -1; color: var(--dsw-alias-label-tertiary); }\n.dcg-value { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); white-space: nowrap; }\n\n/* The command in the chat. The composer lies over the bottom of the chat. */\n\n.dcg-card-row { margin-bottom: 10px; scroll-margin: 16px 0 calc(var(--dsh-composer-height, 152px) + 16px); }\n.dcg-command summary { cursor: pointer; }\n.dcg-show-state { display: block; margin: 0 auto; padding: 0; border: none; background: none; color: inherit; font: inherit; cursor: pointer; }\n.dcg-show-state:hover { text-decoration: underline; }\n\n/* The notice. It is as wide as the composer, and its advice scrolls rather than push the chat off a small screen. */\n\n.dcg-notice {\n  flex: none;\n  gap: 2px;\n  width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px));\n  max-width: var(--dsh-composer-card-max-width, 780px);\n  margin: 0 auto;\n  padding: 10px 6px 10px 12px;\n  border: 1px solid var(--dsw-alias-border-l1);\n  background: var(--dsw-specific-tip);\n}\n.dcg-notice-head { display: flex; gap: 8px; }\n.dcg-notice-head > .dcg-icon { margin-top: calc((1lh - 16px) / 2); }\n[role=alert] > .dcg-notice-head > .dcg-icon { color: var(--dsw-alias-state-warn-label); }\n.dcg-notice-head > .dcg-button { margin: -4px 0 -4px auto; }\n.dcg-notice .dcg-advice { max-height: 28vh; padding-right: 6px; overflow-y: auto; }\n.dcg-notice .dcg-buttons { margin-top: 6px; }\n@media (min-width: 600px) {\n  .dcg-notice > :not(.dcg-notice-head) { padding-left: 24px; }\n}\n@media (max-width: 480px) {\n  /* A screen this narrow is a phone's. The card still has the step for Desktop. */\n  .dcg-notice .dcg-in-desktop { display: none; }\n  /* A card at the end of the chat says all that the notice does, and needs the room. */\n  [data-conversation-scroll]:has([data-chat-flow-key]:last-child .dcg-card) .dcg-notice > :not(.dcg-notice-head) { display: none; }\n}\n";
+// plugin/client/guard/status.js
+function followStatus(ctx) {
+  const row = followRow(ctx, async (payload) => {
+    const state = await call(ctx, "status", payload);
+    return state?.protection ? state : "unreachable";
+  });
+  return {
+    ...row,
+    /** @type {(endpoint: 'apply' | 'restore') => Promise<unknown>} Turns the guard on or off. The state is current once it settles. */
+    act: (endpoint) => call(ctx, endpoint, {}).finally(() => row.refresh()),
+    /** @param {string} sessionId */
+    activityIn: async (sessionId) => (await call(ctx, "status", { sessionId })).session
+  };
+}
 
 // plugin/client/guard/index.js
 function addGuard(ctx) {
   if (!hasControls) return;
-  ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }));
-  addStyles(ctx, style_default);
-  const unloaded = new AbortController();
-  ctx.effect(() => () => unloaded.abort());
-  const status = followStatus((endpoint, payload) => call(ctx, endpoint, payload), unloaded.signal);
-  onHostEvent(ctx, "commands/change", () => status.refresh());
-  ctx.effect(() => ctx.connection.generation.subscribe(() => status.refresh()));
+  const status = followStatus(ctx);
   addToPluginsPage(ctx, status);
   addNotice(ctx, status);
   addCommand(ctx, status);
 }
 
-// plugin/client/edit/offers.js
-var import_react9 = require("react");
+// plugin/client/guard/style.css
+var style_default2 = ".dcg-card, .dcg-notice { display: grid; grid-template-columns: minmax(0, 1fr); box-sizing: border-box; border-radius: 12px; }\n:is(.dcg-card, .dcg-notice, .dcg-command) p { margin: 0; }\n.dcg-title { color: var(--dsw-alias-label-primary); font-weight: 500; }\n\n/* The card */\n\n.dcg-card { gap: 12px; padding: 14px 16px; border: 1px solid var(--dsw-alias-border-l2); }\n.dcg-headline { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: 4px 16px; }\n.dcg-headline strong { display: flex; align-items: center; gap: 8px; color: var(--dsw-alias-label-primary); font-size: 1.2em; font-weight: 500; }\n.dcg-headline p { flex-basis: 100%; }\n.dcg-versions { display: flex; flex-wrap: wrap; gap: 0 12px; color: var(--dsw-alias-label-tertiary); }\n.dcg-trouble { display: grid; gap: 2px; padding: 10px 12px; border-radius: 8px; background: var(--dsw-specific-tip); }\n\n.dcg-list { display: grid; gap: 6px; margin: 0; padding: 12px 0 0; border-top: 1px solid var(--dsw-alias-border-l1); list-style: none; }\n.dcg-list li { display: grid; grid-template-columns: minmax(0, 1fr) auto; gap: 0 12px; align-items: start; color: var(--dsw-alias-label-primary); }\n.dcg-list p { grid-column: 1 / -1; color: var(--dsw-alias-label-tertiary); }\n.dcg-value { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-secondary); white-space: nowrap; }\n\n/* The command in the chat. The composer lies over the bottom of the chat. */\n\n.dcg-card-row { margin-bottom: 10px; scroll-margin: 16px 0 calc(var(--dsh-composer-height, 152px) + 16px); }\n.dcg-command summary { cursor: pointer; }\n.dcg-show-state { display: block; margin: 0 auto; padding: 0; border: none; background: none; color: inherit; font: inherit; cursor: pointer; }\n.dcg-show-state:hover { text-decoration: underline; }\n\n/* The notice. It is as wide as the composer, and its advice scrolls rather than push the chat off a small screen. */\n\n.dcg-notice {\n  flex: none;\n  gap: 2px;\n  width: calc(100% - 2 * var(--dsh-composer-side-clearance, 16px));\n  max-width: var(--dsh-composer-card-max-width, 780px);\n  margin: 0 auto;\n  padding: 10px 6px 10px 12px;\n  border: 1px solid var(--dsw-alias-border-l1);\n  background: var(--dsw-specific-tip);\n}\n.dcg-notice-head { display: flex; gap: 8px; }\n.dcg-notice-head > .dcg-icon { margin-top: calc((1lh - 16px) / 2); }\n[role=alert] > .dcg-notice-head > .dcg-icon { color: var(--dsw-alias-state-warn-label); }\n.dcg-notice-head > .dcg-button { margin: -4px 0 -4px auto; }\n.dcg-notice .dcg-advice { max-height: 28vh; padding-right: 6px; overflow-y: auto; }\n.dcg-notice .dcg-buttons { margin-top: 6px; }\n@media (min-width: 600px) {\n  .dcg-notice > :not(.dcg-notice-head) { padding-left: 24px; }\n}\n@media (max-width: 480px) {\n  /* A screen this narrow is a phone's. The card still has the step for Desktop. */\n  .dcg-notice .dcg-in-desktop { display: none; }\n  /* A card at the end of the chat says all that the notice does, and needs the room. */\n  [data-conversation-scroll]:has([data-chat-flow-key]:last-child .dcg-card) .dcg-notice > :not(.dcg-notice-head) { display: none; }\n}\n";
+
+// plugin/client/recall/index.js
+var import_react27 = require("react");
 
 // plugin/recall/placeholder.js
 var ID_PREFIX = "channel-guard-recall-1-";
@@ -1384,248 +1403,8 @@ function isPlaceholder(event) {
   return event?.type === "user/message" && event.surfaceOp?.op === "replace" && String(event.data.id).startsWith(ID_PREFIX);
 }
 
-// plugin/client/edit/strings.js
-var en2 = {
-  draftKept: "You have an unsent edit.",
-  draftBeingSaved: "DSH has not confirmed your edit yet.",
-  openDraft: "Open the draft",
-  closeAndKeep: "Keep the draft",
-  discard: "Discard the draft",
-  draft: "Unsent edit",
-  stranded: "The message that you were editing is no longer in the conversation. Copy what you need, and send it from the composer.",
-  stillSaving: "DSH has not answered your save yet. It may still go through, and cannot be cancelled.",
-  resend: "Save and resend",
-  text: "Message",
-  image: "Image",
-  addFiles: "Add images or files",
-  remove: "Remove {name}",
-  mentions: "Sessions sent with it:",
-  "origin.unsent": "The old turns were removed, but DSH did not send your edit. Here it is, to send again.",
-  "origin.laterChanges": "Your edit was sent as it stood when you saved. What you changed after that was not. Save again to replace it.",
-  editWorked: "Your edit was sent, once. Only DSH’s answer was lost.",
-  unsent: "Your edited message was not sent.",
-  draftOfRecalled: "You had an unsent edit of a recalled message.",
-  saving: "Saving…",
-  uploading: "Uploading {name}: {percent}%",
-  "problem.notSaved": "Your edit did not reach DSH, and nothing was removed. Save it again.",
-  "problem.saveFailed": "Your edit was not saved, and nothing was removed: {reason}",
-  "problem.editQueued": "The old turns are removed, and your edit is waiting in DSH’s queue. The draft is kept until it is sent.",
-  "problem.archived": "This session is archived. Bring it back before you resend.",
-  "problem.empty": "Write something, or add an image or a file.",
-  "problem.command": "/{name} is a command, and an edit cannot run it. Recall this message, then type the command in the composer.",
-  "problem.badReference": "“{reference}” does not name a session that DSH can read. Remove or correct it.",
-  "problem.tooManyMentions": "Take off a mention of another session. DSH says: {reason}",
-  "problem.noModel": "The session’s model is not available. Pick another. DSH says: {reason}",
-  "problem.noVision": "{model} does not accept images. Remove them, or pick another model.",
-  "problem.tooManyImages": "A message can have at most {limit} images. Remove some.",
-  "problem.imagesTooLarge": "The images of a message can total at most {limit}. Remove some.",
-  "problem.imageTooLarge": "{name} is larger than {limit}. Remove it, or add a smaller one.",
-  "problem.imageTooWide": "{name} has a side of more than {limit} pixels. Remove it, or add a smaller one.",
-  "problem.imageTooManyPixels": "{name} has more than {limit} pixels. Remove it, or add a smaller one.",
-  "problem.imageMismatch": "{name} is not the kind of image that its name says. Remove it, or correct its extension and add it again.",
-  "problem.badImage": "{name} is damaged, or is not an image. Remove it.",
-  "problem.unreadable": "{name} cannot be read: it is a folder, or the browser did not keep it. Remove it, and add the file again.",
-  "problem.notStored": "DSH no longer has {name} for this message. Remove it and add it again."
-};
-var zh2 = {
-  draftKept: "有一份未发送的修改。",
-  draftBeingSaved: "DSH 尚未确认你的修改。",
-  openDraft: "打开草稿",
-  closeAndKeep: "保留草稿",
-  discard: "丢弃草稿",
-  draft: "未发送的修改",
-  stranded: "你编辑的那条消息已不在对话中。请复制需要的内容，再从输入框发送。",
-  stillSaving: "DSH 还没有回应你的保存。它仍可能生效，且无法取消。",
-  resend: "保存并重发",
-  text: "消息",
-  image: "图片",
-  addFiles: "添加图片或文件",
-  remove: "移除 {name}",
-  mentions: "一并发送的会话：",
-  "origin.unsent": "原来的对话已移除，但 DSH 没有发出你的修改。草稿如下，可以再次发送。",
-  "origin.laterChanges": "已发出的是你点击保存时的内容，之后的改动尚未发送。再次保存即可替换它。",
-  editWorked: "你的修改其实已经发出（仅一次），只是没有收到 DSH 的回应。",
-  unsent: "你编辑的消息没有发出。",
-  draftOfRecalled: "一条已撤回的消息还有未发送的修改。",
-  saving: "正在保存…",
-  uploading: "正在上传 {name}：{percent}%",
-  "problem.notSaved": "你的修改没有送达 DSH，也没有移除任何内容。请再次保存。",
-  "problem.saveFailed": "你的修改没有保存，也没有移除任何内容：{reason}",
-  "problem.editQueued": "原来的对话已移除，你的修改正在 DSH 的队列中等待。发出之前草稿会一直保留。",
-  "problem.archived": "此会话已归档，请先取消归档再重发。",
-  "problem.empty": "请输入文字，或添加图片或文件。",
-  "problem.command": "/{name} 是一条命令，编辑时无法执行。请先撤回这条消息，再在输入框中输入该命令。",
-  "problem.badReference": "“{reference}”不是 DSH 能读取的会话，请删除或更正它。",
-  "problem.tooManyMentions": "请去掉一个引用的会话。DSH 的说明：{reason}",
-  "problem.noModel": "此会话的模型不可用，请换一个模型。DSH 的说明：{reason}",
-  "problem.noVision": "{model} 不支持图片。请移除图片或换一个模型。",
-  "problem.tooManyImages": "一条消息最多包含 {limit} 张图片，请移除一些。",
-  "problem.imagesTooLarge": "一条消息的图片总大小不能超过 {limit}，请移除一些。",
-  "problem.imageTooLarge": "{name} 超过了 {limit}。请移除它，或换一张更小的图片。",
-  "problem.imageTooWide": "{name} 的边长超过了 {limit} 像素。请移除它，或换一张更小的图片。",
-  "problem.imageTooManyPixels": "{name} 的像素总数超过了 {limit}。请移除它，或换一张更小的图片。",
-  "problem.imageMismatch": "{name} 的实际格式与扩展名不符。请移除它，或改正扩展名后重新添加。",
-  "problem.badImage": "{name} 已损坏或不是图片，请移除它。",
-  "problem.unreadable": "无法读取 {name}：它是文件夹，或浏览器没有保留它。请移除后重新添加文件。",
-  "problem.notStored": "DSH 已找不到这条消息的 {name}。请移除后重新添加。"
-};
-
-// plugin/client/recall/strings.js
-var NAMESPACE2 = "channel-guard-recall";
-var en3 = {
-  ...en2,
-  // The buttons on a message
-  edit: "Edit and resend",
-  recall: "Recall",
-  summarized: "Why this cannot be edited or recalled",
-  // The dialogs
-  cancel: "Cancel",
-  close: "Close",
-  ok: "OK",
-  retry: "Try again",
-  recallTitle: "Recall this message?",
-  summarizedTitle: "This message is in a summary",
-  summarizedAdvice: "It cannot be edited or recalled here. To go on without it, open a copy of this session that ends just before it.",
-  branchBefore: "Open a copy without it",
-  labelled: "{what}: {label}",
-  recallWorked: "The recall did go through. Only DSH’s answer was lost.",
-  // What a recall will do
-  noTurnGoes: "No more turns will be removed.",
-  oneTurnGoes: "1 turn, from this message on, will leave the page and the model’s context.",
-  turnsGo: "{count} turns, from this message on, will leave the page and the model’s context.",
-  erasesNothing: "Nothing is erased on disk, what tools have done is not undone, and the totals of usage stay.",
-  behind: "This page has missed updates, so turns that it does not show will go too. The latest message is “{text}”. Reload to see them first.",
-  stopRunning: "Stop what these turns left running",
-  keepsRunning: "Each will report to the model when it ends, and may repeat what you took back.",
-  outlasts: "These will stay as they are:",
-  "outlasts.job": "A running job",
-  "outlasts.subagent": "A subagent",
-  "outlasts.subagentSession": "A subagent’s own session",
-  "outlasts.teammate": "A teammate",
-  "outlasts.teamTask": "A task of the team",
-  "outlasts.teamMessage": "Messages to teammates",
-  "outlasts.question": "A question that you have not answered",
-  "outlasts.model": "The choice of model",
-  "outlasts.schedule": "A scheduled task",
-  "outlasts.goal": "The goal",
-  "outlasts.planMode": "Plan mode",
-  "outlasts.permissions": "The permissions",
-  "outlasts.notice": "A notice that the model has not read yet",
-  "outlasts.other": "Something that these turns changed",
-  reverts: "These will be put back:",
-  "reverts.planModeOn": "Plan mode will be on again",
-  "reverts.planModeOff": "Plan mode will be off again",
-  "reverts.todos": "The earlier to-do list comes back (items: {count})",
-  "reverts.noTodos": "The to-do list is cleared",
-  "reverts.goal": "The earlier goal comes back, and is not started: {objective}",
-  "reverts.noGoal": "The goal is cleared",
-  "reverts.workingDirectory": "The working directory goes back to {path}",
-  "reverts.title": "The title, which came from these turns, is replaced",
-  // The marker
-  marker: "Recalled on {when}",
-  markerOfOne: "1 turn recalled on {when}",
-  markerOfMany: "{count} turns recalled on {when}",
-  markerHint: "Recalled messages are hidden from the model",
-  openCopy: "Open a copy",
-  openCopyHint: "Opens a copy of this session as it was just before this recall",
-  copyTitle: "Copy {number}: {title}",
-  // While DSH is asked
-  counting: "Counting the turns…",
-  recalling: "Recalling…",
-  copying: "Making the copy…",
-  slow: "DSH has not answered yet. You can wait, or try again.",
-  // Problems, by their code
-  "problem.failed": "That did not work: {reason}",
-  "problem.unreachable": "DSH cannot be reached. Check that it is running, and try again.",
-  "problem.absent": "Recall is turned off, or DSH is still starting.",
-  "problem.answerLost": "DSH did not answer, so it is not known whether this worked. Check that it is running. Trying again cannot do it twice.",
-  "problem.busy": "The session is busy. Wait for it, or stop it, and try again.",
-  "problem.awaitsAnswer": "DSH is waiting for your answer below the chat. Close this and answer or decline there. Then wait for the turn, or stop it, and try again.",
-  "problem.queued": "A message is waiting in the queue. Send or remove it first.",
-  "problem.recalled": "This message has already been recalled.",
-  "problem.compacted": "This message is now part of a summary, so it cannot be edited or recalled here. Its ⓘ button offers a copy of the session without it.",
-  "problem.first": "Nothing comes before this message. Start a new session.",
-  "problem.changed": "The conversation has changed since this opened. Check what will be removed, and confirm again.",
-  "problem.format": "This session is in format {version}, which Channel Guard does not know. Update the plugin.",
-  "problem.unsupported": "This version of DSH lacks something that recall needs. Type /channel-guard to see what."
-};
-var zh3 = {
-  ...zh2,
-  // The buttons on a message
-  edit: "编辑并重发",
-  recall: "撤回",
-  summarized: "为什么无法编辑或撤回",
-  // The dialogs
-  cancel: "取消",
-  close: "关闭",
-  ok: "知道了",
-  retry: "重试",
-  recallTitle: "撤回这条消息？",
-  summarizedTitle: "这条消息已压缩进摘要",
-  summarizedAdvice: "它无法在这里编辑或撤回。若要去掉它再继续，可以打开此会话到这条消息之前为止的副本。",
-  branchBefore: "打开不含它的副本",
-  labelled: "{what}：{label}",
-  recallWorked: "撤回其实已经成功，只是没有收到 DSH 的回应。",
-  // What a recall will do
-  noTurnGoes: "不会再移除任何对话。",
-  oneTurnGoes: "从这条消息起的 1 轮对话将从页面和模型上下文中移除。",
-  turnsGo: "从这条消息起的 {count} 轮对话将从页面和模型上下文中移除。",
-  erasesNothing: "磁盘上的记录不会被删除，工具已执行的操作不会撤销，用量统计也不会减少。",
-  behind: "此页面没有收到最新的更新，尚未显示的对话也会被移除。最新的一条消息是“{text}”。可以先刷新页面查看。",
-  stopRunning: "停止这些对话启动且仍在运行的任务",
-  keepsRunning: "它们结束时会向模型汇报，可能带出你撤回的内容。",
-  outlasts: "以下内容不会随之撤回：",
-  "outlasts.job": "正在运行的后台任务",
-  "outlasts.subagent": "子智能体",
-  "outlasts.subagentSession": "子智能体自己的会话",
-  "outlasts.teammate": "团队成员",
-  "outlasts.teamTask": "团队任务",
-  "outlasts.teamMessage": "发给团队成员的消息",
-  "outlasts.question": "一个你尚未回答的问题",
-  "outlasts.model": "所选的模型",
-  "outlasts.schedule": "定时任务",
-  "outlasts.goal": "目标",
-  "outlasts.planMode": "计划模式",
-  "outlasts.permissions": "权限设置",
-  "outlasts.notice": "一条模型尚未读到的通知",
-  "outlasts.other": "这些对话改变的其他内容",
-  reverts: "以下内容会一并回退：",
-  "reverts.planModeOn": "重新开启计划模式",
-  "reverts.planModeOff": "重新关闭计划模式",
-  "reverts.todos": "任务清单回到之前的 {count} 项",
-  "reverts.noTodos": "清空任务清单",
-  "reverts.goal": "之前的目标会还原，但不会自动开始：{objective}",
-  "reverts.noGoal": "清除目标",
-  "reverts.workingDirectory": "工作目录回到 {path}",
-  "reverts.title": "更换由这些对话生成的会话标题",
-  // The marker
-  marker: "{when} 撤回",
-  markerOfOne: "{when} 撤回了 1 轮对话",
-  markerOfMany: "{when} 撤回了 {count} 轮对话",
-  markerHint: "已撤回的消息对模型不可见",
-  openCopy: "打开副本",
-  openCopyHint: "打开此会话在这次撤回之前的副本",
-  copyTitle: "副本 {number}：{title}",
-  // While DSH is asked
-  counting: "正在统计轮数…",
-  recalling: "正在撤回…",
-  copying: "正在创建副本…",
-  slow: "DSH 还没有回应。可以继续等待，也可以重试。",
-  // Problems, by their code
-  "problem.failed": "操作失败：{reason}",
-  "problem.unreachable": "无法连接 DSH。请确认它正在运行，然后重试。",
-  "problem.absent": "撤回功能已关闭，或 DSH 仍在启动。",
-  "problem.answerLost": "DSH 没有回应，暂时无法确定是否成功。请确认它正在运行；重试不会重复执行。",
-  "problem.busy": "会话正在运行。请等它结束或将其停止后重试。",
-  "problem.awaitsAnswer": "DSH 正在对话下方等待你的答复。请先关闭此窗口，在那里答复或拒绝，再等这一轮结束或将其停止后重试。",
-  "problem.queued": "队列中还有待发送的消息，请先发送或移除。",
-  "problem.recalled": "这条消息已经撤回。",
-  "problem.compacted": "这条消息已被压缩进摘要，无法在这里编辑或撤回。点击它的 ⓘ 按钮，可以打开不含它的会话副本。",
-  "problem.first": "这条消息之前没有其他内容，请新建会话。",
-  "problem.changed": "打开此窗口后对话已有变化。请核对将被移除的内容后再次确认。",
-  "problem.format": "Channel Guard 不认识此会话的格式（{version}），请更新插件。",
-  "problem.unsupported": "此版本的 DSH 缺少撤回所需的功能。输入 /channel-guard 可查看详情。"
-};
+// plugin/client/edit/offers.js
+var import_react10 = require("react");
 
 // plugin/client/edit/draft-files.js
 var DATABASE = "dsh-channel-guard.draft-files";
@@ -1775,47 +1554,41 @@ async function converted({ text, pictures, attempts, origin }, content) {
 }
 
 // plugin/client/edit/offers.js
-var Offer = ({ t, className, text, onOpen }) => (0, import_react9.createElement)("p", { className }, text, (0, import_react9.createElement)("button", { type: "button", className: "dcg-link", onClick: onOpen }, t("openDraft")));
+var Offer = ({ t, className, text, onOpen }) => (0, import_react10.createElement)("p", { className }, text, (0, import_react10.createElement)("button", { type: "button", className: "dcg-link", onClick: onOpen }, t("openDraft")));
 function KeptDraft({ recall: { t, drafts }, row, onOpen }) {
-  const key = (0, import_react9.useSyncExternalStore)(drafts.subscribe, () => {
+  const key = (0, import_react10.useSyncExternalStore)(drafts.subscribe, () => {
     const draft = drafts.get({ sessionId: row.sessionId, messageId: row.node.id });
     return draft && (draft.attempt ? "draftBeingSaved" : "draftKept");
   });
-  return key && (0, import_react9.createElement)(Offer, { t, className: "dcg-draft", text: t(key), onOpen });
+  return key && (0, import_react10.createElement)(Offer, { t, className: "dcg-draft", text: t(key), onOpen });
 }
-function addOffers(ctx, recall) {
-  const Entry = (chat) => recall.useAvailable() && (0, import_react9.createElement)(DraftsWithoutMessage, { key: chat.sessionId, recall, chat });
-  fillSlot(ctx, { name: COMPOSER_DOCK, id: "channel-guard.edit", locale: NAMESPACE2 }, ignoringTokens(Entry));
-}
-function DraftsWithoutMessage({ recall, chat }) {
-  const { t, drafts, dialog } = recall;
-  const { sessionId } = chat;
-  const { gone, unsent } = useDraftFacts(recall, chat);
-  const stranded = (0, import_react9.useSyncExternalStore)(drafts.subscribe, () => gone.find((messageId) => {
+function DraftsWithoutMessage(props) {
+  const { t, drafts, dialog } = props.recall;
+  const { sessionId } = props.chat;
+  const { gone, unsent } = useDraftFacts(props);
+  const stranded = (0, import_react10.useSyncExternalStore)(drafts.subscribe, () => gone.find((messageId) => {
     const draft = drafts.get({ sessionId, messageId });
     return draft && !draft.attempt;
   }));
-  const offer = (text, open) => (0, import_react9.createElement)(Offer, { t, className: "dcg-unsent", text, onOpen: (event) => dialog.set({ ...open, sessionId, opener: event.currentTarget }) });
+  const offer = (text, open) => (0, import_react10.createElement)(Offer, { t, className: "dcg-unsent", text, onOpen: () => dialog.set({ ...open, sessionId }) });
   if (unsent) return offer(t("unsent"), { kind: "edit", ...unsent });
   return stranded && offer(t("draftOfRecalled"), { kind: "stranded", messageId: stranded, seq: -1, content: [] });
 }
-function useDraftFacts(recall, chat) {
+function useDraftFacts({ recall, chat, isOpen, lastRecall }) {
   const { ask, drafts, saver } = recall;
   const { sessionId } = chat;
-  const [facts, setFacts] = (0, import_react9.useState)(
+  const [facts, setFacts] = (0, import_react10.useState)(
     /** @type {DraftFacts} */
     { gone: [] }
   );
   const places = () => drafts.entriesIn(sessionId).map(({ place }) => place);
-  const isOpen = chat.useSession((session) => session.openState === "open");
-  (0, import_react9.useEffect)(() => {
+  (0, import_react10.useEffect)(() => {
     if (isOpen) migrateDrafts(recall, sessionId);
   }, [isOpen]);
-  const drafted = (0, import_react9.useSyncExternalStore)(drafts.subscribe, () => places().map(({ messageId }) => messageId).join());
-  const lastRecall = chat.useProjection(RECALLS, (view) => view?.recalls.at(-1)?.seq);
+  const drafted = (0, import_react10.useSyncExternalStore)(drafts.subscribe, () => places().map(({ messageId }) => messageId).join());
   const lastRow = chat.useChat(({ order }) => order.at(-1));
   const isRunning = chat.useSession((session) => session.running);
-  (0, import_react9.useEffect)(() => {
+  (0, import_react10.useEffect)(() => {
     if (!isOpen || !drafted && lastRecall === void 0) return;
     const stop = new AbortController();
     const { signal } = stop;
@@ -1829,87 +1602,14 @@ function useDraftFacts(recall, chat) {
   return facts;
 }
 
-// plugin/client/edit/style.css
-var style_default2 = "/* Where a draft is offered */\n\n.dcg-draft, .dcg-unsent { display: flex; flex-wrap: wrap; gap: 0 8px; font-size: var(--dsh-content-font-size-secondary); line-height: 1.6; }\n.dcg-draft { justify-content: flex-end; margin: 0 0 4px; color: var(--dsw-alias-label-tertiary); }\n.dcg-unsent { align-self: center; margin: 0 16px; padding: 4px 12px; border: 1px solid var(--dsw-alias-state-warn-label); border-radius: var(--dsw-radius-lg); background: var(--dsw-specific-input-major); color: var(--dsw-alias-label-primary); }\n\n/* The dialog */\n\n.dcg-body textarea, .dcg-tile > :first-child, .dcg-add { box-sizing: border-box; border: 1px solid var(--dsw-alias-border-l2); border-radius: var(--dsw-radius-lg); background: none; }\n.dcg-body textarea {\n  width: 100%;\n  min-height: 112px;\n  max-height: 40vh;\n  padding: 10px 14px;\n  outline: none;\n  color: inherit;\n  font: inherit;\n  font-size: var(--dsh-content-font-size);\n  line-height: 1.6;\n  field-sizing: content;\n  resize: none;\n}\n.dcg-body textarea:focus { border-color: var(--dsw-alias-label-tertiary); }\n\n.dcg-mentions, .dcg-attachments { display: flex; flex-wrap: wrap; align-items: center; gap: 10px; min-width: 0; overflow-wrap: anywhere; }\n.dcg-mentions :not(:checked) + span { opacity: 0.5; }\n\n.dcg-tile { position: relative; max-width: 100%; scroll-margin: 6px; }\n.dcg-tile img, .dcg-add { display: grid; place-items: center; width: 64px; height: 64px; object-fit: cover; }\n.dcg-tile.dcg-refused > :first-child { border: 2px solid var(--dsw-alias-state-error-primary); }\n.dcg-file { display: grid; grid-template-columns: auto 1fr; align-content: center; align-items: center; column-gap: 10px; width: 200px; max-width: 100%; height: 64px; padding: 0 26px 0 12px; }\n.dcg-file > :first-child { grid-row: span 2; }\n.dcg-file > span { overflow: hidden; font-weight: 500; text-overflow: ellipsis; white-space: nowrap; }\n.dcg-file > small { color: var(--dsw-alias-label-tertiary); font-size: 12px; line-height: 15px; }\n.dcg-add { border-style: dashed; border-color: var(--dsw-alias-border-l3); color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-add:hover { background: var(--dsw-alias-interactive-bg-hover); }\n.dcg-tile > button {\n  position: absolute;\n  top: 4px;\n  right: 4px;\n  display: grid;\n  place-items: center;\n  width: 18px;\n  height: 18px;\n  padding: 0;\n  border: none;\n  border-radius: 50%;\n  corner-shape: round;\n  background: var(--dsw-alias-button-contrast-fill);\n  color: var(--dsw-alias-label-primary-inverted);\n  cursor: pointer;\n}\n.dcg-tile .dcg-icon { width: 10px; height: 10px; }\n";
-
 // plugin/client/recall/dialogs.js
-var import_react21 = require("react");
-
-// plugin/client/recall/dialog.js
-var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react10 = require("react");
-function useWindowEvent(type, listener) {
-  (0, import_react10.useEffect)(() => {
-    addEventListener(type, listener, true);
-    return () => removeEventListener(type, listener, true);
-  });
-}
-function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
-  const body = (0, import_react10.useRef)(
-    /** @type {HTMLDivElement | null} */
-    null
-  );
-  const frame = () => body.current?.closest("[role=dialog]");
-  (0, import_react10.useEffect)(() => {
-    const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
-    if (!hasFocus) frame()?.querySelector("[data-modal-autofocus]")?.focus();
-  });
-  useWindowEvent("keydown", (event) => {
-    const belongsToInputMethod = event.isComposing || event.keyCode === 229;
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || belongsToInputMethod) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (confirm && !confirm.disabled) confirm.onPress();
-  });
-  useWindowEvent("click", (event) => {
-    const isOutside = !frame()?.contains(
-      /** @type {Node} */
-      event.target
-    );
-    if (event.detail > 1 && isOutside) event.stopPropagation();
-  });
-  const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
-  return (0, import_react10.createElement)(import_dsh_client_ui_primitives5.Modal, {
-    open: true,
-    title,
-    closeLabel: t("close"),
-    className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
-    contentClassName: "dcg-scroll",
-    onClose,
-    footer: (0, import_react10.createElement)(
-      "div",
-      { className: "dcg-footer" },
-      status,
-      (0, import_react10.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
-      confirm && (0, import_react10.createElement)(import_dsh_client_ui_primitives5.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
-    )
-  }, (0, import_react10.createElement)("div", { className: "dcg-body", ref: body }, children));
-}
+var import_react22 = require("react");
 
 // plugin/client/edit/edit-dialog.js
-var import_react18 = require("react");
+var import_react19 = require("react");
 
 // plugin/client/recall/confirmation.js
 var import_react12 = require("react");
-
-// plugin/client/recall/problems.js
-var SENTENCES = en3;
-var CALL_FAILURES = /* @__PURE__ */ new Set(["failed", "absent", "unreachable"]);
-var LIMITS_IN_BYTES = /* @__PURE__ */ new Set(["imagesTooLarge", "imageTooLarge"]);
-var isRefusal = ({ code }) => !CALL_FAILURES.has(code);
-function wordProblem(t, problem) {
-  const { code, name, limit } = problem;
-  const key = (
-    /** @type {keyof typeof en} */
-    `problem.${code}`
-  );
-  if (!(key in SENTENCES)) return t("problem.failed", { reason: code });
-  return t(key, {
-    ...problem,
-    name: name || t("image"),
-    limit: LIMITS_IN_BYTES.has(code) ? `${Number((limit / 2 ** 20).toFixed(1))} MiB` : limit?.toLocaleString("en")
-  });
-}
 
 // plugin/client/recall/task.js
 var import_react11 = require("react");
@@ -1974,7 +1674,7 @@ function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, activity,
     const problem = await send({ revision, keepRunning }, signal);
     if (problem?.code === "busy" && ctx.get("uiSession")?.sessionStatus?.getSnapshot().get(sessionId)?.pendingInteraction) return { code: "awaitsAnswer" };
     if (problem?.code === "changed") setPreview(problem.preview);
-    if (!problem || isRefusal(problem)) return problem;
+    if (!problem?.callFailed) return problem;
     return { ...problem, code: problem.code === "unreachable" ? "answerLost" : problem.code, isInDoubt: true };
   });
   const isInDoubt = Boolean(task.problem?.isInDoubt);
@@ -1989,7 +1689,7 @@ function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, activity,
     /** A request has left and cannot be called back, so the dialog must not offer to cancel it. */
     mayTakeEffect: task.activity === activity || isInDoubt,
     confirm: {
-      label: isRetry ? t("retry") : label,
+      label: isRetry ? t("tryAgain") : label,
       disabled: task.isBusy || !preview && !isRetry,
       onPress: () => void (preview ? submit(preview) : loadPreview())
     }
@@ -2002,8 +1702,253 @@ function useLastSeenSeq(ctx, sessionId) {
 }
 
 // plugin/client/recall/consequences.js
-var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react13 = require("react");
+
+// plugin/client/recall/strings.js
+var strings_exports2 = {};
+__export(strings_exports2, {
+  en: () => en3,
+  zh: () => zh3
+});
+
+// plugin/client/edit/strings.js
+var en2 = {
+  draftKept: "You have an unsent edit.",
+  draftBeingSaved: "DSH has not confirmed your edit yet.",
+  openDraft: "Open the draft",
+  closeAndKeep: "Keep the draft",
+  discard: "Discard the draft",
+  draft: "Unsent edit",
+  stranded: "The message that you were editing is no longer in the conversation. Copy what you need, and send it from the composer.",
+  stillSaving: "DSH has not answered your save yet. It may still go through, and cannot be cancelled.",
+  resend: "Save and resend",
+  text: "Message",
+  image: "Image",
+  addFiles: "Add images or files",
+  remove: "Remove {name}",
+  mentions: "Sessions sent with it:",
+  "origin.unsent": "The old turns were removed, but DSH did not send your edit. Here it is, to send again.",
+  "origin.laterChanges": "Your edit was sent as it stood when you saved. What you changed after that was not. Save again to replace it.",
+  editWorked: "Your edit was sent, once. Only DSH’s answer was lost.",
+  unsent: "Your edited message was not sent.",
+  draftOfRecalled: "You had an unsent edit of a recalled message.",
+  saving: "Saving…",
+  uploading: "Uploading {name}: {percent}%",
+  "failure.notSaved": "Your edit did not reach DSH, and nothing was removed. Save it again.",
+  "failure.saveFailed": "Your edit was not saved, and nothing was removed: {reason}",
+  "failure.editQueued": "The old turns are removed, and your edit is waiting in DSH’s queue. The draft is kept until it is sent.",
+  "failure.archived": "This session is archived. Bring it back before you resend.",
+  "failure.empty": "Write something, or add an image or a file.",
+  "failure.command": "/{name} is a command, and an edit cannot run it. Recall this message, then type the command in the composer.",
+  "failure.badReference": "“{reference}” does not name a session that DSH can read. Remove or correct it.",
+  "failure.tooManyMentions": "Take off a mention of another session. DSH says: {reason}",
+  "failure.noModel": "The session’s model is not available. Pick another. DSH says: {reason}",
+  "failure.noVision": "{model} does not accept images. Remove them, or pick another model.",
+  "failure.tooManyImages": "A message can have at most {limit} images. Remove some.",
+  "failure.imagesTooLarge": "The images of a message can total at most {limit}. Remove some.",
+  "failure.imageTooLarge": "{name} is larger than {limit}. Remove it, or add a smaller one.",
+  "failure.imageTooWide": "{name} has a side of more than {limit} pixels. Remove it, or add a smaller one.",
+  "failure.imageTooManyPixels": "{name} has more than {limit} pixels. Remove it, or add a smaller one.",
+  "failure.imageMismatch": "{name} is not the kind of image that its name says. Remove it, or correct its extension and add it again.",
+  "failure.badImage": "{name} is damaged, or is not an image. Remove it.",
+  "failure.unreadable": "{name} cannot be read: it is a folder, or the browser did not keep it. Remove it, and add the file again.",
+  "failure.notStored": "DSH no longer has {name} for this message. Remove it and add it again."
+};
+var zh2 = {
+  draftKept: "有一份未发送的修改。",
+  draftBeingSaved: "DSH 尚未确认你的修改。",
+  openDraft: "打开草稿",
+  closeAndKeep: "保留草稿",
+  discard: "丢弃草稿",
+  draft: "未发送的修改",
+  stranded: "你编辑的那条消息已不在对话中。请复制需要的内容，再从输入框发送。",
+  stillSaving: "DSH 还没有回应你的保存。它仍可能生效，且无法取消。",
+  resend: "保存并重发",
+  text: "消息",
+  image: "图片",
+  addFiles: "添加图片或文件",
+  remove: "移除 {name}",
+  mentions: "一并发送的会话：",
+  "origin.unsent": "原来的对话已移除，但 DSH 没有发出你的修改。草稿如下，可以再次发送。",
+  "origin.laterChanges": "已发出的是你点击保存时的内容，之后的改动尚未发送。再次保存即可替换它。",
+  editWorked: "你的修改其实已经发出（仅一次），只是没有收到 DSH 的回应。",
+  unsent: "你编辑的消息没有发出。",
+  draftOfRecalled: "一条已撤回的消息还有未发送的修改。",
+  saving: "正在保存…",
+  uploading: "正在上传 {name}：{percent}%",
+  "failure.notSaved": "你的修改没有送达 DSH，也没有移除任何内容。请再次保存。",
+  "failure.saveFailed": "你的修改没有保存，也没有移除任何内容：{reason}",
+  "failure.editQueued": "原来的对话已移除，你的修改正在 DSH 的队列中等待。发出之前草稿会一直保留。",
+  "failure.archived": "此会话已归档，请先取消归档再重发。",
+  "failure.empty": "请输入文字，或添加图片或文件。",
+  "failure.command": "/{name} 是一条命令，编辑时无法执行。请先撤回这条消息，再在输入框中输入该命令。",
+  "failure.badReference": "“{reference}”不是 DSH 能读取的会话，请删除或更正它。",
+  "failure.tooManyMentions": "请去掉一个引用的会话。DSH 的说明：{reason}",
+  "failure.noModel": "此会话的模型不可用，请换一个模型。DSH 的说明：{reason}",
+  "failure.noVision": "{model} 不支持图片。请移除图片或换一个模型。",
+  "failure.tooManyImages": "一条消息最多包含 {limit} 张图片，请移除一些。",
+  "failure.imagesTooLarge": "一条消息的图片总大小不能超过 {limit}，请移除一些。",
+  "failure.imageTooLarge": "{name} 超过了 {limit}。请移除它，或换一张更小的图片。",
+  "failure.imageTooWide": "{name} 的边长超过了 {limit} 像素。请移除它，或换一张更小的图片。",
+  "failure.imageTooManyPixels": "{name} 的像素总数超过了 {limit}。请移除它，或换一张更小的图片。",
+  "failure.imageMismatch": "{name} 的实际格式与扩展名不符。请移除它，或改正扩展名后重新添加。",
+  "failure.badImage": "{name} 已损坏或不是图片，请移除它。",
+  "failure.unreadable": "无法读取 {name}：它是文件夹，或浏览器没有保留它。请移除后重新添加文件。",
+  "failure.notStored": "DSH 已找不到这条消息的 {name}。请移除后重新添加。"
+};
+
+// plugin/client/recall/strings.js
+var en3 = {
+  ...en2,
+  // The buttons on a message
+  edit: "Edit and resend",
+  recall: "Recall",
+  summarized: "Why this cannot be edited or recalled",
+  // The dialogs
+  ok: "OK",
+  recallTitle: "Recall this message?",
+  summarizedTitle: "This message is in a summary",
+  summarizedAdvice: "It cannot be edited or recalled here. To go on without it, open a copy of this session that ends just before it.",
+  branchBefore: "Open a copy without it",
+  labelled: "{what}: {label}",
+  recallWorked: "The recall did go through. Only DSH’s answer was lost.",
+  // What a recall will do
+  noTurnGoes: "No more turns will be removed.",
+  oneTurnGoes: "1 turn, from this message on, will leave the page and the model’s context.",
+  turnsGo: "{count} turns, from this message on, will leave the page and the model’s context.",
+  erasesNothing: "Nothing is erased on disk, what tools have done is not undone, and the totals of usage stay.",
+  behind: "This page has missed updates, so turns that it does not show will go too. The latest message is “{text}”. Reload to see them first.",
+  stopRunning: "Stop what these turns left running",
+  keepsRunning: "Each will report to the model when it ends, and may repeat what you took back.",
+  outlasts: "These will stay as they are:",
+  "outlasts.job": "A running job",
+  "outlasts.subagent": "A subagent",
+  "outlasts.subagentSession": "A subagent’s own session",
+  "outlasts.teammate": "A teammate",
+  "outlasts.teamTask": "A task of the team",
+  "outlasts.teamMessage": "Messages to teammates",
+  "outlasts.question": "A question that you have not answered",
+  "outlasts.model": "The choice of model",
+  "outlasts.schedule": "A scheduled task",
+  "outlasts.goal": "The goal",
+  "outlasts.planMode": "Plan mode",
+  "outlasts.permissions": "The permissions",
+  "outlasts.notice": "A notice that the model has not read yet",
+  "outlasts.other": "Something that these turns changed",
+  reverts: "These will be put back:",
+  "reverts.planModeOn": "Plan mode will be on again",
+  "reverts.planModeOff": "Plan mode will be off again",
+  "reverts.todos": "The earlier to-do list comes back (items: {count})",
+  "reverts.noTodos": "The to-do list is cleared",
+  "reverts.goal": "The earlier goal comes back, and is not started: {objective}",
+  "reverts.noGoal": "The goal is cleared",
+  "reverts.workingDirectory": "The working directory goes back to {path}",
+  "reverts.title": "The title, which came from these turns, is replaced",
+  // The marker
+  marker: "Recalled on {when}",
+  markerOfOne: "1 turn recalled on {when}",
+  markerOfMany: "{count} turns recalled on {when}",
+  markerHint: "Recalled messages are hidden from the model",
+  openCopy: "Open a copy",
+  openCopyHint: "Opens a copy of this session as it was just before this recall",
+  copyTitle: "Copy {number}: {title}",
+  // While DSH is asked
+  counting: "Counting the turns…",
+  recalling: "Recalling…",
+  copying: "Making the copy…",
+  slow: "DSH has not answered yet. You can wait, or try again.",
+  // Problems, by their code
+  "failure.failed": "That did not work: {reason}",
+  "failure.unreachable": "DSH cannot be reached. Check that it is running, and try again.",
+  "failure.absent": "Recall is turned off, or DSH is still starting.",
+  "failure.answerLost": "DSH did not answer, so it is not known whether this worked. Check that it is running. Trying again cannot do it twice.",
+  "failure.busy": "The session is busy. Wait for it, or stop it, and try again.",
+  "failure.awaitsAnswer": "DSH is waiting for your answer below the chat. Close this and answer or decline there. Then wait for the turn, or stop it, and try again.",
+  "failure.queued": "A message is waiting in the queue. Send or remove it first.",
+  "failure.recalled": "This message has already been recalled.",
+  "failure.compacted": "This message is now part of a summary, so it cannot be edited or recalled here. Its ⓘ button offers a copy of the session without it.",
+  "failure.first": "Nothing comes before this message. Start a new session.",
+  "failure.changed": "The conversation has changed since this opened. Check what will be removed, and confirm again.",
+  "failure.format": "This session is in format {version}, which Channel Guard does not know. Update the plugin.",
+  "failure.unsupported": "This version of DSH lacks something that recall needs. Type /channel-guard to see what."
+};
+var zh3 = {
+  ...zh2,
+  // The buttons on a message
+  edit: "编辑并重发",
+  recall: "撤回",
+  summarized: "为什么无法编辑或撤回",
+  // The dialogs
+  ok: "知道了",
+  recallTitle: "撤回这条消息？",
+  summarizedTitle: "这条消息已压缩进摘要",
+  summarizedAdvice: "它无法在这里编辑或撤回。若要去掉它再继续，可以打开此会话到这条消息之前为止的副本。",
+  branchBefore: "打开不含它的副本",
+  labelled: "{what}：{label}",
+  recallWorked: "撤回其实已经成功，只是没有收到 DSH 的回应。",
+  // What a recall will do
+  noTurnGoes: "不会再移除任何对话。",
+  oneTurnGoes: "从这条消息起的 1 轮对话将从页面和模型上下文中移除。",
+  turnsGo: "从这条消息起的 {count} 轮对话将从页面和模型上下文中移除。",
+  erasesNothing: "磁盘上的记录不会被删除，工具已执行的操作不会撤销，用量统计也不会减少。",
+  behind: "此页面没有收到最新的更新，尚未显示的对话也会被移除。最新的一条消息是“{text}”。可以先刷新页面查看。",
+  stopRunning: "停止这些对话启动且仍在运行的任务",
+  keepsRunning: "它们结束时会向模型汇报，可能带出你撤回的内容。",
+  outlasts: "以下内容不会随之撤回：",
+  "outlasts.job": "正在运行的后台任务",
+  "outlasts.subagent": "子智能体",
+  "outlasts.subagentSession": "子智能体自己的会话",
+  "outlasts.teammate": "团队成员",
+  "outlasts.teamTask": "团队任务",
+  "outlasts.teamMessage": "发给团队成员的消息",
+  "outlasts.question": "一个你尚未回答的问题",
+  "outlasts.model": "所选的模型",
+  "outlasts.schedule": "定时任务",
+  "outlasts.goal": "目标",
+  "outlasts.planMode": "计划模式",
+  "outlasts.permissions": "权限设置",
+  "outlasts.notice": "一条模型尚未读到的通知",
+  "outlasts.other": "这些对话改变的其他内容",
+  reverts: "以下内容会一并回退：",
+  "reverts.planModeOn": "重新开启计划模式",
+  "reverts.planModeOff": "重新关闭计划模式",
+  "reverts.todos": "任务清单回到之前的 {count} 项",
+  "reverts.noTodos": "清空任务清单",
+  "reverts.goal": "之前的目标会还原，但不会自动开始：{objective}",
+  "reverts.noGoal": "清除目标",
+  "reverts.workingDirectory": "工作目录回到 {path}",
+  "reverts.title": "更换由这些对话生成的会话标题",
+  // The marker
+  marker: "{when} 撤回",
+  markerOfOne: "{when} 撤回了 1 轮对话",
+  markerOfMany: "{when} 撤回了 {count} 轮对话",
+  markerHint: "已撤回的消息对模型不可见",
+  openCopy: "打开副本",
+  openCopyHint: "打开此会话在这次撤回之前的副本",
+  copyTitle: "副本 {number}：{title}",
+  // While DSH is asked
+  counting: "正在统计轮数…",
+  recalling: "正在撤回…",
+  copying: "正在创建副本…",
+  slow: "DSH 还没有回应。可以继续等待，也可以重试。",
+  // Problems, by their code
+  "failure.failed": "操作失败：{reason}",
+  "failure.unreachable": "无法连接 DSH。请确认它正在运行，然后重试。",
+  "failure.absent": "撤回功能已关闭，或 DSH 仍在启动。",
+  "failure.answerLost": "DSH 没有回应，暂时无法确定是否成功。请确认它正在运行；重试不会重复执行。",
+  "failure.busy": "会话正在运行。请等它结束或将其停止后重试。",
+  "failure.awaitsAnswer": "DSH 正在对话下方等待你的答复。请先关闭此窗口，在那里答复或拒绝，再等这一轮结束或将其停止后重试。",
+  "failure.queued": "队列中还有待发送的消息，请先发送或移除。",
+  "failure.recalled": "这条消息已经撤回。",
+  "failure.compacted": "这条消息已被压缩进摘要，无法在这里编辑或撤回。点击它的 ⓘ 按钮，可以打开不含它的会话副本。",
+  "failure.first": "这条消息之前没有其他内容，请新建会话。",
+  "failure.changed": "打开此窗口后对话已有变化。请核对将被移除的内容后再次确认。",
+  "failure.format": "Channel Guard 不认识此会话的格式（{version}），请更新插件。",
+  "failure.unsupported": "此版本的 DSH 缺少撤回所需的功能。输入 /channel-guard 可查看详情。"
+};
+
+// plugin/client/recall/consequences.js
 function Consequences({ t, preview, isBehind, keepRunning, setKeepRunning }) {
   const list = (heading, lines, className) => lines.length > 0 && (0, import_react13.createElement)(
     "div",
@@ -2011,7 +1956,7 @@ function Consequences({ t, preview, isBehind, keepRunning, setKeepRunning }) {
     (0, import_react13.createElement)("p", null, heading),
     (0, import_react13.createElement)("ul", null, lines.map((line, at) => (0, import_react13.createElement)("li", { key: at }, line)))
   );
-  const stopRunning = (0, import_react13.createElement)(import_dsh_client_ui_primitives6.Checkbox, { label: t("stopRunning"), checked: !keepRunning, onChange: (checked) => setKeepRunning(!checked) });
+  const stopRunning = (0, import_react13.createElement)(import_dsh_client_ui_primitives5.Checkbox, { label: t("stopRunning"), checked: !keepRunning, onChange: (checked) => setKeepRunning(!checked) });
   return (0, import_react13.createElement)(
     "div",
     { className: "dcg-consequences", "aria-live": "polite" },
@@ -2062,23 +2007,88 @@ function wordRevert(t, { kind, active, count, objective, path }) {
   }
 }
 
+// plugin/client/recall/dialog.js
+var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react14 = require("react");
+function useWindowEvent(type, listener) {
+  (0, import_react14.useEffect)(() => {
+    addEventListener(type, listener, true);
+    return () => removeEventListener(type, listener, true);
+  });
+}
+function Dialog({ t, title, hasFields, status, cancel, confirm, onClose, children }) {
+  const body = (0, import_react14.useRef)(
+    /** @type {HTMLDivElement | null} */
+    null
+  );
+  const frame = () => body.current?.closest("[role=dialog]");
+  (0, import_react14.useEffect)(() => {
+    const hasFocus = document.activeElement?.matches("[role=dialog], [role=dialog] :not(:disabled)");
+    if (!hasFocus) frame()?.querySelector("[data-modal-autofocus]")?.focus();
+  });
+  useWindowEvent("keydown", (event) => {
+    const belongsToInputMethod = event.isComposing || event.keyCode === 229;
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || belongsToInputMethod) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (confirm && !confirm.disabled) confirm.onPress();
+  });
+  useWindowEvent("click", (event) => {
+    const isOutside = !frame()?.contains(
+      /** @type {Node} */
+      event.target
+    );
+    if (event.detail > 1 && isOutside) event.stopPropagation();
+  });
+  const autofocus = hasFields ? {} : { "data-modal-autofocus": "" };
+  return (0, import_react14.createElement)(import_dsh_client_ui_primitives6.Modal, {
+    open: true,
+    title,
+    closeLabel: t("close"),
+    className: hasFields ? "dcg-dialog dcg-wide" : "dcg-dialog",
+    contentClassName: "dcg-scroll",
+    onClose,
+    footer: (0, import_react14.createElement)(
+      "div",
+      { className: "dcg-footer" },
+      status,
+      (0, import_react14.createElement)(import_dsh_client_ui_primitives6.Button, { variant: "outline", onClick: cancel.onPress, ...autofocus }, cancel.label),
+      confirm && (0, import_react14.createElement)(import_dsh_client_ui_primitives6.Button, { variant: "primary", disabled: confirm.disabled, onClick: confirm.onPress }, confirm.label)
+    )
+  }, (0, import_react14.createElement)("div", { className: "dcg-body", ref: body }, children));
+}
+
 // plugin/client/recall/status.js
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react14 = require("react");
+var import_react15 = require("react");
+var SENTENCES = en3;
+var LIMITS_IN_BYTES = /* @__PURE__ */ new Set(["imagesTooLarge", "imageTooLarge"]);
 function Status({ t, task, problem: other }) {
   if (task.activity) {
     const doing = task.upload ? t("uploading", task.upload) : t(task.activity);
-    return (0, import_react14.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, (0, import_react14.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }), task.isSlow ? t("slow") : doing);
+    return (0, import_react15.createElement)("p", { className: "dcg-status dcg-progress", role: "status" }, (0, import_react15.createElement)(import_dsh_client_ui_primitives7.StateDot, { state: "ongoing" }), task.isSlow ? t("slow") : doing);
   }
   const problem = task.problem ?? other;
-  return problem && (0, import_react14.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
+  return problem && (0, import_react15.createElement)("p", { className: "dcg-status dcg-problem", role: "alert" }, wordProblem(t, problem));
+}
+function wordProblem(t, problem) {
+  const { code, name, limit } = problem;
+  const key = (
+    /** @type {keyof typeof en} */
+    `failure.${code}`
+  );
+  if (!(key in SENTENCES)) return t("failure.failed", { reason: code });
+  return t(key, {
+    ...problem,
+    name: name || t("image"),
+    limit: LIMITS_IN_BYTES.has(code) ? `${Number((limit / 2 ** 20).toFixed(1))} MiB` : limit?.toLocaleString("en")
+  });
 }
 
 // plugin/client/edit/attachment-problems.js
-var import_react15 = require("react");
+var import_react16 = require("react");
 
 // plugin/recall/image-limits.js
-var sizeRefusal = (bytes, { maxImageBytes }) => bytes > maxImageBytes ? { code: "imageTooLarge", limit: maxImageBytes } : void 0;
 function totalRefusal(sizes, { maxImagesPerMessage, maxMessageImageBytes }) {
   if (sizes.length > maxImagesPerMessage) return { code: "tooManyImages", limit: maxImagesPerMessage };
   if (sizes.reduce((sum, bytes) => sum + bytes, 0) > maxMessageImageBytes) return { code: "imagesTooLarge", limit: maxMessageImageBytes };
@@ -2158,7 +2168,7 @@ var base64Of = (file) => new Promise((resolve) => {
 
 // plugin/client/edit/attachment-problems.js
 function useAttachmentProblems({ ctx, ask }, sessionId, items, limits) {
-  const [problems, setProblems] = (0, import_react15.useState)(
+  const [problems, setProblems] = (0, import_react16.useState)(
     /** @type {Record<string, Problem | undefined>} */
     {}
   );
@@ -2166,14 +2176,13 @@ function useAttachmentProblems({ ctx, ask }, sessionId, items, limits) {
   async function check(item) {
     if (!await readFile(item.key)) return note(item, { code: "unreadable" });
     if (item.type !== "image" || !limits) return;
-    const tooLarge = sizeRefusal(item.bytes, limits);
-    if (tooLarge) return note(item, tooLarge);
+    if (item.bytes > limits.maxImageBytes) return note(item, { code: "imageTooLarge", limit: limits.maxImageBytes });
     const { problem } = await ask({ action: "checkImages", sessionId, attachments: [await partOf(ctx, sessionId, item)] });
     if (problem && (problem.index !== void 0 || problem.code === "noVision")) note(item, problem);
   }
-  const checked = (0, import_react15.useRef)(/* @__PURE__ */ new Set());
-  const queue = (0, import_react15.useRef)(Promise.resolve());
-  (0, import_react15.useEffect)(() => {
+  const checked = (0, import_react16.useRef)(/* @__PURE__ */ new Set());
+  const queue = (0, import_react16.useRef)(Promise.resolve());
+  (0, import_react16.useEffect)(() => {
     for (const item of items.filter(({ key, attachment }) => !attachment && !checked.current.has(key))) {
       readFile(item.key);
       if (!limits) continue;
@@ -2193,7 +2202,7 @@ function useAttachmentProblems({ ctx, ask }, sessionId, items, limits) {
 
 // plugin/client/edit/attachments.js
 var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react16 = require("react");
+var import_react17 = require("react");
 var IMAGE_TYPES = ["image/png", "image/jpeg", "image/webp", "image/gif"];
 function takeIn(file) {
   const key = randomId();
@@ -2202,7 +2211,7 @@ function takeIn(file) {
 }
 function Attachments({ recall, sessionId, items, isRefused, onChange }) {
   const { t } = recall;
-  const picker = (0, import_react16.useRef)(
+  const picker = (0, import_react17.useRef)(
     /** @type {HTMLInputElement | null} */
     null
   );
@@ -2223,10 +2232,10 @@ function Attachments({ recall, sessionId, items, isRefused, onChange }) {
     event.stopPropagation();
     if (!event.clipboardData.types.includes("text/plain")) event.preventDefault();
   });
-  return (0, import_react16.createElement)(
+  return (0, import_react17.createElement)(
     "div",
     { className: "dcg-attachments" },
-    items.map((item) => (0, import_react16.createElement)(Tile, {
+    items.map((item) => (0, import_react17.createElement)(Tile, {
       key: item.key,
       recall,
       sessionId,
@@ -2234,12 +2243,12 @@ function Attachments({ recall, sessionId, items, isRefused, onChange }) {
       isRefused: Boolean(isRefused?.(item)),
       onRemove: () => onChange(items.filter((other) => other !== item))
     })),
-    (0, import_react16.createElement)(
+    (0, import_react17.createElement)(
       "button",
       { type: "button", className: "dcg-add", title: t("addFiles"), "aria-label": t("addFiles"), onClick: () => picker.current?.click() },
-      icon("add")
+      icon("Plus")
     ),
-    (0, import_react16.createElement)("input", {
+    (0, import_react17.createElement)("input", {
       ref: picker,
       type: "file",
       multiple: true,
@@ -2252,11 +2261,11 @@ function Attachments({ recall, sessionId, items, isRefused, onChange }) {
   );
 }
 function Tile({ recall: { ctx, t }, sessionId, item, isRefused, onRemove }) {
-  const [src, setSrc] = (0, import_react16.useState)(
+  const [src, setSrc] = (0, import_react17.useState)(
     /** @type {string | undefined} */
     void 0
   );
-  (0, import_react16.useEffect)(() => {
+  (0, import_react17.useEffect)(() => {
     if (item.type !== "image") return;
     if (item.attachment) return void ctx.get("uiConversation").imageUrl(sessionId, item.attachment).then(setSrc, () => {
     });
@@ -2264,25 +2273,25 @@ function Tile({ recall: { ctx, t }, sessionId, item, isRefused, onRemove }) {
     url.then(setSrc);
     return () => void url.then((made) => made && URL.revokeObjectURL(made));
   }, []);
-  const frame = (0, import_react16.useRef)(
+  const frame = (0, import_react17.useRef)(
     /** @type {HTMLDivElement | null} */
     null
   );
-  (0, import_react16.useEffect)(() => {
+  (0, import_react17.useEffect)(() => {
     if (isRefused) frame.current?.scrollIntoView({ block: "nearest" });
   }, [isRefused]);
   const name = item.name || t("image");
-  return (0, import_react16.createElement)(
+  return (0, import_react17.createElement)(
     "div",
     { className: isRefused ? "dcg-tile dcg-refused" : "dcg-tile", title: name, ref: frame },
-    src ? (0, import_react16.createElement)("img", { src, alt: name, onError: () => setSrc(void 0) }) : (0, import_react16.createElement)("div", { className: "dcg-file" }, (0, import_react16.createElement)(import_dsh_client_ui_primitives8.FileTypeIcon, { path: name }), (0, import_react16.createElement)("span", null, name), (0, import_react16.createElement)("small", null, (0, import_dsh_client_ui_primitives8.fileSizeText)(item.bytes))),
-    (0, import_react16.createElement)("button", { type: "button", "aria-label": t("remove", { name }), onClick: onRemove }, icon("close"))
+    src ? (0, import_react17.createElement)("img", { src, alt: name, onError: () => setSrc(void 0) }) : (0, import_react17.createElement)("div", { className: "dcg-file" }, (0, import_react17.createElement)(import_dsh_client_ui_primitives8.FileTypeIcon, { path: name }), (0, import_react17.createElement)("span", null, name), (0, import_react17.createElement)("small", null, (0, import_dsh_client_ui_primitives8.fileSizeText)(item.bytes))),
+    (0, import_react17.createElement)("button", { type: "button", "aria-label": t("remove", { name }), onClick: onRemove }, icon("Close"))
   );
 }
 
 // plugin/client/edit/mention-list.js
 var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react17 = require("react");
+var import_react18 = require("react");
 function MentionList({ t, draft, original, onChange }) {
   const sends = (it, { written }) => keptMentions(it, original).some((kept) => kept.written === written);
   function toggle(mention) {
@@ -2292,15 +2301,15 @@ function MentionList({ t, draft, original, onChange }) {
     onChange({ removedMentions, text: isInText ? draft.text : `${draft.text.trimEnd()} @${mention.label}` });
   }
   const distinct = [...new Map(original.mentions.map((mention) => [mention.written, mention])).values()];
-  return distinct.length > 0 && (0, import_react17.createElement)(
+  return distinct.length > 0 && (0, import_react18.createElement)(
     "div",
     { className: "dcg-mentions", role: "group", "aria-label": t("mentions") },
-    (0, import_react17.createElement)("span", { className: "dcg-note" }, t("mentions")),
-    distinct.map((mention) => (0, import_react17.createElement)(import_dsh_client_ui_primitives9.Checkbox, {
+    (0, import_react18.createElement)("span", { className: "dcg-note" }, t("mentions")),
+    distinct.map((mention) => (0, import_react18.createElement)(import_dsh_client_ui_primitives9.Checkbox, {
       key: mention.written,
       checked: sends(draft, mention),
       onChange: () => toggle(mention),
-      label: (0, import_react17.createElement)(import_dsh_client_ui_primitives9.ReferenceChip, { appearance: "session", label: mention.label })
+      label: (0, import_react18.createElement)(import_dsh_client_ui_primitives9.ReferenceChip, { appearance: "session", label: mention.label })
     }))
   );
 }
@@ -2316,7 +2325,7 @@ function EditDialog({ recall, open, onClose }) {
   const confirmation = useConfirmation(recall, open, {
     label: t("resend"),
     activity: "saving",
-    /** @returns {Promise<import('../recall/problems.js').Problem | undefined>} */
+    /** @returns {Promise<import('../recall/service.js').Problem | undefined>} */
     async send(terms, signal) {
       const problem = preview && await saver.save(open, draft, { terms: { seq, ...terms }, original: preview.wording, signal, onUpload: task.showUpload });
       if (problem?.index === void 0) return problem;
@@ -2340,40 +2349,40 @@ function EditDialog({ recall, open, onClose }) {
   `origin.${draft.origin}`;
   const isForbidden = preview !== void 0 && (attempt?.isQueued || itemProblems.first !== void 0);
   const shownPreview = preview && { ...preview, reverts: preview.reverts.filter(({ kind }) => kind !== "todos") };
-  return (0, import_react18.createElement)(
+  return (0, import_react19.createElement)(
     Dialog,
     {
       t,
       title: t("edit"),
       hasFields: true,
-      status: (0, import_react18.createElement)(Status, { t, task: attempt?.isQueued ? { ...task, problem: { code: "editQueued" } } : task, problem: itemProblems.first }),
+      status: (0, import_react19.createElement)(Status, { t, task: attempt?.isQueued ? { ...task, problem: { code: "editQueued" } } : task, problem: itemProblems.first }),
       cancel: attempt ? { label: t("closeAndKeep"), onPress: keepAndClose } : { label: t("cancel"), onPress: discardAndClose },
       confirm: { ...confirm, disabled: confirm.disabled || isForbidden },
       onClose: keepAndClose
     },
-    callout && (0, import_react18.createElement)("p", { className: "dcg-callout", role: "status" }, t(callout)),
-    (0, import_react18.createElement)(Consequences, { ...confirmation.consequences, preview: shownPreview }),
-    (0, import_react18.createElement)(TextField, { t, text: draft.text, onChange: change }),
-    preview && (0, import_react18.createElement)(MentionList, { t, draft, original: preview.wording, onChange: change }),
-    (0, import_react18.createElement)(Attachments, { recall, sessionId, items: draft.items, isRefused: itemProblems.has, onChange: (items) => change({ items }) })
+    callout && (0, import_react19.createElement)("p", { className: "dcg-callout", role: "status" }, t(callout)),
+    (0, import_react19.createElement)(Consequences, { ...confirmation.consequences, preview: shownPreview }),
+    (0, import_react19.createElement)(TextField, { t, text: draft.text, onChange: change }),
+    preview && (0, import_react19.createElement)(MentionList, { t, draft, original: preview.wording, onChange: change }),
+    (0, import_react19.createElement)(Attachments, { recall, sessionId, items: draft.items, isRefused: itemProblems.has, onChange: (items) => change({ items }) })
   );
 }
 function StrandedDialog({ recall, open, onClose }) {
   const { t } = recall;
   const { draft, update, discardAndClose } = useDraft({ recall, open, onClose });
-  return (0, import_react18.createElement)(
+  return (0, import_react19.createElement)(
     Dialog,
     { t, title: t("draft"), hasFields: true, cancel: { label: t("discard"), onPress: discardAndClose }, onClose },
-    (0, import_react18.createElement)("p", { className: "dcg-callout" }, t("stranded")),
-    (0, import_react18.createElement)(TextField, { t, text: draft.text, onChange: update }),
-    draft.items.length > 0 && (0, import_react18.createElement)(Attachments, { recall, sessionId: open.sessionId, items: draft.items, onChange: (items) => update({ items }) })
+    (0, import_react19.createElement)("p", { className: "dcg-callout" }, t("stranded")),
+    (0, import_react19.createElement)(TextField, { t, text: draft.text, onChange: update }),
+    draft.items.length > 0 && (0, import_react19.createElement)(Attachments, { recall, sessionId: open.sessionId, items: draft.items, onChange: (items) => update({ items }) })
   );
 }
 function useDraft({ recall: { drafts }, open, onClose }) {
-  const original = (0, import_react18.useMemo)(() => draftOf(open.content), [open.content]);
+  const original = (0, import_react19.useMemo)(() => draftOf(open.content), [open.content]);
   return {
     original,
-    draft: (0, import_react18.useSyncExternalStore)(drafts.subscribe, () => drafts.get(open)) ?? original,
+    draft: (0, import_react19.useSyncExternalStore)(drafts.subscribe, () => drafts.get(open)) ?? original,
     update: (changes) => void drafts.set(open, { ...drafts.get(open) ?? original, ...changes }),
     discardAndClose() {
       drafts.discard(open);
@@ -2382,12 +2391,12 @@ function useDraft({ recall: { drafts }, open, onClose }) {
   };
 }
 function TextField({ t, text, onChange }) {
-  const field = (0, import_react18.useRef)(
+  const field = (0, import_react19.useRef)(
     /** @type {HTMLTextAreaElement | null} */
     null
   );
-  (0, import_react18.useEffect)(() => field.current?.setSelectionRange(text.length, text.length), []);
-  return (0, import_react18.createElement)("textarea", {
+  (0, import_react19.useEffect)(() => field.current?.setSelectionRange(text.length, text.length), []);
+  return (0, import_react19.createElement)("textarea", {
     ref: field,
     value: text,
     "aria-label": t("text"),
@@ -2396,10 +2405,10 @@ function TextField({ t, text, onChange }) {
   });
 }
 function useSettling(saver, place, attempt, { task, isInDoubt }) {
-  const [rounds, setRounds] = (0, import_react18.useState)(0);
-  const idAtOpening = (0, import_react18.useRef)(attempt?.requestId).current;
+  const [rounds, setRounds] = (0, import_react19.useState)(0);
+  const idAtOpening = (0, import_react19.useRef)(attempt?.requestId).current;
   const shouldAsk = attempt !== void 0 && !task.activity;
-  (0, import_react18.useEffect)(() => {
+  (0, import_react19.useEffect)(() => {
     if (!shouldAsk) return;
     const stop = new AbortController();
     const timer = setTimeout(async () => {
@@ -2418,7 +2427,7 @@ function useSettling(saver, place, attempt, { task, isInDoubt }) {
 }
 
 // plugin/client/recall/open-copy.js
-var import_react19 = require("react");
+var import_react20 = require("react");
 
 // plugin/recall/fork-titles.js
 var COPY_PREFIX = /^(?:(?:Copy|副本) ?(?:(\d+)|[(（][^)）]*[)）])(?:: ?|：|$))+/;
@@ -2430,8 +2439,8 @@ var nextCopyNumber = (titles) => 1 + titles.reduce((highest, title) => Math.max(
 var unanswered = /* @__PURE__ */ new Map();
 function useFork({ ctx, t, ask }, request, onDone) {
   const task = useTask();
-  const isShown = (0, import_react19.useRef)(false);
-  (0, import_react19.useEffect)(() => {
+  const isShown = (0, import_react20.useRef)(false);
+  (0, import_react20.useEffect)(() => {
     isShown.current = true;
     return () => void (isShown.current = false);
   }, []);
@@ -2456,21 +2465,21 @@ function useFork({ ctx, t, ask }, request, onDone) {
 function OpenCopy({ recall, sessionId, seq }) {
   const { t } = recall;
   const { task, start } = useFork(recall, { action: "openCopy", sessionId, seq });
-  return (0, import_react19.createElement)(
-    import_react19.Fragment,
+  return (0, import_react20.createElement)(
+    import_react20.Fragment,
     null,
-    (0, import_react19.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: start }, t("openCopy")),
-    (0, import_react19.createElement)(Status, { t, task })
+    (0, import_react20.createElement)("button", { type: "button", className: "dcg-link", title: t("openCopyHint"), disabled: task.isBusy, onClick: start }, t("openCopy")),
+    (0, import_react20.createElement)(Status, { t, task })
   );
 }
 function SummarizedDialog({ recall, open: { sessionId, seq }, onClose }) {
   const { t } = recall;
   const { task, start } = useFork(recall, { action: "branchBefore", sessionId, seq }, onClose);
   const confirm = { label: t("branchBefore"), disabled: task.isBusy || task.problem?.code === "first", onPress: start };
-  return (0, import_react19.createElement)(
+  return (0, import_react20.createElement)(
     Dialog,
-    { t, title: t("summarizedTitle"), status: (0, import_react19.createElement)(Status, { t, task }), cancel: { label: t("close"), onPress: onClose }, confirm, onClose },
-    (0, import_react19.createElement)("p", { role: "alert" }, t("summarizedAdvice"))
+    { t, title: t("summarizedTitle"), status: (0, import_react20.createElement)(Status, { t, task }), cancel: { label: t("close"), onPress: onClose }, confirm, onClose },
+    (0, import_react20.createElement)("p", { role: "alert" }, t("summarizedAdvice"))
   );
 }
 function listed(list, sessionId) {
@@ -2486,73 +2495,38 @@ function listed(list, sessionId) {
 }
 
 // plugin/client/recall/recall-dialog.js
-var import_react20 = require("react");
+var import_react21 = require("react");
 function RecallDialog({ recall, open, onClose }) {
   const { t, ask, dialog } = recall;
-  const [requestId] = (0, import_react20.useState)(randomId);
+  const [requestId] = (0, import_react21.useState)(randomId);
   const { task, consequences, confirm, mayTakeEffect } = useConfirmation(recall, open, {
     label: t("recall"),
     activity: "recalling",
     async send(terms, signal) {
       const { problem, repeated } = await ask({ action: "recall", sessionId: open.sessionId, seq: open.seq, requestId, ...terms }, signal);
-      if (problem) return problem;
-      if (dialog.get() === open) dialog.set({ ...open, kind: repeated ? "recallWorked" : "done" });
+      if (problem || dialog.get() !== open) return problem;
+      if (repeated) dialog.set({ ...open, news: "recallWorked" });
+      else dialog.close({ isDone: true });
     }
   });
   const cancel = { label: t(mayTakeEffect ? "close" : "cancel"), onPress: onClose };
-  return (0, import_react20.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react20.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react20.createElement)(Consequences, consequences));
+  return (0, import_react21.createElement)(Dialog, { t, title: t("recallTitle"), status: (0, import_react21.createElement)(Status, { t, task }), cancel, confirm, onClose }, (0, import_react21.createElement)(Consequences, consequences));
 }
 
 // plugin/client/recall/dialogs.js
-var NOTICE_TITLES = (
-  /** @type {const} */
-  { recallWorked: "recall", editWorked: "edit" }
-);
-var reportComposer = missingReporter("recall-focus");
-function addDialogs(ctx, recall) {
+var DIALOGS = { recall: RecallDialog, edit: EditDialog, stranded: StrandedDialog, summarized: SummarizedDialog };
+function Dialogs({ recall }) {
   const { t, dialog } = recall;
-  function Dialogs() {
-    const open = (0, import_react21.useSyncExternalStore)(dialog.subscribe, dialog.get);
-    const isClosed = open?.kind === "done" || open?.kind === "dismissed";
-    (0, import_react21.useEffect)(() => {
-      if (!isClosed) return;
-      returnFocus(ctx, open);
-      dialog.set(null);
-    }, [open, isClosed]);
-    if (!open || open.kind === "done" || open.kind === "dismissed") return null;
-    const followsSuccess = open.kind === "recallWorked" || open.kind === "editWorked";
-    const onClose = () => dialog.set({ ...open, kind: followsSuccess ? "done" : "dismissed" });
-    const props = { key: `${open.sessionId}:${open.seq}`, recall, open, onClose };
-    if (open.kind === "recall") return (0, import_react21.createElement)(RecallDialog, props);
-    if (open.kind === "edit") return (0, import_react21.createElement)(EditDialog, props);
-    if (open.kind === "stranded") return (0, import_react21.createElement)(StrandedDialog, props);
-    if (open.kind === "summarized") return (0, import_react21.createElement)(SummarizedDialog, props);
-    return (0, import_react21.createElement)(
-      Dialog,
-      { t, title: t(NOTICE_TITLES[open.kind]), cancel: { label: t("ok"), onPress: onClose }, onClose },
-      (0, import_react21.createElement)("p", { role: "alert" }, t(open.kind))
-    );
-  }
-  fillSlot(ctx, { name: OVERLAY, id: "channel-guard.recall", locale: NAMESPACE2 }, Dialogs);
-}
-function returnFocus(ctx, { kind, sessionId, opener }) {
-  if (kind === "dismissed") {
-    opener.focus();
-    if (document.activeElement === opener) return;
-  }
-  const scope = ctx.get("sessions")?.binding?.(sessionId)?.ctx;
-  const input = scope && ctx.get("conversation")?.input?.for?.(scope);
-  input?.focus?.();
-  queueMicrotask(() => {
-    if (!document.activeElement?.matches("[contenteditable=true]")) return;
-    getSelection()?.selectAllChildren(document.activeElement);
-    getSelection()?.collapseToEnd();
-  });
-  if (scope) reportComposer(input?.focus ? null : "conversation.input");
+  const open = (0, import_react22.useSyncExternalStore)(dialog.subscribe, dialog.get);
+  if (!open) return null;
+  const { kind, news } = open;
+  const onClose = () => dialog.close({ isDone: news !== void 0 });
+  if (news) return (0, import_react22.createElement)(Dialog, { t, title: t(kind), cancel: { label: t("ok"), onPress: onClose }, onClose }, (0, import_react22.createElement)("p", { role: "alert" }, t(news)));
+  return (0, import_react22.createElement)(DIALOGS[kind], { key: `${open.sessionId}:${open.seq}`, recall, open, onClose });
 }
 
 // plugin/client/recall/marker.js
-var import_react22 = require("react");
+var import_react23 = require("react");
 
 // plugin/client/recall/turn-rail.js
 var OUTLINE = "turnOutline";
@@ -2604,20 +2578,16 @@ function filterTurnRail(ctx, report2) {
 }
 
 // plugin/client/recall/marker.js
-var markerRow = {
+var MARKER_ROW = {
   kind: MARKER,
   on: "user/message",
   id: (event) => isPlaceholder(event) && event.data.id,
   view: ({ seq, time, surfaceOp }) => ({ anchorSeq: seq, data: { from: surfaceOp.startSeq, to: seq, time } })
 };
-function addMarker(ctx, recall) {
-  const Row = (row) => (0, import_react22.createElement)(Marker, { recall, row });
-  fillSlot(ctx, { name: CHAT_ROWS, key: MARKER, locale: NAMESPACE2 }, Row);
-  const reportCrash = missingReporter("recall-marker");
-  ctx.effect(() => ctx.slots.onEntryError?.((_slot, entry, error) => {
-    if (entry.component === Row) reportCrash(`a way to draw the marker (${error})`);
-  }) ?? (() => {
-  }));
+function addMarker(ctx, recall, report2) {
+  const Row = (row) => (0, import_react23.createElement)(Marker, { recall, row });
+  defineRow(ctx, MARKER_ROW, Row);
+  onCrash(ctx, (component, error) => component === Row && report2(`a way to draw the marker (${error})`));
 }
 function Marker({ recall, row }) {
   const { ctx, t } = recall;
@@ -2626,17 +2596,17 @@ function Marker({ recall, row }) {
   const start = recalled?.start ?? from;
   const isAvailable = recall.useAvailable();
   useEarlierTurn(ctx, row, start);
-  return (0, import_react22.createElement)(
+  return (0, import_react23.createElement)(
     "div",
     { className: "dcg-recalled" },
-    (0, import_react22.createElement)(
+    (0, import_react23.createElement)(
       "div",
       { className: "dcg-marker" },
-      (0, import_react22.createElement)(
+      (0, import_react23.createElement)(
         "div",
         null,
-        (0, import_react22.createElement)("span", { title: t("markerHint") }, icon("recall"), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
-        isAvailable && canFork(ctx, row.sessionId) && (0, import_react22.createElement)(OpenCopy, { recall, sessionId: row.sessionId, seq })
+        (0, import_react23.createElement)("span", { title: t("markerHint") }, icon("Recall"), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
+        isAvailable && canFork(ctx, row.sessionId) && (0, import_react23.createElement)(OpenCopy, { recall, sessionId: row.sessionId, seq })
       )
     )
   );
@@ -2647,8 +2617,8 @@ function useEarlierTurn(ctx, row, start) {
   const isAtTop = row.useChat(({ order }) => order[0] === row.node.key);
   const canLoad = row.useSession((session) => session.openState === "open" && session.hasMore && !session.loadingOlder);
   const target = row.useProjection(OUTLINE, (turns) => turns && (turns.findLast(({ seq }) => seq < start)?.seq ?? 0));
-  const triedFrom = (0, import_react22.useRef)(-1);
-  (0, import_react22.useEffect)(() => {
+  const triedFrom = (0, import_react23.useRef)(-1);
+  (0, import_react23.useEffect)(() => {
     if (!isAtTop || !canLoad || target === void 0 || !isSupported(ctx, "recall-earlier-turns")) return;
     const { session, eventSource } = ctx.get("sessions").binding(row.sessionId);
     const firstSeq = eventSource?.getSnapshot().entries[0]?.event.seq;
@@ -2670,104 +2640,13 @@ function wordTime(ctx, time) {
 var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react24 = require("react");
 var import_react_dom2 = require("react-dom");
-
-// plugin/client/wrap-renderer.js
-var import_react23 = require("react");
-var PRIORITY = -7.31;
-function wrapRenderer(ctx, { key, wrap, onProblem }) {
-  const { slots } = ctx;
-  if (!slots.entries || !slots.subscribe) return;
-  const copyName = (slot2) => `channel-guard.${key}/${slot2}`;
-  const shadowed = () => (
-    /** @type {Entry[]} */
-    slots.entries(CHAT_ROWS).filter(({ options }) => options.key === key && (options.priority ?? 0) > PRIORITY)
-  );
-  let Wrapper;
-  function install(stock) {
-    if (!stock) return void onProblem(`a renderer for "${key}" rows`);
-    try {
-      Wrapper = withoutLoops(wrap(drawingCopies(stock, copyName)), shadowed);
-      const remove = registerCopy(slots, stock, { name: CHAT_ROWS, priority: PRIORITY }, Wrapper, copyName, onProblem);
-      onProblem(null);
-      return remove;
-    } catch (error) {
-      onProblem(`a way to wrap "${key}" rows (${error})`);
-    }
-  }
-  onProblem(`the slot ${CHAT_ROWS}`);
-  slots.inject(CHAT_ROWS, () => follow(slots, CHAT_ROWS, () => shadowed().slice(0, 1), ([stock]) => install(stock)));
-  ctx.effect(() => slots.onEntryError?.((_slot, entry, error) => {
-    if (entry.component === Wrapper) onProblem(`a way to wrap "${key}" rows (${error})`);
-  }) ?? (() => {
-  }));
-}
-function follow(slots, slot2, read, install) {
-  let entries = read();
-  let undo = install(entries);
-  const unsubscribe = slots.subscribe(slot2, () => {
-    const next = read();
-    if (next.length === entries.length && next.every((entry, at) => entry === entries[at])) return;
-    undo?.();
-    entries = next;
-    undo = install(entries);
-  });
-  return () => {
-    unsubscribe();
-    undo?.();
-  };
-}
-function registerCopy(slots, entry, place, component, copyName, onProblem) {
-  const childSlots = Object.entries(entry.children ?? {});
-  const children = entry.children && Object.fromEntries(childSlots.map(([slot2, spec]) => [copyName(slot2), spec]));
-  const unregister = slots.register({ ...entry, ...entry.options, ...place, children }, component);
-  function copyChild(slot2, child) {
-    try {
-      return registerCopy(slots, child, { name: copyName(slot2) }, drawingCopies(child, copyName), copyName, onProblem);
-    } catch (error) {
-      onProblem(`a way to copy the slot ${slot2} (${error})`);
-    }
-  }
-  const stops = childSlots.map(([slot2]) => follow(slots, slot2, () => slots.entries(slot2), (entries) => {
-    const removers = entries.map((child) => copyChild(slot2, child));
-    return () => removers.forEach((remove) => remove?.());
-  }));
-  return () => {
-    for (const stop of stops) stop();
-    unregister();
-  };
-}
-function drawingCopies({ component, children }, copyName) {
-  if (!children) return component;
-  const redirected = (render) => render && ((slot2, ...rest) => {
-    try {
-      return render(copyName(slot2), ...rest);
-    } catch {
-      return render(slot2, ...rest);
-    }
-  });
-  return function WithCopiedSlots(props) {
-    const { renderSlot, renderSlotChain } = props;
-    const renderers = (0, import_react23.useMemo)(() => ({ renderSlot: redirected(renderSlot), renderSlotChain: redirected(renderSlotChain) }), [renderSlot, renderSlotChain]);
-    return (0, import_react23.createElement)(component, { ...props, ...renderers });
-  };
-}
-function withoutLoops(Wrapper, shadowed) {
-  const Visit = (0, import_react23.createContext)({ rowKey: void 0, returns: 0 });
-  return function WrappedRow(props) {
-    const rowKey = props.node.key;
-    const outer = (0, import_react23.useContext)(Visit);
-    const returns = outer.rowKey === rowKey ? outer.returns + 1 : 0;
-    const visit = (0, import_react23.useMemo)(() => ({ rowKey, returns }), [rowKey, returns]);
-    const Next = returns === 0 ? Wrapper : shadowed()[returns]?.component;
-    return (0, import_react23.createElement)(Visit.Provider, { value: visit }, Next && (0, import_react23.createElement)(Next, props));
-  };
-}
-
-// plugin/client/recall/message.js
-var reportRow = missingReporter("recall");
+var ICONS = (
+  /** @type {const} */
+  { edit: "Edit", recall: "Recall", summarized: "Info" }
+);
 function addMessageButtons(ctx, recall) {
   for (const key of ["user", "steering"]) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => (0, import_react24.createElement)(Message, { recall, row }, (0, import_react24.createElement)(Stock, row)), onProblem: missingReporter("recall") });
+    wrapRenderer(ctx, key, (Stock) => (row) => (0, import_react24.createElement)(Message, { recall, row }, (0, import_react24.createElement)(Stock, row)), (need) => reportMissing("recall", need));
   }
 }
 function Message({ recall, row, children }) {
@@ -2780,27 +2659,16 @@ function Message({ recall, row, children }) {
     null
   );
   const isAvailable = recall.useAvailable();
-  const [seat, setSeat] = (0, import_react24.useState)(
-    /** @type {HTMLElement | null} */
-    null
-  );
+  const seat = (0, import_react24.useMemo)(() => isAvailable && canRecall(ctx, row) ? Object.assign(document.createElement("span"), { className: "dcg-actions" }) : null, [isAvailable]);
+  (0, import_react24.useLayoutEffect)(() => () => seat?.remove(), [seat]);
   (0, import_react24.useLayoutEffect)(() => {
-    if (!isAvailable || !frame.current || !canRecall(ctx, row)) return;
-    const element = Object.assign(document.createElement("span"), { className: "dcg-actions" });
-    setSeat(element);
-    return () => {
-      element.remove();
-      setSeat(null);
-    };
-  }, [isAvailable]);
-  (0, import_react24.useLayoutEffect)(() => {
-    if (isAvailable && seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current);
+    if (seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current);
   });
-  const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, messageId: row.node.id, content, opener: event.currentTarget });
+  const opens = (kind) => () => dialog.set({ kind, sessionId, seq, messageId: row.node.id, content });
   const button = (kind) => (0, import_react24.createElement)(
     import_dsh_client_ui_primitives10.Tooltip,
     { key: kind, label: t(kind), side: "bottom" },
-    (0, import_react24.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(kind === "summarized" ? "info" : kind))
+    (0, import_react24.createElement)("button", { type: "button", className: "dcg-button", "aria-label": t(kind), onClick: opens(kind) }, icon(ICONS[kind]))
   );
   return (0, import_react24.createElement)(
     "div",
@@ -2813,7 +2681,7 @@ function Message({ recall, row, children }) {
 function canRecall(ctx, row) {
   const { seq, content } = row.node.data;
   const isKnownRow = typeof row.sessionId === "string" && typeof seq === "number" && Array.isArray(content) && row.useProjection;
-  if (!isKnownRow) reportRow("a user row's sessionId, seq, content and useProjection");
+  if (!isKnownRow) reportMissing("recall", "a user row's sessionId, seq, content and useProjection");
   return Boolean(isKnownRow) && !isSubagent(ctx, row.sessionId) && isSupported(ctx, "recall");
 }
 function placeSeat(seat, frame) {
@@ -2826,7 +2694,7 @@ function placeSeat(seat, frame) {
 var import_react25 = require("react");
 
 // plugin/client/edit/saving.js
-function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
+function createSaver({ ctx, ask, drafts, dialog }) {
   const underWay = /* @__PURE__ */ new Set();
   function draftWith(place, { requestId }) {
     const draft = drafts.get(place);
@@ -2844,11 +2712,12 @@ function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
     }
     const draft = draftWith(place, attempt);
     if (!draft) return { state: "concluded" };
-    const open = isBeingEdited(place) && dialog.get();
+    const open = dialog.isEditing(place) && dialog.get();
     if (state === "sent" && versionOf(draft) === attempt.version) {
       const answerWasLost = !underWay.has(attempt.requestId) && !attempt.isQueued;
       drafts.discard(place);
-      if (open) dialog.set({ ...open, kind: answerWasLost ? "editWorked" : "done" });
+      if (open && answerWasLost) dialog.set({ ...open, news: "editWorked" });
+      else if (open) dialog.close({ isDone: true });
       return { state: "concluded" };
     }
     const [seq, messageId] = state === "sent" ? [outcome.messageSeq, outcome.messageId] : [outcome.seq, outcome.markerId];
@@ -2881,132 +2750,119 @@ function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
     const request = { action: "edit", sessionId: place.sessionId, ...terms, ...prompt.fields, requestId };
     const { problem, ...outcome } = prompt.problem ? prompt : await ask(request, signal);
     if (!problem) conclude(place, attempt, outcome);
-    else if (isRefusal(problem)) replaceAttempt(place, attempt, void 0);
+    else if (!problem.callFailed) replaceAttempt(place, attempt, void 0);
     underWay.delete(requestId);
     return problem;
   }
   return { save, settle, isUnderWay: ({ requestId }) => underWay.has(requestId) };
 }
 
+// plugin/client/recall/open-dialog.js
+function createDialogStore(ctx) {
+  const store = createStore(
+    /** @type {OpenDialog | null} */
+    null
+  );
+  return {
+    ...store,
+    /** @param {import('../edit/drafts.js').Place} place */
+    isEditing({ sessionId, messageId }) {
+      const open = store.get();
+      return open?.kind === "edit" && !open.news && open.sessionId === sessionId && open.messageId === messageId;
+    },
+    /**
+     * DSH gives the focus back to the button that was pressed. If something was done, or the button has gone, it goes to the composer.
+     * @param {{isDone: boolean}} how
+     */
+    close({ isDone }) {
+      const sessionId = store.get()?.sessionId;
+      store.set(null);
+      queueMicrotask(() => sessionId && (isDone || document.activeElement === document.body) && focusComposer(ctx, sessionId));
+    }
+  };
+}
+function focusComposer(ctx, sessionId) {
+  const scope = ctx.get("sessions")?.binding?.(sessionId)?.ctx;
+  const input = scope && ctx.get("conversation")?.input?.for?.(scope);
+  if (scope && !input?.focus) reportMissing("recall-focus", "conversation.input");
+  input?.focus?.();
+  queueMicrotask(() => {
+    if (!document.activeElement?.matches("[contenteditable=true]")) return;
+    getSelection()?.selectAllChildren(document.activeElement);
+    getSelection()?.collapseToEnd();
+  });
+}
+
 // plugin/client/recall/service.js
-var PING_PAUSES_MS = [1e3, 2e3, 4e3, 8e3, 16e3];
 function recallService(ctx) {
-  const availability = followAvailability(ctx);
+  const row = followRow(ctx, async () => !(await call(ctx, "recall", { action: "ping" })).refused);
+  const isAvailable = createStore(false);
+  row.subscribe(() => row.get() !== "unreachable" && isAvailable.set(row.get() === true));
   async function ask(request, signal) {
     try {
       const { refused, ...result } = await call(ctx, "recall", request, signal);
       return refused ? { problem: refused } : result;
     } catch (error) {
-      const code = whyCallFailed(error);
-      if (code === "absent") availability.check();
-      return { problem: { code, reason: (
+      return { problem: { code: whyCallFailed(error), callFailed: true, reason: (
         /** @type {Error} */
         error.message
       ) } };
     }
   }
-  const dialog = createStore(
-    /** @type {import('./dialogs.js').OpenDialog | null} */
-    null
-  );
-  function isBeingEdited({ sessionId, messageId }) {
-    const open = dialog.get();
-    return open?.kind === "edit" && open.sessionId === sessionId && open.messageId === messageId;
-  }
-  const drafts = createDrafts(ctx, isBeingEdited);
+  const dialog = createDialogStore(ctx);
+  const drafts = createDrafts(ctx, dialog.isEditing);
   return {
     ctx,
     /** @type {import('./strings.js').Translate} */
-    t: ctx.locale.bind(NAMESPACE2),
+    t: ctx.locale.bind(NAMESPACE),
     ask,
     dialog,
     drafts,
-    saver: createSaver({ ctx, ask, drafts, dialog, isBeingEdited }),
+    saver: createSaver({ ctx, ask, drafts, dialog }),
     /** A hook: whether the plugin's recall row is running, and can work on this DSH. */
-    useAvailable() {
-      (0, import_react25.useEffect)(availability.checkOnce, []);
-      return (0, import_react25.useSyncExternalStore)(availability.subscribe, availability.get);
-    }
+    useAvailable: () => (0, import_react25.useSyncExternalStore)(isAvailable.subscribe, isAvailable.get)
   };
-}
-function followAvailability(ctx) {
-  const { get, set, subscribe } = createStore(false);
-  let wasChecked = false;
-  let nextPing;
-  let disposed = false;
-  async function ping(retries = 0) {
-    wasChecked = true;
-    clearTimeout(nextPing);
-    try {
-      const { refused } = await call(ctx, "recall", { action: "ping" });
-      set(!refused);
-    } catch (error) {
-      if (whyCallFailed(error) !== "unreachable") set(false);
-      clearTimeout(nextPing);
-      if (!disposed && retries < PING_PAUSES_MS.length) nextPing = setTimeout(ping, PING_PAUSES_MS[retries], retries + 1);
-    }
-  }
-  const check = () => void ping();
-  onHostEvent(ctx, "plugin-manager/changed", check);
-  ctx.on("connection/reset", check);
-  onWindowEvent(ctx, "focus", check);
-  ctx.effect(() => () => {
-    disposed = true;
-    clearTimeout(nextPing);
-  });
-  function checkOnce() {
-    if (!wasChecked) check();
-  }
-  return { get, subscribe, check, checkOnce };
 }
 
 // plugin/client/recall/side-panels.js
 var import_react26 = require("react");
-function watchSidePanels(ctx) {
-  function Watcher({ sessionId, useProjection, useSession }) {
-    const view = useProjection(RECALLS);
-    const lastRecall = view?.recalls.at(-1)?.seq;
-    const isOpen = useSession((session) => session.openState === "open");
-    (0, import_react26.useEffect)(() => {
-      if (isOpen && view && lastRecall !== void 0) closeRecalledPanels(ctx.get("sidebarRight"), sessionId, view);
-    }, [sessionId, isOpen, lastRecall]);
-    return null;
-  }
-  fillSlot(ctx, { name: COMPOSER_DOCK, id: "channel-guard.recall" }, ignoringTokens(Watcher));
+function useClosingOfPanels(ctx, sessionId, view) {
+  const { recalls = [], plans = {} } = view ?? {};
+  (0, import_react26.useEffect)(() => {
+    if (recalls.length === 0) return;
+    const sidebar = ctx.get("sidebarRight");
+    for (const { id, contentId } of sidebar?.tabsIn?.(sessionId) ?? []) {
+      const [, kind, owner, name] = /^dsh-resource:\/\/(plan|changes-review\/session)\/([^/]+)\/([^/]+)/.exec(contentId) ?? [];
+      if (owner !== encodeURIComponent(sessionId)) continue;
+      const shownSeq = kind === "plan" ? plans[decodeURIComponent(name)] : Number(name);
+      if (recalls.some(({ start, seq }) => shownSeq >= start && shownSeq < seq)) sidebar.closeIn?.(sessionId, id);
+    }
+  }, [sessionId, recalls.at(-1)?.seq]);
 }
-function closeRecalledPanels(sidebar, sessionId, { recalls, plans }) {
-  for (const { id, contentId } of sidebar?.tabsIn?.(sessionId) ?? []) {
-    const [, kind, owner, name] = /^dsh-resource:\/\/(plan|changes-review\/session)\/([^/]+)\/([^/]+)/.exec(contentId) ?? [];
-    if (owner !== encodeURIComponent(sessionId)) continue;
-    const shownSeq = kind === "plan" ? plans[decodeURIComponent(name)] : Number(name);
-    if (recalls.some(({ start, seq }) => shownSeq >= start && shownSeq < seq)) sidebar.closeIn(sessionId, id);
-  }
+
+// plugin/client/recall/index.js
+var ID2 = "channel-guard.recall";
+function addRecall(ctx) {
+  const recall = recallService(ctx);
+  const report2 = (need) => reportMissing("recall-marker", need);
+  addMarker(ctx, recall, report2);
+  hideRecalledRows(ctx, report2);
+  ctx.inject(["uiSession"], (child) => filterTurnRail(child, report2));
+  fillDock(ctx, { id: ID2 }, function Dock(chat) {
+    const isOpen = chat.useSession((session) => session.openState === "open");
+    const view = chat.useProjection(RECALLS);
+    useClosingOfPanels(ctx, chat.sessionId, isOpen ? view : void 0);
+    return recall.useAvailable() && (0, import_react27.createElement)(DraftsWithoutMessage, { key: chat.sessionId, recall, chat, isOpen, lastRecall: view?.recalls.at(-1)?.seq });
+  });
+  fillSlot(ctx, { name: OVERLAY, id: ID2 }, () => (0, import_react27.createElement)(Dialogs, { recall }));
+  ctx.inject([], (child) => addMessageButtons(child, recall));
 }
 
 // plugin/client/recall/style.css
 var style_default3 = "/* A message's buttons */\n\n.dcg-message { display: contents; }\n.dcg-actions { display: flex; justify-content: flex-end; gap: inherit; }\n.dcg-actions .dcg-button { width: calc(28px + var(--dsh-content-font-delta, 0px)); height: auto; aspect-ratio: 1; }\n.dcg-actions .dcg-icon { width: calc(15px + var(--dsh-content-font-delta, 0px)); height: auto; }\n\n/* A button that reads as part of a sentence */\n\n.dcg-link { padding: 0; border: none; background: none; color: var(--dsw-alias-label-secondary); font: inherit; text-decoration: underline; text-underline-offset: 3px; cursor: pointer; }\n.dcg-link:hover { color: var(--dsw-alias-label-primary); }\n.dcg-link:disabled { opacity: 0.5; cursor: progress; }\n\n/* What a request is doing, and what needs the user's attention */\n\n.dcg-status { margin: 0; overflow-wrap: anywhere; }\n.dcg-progress { display: flex; align-items: center; gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-callout, .dcg-outlasts { padding-left: 10px; border-left: 2px solid var(--dsw-alias-state-warn-label); }\n\n/* The marker */\n\n.dcg-recalled { display: grid; margin-block: 8px; font-size: var(--dsh-content-font-size-secondary); }\n.dcg-recalled > .dcg-marker { font-size: inherit; }\n.dcg-recalled > .dcg-marker > div { display: flex; flex-wrap: wrap; justify-content: center; gap: 0 10px; text-align: center; }\n.dcg-recalled .dcg-icon { width: 1em; height: 1em; margin-right: 6px; vertical-align: -0.125em; }\n\n/* The dialogs */\n\n.dcg-dialog[role] { width: min(420px, 100%); max-height: 100%; }\n.dcg-wide[role] { width: min(600px, 100%); }\n.dcg-scroll { min-height: 0; overflow-y: auto; }\n.dcg-body { display: grid; gap: 12px; margin-top: -16px; color: var(--dsw-alias-label-primary); font-size: 14px; line-height: 22px; }\n.dcg-body p { margin: 0; }\n.dcg-consequences { display: grid; gap: 8px; overflow-wrap: anywhere; }\n.dcg-consequences ul { margin: 0; padding-left: 18px; font-size: 13px; line-height: 20px; }\n.dcg-footer { display: flex; flex: 1; flex-wrap: wrap; justify-content: flex-end; gap: 8px; min-width: 0; }\n.dcg-footer > .dcg-status { flex: 100%; max-height: 25vh; overflow-y: auto; font-size: 13px; line-height: 20px; }\n.dcg-note { color: var(--dsw-alias-label-tertiary); font-size: 13px; overflow-wrap: anywhere; }\n";
 
-// plugin/client/recall/index.js
-function addRecall(ctx) {
-  const reportSetUp = missingReporter("recall");
-  reportSetUp("a way to add the marker, or the dialogs (see the browser's console)");
-  ctx.effect(() => ctx.locale.register(NAMESPACE2, { en: en3, zh: zh3 }));
-  addStyles(ctx, style_default3 + style_default2);
-  defineRow(ctx, markerRow, (chat) => {
-    const recall = recallService(chat);
-    hideRecalledRows(chat, missingReporter("recall-marker"));
-    chat.inject(["uiSession"], (child) => filterTurnRail(child, missingReporter("recall-marker")));
-    addMarker(chat, recall);
-    watchSidePanels(chat);
-    addOffers(chat, recall);
-    addDialogs(chat, recall);
-    chat.inject([], (child) => addMessageButtons(child, recall));
-    reportSetUp(null);
-  });
-}
-
 // plugin/client/replies/index.js
-var import_react28 = require("react");
+var import_react29 = require("react");
 
 // plugin/client/replies/findings.js
 var isAttempt = ({ type }) => type === "assistant/attempt";
@@ -3044,7 +2900,14 @@ function bestAttemptIn(events) {
 
 // plugin/client/replies/notes.js
 var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react27 = require("react");
+var import_react28 = require("react");
+
+// plugin/client/replies/strings.js
+var strings_exports4 = {};
+__export(strings_exports4, {
+  en: () => en4,
+  zh: () => zh4
+});
 
 // patch/js/causes.js
 var CAUSES = {
@@ -3063,7 +2926,6 @@ var CAUSES = {
 };
 
 // plugin/client/replies/strings.js
-var NAMESPACE3 = "channel-guard-replies";
 var patchEndings = (
   /** @type {Record<`ending.${keyof typeof CAUSES}`, string>} */
   Object.fromEntries(Object.entries(CAUSES).map(([cause, { what, next }]) => [`ending.${cause}`, `${what}. ${next}.`]))
@@ -3087,9 +2949,7 @@ var en4 = {
   "ending.other": "Send the message again, or pick another model.",
   "attempt.answer": "The best attempt. It is unfinished, and the model will not see it.",
   "attempt.thought": "The best attempt got no further than this thought.",
-  copyAttempt: "Copy attempt",
-  copied: en.copied,
-  copyByHand: en.copyByHand
+  copyAttempt: "Copy attempt"
 };
 var zh4 = {
   "recovered.answer": "回答已由 Channel Guard 找回",
@@ -3121,49 +2981,47 @@ var zh4 = {
   "ending.other": "请重新发送，或换用其他模型。",
   "attempt.answer": "最完整的一次尝试。内容没有写完，模型也不会看到它。",
   "attempt.thought": "最完整的一次尝试只写到了思考。",
-  copyAttempt: "复制这次尝试",
-  copied: zh.copied,
-  copyByHand: zh.copyByHand
+  copyAttempt: "复制这次尝试"
 };
 
 // plugin/client/replies/notes.js
 function Notes({ recovered, lostCalls, hasNoAnswer, endings, bestAttempt, t }) {
   const notes = [
-    bestAttempt && (0, import_react27.createElement)(BestAttempt, { ...bestAttempt, t }),
-    recovered && (0, import_react27.createElement)("p", { className: "dcg-mark", title: t("why") }, icon("shield"), t(`recovered.${recovered}`)),
-    hasNoAnswer && (0, import_react27.createElement)("p", { className: "dcg-mark" }, icon("info"), t("noAnswer")),
-    ...lostCalls.map((name) => (0, import_react27.createElement)("p", null, (0, import_react27.createElement)(import_dsh_client_ui_primitives11.StateDot, { state: "warning" }), name ? t("lostCall", { name }) : t("lostUnnamedCall"))),
-    ...endings.map((ending) => (0, import_react27.createElement)(EndingNote, { ...ending, t }))
+    bestAttempt && (0, import_react28.createElement)(BestAttempt, { ...bestAttempt, t }),
+    recovered && (0, import_react28.createElement)("p", { className: "dcg-mark", title: t("why") }, icon("Shield"), t(`recovered.${recovered}`)),
+    hasNoAnswer && (0, import_react28.createElement)("p", { className: "dcg-mark" }, icon("Info"), t("noAnswer")),
+    ...lostCalls.map((name) => (0, import_react28.createElement)("p", null, (0, import_react28.createElement)(import_dsh_client_ui_primitives11.StateDot, { state: "warning" }), name ? t("lostCall", { name }) : t("lostUnnamedCall"))),
+    ...endings.map((ending) => (0, import_react28.createElement)(EndingNote, { ...ending, t }))
   ];
-  return notes.some(Boolean) ? (0, import_react27.createElement)("div", { className: "dcg-notes" }, ...notes) : null;
+  return notes.some(Boolean) ? (0, import_react28.createElement)("div", { className: "dcg-notes" }, ...notes) : null;
 }
 function EndingNote({ cause, detail, isKept, t }) {
   const known3 = (
     /** @type {'other'} */
     Object.hasOwn(en4, `ending.${cause}`) ? cause : "other"
   );
-  return (0, import_react27.createElement)(
+  return (0, import_react28.createElement)(
     "p",
     { role: "status", "data-kept": isKept },
-    (0, import_react27.createElement)(import_dsh_client_ui_primitives11.StateDot, { state: isKept ? "warning" : "error" }),
-    (0, import_react27.createElement)(
+    (0, import_react28.createElement)(import_dsh_client_ui_primitives11.StateDot, { state: isKept ? "warning" : "error" }),
+    (0, import_react28.createElement)(
       "span",
       null,
-      (0, import_react27.createElement)("strong", null, t(isKept ? "stoppedEarly" : "failed")),
+      (0, import_react28.createElement)("strong", null, t(isKept ? "stoppedEarly" : "failed")),
       t(`ending.${known3}`),
-      detail && (0, import_react27.createElement)("span", { className: "dcg-detail" }, t(cause === "loop" ? "repeated" : "detail", { detail }))
+      detail && (0, import_react28.createElement)("span", { className: "dcg-detail" }, t(cause === "loop" ? "repeated" : "detail", { detail }))
     )
   );
 }
 function BestAttempt({ answer, thought, t }) {
-  const labels = (0, import_react27.useMemo)(() => markdownLabels(t), [t]);
+  const labels = (0, import_react28.useMemo)(() => markdownLabels(t), [t]);
   const text = answer || thought;
-  return (0, import_react27.createElement)(
+  return (0, import_react28.createElement)(
     "details",
     { className: "dcg-attempt", open: Boolean(answer) },
-    (0, import_react27.createElement)("summary", null, t(answer ? "attempt.answer" : "attempt.thought")),
-    (0, import_react27.createElement)(import_dsh_client_ui_primitives11.MarkdownText, { text, labels }),
-    (0, import_react27.createElement)("div", { className: "dcg-buttons" }, (0, import_react27.createElement)(CopyButton, { label: t("copyAttempt"), text, t }))
+    (0, import_react28.createElement)("summary", null, t(answer ? "attempt.answer" : "attempt.thought")),
+    (0, import_react28.createElement)(import_dsh_client_ui_primitives11.MarkdownText, { text, labels }),
+    (0, import_react28.createElement)("div", { className: "dcg-buttons" }, (0, import_react28.createElement)(CopyButton, { label: t("copyAttempt"), text, t }))
   );
 }
 var markdownLabels = (t) => ({
@@ -3175,15 +3033,11 @@ var markdownLabels = (t) => ({
   footnotes: t("markdown.footnotes")
 });
 
-// plugin/client/replies/style.css
-var style_default4 = ".dcg-notes { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding: 4px 0; }\n.dcg-notes > p { display: flex; gap: 8px; margin: 0; }\n/* The dot or the icon stays in the middle of the first line. */\n.dcg-notes > p > :first-child { flex: none; margin-top: calc((1lh - 10px) / 2); }\n.dcg-notes > .dcg-mark { gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-notes > .dcg-mark > .dcg-icon { width: 14px; height: 14px; margin-top: calc((1lh - 14px) / 2); }\n\n/* As in DSH's own rows for a turn that failed or reached the token limit. */\n.dcg-notes > p strong { margin-right: 6px; color: var(--dsw-alias-state-error-primary); font-weight: 600; }\n.dcg-notes > [data-kept=true] strong { color: var(--dsw-alias-state-warn-primary); }\n.dcg-detail { display: block; color: var(--dsw-alias-label-tertiary); }\n\n.dcg-attempt { padding: 8px 12px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dcg-attempt > summary { color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-attempt > :not(summary) { margin: 8px 0 4px; }\n";
-
 // plugin/client/replies/index.js
 var KIND = "channel-guard-replies";
 var NEXT_TO_THE_REPLY = -10;
 var turnReplies = {
   kind: KIND,
-  start: () => ({}),
   update: () => ({}),
   /** @type {(context: {id: string, matches: {event: SessionEvent}[]}, scope: string) => object | null} */
   buildLocationData: ({ id, matches }, scope) => scope === "turn" ? { kind: scope, turn: Number(id), key: KIND, value: matches.map(({ event }) => event) } : null
@@ -3195,54 +3049,35 @@ var MATCHERS = {
 };
 function useReplies(turn) {
   const { subscribe, getSnapshot } = turn.data.source(KIND);
-  return (0, import_react28.useSyncExternalStore)(subscribe, getSnapshot);
+  return (0, import_react29.useSyncExternalStore)(subscribe, getSnapshot);
 }
 function addReplies(ctx) {
-  const reportMissing = missingReporter("recovered");
-  reportMissing("a way to add data to the chat (see the browser's console)");
-  ctx.effect(() => ctx.locale.register(NAMESPACE3, { en: en4, zh: zh4 }));
-  addStyles(ctx, style_default4);
   const corrected = /* @__PURE__ */ new WeakSet();
-  const correct = (definition) => canCorrect(definition) ? correctReplies(definition, corrected, reportMissing) : void 0;
+  const report2 = (need) => reportMissing("recovered", need);
+  const correct = (definition) => canCorrect(definition) ? correctReplies(definition, corrected, report2) : void 0;
   function Footer({ turn, t }) {
     const events = useReplies(turn);
-    const findings = (0, import_react28.useMemo)(() => events && findingsIn(events, corrected), [events]);
-    return findings ? (0, import_react28.createElement)(Notes, { ...findings, t }) : null;
+    const findings = (0, import_react29.useMemo)(() => events && findingsIn(events, corrected), [events]);
+    return findings ? (0, import_react29.createElement)(Notes, { ...findings, t }) : null;
   }
-  define(ctx, turnReplies, MATCHERS, (chat, definitions) => {
-    chat.effect(() => followReplyDefinition(definitions, correct));
-    fillSlot(chat, { name: TURN_FOOTER, id: KIND, order: NEXT_TO_THE_REPLY, locale: NAMESPACE3 }, Footer);
-    replaceEndingRows(chat);
-    reportMissing(null);
-  });
+  define(ctx, turnReplies, MATCHERS);
+  const definitions = ctx.uiConversation.events;
+  ctx.effect(() => follow((onChange) => definitions.subscribe(onChange), () => replyDefinitions(definitions), correct));
+  fillSlot(ctx, { name: TURN_FOOTER, id: KIND, order: NEXT_TO_THE_REPLY }, Footer);
+  replaceEndingRows(ctx);
 }
 function replaceEndingRows(ctx) {
   for (const [key, isKept] of Object.entries({ "turn-max-tokens": true, "turn-error": false })) {
     const wrap = (Stock) => function UnlessExplained(row) {
       const isExplained = endingsIn(useReplies(row.node.location.turn) ?? []).some((ending) => ending.isKept === isKept);
-      return isExplained && isSupported(ctx, "notes") ? null : (0, import_react28.createElement)(Stock, row);
+      return isExplained && isSupported(ctx, "notes") ? null : (0, import_react29.createElement)(Stock, row);
     };
-    wrapRenderer(ctx, { key, wrap, onProblem() {
-    } });
+    wrapRenderer(ctx, key, wrap);
   }
 }
-function followReplyDefinition(definitions, use) {
-  let current;
-  let undo;
-  function look() {
-    const found = findReplyDefinition(definitions);
-    if (found === current) return;
-    undo?.();
-    current = found;
-    undo = found && use(found);
-  }
-  look();
-  const unsubscribe = definitions.subscribe(look);
-  return () => {
-    unsubscribe();
-    undo?.();
-  };
-}
+
+// plugin/client/replies/style.css
+var style_default4 = ".dcg-notes { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; padding: 4px 0; }\n.dcg-notes > p { display: flex; gap: 8px; margin: 0; }\n/* The dot or the icon stays in the middle of the first line. */\n.dcg-notes > p > :first-child { flex: none; margin-top: calc((1lh - 10px) / 2); }\n.dcg-notes > .dcg-mark { gap: 6px; color: var(--dsw-alias-label-tertiary); }\n.dcg-notes > .dcg-mark > .dcg-icon { width: 14px; height: 14px; margin-top: calc((1lh - 14px) / 2); }\n\n/* As in DSH's own rows for a turn that failed or reached the token limit. */\n.dcg-notes > p strong { margin-right: 6px; color: var(--dsw-alias-state-error-primary); font-weight: 600; }\n.dcg-notes > [data-kept=true] strong { color: var(--dsw-alias-state-warn-primary); }\n.dcg-detail { display: block; color: var(--dsw-alias-label-tertiary); }\n\n.dcg-attempt { padding: 8px 12px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; }\n.dcg-attempt > summary { color: var(--dsw-alias-label-tertiary); cursor: pointer; }\n.dcg-attempt > :not(summary) { margin: 8px 0 4px; }\n";
 
 // plugin/client/style.css
 var style_default5 = `/* The styles that more than one feature uses. */
@@ -3304,12 +3139,30 @@ var style_default5 = `/* The styles that more than one feature uses. */
 `;
 
 // plugin/client/index.js
-var SERVICES = ["slots", "locale", "connection"];
 function apply(root) {
   root.inject([], (ctx) => reportMissingFeatures(ctx));
-  root.inject(SERVICES, (ctx) => addStyles(ctx, style_default5));
-  root.inject(SERVICES, (ctx) => addGuard(ctx));
-  root.inject(SERVICES, (ctx) => addRecall(ctx));
-  root.inject(SERVICES, (ctx) => addReplies(ctx));
+  root.inject(["slots", "locale", "connection"], (ctx) => {
+    const inLanguage = (language) => ({ ...strings_exports[language], ...strings_exports2[language], ...strings_exports4[language] });
+    ctx.effect(() => ctx.locale.register(NAMESPACE, { en: inLanguage("en"), zh: inLanguage("zh") }));
+    ctx.effect(() => addStyles(style_default5 + style_default2 + style_default3 + style_default + style_default4));
+    ctx.inject([], (child) => addGuard(child));
+    addToChat(ctx, "recall", "a way to add the marker, or the dialogs", addRecall);
+    addToChat(ctx, "recovered", "a way to add data to the chat", addReplies);
+  });
+}
+function addStyles(css) {
+  const style = Object.assign(document.createElement("style"), { textContent: css });
+  document.head.append(style);
+  return () => style.remove();
+}
+function addToChat(ctx, feature, need, add) {
+  ctx.inject(["uiConversation"], (chat) => {
+    try {
+      add(chat);
+    } catch (error) {
+      reportMissing(feature, `${need} (${error})`);
+      throw error;
+    }
+  });
 }
 return module.exports } })

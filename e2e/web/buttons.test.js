@@ -101,7 +101,7 @@ test('the buttons on a message', async (t) => {
   }
 
   const hostsThatLack = [
-    ["today's way to define a row", (source) => source.replace('const recall = recallService(chat);', 'throw new Error("changed"); $&'), 'a way to add the marker'],
+    ["today's way to define a row", (source) => source.replace('const recall = recallService(ctx);', 'throw new Error("changed"); $&'), 'a way to add the marker'],
     ['slots.entries', (source) => source.replaceAll('slots.entries', 'slots.missing').replace('["entries"', '["missing"'), 'slots.missing'],
     ['Modal', (source) => source.replaceAll('Modal', 'Missing'), 'the component Missing'],
     ['uiConversation', (source) => source.replaceAll('"uiConversation"', '"missing"'), 'uiConversation.events'],
@@ -139,7 +139,6 @@ test('the buttons on a message', async (t) => {
 
     await home.disable('channel-guard-recall')
     await until(() => ask(dsh, { action: 'ping' }).then(() => false, () => true))
-    await page.evaluate(() => dispatchEvent(new Event('focus')))
     await openCopy.waitFor({ state: 'detached' })
     assert.equal(await row.locator('button').count(), 1)
     await page.reload()

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { join } from 'node:path'
 import { test } from 'node:test'
 import { until } from '../harness/index.js'
 import { ask, editFrom, recallFrom } from '../harness/recall.js'
@@ -14,6 +15,7 @@ const button = (within, name) => within.getByRole('button', { name, exact: true 
 
 test('drafts, and requests that fail', async (t) => {
   const home = await gatedHome(t)
+  await home.plugin('add', await home.pack(join(import.meta.dirname, 'announcer')))
   const browser = await launch(t)
   let dsh = await home.boot()
   const context = await newContext(t, browser)
@@ -221,7 +223,7 @@ test('drafts, and requests that fail', async (t) => {
     await dialog.getByRole('alert').getByText('it is not known whether this worked').waitFor()
     await button(dialog, 'Keep the draft').waitFor()
     const failedPing = page.waitForEvent('requestfailed', (request) => request.postData()?.includes('"ping"'))
-    await page.evaluate(() => dispatchEvent(new Event('focus')))
+    await page.evaluate(() => void fetch('/api/announce', { method: 'POST' }))
     await failedPing
     outcome.release()
     await dialog.getByRole('alert').getByText('did not reach DSH, and nothing was removed').waitFor()

@@ -9,7 +9,8 @@ export async function expectChat(page, expected) {
   await until(async () => {
     seen = await page.locator('[data-chat-flow-kind]:visible').evaluateAll((rows) => rows.flatMap(({ dataset: { chatFlowKind: kind }, innerText }) => {
       if (kind === 'turn-process' || kind === 'turn-tail') return []
-      const lines = innerText.split('\n').filter((line) => line && !/^(\w+ \d+,? )?\d+:\d+/.test(line))
+      // DSH puts the date before a time that is not today's.
+      const lines = innerText.split('\n').filter((line) => line && !/^([\d/-]+ |\w+ \d+,? )?\d+:\d+/.test(line))
       return ['user', 'steering', 'assistant-step'].includes(kind) ? lines.at(-1)?.slice(0, 20) : kind
     }))
     return String(seen) === String(expected)

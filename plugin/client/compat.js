@@ -2,6 +2,9 @@
 
 /** @import { Context, SessionEvent } from '../compat.js' */
 
+/** The name under which DSH has the page's strings. */
+export const NAMESPACE = 'channel-guard'
+
 /**
  * Calls an endpoint that the host half registered with `serve`. `whyCallFailed` explains what it throws.
  * @param {Context} ctx
@@ -33,14 +36,6 @@ export function whyCallFailed(error) {
 }
 
 /**
- * Hears one of the events that DSH passes on to the page, until `ctx` is disposed.
- * @type {(ctx: Context, name: string, listener: () => void) => void}
- */
-export function onHostEvent(ctx, name, listener) {
-  ctx.inject(['remote'], (/** @type {Context} */ scope) => void scope.effect(() => scope.remote.$on(name, listener)))
-}
-
-/**
  * Hears an event of the window until `ctx` is disposed.
  * @type {<Type extends keyof WindowEventMap>(ctx: Context, type: Type, listener: (event: WindowEventMap[Type]) => void) => void}
  */
@@ -68,28 +63,59 @@ export const PLUGIN_SETTINGS = 'plugins.bundle.config'
 export const PLUGIN_ENABLED = 'plugins.bundle.activation'
 
 /**
- * Keeps `component` in a slot whenever DSH has that slot, until `ctx` is disposed.
- * @type {(ctx: Context, entry: {name: string, key?: string, id?: string, order?: number, locale?: string}, component: unknown) => void}
+ * Keeps `component` in a slot whenever DSH has that slot, until `ctx` is disposed. DSH gives it `t`, for our strings.
+ * @type {(ctx: Context, entry: {name: string, key?: string, id?: string, order?: number}, component: unknown) => void}
  */
 export function fillSlot(ctx, entry, component) {
-  ctx.slots.inject(entry.name, () => ctx.slots.register(entry, component))
+  ctx.slots.inject(entry.name, () => ctx.slots.register({ ...entry, locale: NAMESPACE }, component))
 }
 
 /**
- * Adds one of the definitions from which DSH builds the chat. Calls `then` only once it has, with DSH's registry of them.
- * @param {Context} ctx
+ * Hears of a slot's component that has thrown, until `ctx` is disposed. DSH then draws the next one in its place.
+ * @type {(ctx: Context, listener: (component: unknown, error: unknown) => void) => void}
+ */
+export function onCrash(ctx, listener) {
+  /** @type {(slot: string, entry: {component: unknown}, error: unknown) => void} */
+  const onError = (_slot, { component }, error) => listener(component, error)
+  ctx.effect(() => ctx.slots.onEntryError?.(onError) ?? (() => {}))
+}
+
+/**
+ * Follows some entries of one of DSH's registries, which plugins fill in any order and may change while the page is open.
+ * @template Entry
+ * @param {(onChange: () => void) => () => void} subscribe
+ * @param {() => Entry[]} read
+ * @param {(entry: Entry) => (() => void) | undefined} install Is called anew for each entry at any change, and returns how to undo that.
+ * @returns {() => void} How to stop.
+ */
+export function follow(subscribe, read, install) {
+  let entries = read()
+  let undos = entries.map(install)
+  const uninstall = () => undos.forEach((undo) => undo?.())
+  const unsubscribe = subscribe(() => {
+    const next = read()
+    if (next.length === entries.length && next.every((entry, at) => entry === entries[at])) return
+    uninstall()
+    entries = next
+    undos = entries.map(install)
+  })
+  return () => {
+    unsubscribe()
+    uninstall()
+  }
+}
+
+/**
+ * Adds one of the definitions from which DSH builds the chat.
+ * @param {Context} ctx It must have the service `uiConversation`.
  * @param {object} definition
  * @param {Record<string, (event: SessionEvent) => {id: string, role: string} | null>} matchers By the type of the event.
- * @param {(ctx: Context, definitions: any) => void} then
  */
-export function define(ctx, definition, matchers, then) {
-  ctx.inject(['uiConversation'], (/** @type {Context} */ chat) => {
-    const registry = chat.uiConversation.events
-    // A host that routes by event type, as 0.2 does, never shows us a streamed token.
-    const match = registry.forEvent ? matchers : (/** @type {SessionEvent} */ event) => matchers[event.type]?.(event) ?? null
-    registry.register({ ...definition, match })
-    then(chat, registry)
-  })
+export function define(ctx, definition, matchers) {
+  const registry = ctx.uiConversation.events
+  // A host that routes by event type, as 0.2 does, never shows us a streamed token.
+  const match = registry.forEvent ? matchers : (/** @type {SessionEvent} */ event) => matchers[event.type]?.(event) ?? null
+  registry.register({ start: () => ({}), update: (/** @type {any} */ { state }) => state, ...definition, match })
 }
 
 /**
@@ -98,32 +124,22 @@ export function define(ctx, definition, matchers, then) {
  * @property {string} kind
  * @property {string} on The type of the event.
  * @property {(event: SessionEvent) => string | false} id False for an event that makes no row.
- * @property {(event: SessionEvent, location: object) => {anchorSeq: number, data: object, location?: object} | undefined} view
- *   The row, or nothing if there is none to show. `location` is the event's turn and step; a row that returns it belongs to them.
+ * @property {(event: SessionEvent) => {anchorSeq: number, data: object}} view
  */
 
 /**
- * Teaches the chat a kind of row. `then` is as for `define`.
- * @param {Context} ctx
- * @param {RowKind} row
- * @param {(ctx: Context, definitions: any) => void} then
+ * Teaches the chat a kind of row, and has `Row` draw it.
+ * @type {(ctx: Context, row: RowKind, Row: unknown) => void}
  */
-export function defineRow(ctx, { kind, on, id: idOf, view }, then) {
+export function defineRow(ctx, { kind, on, id: idOf, view }, Row) {
   /** @param {SessionEvent} event */
   function match(event) {
-    const id = event.type === on && idOf(event)
+    const id = idOf(event)
     return id ? { id, role: 'start' } : null
   }
-  const definition = {
-    kind,
-    target: 'chat',
-    start: () => ({}),
-    update: (/** @type {any} */ { state }) => state,
-    buildViewNode(/** @type {any} */ { key, id, start }) {
-      const row = start && view(start.event, start.location)
-      // A row stands outside every turn unless it asks otherwise, or DSH would fold it into one.
-      return row ? { key, id, kind, target: 'chat', location: { kind: 'session' }, visibility: 'visible', ...row } : null
-    },
-  }
-  define(ctx, definition, { [on]: match }, then)
+  /** @type {(context: any) => object | null} The row stands outside every turn, or DSH would fold it into one. */
+  const buildViewNode = ({ key, id, start }) => (
+    start ? { key, id, kind, target: 'chat', location: { kind: 'session' }, visibility: 'visible', ...view(start.event) } : null)
+  define(ctx, { kind, target: 'chat', buildViewNode }, { [on]: match })
+  fillSlot(ctx, { name: CHAT_ROWS, key: kind }, Row)
 }

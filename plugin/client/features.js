@@ -2,9 +2,10 @@
 // so on stderr and in `/channel-guard`.
 import * as primitives from '@deepseek-ai/dsh-client-ui-primitives'
 import { CHAT_ROWS, COMMAND_VIEW, COMPOSER_DOCK, OVERLAY, PLUGIN_BADGE, PLUGIN_SETTINGS, TURN_FOOTER, call } from './compat.js'
-import { findChatView } from './recall/hidden-rows.js'
-import { canCorrect, findReplyDefinition } from './replies/correct.js'
+import { chatViews } from './recall/hidden-rows.js'
+import { canCorrect, replyDefinitions } from './replies/correct.js'
 import { createStore } from './store.js'
+import { renderersOf } from './wrap-renderer.js'
 
 /**
  * @import { Context } from '../compat.js'
@@ -23,6 +24,9 @@ const service = (name, methods, features) => methods.map((method) => ({
 
 /** @type {(name: string, features: string[]) => Need} */
 const slot = (name, features) => ({ name: `the slot ${name}`, features, isMet: (ctx) => ctx.get('slots')?.spec(name) })
+
+/** @type {(key: string, features: string[]) => Need} */
+const renderer = (key, features) => ({ name: `a renderer for "${key}" rows`, features, isMet: (ctx) => renderersOf(ctx.get('slots'), key).length > 0 })
 
 /** @type {(names: (keyof typeof primitives)[], features: string[]) => Need[]} */
 const components = (names, features) => names.map((name) => ({ name: `the component ${name}`, features, isMet: () => primitives[name] }))
@@ -49,7 +53,7 @@ const NEEDS = [
   {
     name: 'a definition of assistant-step that can be wrapped',
     features: ['recovered'],
-    isMet: (ctx) => chatDefinitions(ctx).subscribe && canCorrect(findReplyDefinition(chatDefinitions(ctx))),
+    isMet: (ctx) => chatDefinitions(ctx).subscribe && canCorrect(replyDefinitions(chatDefinitions(ctx))[0]),
   },
   slot(TURN_FOOTER, ['notes']),
   ...components(['MarkdownText'], ['notes']),
@@ -66,9 +70,11 @@ const NEEDS = [
   ...components(CONTROLS, ['status', 'notes']),
 
   ...service('slots', ['entries', 'subscribe'], ['recall']),
+  renderer('user', ['recall']),
+  renderer('steering', ['recall-steering']),
   slot(OVERLAY, ['recall']),
   ...components(['Button', 'Modal', 'Tooltip', 'Checkbox', 'StateDot'], ['recall']),
-  { name: 'a view of the chat that can be wrapped', features: RECALL, isMet: (ctx) => findChatView(ctx).create },
+  { name: 'a view of the chat that can be wrapped', features: RECALL, isMet: (ctx) => chatViews(ctx.get('uiConversation').views)[0].create },
   ...service('uiSession', ['provide'], ['recall-marker']),
   slot(COMPOSER_DOCK, ['recall-panels']),
   ...service('sidebarRight', ['tabsIn', 'closeIn'], ['recall-panels']),
@@ -97,22 +103,15 @@ function isMet(ctx, need) {
  */
 export const isSupported = (ctx, feature) => NEEDS.every((need) => !need.features.includes(feature) || isMet(ctx, need))
 
-let reporters = 0
-/** What was found missing in use, by the number of the reporter that found it. */
-const foundMissing = createStore(/** @type {Record<string, {feature: string, need: string} | undefined>} */ ({}))
+const foundInUse = createStore(/** @type {{feature: string, need: string}[]} */ ([]))
 
 /**
- * For a need that shows only in use, such as a prop of a row or an attribute in the page. Returns a function to call with
- * what is missing, or with null once nothing is.
- * @param {string} feature
- * @returns {(need: string | null) => void}
+ * For a need that shows only in use, such as a prop of a row or an attribute in the page.
+ * @type {(feature: string, need: string) => void}
  */
-export function missingReporter(feature) {
-  const check = String(reporters++)
-  return (need) => {
-    const found = foundMissing.get()
-    if ((found[check]?.need ?? null) !== need) foundMissing.set({ ...found, [check]: need ? { feature, need } : undefined })
-  }
+export function reportMissing(feature, need) {
+  const found = foundInUse.get()
+  if (!found.some((it) => it.feature === feature && it.need === need)) foundInUse.set([...found, { feature, need }])
 }
 
 /** The longest name of a need that the host half accepts. */
@@ -121,8 +120,7 @@ const LONGEST_NAME = 120
 /** @param {Context} ctx */
 function missingFeatures(ctx) {
   const fromTable = NEEDS.filter((need) => !isMet(ctx, need)).flatMap(({ name, features }) => features.map((feature) => ({ feature, need: name })))
-  const fromUse = Object.values(foundMissing.get()).filter((found) => found !== undefined)
-  return [...fromTable, ...fromUse].map(({ feature, need }) => ({ feature, need: need.slice(0, LONGEST_NAME) }))
+  return [...fromTable, ...foundInUse.get()].map(({ feature, need }) => ({ feature, need: need.slice(0, LONGEST_NAME) }))
 }
 
 /**
@@ -172,7 +170,7 @@ export function reportMissingFeatures(root) {
   })
   root.effect(() => {
     reportSoon()
-    const unsubscribe = foundMissing.subscribe(reportSoon)
+    const unsubscribe = foundInUse.subscribe(reportSoon)
     return () => {
       unsubscribe()
       clearTimeout(timer)

@@ -13,3 +13,10 @@ test('each feature has the same strings in both languages, with the same blanks 
     assert.deepEqual(blanks(zh), blanks(en), folder)
   }
 })
+
+test('no two features use one key, since DSH gets them under one name', async () => {
+  // The strings of editing are among those of recall.
+  const modules = await Promise.all(folders.filter((folder) => folder !== 'edit').map((folder) => import(fileIn(folder))))
+  const keys = modules.flatMap(({ en }) => Object.keys(en))
+  assert.deepEqual(keys.filter((key, at) => keys.indexOf(key) !== at), [])
+})

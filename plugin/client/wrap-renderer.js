@@ -4,7 +4,7 @@
 // may declare child slots, and only that entry may draw them. So the wrapper declares a copy of each child slot, keeps
 // the copy filled with the same entries, and lets the wrapped renderer draw the copy.
 import { createContext, createElement as h, useContext, useMemo } from 'react'
-import { CHAT_ROWS } from './compat.js'
+import { CHAT_ROWS, follow, onCrash } from './compat.js'
 
 /**
  * @import { ComponentType } from 'react'
@@ -15,104 +15,55 @@ import { CHAT_ROWS } from './compat.js'
 // DSH draws the entry with the lowest priority, and throws if two are equal. Other plugins take round numbers.
 const PRIORITY = -7.31
 
+/** @type {(slots: any, key: string) => Entry[]} The entries that ours takes precedence over, the one that DSH would draw first. */
+export const renderersOf = (slots, key) => slots.entries(CHAT_ROWS).filter((/** @type {Entry} */ { options }) => options.key === key && (options.priority ?? 0) > PRIORITY)
+
 /**
  * Draws the rows of kind `key` with `wrap(Stock)` until `ctx` is disposed. `Stock` is what would draw them otherwise.
  * The wrapper is given the props that `Stock` expects, and should pass all of them on; its `t` is that of `Stock`.
  * @param {Context} ctx
- * @param {object} wrapper
- * @param {string} wrapper.key
- * @param {(Stock: ComponentType<any>) => ComponentType<any>} wrapper.wrap
- * @param {(problem: string | null) => void} wrapper.onProblem Is told why the rows are not wrapped, or null once they are.
+ * @param {string} key
+ * @param {(Stock: ComponentType<any>) => ComponentType<any>} wrap
+ * @param {(need: string) => void} [report] Is told what DSH lacks if the rows cannot be wrapped.
  */
-export function wrapRenderer(ctx, { key, wrap, onProblem }) {
+export function wrapRenderer(ctx, key, wrap, report) {
   const { slots } = ctx
   // The table in features.js reports these two.
   if (!slots.entries || !slots.subscribe) return
   const copyName = (/** @type {string} */ slot) => `channel-guard.${key}/${slot}`
-  /** The entries that ours takes precedence over, the one that DSH would draw first. */
-  const shadowed = () => /** @type {Entry[]} */ (slots.entries(CHAT_ROWS)).filter(({ options }) => options.key === key && (options.priority ?? 0) > PRIORITY)
+  const shadowed = () => renderersOf(slots, key)
+  const onError = (/** @type {unknown} */ error) => void report?.(`a way to wrap "${key}" rows (${error})`)
+
+  /**
+   * Registers `component` with the settings of `entry`, and with a filled copy of each of its child slots. Returns how to remove it.
+   * @type {(entry: Entry, place: {name: string, priority?: number}, component: ComponentType<any>) => (() => void) | undefined}
+   */
+  function registerCopy(entry, place, component) {
+    try {
+      const childSlots = Object.entries(entry.children ?? {})
+      const children = entry.children && Object.fromEntries(childSlots.map(([slot, spec]) => [copyName(slot), spec]))
+      const unregister = slots.register({ ...entry, ...entry.options, ...place, children }, component)
+      const stops = childSlots.map(([slot]) => keepCopyFilled(slot))
+      return () => [...stops, unregister].forEach((stop) => stop())
+    } catch (error) {
+      onError(error)
+    }
+  }
+
+  /** @param {string} slot Entries of equal priority are drawn in the order of their registration, so any change copies all of them again. */
+  function keepCopyFilled(slot) {
+    const copy = (/** @type {Entry} */ child) => registerCopy(child, { name: copyName(slot) }, drawingCopies(child, copyName))
+    return follow((onChange) => slots.subscribe(slot, onChange), () => slots.entries(slot), copy)
+  }
 
   /** @type {ComponentType<any> | undefined} */
   let Wrapper
-  /** @param {Entry | undefined} stock */
-  function install(stock) {
-    if (!stock) return void onProblem(`a renderer for "${key}" rows`)
-    try {
-      Wrapper = withoutLoops(wrap(drawingCopies(stock, copyName)), shadowed)
-      const remove = registerCopy(slots, stock, { name: CHAT_ROWS, priority: PRIORITY }, Wrapper, copyName, onProblem)
-      onProblem(null)
-      return remove
-    } catch (error) {
-      onProblem(`a way to wrap "${key}" rows (${error})`)
-    }
-  }
-
-  onProblem(`the slot ${CHAT_ROWS}`)
-  slots.inject(CHAT_ROWS, () => follow(slots, CHAT_ROWS, () => shadowed().slice(0, 1), ([stock]) => install(stock)))
-
-  // When an entry throws, DSH retires it and draws the next one. The row stays whole, but what we add to it is gone.
-  ctx.effect(() => slots.onEntryError?.((/** @type {string} */ _slot, /** @type {Entry} */ entry, /** @type {unknown} */ error) => {
-    if (entry.component === Wrapper) onProblem(`a way to wrap "${key}" rows (${error})`)
-  }) ?? (() => {}))
-}
-
-/**
- * Calls `install` with the entries that `read` gives, and anew each time that they change. Returns how to stop.
- * @param {any} slots
- * @param {string} slot
- * @param {() => Entry[]} read
- * @param {(entries: Entry[]) => (() => void) | undefined} install Returns how to undo what it did.
- */
-function follow(slots, slot, read, install) {
-  let entries = read()
-  let undo = install(entries)
-  const unsubscribe = slots.subscribe(slot, () => {
-    const next = read()
-    if (next.length === entries.length && next.every((entry, at) => entry === entries[at])) return
-    undo?.()
-    entries = next
-    undo = install(entries)
-  })
-  return () => {
-    unsubscribe()
-    undo?.()
-  }
-}
-
-/**
- * Registers `component` with the settings of `entry`, and with a filled copy of each of its child slots. Returns how to
- * remove it.
- * @param {any} slots
- * @param {Entry} entry
- * @param {{name: string, priority?: number}} place
- * @param {ComponentType<any>} component
- * @param {(slot: string) => string} copyName
- * @param {(problem: string) => void} onProblem
- * @returns {() => void}
- */
-function registerCopy(slots, entry, place, component, copyName, onProblem) {
-  const childSlots = Object.entries(entry.children ?? {})
-  const children = entry.children && Object.fromEntries(childSlots.map(([slot, spec]) => [copyName(slot), spec]))
-  const unregister = slots.register({ ...entry, ...entry.options, ...place, children }, component)
-
-  /** @type {(slot: string, child: Entry) => (() => void) | undefined} */
-  function copyChild(slot, child) {
-    try {
-      return registerCopy(slots, child, { name: copyName(slot) }, drawingCopies(child, copyName), copyName, onProblem)
-    } catch (error) {
-      onProblem(`a way to copy the slot ${slot} (${error})`)
-    }
-  }
-  // Entries of equal priority are drawn in the order of their registration, so any change copies all of them again.
-  const stops = childSlots.map(([slot]) => follow(slots, slot, () => slots.entries(slot), (entries) => {
-    const removers = entries.map((child) => copyChild(slot, child))
-    return () => removers.forEach((remove) => remove?.())
+  slots.inject(CHAT_ROWS, () => follow((onChange) => slots.subscribe(CHAT_ROWS, onChange), () => shadowed().slice(0, 1), (stock) => {
+    Wrapper = withoutLoops(wrap(drawingCopies(stock, copyName)), shadowed)
+    return registerCopy(stock, { name: CHAT_ROWS, priority: PRIORITY }, Wrapper)
   }))
-
-  return () => {
-    for (const stop of stops) stop()
-    unregister()
-  }
+  // The row then stays whole, but what we add to it is gone.
+  onCrash(ctx, (component, error) => component === Wrapper && onError(error))
 }
 
 /**

@@ -269,7 +269,6 @@ var later = (() => {
   // plugin/wording/strings.js
   var strings_exports = {};
   __export(strings_exports, {
-    NAMESPACE: () => NAMESPACE,
     en: () => en,
     english: () => english,
     keyFor: () => keyFor,
@@ -282,11 +281,10 @@ var later = (() => {
       key
     ) : void 0;
   }
-  var NAMESPACE, en, zh, english;
+  var en, zh, english;
   var init_strings = __esm({
     "plugin/wording/strings.js"() {
       "use strict";
-      NAMESPACE = "channel-guard";
       en = {
         "protection.checking": "Checking\u2026",
         "protection.protected": "Protected",
@@ -322,10 +320,7 @@ var later = (() => {
         "family.claude": "Claude",
         "family.gemini": "Gemini (Antigravity)",
         "family.codex": "Codex and Grok",
-        "familyState.protected": "Protected",
-        "familyState.partial": "Partly protected",
-        "familyState.unprotected": "Not protected",
-        "familyState.not-needed": "No fix needed",
+        noFixNeeded: "No fix needed",
         "reason.not-found": "The code to fix was not found in this version of Subscriptions.",
         "reason.constant": "The code to fix is written in a way that cannot be patched.",
         "reason.not-reached": "Requests do not reach the code that would be fixed.",
@@ -394,6 +389,7 @@ var later = (() => {
         "feature.plugins-page": "the state on the Plugins page",
         "feature.recall": "recalling and editing messages",
         "feature.recall-edit": "editing and resending a message",
+        "feature.recall-steering": "recalling a message that steered a turn",
         "feature.recall-titles": "keeping recalled messages out of automatic titles",
         "feature.recall-reverts": "putting plan mode and the goal back after a recall",
         "feature.recall-readers": "keeping recalled turns out of DSH\u2019s uploads and searches",
@@ -460,10 +456,7 @@ var later = (() => {
         "family.claude": "Claude",
         "family.gemini": "Gemini\uFF08Antigravity\uFF09",
         "family.codex": "Codex \u548C Grok",
-        "familyState.protected": "\u5DF2\u4FDD\u62A4",
-        "familyState.partial": "\u90E8\u5206\u4FDD\u62A4",
-        "familyState.unprotected": "\u672A\u4FDD\u62A4",
-        "familyState.not-needed": "\u65E0\u9700\u4FEE\u590D",
+        noFixNeeded: "\u65E0\u9700\u4FEE\u590D",
         "reason.not-found": "\u5728\u8FD9\u4E2A\u7248\u672C\u7684 Subscriptions \u4E2D\u627E\u4E0D\u5230\u8981\u4FEE\u590D\u7684\u4EE3\u7801\u3002",
         "reason.constant": "\u8981\u4FEE\u590D\u7684\u4EE3\u7801\u6362\u4E86\u5199\u6CD5\uFF0C\u65E0\u6CD5\u6253\u8865\u4E01\u3002",
         "reason.not-reached": "\u8BF7\u6C42\u4E0D\u4F1A\u7ECF\u8FC7\u8981\u4FEE\u590D\u7684\u4EE3\u7801\u3002",
@@ -532,6 +525,7 @@ var later = (() => {
         "feature.plugins-page": "\u201C\u63D2\u4EF6\u201D\u9875\u4E0A\u7684\u72B6\u6001",
         "feature.recall": "\u64A4\u56DE\u548C\u7F16\u8F91\u6D88\u606F",
         "feature.recall-edit": "\u7F16\u8F91\u5E76\u91CD\u53D1\u6D88\u606F",
+        "feature.recall-steering": "\u64A4\u56DE\u5728\u5BF9\u8BDD\u4E2D\u9014\u63D2\u5165\u7684\u6D88\u606F",
         "feature.recall-titles": "\u907F\u514D\u81EA\u52A8\u6807\u9898\u7528\u5230\u5DF2\u64A4\u56DE\u7684\u6D88\u606F",
         "feature.recall-reverts": "\u64A4\u56DE\u540E\u8FD8\u539F\u8BA1\u5212\u6A21\u5F0F\u548C\u76EE\u6807",
         "feature.recall-readers": "\u907F\u514D DSH \u4E0A\u4F20\u6216\u641C\u7D22\u5230\u5DF2\u64A4\u56DE\u7684\u5185\u5BB9",
@@ -660,7 +654,7 @@ var later = (() => {
       families: families.map(({ family, state: state2, reasons }) => ({
         name: t(`family.${family}`),
         state: state2,
-        label: t(`familyState.${state2}`),
+        label: t(state2 === "not-needed" ? "noFixNeeded" : `protection.${state2}`),
         why: explain(reasons.filter((reason) => !shared.includes(reason)), t)
       })),
       whyForAll: explain(shared, t)
@@ -806,10 +800,10 @@ var later = (() => {
     }
   });
 
-  // other:plugin/recall/placeholder.js
-  var require_placeholder = __commonJS({
-    "other:plugin/recall/placeholder.js"(exports, module) {
-      module.exports = bootModules["plugin/recall/placeholder.js"];
+  // other:plugin/recall/range.js
+  var require_range = __commonJS({
+    "other:plugin/recall/range.js"(exports, module) {
+      module.exports = bootModules["plugin/recall/range.js"];
     }
   });
 
@@ -1000,7 +994,7 @@ var later = (() => {
   });
   async function countRecovered(ctx, session) {
     const events = await (0, import_compat.readEvents)(ctx, session);
-    const recalled = new Set(events.filter(import_placeholder.isPlaceholder).flatMap((event) => event.sourceEventSeqs ?? []));
+    const recalled = (0, import_range.recalledNodes)(events);
     const counts = { answersRecovered: 0, callsLost: 0 };
     for (const event of events) {
       const isShownReply = event.type === "assistant/message" && event.surfaceOp === "append" && !recalled.has(event.seq);
@@ -1011,12 +1005,12 @@ var later = (() => {
     }
     return counts;
   }
-  var import_compat, import_placeholder;
+  var import_compat, import_range;
   var init_count = __esm({
     "plugin/recovered/count.js"() {
       "use strict";
       import_compat = __toESM(require_compat(), 1);
-      import_placeholder = __toESM(require_placeholder(), 1);
+      import_range = __toESM(require_range(), 1);
       init_reply();
     }
   });
@@ -1515,11 +1509,9 @@ var later = (() => {
     if (sizes.length > maxImagesPerMessage) return { code: "tooManyImages", limit: maxImagesPerMessage };
     if (sizes.reduce((sum, bytes) => sum + bytes, 0) > maxMessageImageBytes) return { code: "imagesTooLarge", limit: maxMessageImageBytes };
   }
-  var sizeRefusal;
   var init_image_limits = __esm({
     "plugin/recall/image-limits.js"() {
       "use strict";
-      sizeRefusal = (bytes, { maxImageBytes }) => bytes > maxImageBytes ? { code: "imageTooLarge", limit: maxImageBytes } : void 0;
     }
   });
 
@@ -1545,23 +1537,21 @@ var later = (() => {
   async function checkUploads(store, parts) {
     for (const [index, { data, mediaType, name = "" }] of parts.entries()) {
       if (data === void 0) continue;
-      const bytes = Buffer.from(data, "base64");
-      const tooLarge = sizeRefusal(bytes.length, store.imageLimits);
-      if (tooLarge) throw new import_refusal.Refusal({ ...tooLarge, index, name });
-      await store.validateImage({ data: bytes, mediaType }).catch((error) => {
-        const refusal = DECODING_REFUSALS[error.code];
+      await store.validateImage({ data: Buffer.from(data, "base64"), mediaType }).catch((error) => {
+        const refusal = REFUSALS[error.code];
         if (!refusal) throw new Error(`${name || "An image"}: ${error.message}`, { cause: error });
         throw new import_refusal.Refusal({ code: refusal.code, index, name, ...refusal.limit && { limit: store.imageLimits[refusal.limit] } });
       });
     }
   }
-  var import_refusal, DECODING_REFUSALS;
+  var import_refusal, REFUSALS;
   var init_images = __esm({
     "plugin/recall/images.js"() {
       "use strict";
       init_image_limits();
       import_refusal = __toESM(require_refusal(), 1);
-      DECODING_REFUSALS = {
+      REFUSALS = {
+        IMAGE_TOO_LARGE: { code: "imageTooLarge", limit: "maxImageBytes" },
         IMAGE_DIMENSION_TOO_LARGE: { code: "imageTooWide", limit: "maxImageDimension" },
         IMAGE_TOO_MANY_PIXELS: { code: "imageTooManyPixels", limit: "maxImagePixels" },
         IMAGE_TYPE_MISMATCH: { code: "imageMismatch" },
@@ -1726,20 +1716,13 @@ var later = (() => {
     }
   });
 
-  // other:plugin/recall/range.js
-  var require_range = __commonJS({
-    "other:plugin/recall/range.js"(exports, module) {
-      module.exports = bootModules["plugin/recall/range.js"];
-    }
-  });
-
   // plugin/recall/work.js
   function jobsOf(ctx, agent, since) {
     const ids = dataOf(since, "job/registered").map(({ jobId }) => jobId);
     return ids.length > 0 ? (0, import_compat5.serviceFor)(ctx, agent, "jobs")?.list(agent.id).filter(({ id }) => ids.includes(id)) ?? [] : [];
   }
   function addressees(event) {
-    if (!(0, import_range.isCallOf)(event, "send_message")) return [];
+    if (!(0, import_range2.isCallOf)(event, "send_message")) return [];
     const args = event.data.arguments;
     try {
       const { agent_id: id, target: name } = typeof args === "string" ? JSON.parse(args) : args;
@@ -1777,13 +1760,13 @@ var later = (() => {
     if (isRunning(job)) await Promise.all([jobs.wait(job.id, JOB_END_MS, agent.id), jobs.kill(job.id, agent.id, "its turn was recalled")]);
     jobs.remove(job.id, agent.id);
   }
-  var import_log5, import_compat5, import_range, import_turns3, JOB_END_MS, dataOf, isRunning;
+  var import_log5, import_compat5, import_range2, import_turns3, JOB_END_MS, dataOf, isRunning;
   var init_work = __esm({
     "plugin/recall/work.js"() {
       "use strict";
       import_log5 = __toESM(require_log(), 1);
       import_compat5 = __toESM(require_compat2(), 1);
-      import_range = __toESM(require_range(), 1);
+      import_range2 = __toESM(require_range(), 1);
       import_turns3 = __toESM(require_turns(), 1);
       JOB_END_MS = 1e4;
       dataOf = (since, type) => since.filter((event) => event.type === type).map(({ data }) => data);
@@ -1826,6 +1809,13 @@ var later = (() => {
     }
   });
 
+  // other:plugin/recall/placeholder.js
+  var require_placeholder = __commonJS({
+    "other:plugin/recall/placeholder.js"(exports, module) {
+      module.exports = bootModules["plugin/recall/placeholder.js"];
+    }
+  });
+
   // other:plugin/recall/projection.js
   var require_projection = __commonJS({
     "other:plugin/recall/projection.js"(exports, module) {
@@ -1834,20 +1824,20 @@ var later = (() => {
   });
 
   // plugin/recall/readings.js
-  var import_compat6, import_log6, import_range2, READINGS, forgetRecalledReadings;
+  var import_compat6, import_log6, import_range3, READINGS, forgetRecalledReadings;
   var init_readings = __esm({
     "plugin/recall/readings.js"() {
       "use strict";
       import_compat6 = __toESM(require_compat(), 1);
       import_log6 = __toESM(require_log(), 1);
-      import_range2 = __toESM(require_range(), 1);
+      import_range3 = __toESM(require_range(), 1);
       READINGS = [
         { author: "time-context", key: "timeContext", due: { lastInjectionTime: null } },
         { author: "tmux-context", key: "tmuxContext", due: { state: "", time: 0 } }
       ];
       forgetRecalledReadings = (ctx, session) => (0, import_log6.safely)(ctx, `The model of session ${session.id} may not be told the date`, async () => {
         const events = await (0, import_compat6.readEvents)(ctx, session);
-        const recalled = (0, import_range2.recalledNodes)(events);
+        const recalled = (0, import_range3.recalledNodes)(events);
         if (recalled.size === 0) return;
         for (const { author, key, due } of READINGS) {
           const state = ctx.get("sessionProjections").stateOf(session, key);
@@ -1894,12 +1884,12 @@ var later = (() => {
     const origin = [...titles, ...parentEvents.filter(isTitle)].findLast(isOrigin);
     if (origin) return origin.data.messageSeqs;
     const wasGivenAtFork = titles.find((event) => event.seq >= inheritedEventCount && event.data.source.kind === "user")?.seq === seq;
-    return wasGivenAtFork ? events.filter(import_range3.isPrompt).slice(0, 1).map((prompt) => prompt.seq) : [];
+    return wasGivenAtFork ? events.filter(import_range4.isPrompt).slice(0, 1).map((prompt) => prompt.seq) : [];
   }
   function titleFromKeptPrompt(session, events) {
-    const recalled = (0, import_range3.recalledNodes)(events);
+    const recalled = (0, import_range4.recalledNodes)(events);
     for (const event of events) {
-      const title = (0, import_range3.isPrompt)(event) && !recalled.has(event.seq) && firstWords((0, import_text4.textOf)(event.data.content));
+      const title = (0, import_range4.isPrompt)(event) && !recalled.has(event.seq) && firstWords((0, import_text4.textOf)(event.data.content));
       if (!title) continue;
       appendTitle(session, title, event.seq);
       return true;
@@ -1917,7 +1907,7 @@ var later = (() => {
     const citedPrompts = () => ctx.get("sessionTitle")?.get(session)?.messageSeqs ?? [];
     if (areOnSurface(session, citedPrompts())) return;
     const events = await (0, import_compat7.readEvents)(ctx, session);
-    const recalled = (0, import_range3.recalledNodes)(events);
+    const recalled = (0, import_range4.recalledNodes)(events);
     if (!citedPrompts().some((seq) => recalled.has(seq))) return;
     if (!titleFromKeptPrompt(session, events) || !canAskProvider) return;
     await ctx.get("sessionTitle").refresh(session).catch((error) => ctx.logger.warn("%s", `No title was made: ${error}`));
@@ -1925,7 +1915,7 @@ var later = (() => {
   async function generateTitle(ctx, provider, request) {
     const { session } = request;
     const prompts = [...request.messages.map(({ seq }) => seq), ...request.currentTitle?.messageSeqs ?? []];
-    const readRecalled = async () => (0, import_range3.recalledNodes)(areOnSurface(session, prompts) ? [] : await (0, import_compat7.readEvents)(ctx, session));
+    const readRecalled = async () => (0, import_range4.recalledNodes)(areOnSurface(session, prompts) ? [] : await (0, import_compat7.readEvents)(ctx, session));
     const recalledBefore = await readRecalled();
     const messages = request.messages.filter(({ seq }) => !recalledBefore.has(seq));
     if (messages.length === 0) throw new Error("every prompt that a title could be made from was recalled");
@@ -1936,14 +1926,14 @@ var later = (() => {
     if (messages.some(({ seq }) => recalledAfter.has(seq))) throw new Error("a prompt was recalled while a title was being made from it");
     return result;
   }
-  var import_node_path, import_compat7, import_range3, import_text4, TITLE_WORDS, TITLE_BYTES, isTitle, cutToBytes, firstWords, areOnSurface;
+  var import_node_path, import_compat7, import_range4, import_text4, TITLE_WORDS, TITLE_BYTES, isTitle, cutToBytes, firstWords, areOnSurface;
   var init_titles = __esm({
     "plugin/recall/titles.js"() {
       "use strict";
       import_node_path = __toESM(require_node_path(), 1);
       import_compat7 = __toESM(require_compat(), 1);
       init_fork_titles();
-      import_range3 = __toESM(require_range(), 1);
+      import_range4 = __toESM(require_range(), 1);
       import_text4 = __toESM(require_text(), 1);
       TITLE_WORDS = 5;
       TITLE_BYTES = 40;
@@ -1959,8 +1949,8 @@ var later = (() => {
     let isInOwnTurn = true;
     for (let at = seq - 1; at >= 0; at--) {
       const event = events[at];
-      if ((0, import_placeholder2.isPlaceholder)(event)) {
-        at = (0, import_range4.shadowedBy)(event)[0] + 1;
+      if ((0, import_placeholder.isPlaceholder)(event)) {
+        at = (0, import_range5.shadowedBy)(event)[0] + 1;
         isInOwnTurn = true;
       } else if (isInOwnTurn && event.type === "turn/start") {
         isInOwnTurn = false;
@@ -1972,12 +1962,12 @@ var later = (() => {
     }
     return [];
   }
-  var import_placeholder2, import_range4, changesTodos, currentTodos;
+  var import_placeholder, import_range5, changesTodos, currentTodos;
   var init_todos = __esm({
     "plugin/recall/todos.js"() {
       "use strict";
-      import_placeholder2 = __toESM(require_placeholder(), 1);
-      import_range4 = __toESM(require_range(), 1);
+      import_placeholder = __toESM(require_placeholder(), 1);
+      import_range5 = __toESM(require_range(), 1);
       changesTodos = ({ type }) => type === "todo/write" || type === "turn/start";
       currentTodos = (events) => events.findLast(changesTodos)?.data.todos ?? [];
     }
@@ -2046,7 +2036,7 @@ var later = (() => {
     else if (goal.phase === "blocked") goals.block(agent, { id, revision }, goal.blockedReason);
     else goals.pause(agent, { id, revision });
   }
-  var import_node_util2, import_features2, import_log7, import_compat8, import_range5, import_turns4, METHODS, concernsPlanMode, lastSince, lastBefore;
+  var import_node_util2, import_features2, import_log7, import_compat8, import_range6, import_turns4, METHODS, concernsPlanMode, lastSince, lastBefore;
   var init_reverts = __esm({
     "plugin/recall/reverts.js"() {
       "use strict";
@@ -2054,13 +2044,13 @@ var later = (() => {
       import_features2 = __toESM(require_features(), 1);
       import_log7 = __toESM(require_log(), 1);
       import_compat8 = __toESM(require_compat2(), 1);
-      import_range5 = __toESM(require_range(), 1);
+      import_range6 = __toESM(require_range(), 1);
       init_readings();
       init_titles();
       init_todos();
       import_turns4 = __toESM(require_turns(), 1);
       METHODS = { planMode: ["get", "set"], goals: ["get", "clear", "create", "complete", "block", "pause"] };
-      concernsPlanMode = (event) => event.type === "plan/mode" || event.type === "command/run" && event.data.name === "plan" || (0, import_range5.isCallOf)(event, "exit_plan_mode");
+      concernsPlanMode = (event) => event.type === "plan/mode" || event.type === "command/run" && event.data.name === "plan" || (0, import_range6.isCallOf)(event, "exit_plan_mode");
       lastSince = ({ since }, type) => since.findLast((event) => event.type === type)?.data;
       lastBefore = ({ events, seq }, type) => events.slice(0, seq).findLast((event) => event.type === type)?.data;
     }
@@ -2071,12 +2061,12 @@ var later = (() => {
     const events = await (0, import_compat9.readEvents)(ctx, agent.session);
     const surface = agent.session.surface.nodes;
     const lastNode = surface.at(-1);
-    if ((0, import_placeholder3.isPlaceholder)(events[seq])) {
+    if ((0, import_placeholder2.isPlaceholder)(events[seq])) {
       const unsent = (0, import_delivery3.unsentEdit)(agent, events, events[seq]);
       if (!unsent) throw new import_refusal4.Refusal({ code: "recalled" });
       return { events, nodes: [], lastNode, reverts: { steps: [], leftovers: [], todos: [] }, revision: String(lastNode), original: unsent };
     }
-    const nodes = (0, import_range6.recallRange)(events, surface, seq);
+    const nodes = (0, import_range7.recallRange)(events, surface, seq);
     const reverts = await findReverts(ctx, agent, events, seq);
     const revision = [lastNode, ...reverts.steps.map(({ shown }) => shown.kind)].join();
     return { events, nodes, lastNode, reverts, revision, original: events[seq].data };
@@ -2086,7 +2076,7 @@ var later = (() => {
     const forEdit = { revision, imageLimits: ctx.get("attachments")?.imageLimits, wording: sentWording(events, original) };
     if (nodes.length === 0) return { ...forEdit, turns: 0, reverts: [], outlasts: [], running: [] };
     const said = (0, import_projection.saidSince)((0, import_projection.foldRecalls)(events), seq);
-    const lastPrompt = said.map((it) => events[it.seq]).findLast(import_range6.isPrompt);
+    const lastPrompt = said.map((it) => events[it.seq]).findLast(import_range7.isPrompt);
     return {
       ...forEdit,
       turns: new Set(said.map(({ turnStart }) => turnStart)).size,
@@ -2096,7 +2086,7 @@ var later = (() => {
       last: lastPrompt && { seq: said[said.length - 1].seq, text: (0, import_text5.textOf)(lastPrompt.data.content) }
     };
   }
-  var import_compat9, import_delivery3, import_placeholder3, import_projection, import_range6, import_refusal4, import_text5;
+  var import_compat9, import_delivery3, import_placeholder2, import_projection, import_range7, import_refusal4, import_text5;
   var init_plan = __esm({
     "plugin/recall/plan.js"() {
       "use strict";
@@ -2105,9 +2095,9 @@ var later = (() => {
       init_leftovers();
       init_mentions();
       init_notices();
-      import_placeholder3 = __toESM(require_placeholder(), 1);
+      import_placeholder2 = __toESM(require_placeholder(), 1);
       import_projection = __toESM(require_projection(), 1);
-      import_range6 = __toESM(require_range(), 1);
+      import_range7 = __toESM(require_range(), 1);
       import_refusal4 = __toESM(require_refusal(), 1);
       init_reverts();
       import_text5 = __toESM(require_text(), 1);
@@ -2166,7 +2156,7 @@ var later = (() => {
   function atMostOnce(ctx, agent, request, act) {
     const attempt = earlierTry(request).then(async () => {
       const events = await (0, import_compat10.readEvents)(ctx, agent.session);
-      const isUntouched = (0, import_range7.isPrompt)(events[request.seq]) && agent.session.surface.nodes.includes(request.seq);
+      const isUntouched = (0, import_range8.isPrompt)(events[request.seq]) && agent.session.surface.nodes.includes(request.seq);
       if (isUntouched) return act();
       const result = await savedOutcome(ctx, agent, request, request.seq);
       return result.state === "none" ? act() : { ...result, repeated: true };
@@ -2195,7 +2185,7 @@ var later = (() => {
     if ((0, import_turns5.waitingMessages)(agent).some(import_turns5.isFromUser)) throw new import_refusal5.Refusal({ code: "queued" });
   }
   function commit(ctx, agent, { events, nodes, reverts }, { seq, requestId }) {
-    const marker = (0, import_range7.appendRecall)(agent.session, events, nodes, requestId);
+    const marker = (0, import_range8.appendRecall)(agent.session, events, nodes, requestId);
     for (const { id } of unreadByRecalledTurns(agent, events, seq)) agent.inbox.remove(id);
     applyReverts(ctx, agent, reverts);
     return marker;
@@ -2204,7 +2194,7 @@ var later = (() => {
     const hasWriter = await ctx.get("sessions")?.flush(session);
     if (!hasWriter) throw new Error("DSH is not saving this session, perhaps because it is shutting down");
   }
-  var import_compat10, import_delivery4, import_range7, import_refusal5, import_turns5, underWay, withdrawn, keyOf;
+  var import_compat10, import_delivery4, import_range8, import_refusal5, import_turns5, underWay, withdrawn, keyOf;
   var init_perform = __esm({
     "plugin/recall/perform.js"() {
       "use strict";
@@ -2213,7 +2203,7 @@ var later = (() => {
       init_edit();
       init_notices();
       init_plan();
-      import_range7 = __toESM(require_range(), 1);
+      import_range8 = __toESM(require_range(), 1);
       import_refusal5 = __toESM(require_refusal(), 1);
       init_reverts();
       import_turns5 = __toESM(require_turns(), 1);
@@ -2258,7 +2248,7 @@ var later = (() => {
     for (let id = agent.session.header.parentSession; id && (0, import_turns6.waitingMessages)(agent).length > 0; ) {
       const ancestor = await ctx.get("sessionQuery").observeSession(id, { projectionMode: "none" });
       try {
-        const recalled = idsOf(ancestor.events, (0, import_range8.recalledNodes)(ancestor.events));
+        const recalled = idsOf(ancestor.events, (0, import_range9.recalledNodes)(ancestor.events));
         withdraw(agent, (0, import_turns6.waitingMessages)(agent).filter((message) => recalled.has(message.id)));
         id = ancestor.header.parentSession;
       } finally {
@@ -2269,7 +2259,7 @@ var later = (() => {
   function withdraw({ inbox }, messages) {
     if (messages.length === 0) return;
     for (const { id } of messages) inbox.remove(id);
-    const mark = (0, import_placeholder4.withdrawal)(crypto.randomUUID());
+    const mark = (0, import_placeholder3.withdrawal)(crypto.randomUUID());
     inbox.append("next-step", mark);
     inbox.remove(mark.id);
   }
@@ -2280,32 +2270,32 @@ var later = (() => {
     const isCopy = !isSubagent && [...copiesUnderWay].some((copy) => copy.parentId === parentId && copy.count === inherited);
     if (isCopy) return;
     const parentEvents = await (0, import_compat11.readEventsById)(ctx, parentId);
-    const recalled = (0, import_range8.recalledNodes)(parentEvents.slice(inherited));
+    const recalled = (0, import_range9.recalledNodes)(parentEvents.slice(inherited));
     if (recalled.size === 0) return;
     const events = await (0, import_compat11.readEvents)(ctx, session);
     const recalledIds = idsOf(parentEvents, recalled);
     withdraw(fork, events.flatMap(import_delivery5.queuedBy).filter(({ id }) => recalledIds.has(id)));
     const surface = session.surface.nodes;
-    const seq = surface.find((node) => node < inherited && recalled.has(node) && (0, import_range8.isPrompt)(events[node]));
+    const seq = surface.find((node) => node < inherited && recalled.has(node) && (0, import_range9.isPrompt)(events[node]));
     if (seq === void 0) return;
     const reverts = await findReverts(ctx, fork, events, seq);
-    commit(ctx, fork, { events, nodes: (0, import_range8.recallRange)(events, surface, seq), reverts }, { seq, requestId: crypto.randomUUID() });
+    commit(ctx, fork, { events, nodes: (0, import_range9.recallRange)(events, surface, seq), reverts }, { seq, requestId: crypto.randomUUID() });
     if (!isSubagent) (0, import_turns6.runEmptyTurn)(ctx, fork, reverts.todos);
   }
-  var import_compat11, import_delivery5, import_placeholder4, import_range8, import_turns6, copiesUnderWay, dropWakeUps, idsOf;
+  var import_compat11, import_delivery5, import_placeholder3, import_range9, import_turns6, copiesUnderWay, dropWakeUps, idsOf;
   var init_forks = __esm({
     "plugin/recall/forks.js"() {
       "use strict";
       import_compat11 = __toESM(require_compat(), 1);
       import_delivery5 = __toESM(require_delivery(), 1);
       init_perform();
-      import_placeholder4 = __toESM(require_placeholder(), 1);
-      import_range8 = __toESM(require_range(), 1);
+      import_placeholder3 = __toESM(require_placeholder(), 1);
+      import_range9 = __toESM(require_range(), 1);
       init_readings();
       init_reverts();
       import_turns6 = __toESM(require_turns(), 1);
       copiesUnderWay = /* @__PURE__ */ new Set();
-      dropWakeUps = (agent) => (0, import_turns6.dropWaiting)(agent, ({ source }) => source.kind === import_placeholder4.SOURCE.kind);
+      dropWakeUps = (agent) => (0, import_turns6.dropWaiting)(agent, ({ source }) => source.kind === import_placeholder3.SOURCE.kind);
       idsOf = (events, nodes) => new Set([...nodes].map((node) => events[node].data.id));
     }
   });
@@ -2313,12 +2303,12 @@ var later = (() => {
   // plugin/recall/copy.js
   async function openCopy(ctx, { session }, request) {
     const events = await (0, import_compat12.readEvents)(ctx, session);
-    if (!(0, import_placeholder5.isPlaceholder)(events[request.seq])) throw new Error(`event ${request.seq} is not a recall`);
+    if (!(0, import_placeholder4.isPlaceholder)(events[request.seq])) throw new Error(`event ${request.seq} is not a recall`);
     return forkOnce(ctx, request, () => forkWithRecalledTurns(ctx, session, request.seq));
   }
   async function branchBefore(ctx, { session }, request) {
     const events = await (0, import_compat12.readEvents)(ctx, session);
-    if (!(0, import_range9.isPrompt)(events[request.seq])) throw new Error(`event ${request.seq} is not a message that the user sent`);
+    if (!(0, import_range10.isPrompt)(events[request.seq])) throw new Error(`event ${request.seq} is not a message that the user sent`);
     const state = (0, import_projection2.foldRecalls)(events);
     if (state.said[0]?.seq === request.seq) throw new import_refusal6.Refusal({ code: "first" });
     return forkOnce(ctx, request, async () => {
@@ -2339,15 +2329,15 @@ var later = (() => {
     result.catch(() => made.delete(requestId));
     return result;
   }
-  var import_compat12, import_placeholder5, import_projection2, import_range9, import_refusal6, import_turns7, made;
+  var import_compat12, import_placeholder4, import_projection2, import_range10, import_refusal6, import_turns7, made;
   var init_copy = __esm({
     "plugin/recall/copy.js"() {
       "use strict";
       import_compat12 = __toESM(require_compat(), 1);
       init_forks();
-      import_placeholder5 = __toESM(require_placeholder(), 1);
+      import_placeholder4 = __toESM(require_placeholder(), 1);
       import_projection2 = __toESM(require_projection(), 1);
-      import_range9 = __toESM(require_range(), 1);
+      import_range10 = __toESM(require_range(), 1);
       import_refusal6 = __toESM(require_refusal(), 1);
       import_turns7 = __toESM(require_turns(), 1);
       made = /* @__PURE__ */ new Map();
@@ -2364,11 +2354,11 @@ var later = (() => {
   // plugin/recall/drafts.js
   async function draftFacts(ctx, agent, { messageIds }) {
     const events = await (0, import_compat13.readEvents)(ctx, agent.session);
-    const marker = events.findLast(import_placeholder6.isPlaceholder);
+    const marker = events.findLast(import_placeholder5.isPlaceholder);
     const edit2 = marker && (0, import_delivery6.unsentEdit)(agent, events, marker);
     const unsent = edit2 && { seq: marker.seq, messageId: marker.data.id, content: readableContent(edit2.content) };
-    const recalled = (0, import_range10.recalledNodes)(events);
-    const present = new Set(events.filter((event) => (0, import_range10.isPrompt)(event) && !recalled.has(event.seq)).map(({ data }) => data.id));
+    const recalled = (0, import_range11.recalledNodes)(events);
+    const present = new Set(events.filter((event) => (0, import_range11.isPrompt)(event) && !recalled.has(event.seq)).map(({ data }) => data.id));
     return { gone: messageIds.filter((id) => !present.has(id) && id !== unsent?.messageId), unsent };
   }
   async function findDrafted(ctx, agent, { seqs }) {
@@ -2379,7 +2369,7 @@ var later = (() => {
       const id = [old && JSON.parse(old), events[seq]].find(canHaveDraft)?.data.id;
       const event = events.find((it) => canHaveDraft(it) && it.data.id === id);
       if (!event) return null;
-      return { id, content: ((0, import_placeholder6.isPlaceholder)(event) ? (0, import_delivery6.unsentEdit)(agent, events, event) : event.data)?.content ?? [] };
+      return { id, content: ((0, import_placeholder5.isPlaceholder)(event) ? (0, import_delivery6.unsentEdit)(agent, events, event) : event.data)?.content ?? [] };
     });
     return { messages };
   }
@@ -2406,7 +2396,7 @@ var later = (() => {
     }
     return Buffer.concat(frames);
   }
-  var import_promises3, import_node_path2, import_node_util3, import_node_zlib, import_compat13, import_delivery6, import_placeholder6, import_range10, canHaveDraft;
+  var import_promises3, import_node_path2, import_node_util3, import_node_zlib, import_compat13, import_delivery6, import_placeholder5, import_range11, canHaveDraft;
   var init_drafts = __esm({
     "plugin/recall/drafts.js"() {
       "use strict";
@@ -2417,9 +2407,9 @@ var later = (() => {
       import_compat13 = __toESM(require_compat(), 1);
       import_delivery6 = __toESM(require_delivery(), 1);
       init_mentions();
-      import_placeholder6 = __toESM(require_placeholder(), 1);
-      import_range10 = __toESM(require_range(), 1);
-      canHaveDraft = (event) => (0, import_range10.isPrompt)(event) || (0, import_placeholder6.isPlaceholder)(event);
+      import_placeholder5 = __toESM(require_placeholder(), 1);
+      import_range11 = __toESM(require_range(), 1);
+      canHaveDraft = (event) => (0, import_range11.isPrompt)(event) || (0, import_placeholder5.isPlaceholder)(event);
     }
   });
 
@@ -2473,22 +2463,18 @@ var later = (() => {
     checkFields(request, takes);
     const missing = (0, import_features3.missingFeatures)(ctx).filter(({ feature, half }) => half === "host" && needs.includes(feature));
     if (missing.length > 0) return { refused: { code: "unsupported", missing: missing.map(({ need }) => need) } };
+    if (!run) return {};
+    const agent = await (0, import_compat14.openAgent)(ctx, request.sessionId);
+    const { version } = agent.session.header;
+    if (version !== import_placeholder6.SESSION_FORMAT) return { refused: { code: "format", version } };
     try {
-      return await run(ctx, request);
+      return await run(ctx, agent, request);
     } catch (error) {
       if (error instanceof import_refusal7.Refusal) return { refused: error.refused };
       throw error;
     }
   }
-  function withAgent(run) {
-    return async (ctx, request) => {
-      const agent = await (0, import_compat14.openAgent)(ctx, request.sessionId);
-      const { version } = agent.session.header;
-      if (version !== import_placeholder7.SESSION_FORMAT) throw new import_refusal7.Refusal({ code: "format", version });
-      return run(ctx, agent, request);
-    };
-  }
-  var import_compat14, import_features3, import_placeholder7, import_refusal7, ACTIONS;
+  var import_compat14, import_features3, import_placeholder6, import_refusal7, ACTIONS;
   var init_actions = __esm({
     "plugin/recall/actions.js"() {
       "use strict";
@@ -2498,22 +2484,22 @@ var later = (() => {
       init_drafts();
       init_edit();
       init_perform();
-      import_placeholder7 = __toESM(require_placeholder(), 1);
+      import_placeholder6 = __toESM(require_placeholder(), 1);
       init_plan();
       init_protocol();
       import_refusal7 = __toESM(require_refusal(), 1);
       ACTIONS = {
         // The web client shows its buttons only while this row answers.
-        ping: { takes: [], needs: ["recall"], run: async () => ({}) },
-        preview: { takes: ["sessionId", "seq"], needs: ["recall"], run: withAgent(preview) },
-        checkImages: { takes: ["sessionId", "attachments"], needs: ["recall", "recall-edit"], run: withAgent(checkImages) },
-        recall: { takes: ["sessionId", "seq", "revision", "requestId", "keepRunning"], needs: ["recall"], run: withAgent(recall) },
-        edit: { takes: ["sessionId", "seq", "revision", "requestId", "keepRunning", "text", "attachments", "timeZone"], needs: ["recall", "recall-edit"], run: withAgent(edit) },
-        outcome: { takes: ["sessionId", "requestId", "withdraw"], needs: ["recall"], run: withAgent(outcome) },
-        draftFacts: { takes: ["sessionId", "messageIds"], needs: ["recall"], run: withAgent(draftFacts) },
-        findDrafted: { takes: ["sessionId", "seqs"], needs: ["recall"], run: withAgent(findDrafted) },
-        openCopy: { takes: ["sessionId", "seq", "requestId", "title"], needs: ["recall-open-copy"], run: withAgent(openCopy) },
-        branchBefore: { takes: ["sessionId", "seq", "requestId", "title"], needs: ["recall-open-copy"], run: withAgent(branchBefore) }
+        ping: { takes: [], needs: ["recall"] },
+        preview: { takes: ["sessionId", "seq"], needs: ["recall"], run: preview },
+        checkImages: { takes: ["sessionId", "attachments"], needs: ["recall", "recall-edit"], run: checkImages },
+        recall: { takes: ["sessionId", "seq", "revision", "requestId", "keepRunning"], needs: ["recall"], run: recall },
+        edit: { takes: ["sessionId", "seq", "revision", "requestId", "keepRunning", "text", "attachments", "timeZone"], needs: ["recall", "recall-edit"], run: edit },
+        outcome: { takes: ["sessionId", "requestId", "withdraw"], needs: ["recall"], run: outcome },
+        draftFacts: { takes: ["sessionId", "messageIds"], needs: ["recall"], run: draftFacts },
+        findDrafted: { takes: ["sessionId", "seqs"], needs: ["recall"], run: findDrafted },
+        openCopy: { takes: ["sessionId", "seq", "requestId", "title"], needs: ["recall-open-copy"], run: openCopy },
+        branchBefore: { takes: ["sessionId", "seq", "requestId", "title"], needs: ["recall-open-copy"], run: branchBefore }
       };
     }
   });

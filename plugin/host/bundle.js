@@ -1359,8 +1359,24 @@ __export(compat_exports2, {
   serviceFor: () => serviceFor,
   unproxied: () => unproxied,
   withService: () => withService,
-  wrapMethod: () => wrapMethod
+  wrapService: () => wrapService
 });
+
+// plugin/recall/wrap-method.js
+function wrapMethod(object, name3, replacement) {
+  const original = object[name3];
+  let isInForce = true;
+  function wrapper(...args) {
+    return isInForce ? replacement(original, this, ...args) : original.apply(this, args);
+  }
+  object[name3] = wrapper;
+  return () => {
+    isInForce = false;
+    if (object[name3] === wrapper) object[name3] = original;
+  };
+}
+
+// plugin/recall/compat.js
 var serviceFor = (ctx, agent, name3) => ctx.get("agentPresets")?.serviceFor?.(agent, name3) ?? ctx.get(name3);
 async function nextModel(ctx, { session, model }) {
   if (model?.current) return model.current();
@@ -1369,21 +1385,7 @@ async function nextModel(ctx, { session, model }) {
 function withService(ctx, name3, use) {
   ctx.inject([name3], (child) => void safely(ctx, `Recalled turns may show through DSH's ${name3}`, () => use(child, child[name3])));
 }
-function wrapMethod(ctx, object, name3, replacement) {
-  const target = unproxied(object);
-  const original = target[name3];
-  let isInForce = true;
-  function wrapper(...args) {
-    return isInForce ? replacement(original, this, ...args) : original.apply(this, args);
-  }
-  ctx.effect(() => {
-    target[name3] = wrapper;
-    return () => {
-      isInForce = false;
-      if (target[name3] === wrapper) target[name3] = original;
-    };
-  });
-}
+var wrapService = (ctx, service, name3, replacement) => ctx.effect(() => wrapMethod(unproxied(service), name3, replacement));
 var unproxied = (service) => service[/* @__PURE__ */ Symbol.for("cordis.original")] ?? service;
 
 // plugin/recall/placeholder.js
@@ -1593,8 +1595,7 @@ __export(turns_exports, {
   isFromUser: () => isFromUser,
   runEmptyTurn: () => runEmptyTurn,
   untilEvent: () => untilEvent,
-  waitingMessages: () => waitingMessages,
-  wakeForWaitingPrompt: () => wakeForWaitingPrompt
+  waitingMessages: () => waitingMessages
 });
 var LONGEST_WAIT_MS = 1e4;
 var isFromUser = ({ source }) => source.kind === "user";
@@ -1618,10 +1619,9 @@ async function untilEvent(ctx, agent, matches) {
 }
 function wakeForWaitingPrompt(agent) {
   const prompt = waitingMessages(agent).findLast(isFromUser);
-  if (!prompt || agent.status !== "idle") return false;
+  if (!prompt || agent.status !== "idle") return;
   agent.inbox.remove(prompt.id);
   agent.followup(prompt);
-  return true;
 }
 function runEmptyTurn(ctx, agent, todos) {
   const wakeUp = { id: crypto.randomUUID(), role: "user", content: NO_TEXT, source: SOURCE };
@@ -1694,7 +1694,7 @@ function queuesUnsentPrompt(events, seq) {
 }
 function guardLogUpload(ctx, extensions) {
   if (!extensions.prepare) return void reportMissing(ctx, "recall-readers", "deepseekLlmApiExtensions.prepare");
-  wrapMethod(ctx, extensions, "prepare", async (prepare, registry, request) => {
+  wrapService(ctx, extensions, "prepare", async (prepare, registry, request) => {
     const isWithheld = request.sessionId && await readEventsById(ctx, request.sessionId).then(holdsRecalledText, () => true);
     if (!isWithheld) return prepare.call(registry, request);
     if (!(registry.providers instanceof Map)) return prepare.call(registry, { ...request, sessionId: void 0 });
@@ -1730,12 +1730,12 @@ function guardSearch(ctx, sessionQuery) {
       return () => true;
     }
   }
-  wrapMethod(ctx, queries, "searchEvents", async (searchEvents, query, request, options) => {
+  wrapService(ctx, queries, "searchEvents", async (searchEvents, query, request, options) => {
     const page = await searchEvents.call(query, request, options);
     const isWithheld = await withheld(request.sessionId);
     return { ...page, items: page.items.filter((match) => isStillSent(match) || !isWithheld(match.seq)) };
   });
-  wrapMethod(ctx, queries, "searchSessions", async (searchSessions, query, request, options) => {
+  wrapService(ctx, queries, "searchSessions", async (searchSessions, query, request, options) => {
     const page = await searchSessions.call(query, request, options);
     const items = [];
     for (const hit of page.items) {
@@ -1746,7 +1746,7 @@ function guardSearch(ctx, sessionQuery) {
     }
     return { ...page, items };
   });
-  wrapMethod(ctx, queries, "readEvent", async (readEvent, query, request, signal) => {
+  wrapService(ctx, queries, "readEvent", async (readEvent, query, request, signal) => {
     const window = await readEvent.call(query, request, signal);
     const isWithheld = await withheld(request.sessionId, window.inheritedEventCount);
     const shown = (event) => isWithheld(event.seq) ? { type: "withheld", seq: event.seq, time: event.time, data: {} } : event;
@@ -1765,6 +1765,10 @@ function apply3(ctx) {
     recall: async (request) => (await Promise.resolve().then(() => __toESM(require_actions(), 1))).answer(ctx, request),
     "missing-recall": (payload) => takePageReport(ctx, payload)
   });
+  ctx.effect(() => {
+    safely(ctx, "The open pages may not offer recall", () => hostStarted(ctx).then(() => tellPages(ctx)));
+    return () => void tellPages(ctx);
+  });
   guardForks(ctx);
   guardTitles(ctx);
   guardReaders(ctx);
@@ -1781,7 +1785,7 @@ function guardForks(ctx) {
     const { prepareFork, prepareResumed } = await Promise.resolve().then(() => __toESM(require_forks(), 1));
     await (isNew ? prepareFork : prepareResumed)(ctx, agent);
   }), { global: true });
-  withService(ctx, "sessionController", (child, service) => service.fork && wrapMethod(child, service, "fork", async (fork, controller, request, ...rest) => {
+  withService(ctx, "sessionController", (child, service) => service.fork && wrapService(child, service, "fork", async (fork, controller, request, ...rest) => {
     const branch = await fork.call(controller, request, ...rest);
     await safely(ctx, mayLeak(branch.sessionId), async () => (await Promise.resolve().then(() => __toESM(require_forks(), 1))).prepareOrphan(ctx, branch.sessionId, request.sessionId));
     return branch;

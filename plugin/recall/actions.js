@@ -19,22 +19,22 @@ import { Refusal } from './refusal.js'
  * @typedef {object} Action
  * @property {(keyof Request)[]} takes
  * @property {string[]} needs Features of ../features.js.
- * @property {(ctx: Context, request: Request) => Promise<object>} run
+ * @property {(ctx: Context, agent: Agent, request: Request) => Promise<object>} [run] It is given the agent of the request's session.
  */
 
 /** @type {Record<string, Action>} */
 const ACTIONS = {
   // The web client shows its buttons only while this row answers.
-  ping: { takes: [], needs: ['recall'], run: async () => ({}) },
-  preview: { takes: ['sessionId', 'seq'], needs: ['recall'], run: withAgent(preview) },
-  checkImages: { takes: ['sessionId', 'attachments'], needs: ['recall', 'recall-edit'], run: withAgent(checkImages) },
-  recall: { takes: ['sessionId', 'seq', 'revision', 'requestId', 'keepRunning'], needs: ['recall'], run: withAgent(recall) },
-  edit: { takes: ['sessionId', 'seq', 'revision', 'requestId', 'keepRunning', 'text', 'attachments', 'timeZone'], needs: ['recall', 'recall-edit'], run: withAgent(edit) },
-  outcome: { takes: ['sessionId', 'requestId', 'withdraw'], needs: ['recall'], run: withAgent(outcome) },
-  draftFacts: { takes: ['sessionId', 'messageIds'], needs: ['recall'], run: withAgent(draftFacts) },
-  findDrafted: { takes: ['sessionId', 'seqs'], needs: ['recall'], run: withAgent(findDrafted) },
-  openCopy: { takes: ['sessionId', 'seq', 'requestId', 'title'], needs: ['recall-open-copy'], run: withAgent(openCopy) },
-  branchBefore: { takes: ['sessionId', 'seq', 'requestId', 'title'], needs: ['recall-open-copy'], run: withAgent(branchBefore) },
+  ping: { takes: [], needs: ['recall'] },
+  preview: { takes: ['sessionId', 'seq'], needs: ['recall'], run: preview },
+  checkImages: { takes: ['sessionId', 'attachments'], needs: ['recall', 'recall-edit'], run: checkImages },
+  recall: { takes: ['sessionId', 'seq', 'revision', 'requestId', 'keepRunning'], needs: ['recall'], run: recall },
+  edit: { takes: ['sessionId', 'seq', 'revision', 'requestId', 'keepRunning', 'text', 'attachments', 'timeZone'], needs: ['recall', 'recall-edit'], run: edit },
+  outcome: { takes: ['sessionId', 'requestId', 'withdraw'], needs: ['recall'], run: outcome },
+  draftFacts: { takes: ['sessionId', 'messageIds'], needs: ['recall'], run: draftFacts },
+  findDrafted: { takes: ['sessionId', 'seqs'], needs: ['recall'], run: findDrafted },
+  openCopy: { takes: ['sessionId', 'seq', 'requestId', 'title'], needs: ['recall-open-copy'], run: openCopy },
+  branchBefore: { takes: ['sessionId', 'seq', 'requestId', 'title'], needs: ['recall-open-copy'], run: branchBefore },
 }
 
 /**
@@ -50,24 +50,15 @@ export async function answer(ctx, request) {
 
   const missing = missingFeatures(ctx).filter(({ feature, half }) => half === 'host' && needs.includes(feature))
   if (missing.length > 0) return { refused: { code: 'unsupported', missing: missing.map(({ need }) => need) } }
+  if (!run) return {}
 
+  const agent = await openAgent(ctx, request.sessionId)
+  const { version } = agent.session.header
+  if (version !== SESSION_FORMAT) return { refused: { code: 'format', version } }
   try {
-    return await run(ctx, request)
+    return await run(ctx, agent, request)
   } catch (error) {
     if (error instanceof Refusal) return { refused: error.refused }
     throw error
-  }
-}
-
-/**
- * @param {(ctx: Context, agent: Agent, request: Request) => Promise<object>} run
- * @returns {Action['run']}
- */
-function withAgent(run) {
-  return async (ctx, request) => {
-    const agent = await openAgent(ctx, request.sessionId)
-    const { version } = agent.session.header
-    if (version !== SESSION_FORMAT) throw new Refusal({ code: 'format', version })
-    return run(ctx, agent, request)
   }
 }

@@ -1,5 +1,6 @@
 // Where recall reaches into DSH's services. ../compat.js has what the whole plugin needs.
 import { safely } from '../host/log.js'
+import { wrapMethod } from './wrap-method.js'
 
 /** @import { Agent, Context } from '../compat.js' */
 
@@ -32,29 +33,10 @@ export function withService(ctx, name, use) {
 }
 
 /**
- * Replaces a method of one of DSH's objects until `ctx` is disposed, for the places where DSH has no hook.
- * @param {Context} ctx
- * @param {any} object A service, or the prototype of one.
- * @param {string} name
- * @param {(original: (...args: any[]) => any, self: any, ...args: any[]) => unknown} replacement
+ * Wraps a method of a service, or of its prototype, until `ctx` is disposed.
+ * @type {(ctx: Context, ...args: Parameters<typeof wrapMethod>) => void}
  */
-export function wrapMethod(ctx, object, name, replacement) {
-  const target = unproxied(object)
-  const original = target[name]
-  let isInForce = true
-  /** @type {(this: any, ...args: any[]) => unknown} */
-  function wrapper(...args) {
-    return isInForce ? replacement(original, this, ...args) : original.apply(this, args)
-  }
-  ctx.effect(() => {
-    target[name] = wrapper
-    return () => {
-      isInForce = false
-      // Another plugin may have wrapped ours meanwhile, and keeps its wrapper.
-      if (target[name] === wrapper) target[name] = original
-    }
-  })
-}
+export const wrapService = (ctx, service, name, replacement) => ctx.effect(() => wrapMethod(unproxied(service), name, replacement))
 
 /**
  * Each plugin sees a service through a proxy of its own.

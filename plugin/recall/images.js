@@ -1,14 +1,15 @@
 // Checks and stores the images that an edit adds.
-import { sizeRefusal, totalRefusal } from './image-limits.js'
+import { totalRefusal } from './image-limits.js'
 import { Refusal } from './refusal.js'
 
 /** @import { ContentBlock, Part } from './protocol.js' */
 
 /**
- * DSH's codes for what is wrong with an image that it has tried to decode, with our code and the limit that was passed.
+ * DSH's codes for what is wrong with an image, with our code and the limit that was passed.
  * @type {Record<string, {code: import('./refusal.js').RefusalCode, limit?: string} | undefined>}
  */
-const DECODING_REFUSALS = {
+const REFUSALS = {
+  IMAGE_TOO_LARGE: { code: 'imageTooLarge', limit: 'maxImageBytes' },
   IMAGE_DIMENSION_TOO_LARGE: { code: 'imageTooWide', limit: 'maxImageDimension' },
   IMAGE_TOO_MANY_PIXELS: { code: 'imageTooManyPixels', limit: 'maxImagePixels' },
   IMAGE_TYPE_MISMATCH: { code: 'imageMismatch' },
@@ -43,11 +44,8 @@ export async function saveImages(store, parts) {
 export async function checkUploads(store, parts) {
   for (const [index, { data, mediaType, name = '' }] of parts.entries()) {
     if (data === undefined) continue
-    const bytes = Buffer.from(data, 'base64')
-    const tooLarge = sizeRefusal(bytes.length, store.imageLimits)
-    if (tooLarge) throw new Refusal({ ...tooLarge, index, name })
-    await store.validateImage({ data: bytes, mediaType }).catch((/** @type {any} */ error) => {
-      const refusal = DECODING_REFUSALS[error.code]
+    await store.validateImage({ data: Buffer.from(data, 'base64'), mediaType }).catch((/** @type {any} */ error) => {
+      const refusal = REFUSALS[error.code]
       if (!refusal) throw new Error(`${name || 'An image'}: ${error.message}`, { cause: error })
       throw new Refusal({ code: refusal.code, index, name, ...(refusal.limit && { limit: store.imageLimits[refusal.limit] }) })
     })

@@ -1,9 +1,9 @@
 // The recall row: the web client's endpoint, and the hooks that keep recalled turns from whatever else reads a session's log.
 // What they do is loaded on first use, to stay out of DSH's boot.
-import { serve } from '../compat.js'
-import { reportMissing, takePageReport } from '../features.js'
+import { serve, tellPages } from '../compat.js'
+import { hostStarted, reportMissing, takePageReport } from '../features.js'
 import { safely } from '../host/log.js'
-import { withService, wrapMethod } from './compat.js'
+import { withService, wrapService } from './compat.js'
 import { correctModelNotes } from './model-note.js'
 import { recallsProjection } from './projection.js'
 import { isPrompt } from './range.js'
@@ -16,6 +16,11 @@ export function apply(ctx) {
   serve(ctx, {
     recall: async (request) => (await import('./actions.js')).answer(ctx, request),
     'missing-recall': (payload) => takePageReport(ctx, payload),
+  })
+  // The open pages show their buttons only while this row runs.
+  ctx.effect(() => {
+    safely(ctx, 'The open pages may not offer recall', () => hostStarted(ctx).then(() => tellPages(ctx)))
+    return () => void tellPages(ctx)
   })
   guardForks(ctx)
   guardTitles(ctx)
@@ -44,7 +49,7 @@ function guardForks(ctx) {
   }), { global: true })
 
   // From DSH 0.2.3 a branch does not name its parent, so only the call that makes it knows.
-  withService(ctx, 'sessionController', (child, service) => service.fork && wrapMethod(child, service, 'fork', async (fork, controller, request, ...rest) => {
+  withService(ctx, 'sessionController', (child, service) => service.fork && wrapService(child, service, 'fork', async (fork, controller, request, ...rest) => {
     const branch = await fork.call(controller, request, ...rest)
     await safely(ctx, mayLeak(branch.sessionId), async () => (await import('./forks.js')).prepareOrphan(ctx, branch.sessionId, request.sessionId))
     return branch

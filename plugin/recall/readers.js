@@ -2,7 +2,7 @@
 import { readEventsById } from '../compat.js'
 import { reportMissing } from '../features.js'
 import { warn } from '../host/log.js'
-import { unproxied, withService, wrapMethod } from './compat.js'
+import { unproxied, withService, wrapService } from './compat.js'
 import { queuedBy } from './delivery.js'
 import { isPlaceholder, isWithdrawal } from './placeholder.js'
 import { foldRecalls } from './projection.js'
@@ -53,7 +53,7 @@ function queuesUnsentPrompt(events, seq) {
  */
 function guardLogUpload(ctx, extensions) {
   if (!extensions.prepare) return void reportMissing(ctx, 'recall-readers', 'deepseekLlmApiExtensions.prepare')
-  wrapMethod(ctx, extensions, 'prepare', async (prepare, registry, request) => {
+  wrapService(ctx, extensions, 'prepare', async (prepare, registry, request) => {
     const isWithheld = request.sessionId && await readEventsById(ctx, request.sessionId).then(holdsRecalledText, () => true)
     if (!isWithheld) return prepare.call(registry, request)
     // The registry's list of fields is private. Without it, no field is told which session this is.
@@ -108,13 +108,13 @@ function guardSearch(ctx, sessionQuery) {
     }
   }
 
-  wrapMethod(ctx, queries, 'searchEvents', async (searchEvents, query, request, options) => {
+  wrapService(ctx, queries, 'searchEvents', async (searchEvents, query, request, options) => {
     const page = await searchEvents.call(query, request, options)
     const isWithheld = await withheld(request.sessionId)
     return { ...page, items: page.items.filter((/** @type {Match} */ match) => isStillSent(match) || !isWithheld(match.seq)) }
   })
 
-  wrapMethod(ctx, queries, 'searchSessions', async (searchSessions, query, request, options) => {
+  wrapService(ctx, queries, 'searchSessions', async (searchSessions, query, request, options) => {
     const page = await searchSessions.call(query, request, options)
     const items = []
     for (const hit of page.items) {
@@ -126,7 +126,7 @@ function guardSearch(ctx, sessionQuery) {
     return { ...page, items }
   })
 
-  wrapMethod(ctx, queries, 'readEvent', async (readEvent, query, request, signal) => {
+  wrapService(ctx, queries, 'readEvent', async (readEvent, query, request, signal) => {
     const window = await readEvent.call(query, request, signal)
     const isWithheld = await withheld(request.sessionId, window.inheritedEventCount)
     /** @param {SessionEvent} event */

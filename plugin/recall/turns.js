@@ -42,15 +42,14 @@ export async function untilEvent(ctx, agent, matches) {
 }
 
 /**
- * An idle agent starts only when it is sent something, so its last waiting prompt is sent again. Returns whether there was one.
+ * An idle agent starts only when it is sent something, so its last waiting prompt is sent again.
  * @param {Agent} agent
  */
-export function wakeForWaitingPrompt(agent) {
+function wakeForWaitingPrompt(agent) {
   const prompt = waitingMessages(agent).findLast(isFromUser)
-  if (!prompt || agent.status !== 'idle') return false
+  if (!prompt || agent.status !== 'idle') return
   agent.inbox.remove(prompt.id)
   agent.followup(prompt)
-  return true
 }
 
 /**

@@ -1,6 +1,6 @@
 // Counts the damaged replies of a whole session, of which the page has loaded only the end.
 import { readEvents } from '../compat.js'
-import { isPlaceholder } from '../recall/placeholder.js'
+import { recalledNodes } from '../recall/range.js'
 import { recoveryOf } from './reply.js'
 
 /**
@@ -11,7 +11,7 @@ import { recoveryOf } from './reply.js'
  */
 export async function countRecovered(ctx, session) {
   const events = await readEvents(ctx, session)
-  const recalled = new Set(events.filter(isPlaceholder).flatMap((event) => event.sourceEventSeqs ?? []))
+  const recalled = recalledNodes(events)
   const counts = { answersRecovered: 0, callsLost: 0 }
   for (const event of events) {
     const isShownReply = event.type === 'assistant/message' && event.surfaceOp === 'append' && !recalled.has(event.seq)

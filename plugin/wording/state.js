@@ -25,7 +25,7 @@ export function wordState(state, t) {
     families: families.map(({ family, state, reasons }) => ({
       name: t(`family.${family}`),
       state,
-      label: t(`familyState.${state}`),
+      label: t(state === 'not-needed' ? 'noFixNeeded' : `protection.${state}`),
       why: explain(reasons.filter((reason) => !shared.includes(reason)), t),
     })),
     whyForAll: explain(shared, t),

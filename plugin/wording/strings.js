@@ -1,8 +1,6 @@
 // Every string that tells of the guard's state, in the page and in the text of `/channel-guard`.
 // The part of a key after its first dot is a code of plugin/host/state.js.
 
-export const NAMESPACE = 'channel-guard'
-
 export const en = {
   'protection.checking': 'Checking…',
   'protection.protected': 'Protected',
@@ -40,10 +38,7 @@ export const en = {
   'family.claude': 'Claude',
   'family.gemini': 'Gemini (Antigravity)',
   'family.codex': 'Codex and Grok',
-  'familyState.protected': 'Protected',
-  'familyState.partial': 'Partly protected',
-  'familyState.unprotected': 'Not protected',
-  'familyState.not-needed': 'No fix needed',
+  noFixNeeded: 'No fix needed',
 
   'reason.not-found': 'The code to fix was not found in this version of Subscriptions.',
   'reason.constant': 'The code to fix is written in a way that cannot be patched.',
@@ -118,6 +113,7 @@ export const en = {
   'feature.plugins-page': 'the state on the Plugins page',
   'feature.recall': 'recalling and editing messages',
   'feature.recall-edit': 'editing and resending a message',
+  'feature.recall-steering': 'recalling a message that steered a turn',
   'feature.recall-titles': 'keeping recalled messages out of automatic titles',
   'feature.recall-reverts': 'putting plan mode and the goal back after a recall',
   'feature.recall-readers': 'keeping recalled turns out of DSH’s uploads and searches',
@@ -190,10 +186,7 @@ export const zh = {
   'family.claude': 'Claude',
   'family.gemini': 'Gemini（Antigravity）',
   'family.codex': 'Codex 和 Grok',
-  'familyState.protected': '已保护',
-  'familyState.partial': '部分保护',
-  'familyState.unprotected': '未保护',
-  'familyState.not-needed': '无需修复',
+  noFixNeeded: '无需修复',
 
   'reason.not-found': '在这个版本的 Subscriptions 中找不到要修复的代码。',
   'reason.constant': '要修复的代码换了写法，无法打补丁。',
@@ -268,6 +261,7 @@ export const zh = {
   'feature.plugins-page': '“插件”页上的状态',
   'feature.recall': '撤回和编辑消息',
   'feature.recall-edit': '编辑并重发消息',
+  'feature.recall-steering': '撤回在对话中途插入的消息',
   'feature.recall-titles': '避免自动标题用到已撤回的消息',
   'feature.recall-reverts': '撤回后还原计划模式和目标',
   'feature.recall-readers': '避免 DSH 上传或搜索到已撤回的内容',

@@ -1,17 +1,17 @@
 // Finds what DSH would refuse among a draft's images and files as soon as they are added. A problem goes with its item.
 import { useEffect, useRef, useState } from 'react'
-import { sizeRefusal, totalRefusal } from '../../recall/image-limits.js'
+import { totalRefusal } from '../../recall/image-limits.js'
 import { readFile } from './draft-files.js'
 import { partOf } from './prompt.js'
 
 /**
- * @import { Problem } from '../recall/problems.js'
+ * @import { Problem, Recall } from '../recall/service.js'
  * @import { Item } from './drafts.js'
  */
 
 /**
  * A hook.
- * @param {import('../recall/service.js').Recall} recall
+ * @param {Recall} recall
  * @param {string} sessionId
  * @param {Item[]} items
  * @param {import('../../recall/image-limits.js').ImageLimits | undefined} limits
@@ -26,8 +26,7 @@ export function useAttachmentProblems({ ctx, ask }, sessionId, items, limits) {
   async function check(item) {
     if (!await readFile(item.key)) return note(item, { code: 'unreadable' })
     if (item.type !== 'image' || !limits) return
-    const tooLarge = sizeRefusal(item.bytes, limits)
-    if (tooLarge) return note(item, tooLarge)
+    if (item.bytes > limits.maxImageBytes) return note(item, { code: 'imageTooLarge', limit: limits.maxImageBytes })
     // Only DSH can tell whether a file really is an image, and whether the model takes it. If this check itself fails, the save makes it again.
     const { problem } = await ask({ action: 'checkImages', sessionId, attachments: [await partOf(ctx, sessionId, item)] })
     if (problem && (problem.index !== undefined || problem.code === 'noVision')) note(item, problem)

@@ -62,7 +62,7 @@ export function Attachments({ recall, sessionId, items, isRefused, onChange }) {
       onRemove: () => onChange(items.filter((other) => other !== item)),
     })),
     h('button', { type: 'button', className: 'dcg-add', title: t('addFiles'), 'aria-label': t('addFiles'), onClick: () => picker.current?.click() },
-      icon('add')),
+      icon('Plus')),
     h('input', {
       ref: picker,
       type: 'file',
@@ -98,5 +98,5 @@ function Tile({ recall: { ctx, t }, sessionId, item, isRefused, onRemove }) {
     src
       ? h('img', { src, alt: name, onError: () => setSrc(undefined) })
       : h('div', { className: 'dcg-file' }, h(FileTypeIcon, { path: name }), h('span', null, name), h('small', null, fileSizeText(item.bytes))),
-    h('button', { type: 'button', 'aria-label': t('remove', { name }), onClick: onRemove }, icon('close')))
+    h('button', { type: 'button', 'aria-label': t('remove', { name }), onClick: onRemove }, icon('Close')))
 }

@@ -29,7 +29,7 @@ export function EditDialog({ recall, open, onClose }) {
   const confirmation = useConfirmation(recall, open, {
     label: t('resend'),
     activity: 'saving',
-    /** @returns {Promise<import('../recall/problems.js').Problem | undefined>} */
+    /** @returns {Promise<import('../recall/service.js').Problem | undefined>} */
     async send(terms, signal) {
       const problem = preview && await saver.save(open, draft, { terms: { seq, ...terms }, original: preview.wording, signal, onUpload: task.showUpload })
       if (problem?.index === undefined) return problem

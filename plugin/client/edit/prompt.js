@@ -6,7 +6,7 @@ import { withMentions } from './mentions.js'
 /**
  * @import { Context } from '../../compat.js'
  * @import { Part } from '../../recall/protocol.js'
- * @import { Problem } from '../recall/problems.js'
+ * @import { Problem } from '../recall/service.js'
  * @import { Draft, Item } from './drafts.js'
  *
  * @typedef {object} Sending

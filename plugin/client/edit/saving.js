@@ -1,12 +1,10 @@
 // Sends an edit, and finds out what became of one whose answer was lost. Whether a save may still take effect is kept in one place,
 // the draft's `attempt`, which every dialog and every tab goes by. A draft is dropped only once DSH says that it is in its log.
-import { isRefusal } from '../recall/problems.js'
 import { randomId, versionOf } from './drafts.js'
 import { promptOf } from './prompt.js'
 
 /**
- * @import { OpenDialog } from '../recall/dialogs.js'
- * @import { Problem } from '../recall/problems.js'
+ * @import { Ask, Problem } from '../recall/service.js'
  * @import { Attempt, Draft, Drafts, Place } from './drafts.js'
  *
  * With `concluded` the edit took effect, and its draft and dialog have been dealt with. With `withdrawn` it never will.
@@ -16,12 +14,11 @@ import { promptOf } from './prompt.js'
 /**
  * @param {object} parts
  * @param {import('../../compat.js').Context} parts.ctx
- * @param {import('../recall/service.js').Ask} parts.ask
+ * @param {Ask} parts.ask
  * @param {Drafts} parts.drafts
- * @param {{get: () => OpenDialog | null, set: (next: OpenDialog | null) => void}} parts.dialog
- * @param {(place: Place) => boolean} parts.isBeingEdited
+ * @param {import('../recall/open-dialog.js').DialogStore} parts.dialog
  */
-export function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
+export function createSaver({ ctx, ask, drafts, dialog }) {
   /** The ids of the saves that this page is still making. */
   const underWay = new Set()
 
@@ -53,11 +50,12 @@ export function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
     const draft = draftWith(place, attempt)
     if (!draft) return { state: 'concluded' }
 
-    const open = isBeingEdited(place) && dialog.get()
+    const open = dialog.isEditing(place) && dialog.get()
     if (state === 'sent' && versionOf(draft) === attempt.version) {
       const answerWasLost = !underWay.has(attempt.requestId) && !attempt.isQueued
       drafts.discard(place)
-      if (open) dialog.set({ ...open, kind: answerWasLost ? 'editWorked' : 'done' })
+      if (open && answerWasLost) dialog.set({ ...open, news: 'editWorked' })
+      else if (open) dialog.close({ isDone: true })
       return { state: 'concluded' }
     }
     // What was typed since becomes a draft of the new message, and an edit that was not sent waits at its marker.
@@ -108,7 +106,7 @@ export function createSaver({ ctx, ask, drafts, dialog, isBeingEdited }) {
     const request = { action: 'edit', sessionId: place.sessionId, ...terms, ...prompt.fields, requestId }
     const { problem, ...outcome } = prompt.problem ? prompt : await ask(request, signal)
     if (!problem) conclude(place, attempt, outcome)
-    else if (isRefusal(problem)) replaceAttempt(place, attempt, undefined)
+    else if (!problem.callFailed) replaceAttempt(place, attempt, undefined)
     underWay.delete(requestId)
     return problem
   }

@@ -7,7 +7,8 @@ import { Advice, Buttons } from './controls.js'
 /**
  * @import { GuardState, Protection, SessionActivity } from '../../host/state.js'
  * @import { Translate } from '../../wording/strings.js'
- * @import { NoState, Status } from './status.js'
+ * @import { NoState } from '../row-state.js'
+ * @import { Status } from './status.js'
  */
 
 /** @type {Record<Protection | NoState, 'done' | 'warning' | 'idle' | 'ongoing'>} The states of DSH's `StateDot`. */

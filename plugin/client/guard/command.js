@@ -1,18 +1,15 @@
 // What the chat shows for `/channel-guard`: a line that records the command, and under it the card.
-import { createElement as h, useEffect, useLayoutEffect, useRef, useState, useSyncExternalStore } from 'react'
-import { NAMESPACE } from '../../wording/strings.js'
-import { CHAT_ROWS, COMMAND_VIEW, defineRow, fillSlot } from '../compat.js'
-import { createStore } from '../store.js'
+import { createElement as h, useEffect, useRef, useState } from 'react'
+import { COMMAND_VIEW, defineRow, fillSlot } from '../compat.js'
 import { Card } from './card.js'
 
 /**
- * @import { Context, SessionEvent } from '../../compat.js'
+ * @import { Context } from '../../compat.js'
  * @import { Translate } from '../../wording/strings.js'
  * @import { Status } from './status.js'
  */
 
 const COMMAND = 'channel-guard'
-const CARD_KIND = 'channel-guard-command'
 
 /** The words that the host half accepts after the command's name. */
 const KNOWN_WORDS = /^\s*(|status|apply|restore|on|off)\s*$/i
@@ -21,8 +18,9 @@ const JUST_RUN_MS = 10_000
 
 /** @type {(ctx: Context, status: Status) => void} */
 export function addCommand(ctx, status) {
-  fillSlot(ctx, { name: COMMAND_VIEW, key: COMMAND, locale: NAMESPACE }, Line)
-  addCard(ctx, status)
+  fillSlot(ctx, { name: COMMAND_VIEW, key: COMMAND }, Line)
+  const Row = (/** @type {any} */ row) => h(CardRow, { row, status })
+  ctx.inject(['uiConversation'], (/** @type {Context} */ chat) => defineRow(chat, CARD_ROW, Row))
   runAtOnce(ctx)
 }
 
@@ -41,45 +39,37 @@ function Line({ node: { args, outcome }, t }) {
 
 /**
  * The card has a row of its own. DSH folds a command's row away with the turn in which it ran, and leaves a new session
- * on its welcome page while it has only such rows. Every card would show the same state, so only the last is open at first.
- * @type {(ctx: Context, status: Status) => void}
+ * on its welcome page while it has only such rows.
+ * @type {import('../compat.js').RowKind}
  */
-function addCard(ctx, status) {
-  const runsInPage = createStore(/** @type {{sessionId: string, seq: number}[]} */ ([]))
-
-  /** @param {any} row The props that DSH gives a row. */
-  function CardRow(row) {
-    const { node: { data: { seq } }, sessionId, t } = row
-    useLayoutEffect(() => {
-      const run = { sessionId, seq }
-      runsInPage.set([...runsInPage.get(), run])
-      return () => runsInPage.set(runsInPage.get().filter((other) => other !== run))
-    }, [sessionId, seq])
-    const lastSeq = () => Math.max(...runsInPage.get().filter((run) => run.sessionId === sessionId).map((run) => run.seq))
-    const isLast = useSyncExternalStore(runsInPage.subscribe, () => lastSeq() === seq)
-    // A card that shrank as the next one arrived would move the chat under the user's eyes.
-    const [staysOpen, setStaysOpen] = useState(false)
-    if (isLast && !staysOpen) setStaysOpen(true)
-
-    if (staysOpen) return h(OpenCard, { row, status })
-    return h('div', { className: 'dcg-command' }, h('button', { type: 'button', className: 'dcg-show-state', onClick: () => setStaysOpen(true) }, t('showState')))
-  }
-
-  const kind = {
-    kind: CARD_KIND,
-    on: 'command/run',
-    id: (/** @type {SessionEvent} */ { data }) => data.name === COMMAND && data.commandId,
-    // Just under DSH's row for the command.
-    view: (/** @type {SessionEvent} */ { seq, time }) => ({ anchorSeq: seq + 0.1, data: { seq, time } }),
-  }
-  defineRow(ctx, kind, (chat) => fillSlot(chat, { name: CHAT_ROWS, key: CARD_KIND, locale: NAMESPACE }, CardRow))
+const CARD_ROW = {
+  kind: 'channel-guard-command',
+  on: 'command/run',
+  id: ({ data }) => data.name === COMMAND && data.commandId,
+  // Just under DSH's row for the command.
+  view: ({ seq, time }) => ({ anchorSeq: seq + 0.1, data: { time } }),
 }
 
-/** @param {{row: any, status: Status}} props */
-function OpenCard({ row: { node, sessionId, useChat, useSession, t }, status }) {
+/**
+ * Every card would show the same state, so only the last is open at first.
+ * @param {{row: any, status: Status}} props `row` has the props that DSH gives a row.
+ */
+function CardRow({ row, status }) {
+  /** @type {string[]} The keys of the chat's rows. Each has its row's kind in it. */
+  const order = row.useChat((/** @type {any} */ chat) => chat.order)
+  const isLast = !order.slice(order.indexOf(row.node.key) + 1).some((key) => key.includes(CARD_ROW.kind))
+  // A card that shrank as the next one arrived would move the chat under the user's eyes.
+  const [staysOpen, setStaysOpen] = useState(false)
+  if (isLast && !staysOpen) setStaysOpen(true)
+
+  if (staysOpen) return h(OpenCard, { row, rowCount: order.length, status })
+  return h('div', { className: 'dcg-command' }, h('button', { type: 'button', className: 'dcg-show-state', onClick: () => setStaysOpen(true) }, row.t('showState')))
+}
+
+/** @param {{row: any, rowCount: number, status: Status}} props */
+function OpenCard({ row: { node, sessionId, useSession, t }, rowCount, status }) {
   // The session's counts are asked for again whenever the chat has changed and come to rest.
   const isTurnRunning = useSession((/** @type {{running: boolean}} */ session) => session.running)
-  const rowCount = useChat((/** @type {{order: unknown[]}} */ chat) => chat.order.length)
 
   // DSH scrolls to a message that the user sends, but not to the answer of a command. The card grows as its counts arrive.
   const element = useRef(/** @type {HTMLDivElement | null} */ (null))

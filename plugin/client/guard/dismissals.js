@@ -1,5 +1,6 @@
 // Which problems the user has dismissed from the notice. It is kept in the browser, so it lasts across tabs and reloads.
 import { kimiCallsStop } from '../../wording/problems.js'
+import { createStore } from '../store.js'
 
 /** @import { GuardState, Problem } from '../../host/state.js' */
 
@@ -26,12 +27,11 @@ const isAboutFeatures = (line) => line.startsWith('["missing-features"')
 
 /** @param {() => Pick<Storage, 'getItem' | 'setItem'>} getStorage It throws in a browser that is set to store nothing. */
 export function createDismissals(getStorage) {
-  /** What was last written, for as long as this page is open, if the browser refused to store it. */
-  let unstored = /** @type {string[] | undefined} */ (undefined)
+  const dismissed = createStore(read())
 
   function read() {
     try {
-      return unstored ?? getStorage().getItem(STORAGE_KEY)?.split('\n').filter(Boolean) ?? []
+      return getStorage().getItem(STORAGE_KEY)?.split('\n').filter(Boolean) ?? []
     } catch {
       return []
     }
@@ -39,28 +39,30 @@ export function createDismissals(getStorage) {
 
   /** @param {string[]} lines */
   function write(lines) {
+    dismissed.set(lines)
     try {
       getStorage().setItem(STORAGE_KEY, lines.join('\n'))
     } catch {
-      unstored = lines
+      // They then last for as long as this page is open.
     }
   }
 
   return {
+    subscribe: dismissed.subscribe,
+    /** For when another tab has written. */
+    readAgain: () => dismissed.set(read()),
+
     /**
      * The gravest problem that has not been dismissed.
      * @param {GuardState} state
      */
-    firstToShow(state) {
-      const dismissed = read()
-      return state.problems.find((problem) => identify(state, problem).some((line) => !dismissed.includes(line)))
-    },
+    firstToShow: (state) => state.problems.find((problem) => identify(state, problem).some((line) => !dismissed.get().includes(line))),
 
     /**
      * Dismisses every problem of the state, so that the next does not take the place of the first.
      * @param {GuardState} state
      */
-    dismiss: (state) => write([...new Set([...read(), ...identifyAll(state)])]),
+    dismiss: (state) => write([...new Set([...dismissed.get(), ...identifyAll(state)])]),
 
     /**
      * Forgets the problems that have ended, so that one that comes back is shown again.
@@ -71,9 +73,8 @@ export function createDismissals(getStorage) {
       const hasLooked = state.watcher.state === 'running' && state.protection !== 'checking'
       if (!hasLooked) return
       const present = identifyAll(state)
-      const dismissed = read()
-      const kept = dismissed.filter((line) => present.includes(line) || isAboutFeatures(line))
-      if (kept.length !== dismissed.length) write(kept)
+      const kept = dismissed.get().filter((line) => present.includes(line) || isAboutFeatures(line))
+      if (kept.length !== dismissed.get().length) write(kept)
     },
   }
 }

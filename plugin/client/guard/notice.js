@@ -3,9 +3,8 @@
 import { createElement as h, useLayoutEffect, useSyncExternalStore } from 'react'
 import { createPortal } from 'react-dom'
 import { describeProblem } from '../../wording/problems.js'
-import { NAMESPACE } from '../../wording/strings.js'
-import { COMPOSER_DOCK, OVERLAY, fillSlot, onWindowEvent } from '../compat.js'
-import { ignoringTokens } from '../dock.js'
+import { OVERLAY, fillSlot, onWindowEvent } from '../compat.js'
+import { fillDock } from '../dock.js'
 import { icon } from '../icon.js'
 import { createStore } from '../store.js'
 import { Advice, Buttons } from './controls.js'
@@ -26,54 +25,35 @@ const ABOVE_OTHER_DOCKS = -10
 /** @type {(ctx: Context, status: Status) => void} */
 export function addNotice(ctx, status) {
   const dismissals = createDismissals(() => localStorage)
-  const shown = createStore(/** @type {{state: GuardState, problem: Problem} | null} */ (null))
-  const docksInPage = createStore(0)
-
-  function choose() {
-    const state = status.get()
-    if (typeof state === 'string') return shown.set(null)
-    const problem = dismissals.firstToShow(state)
-    shown.set(problem ? { state, problem } : null)
-  }
   ctx.effect(() => status.subscribe(() => {
     const state = status.get()
     if (typeof state !== 'string') dismissals.forgetEnded(state)
-    choose()
   }))
-  onWindowEvent(ctx, 'storage', ({ key }) => key === STORAGE_KEY && choose())
+  onWindowEvent(ctx, 'storage', ({ key }) => key === STORAGE_KEY && dismissals.readAgain())
+  const docksInPage = createStore(0)
 
-  /** @param {{t: Translate}} props */
-  function ChosenNotice({ t }) {
-    const chosen = useSyncExternalStore(shown.subscribe, shown.get)
-    if (!chosen) return null
-    const onDismiss = () => {
-      dismissals.dismiss(chosen.state)
-      choose()
-    }
-    return h(Notice, { key: chosen.problem.code, ...chosen, status, onDismiss, t })
+  /** @param {Translate} t */
+  function useNotice(t) {
+    const state = useSyncExternalStore(status.subscribe, status.get)
+    const problem = useSyncExternalStore(dismissals.subscribe, () => typeof state !== 'string' && dismissals.firstToShow(state))
+    if (typeof state === 'string' || !problem) return null
+    return h(Notice, { key: problem.code, state, problem, status, onDismiss: () => dismissals.dismiss(state), t })
   }
 
-  /** @param {{t: Translate}} props */
-  function InDock({ t }) {
+  fillDock(ctx, { id: ID, order: ABOVE_OTHER_DOCKS }, function InDock({ t }) {
     useLayoutEffect(() => {
       docksInPage.set(docksInPage.get() + 1)
       return () => docksInPage.set(docksInPage.get() - 1)
     }, [])
-    return h(ChosenNotice, { t })
-  }
+    return useNotice(t)
+  })
 
-  /**
-   * Until a workspace is chosen there is no session and so no dock. The notice then goes under the composer.
-   * @param {{t: Translate}} props
-   */
-  function WithoutDock({ t }) {
+  // Until a workspace is chosen there is no session and so no dock. The notice then goes under the composer.
+  fillSlot(ctx, { name: OVERLAY, id: ID }, function WithoutDock(/** @type {{t: Translate}} */ { t }) {
     const hasDock = useSyncExternalStore(docksInPage.subscribe, docksInPage.get) > 0
-    const chosen = useSyncExternalStore(shown.subscribe, shown.get)
-    return chosen && !hasDock ? h(UnderComposer, null, h(ChosenNotice, { t })) : null
-  }
-
-  fillSlot(ctx, { name: COMPOSER_DOCK, id: ID, order: ABOVE_OTHER_DOCKS, locale: NAMESPACE }, ignoringTokens(InDock))
-  fillSlot(ctx, { name: OVERLAY, id: ID, locale: NAMESPACE }, WithoutDock)
+    const notice = useNotice(t)
+    return notice && !hasDock ? h(UnderComposer, null, notice) : null
+  })
 }
 
 /** @param {() => void} onChange */
@@ -98,9 +78,9 @@ function Notice({ state, problem, status, onDismiss, t }) {
   const isOnlyNews = problem.code === 'building'
   return h('div', { className: 'dcg-notice', role: isOnlyNews ? 'status' : 'alert' },
     h('div', { className: 'dcg-notice-head' },
-      icon(isOnlyNews ? 'clock' : 'warning'),
+      icon(isOnlyNews ? 'Clock' : 'Warning'),
       h('p', { className: 'dcg-title' }, words.title),
-      h('button', { type: 'button', className: 'dcg-button', 'aria-label': t('dismiss'), onClick: onDismiss }, icon('close'))),
+      h('button', { type: 'button', className: 'dcg-button', 'aria-label': t('dismiss'), onClick: onDismiss }, icon('Close'))),
     h(Advice, { words, t }),
     h(Buttons, { state, problems: [words], status, t }))
 }

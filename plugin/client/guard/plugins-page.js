@@ -1,7 +1,6 @@
 // What DSH's Plugins page shows of the guard. DSH's own "Running" says only that the plugin was loaded.
 import { Tag } from '@deepseek-ai/dsh-client-ui-primitives'
 import { createElement as h, useEffect, useSyncExternalStore } from 'react'
-import { NAMESPACE } from '../../wording/strings.js'
 import { PLUGIN_BADGE, PLUGIN_ENABLED, PLUGIN_SETTINGS, fillSlot } from '../compat.js'
 import { Card, DOTS } from './card.js'
 
@@ -29,12 +28,13 @@ export function addToPluginsPage(ctx, status) {
 
   /** @param {{t: Translate}} props */
   function Settings({ t }) {
+    // With `fresh`, the background program looks at Subscriptions again first.
     useEffect(() => void status.refresh({ fresh: true }), [])
     return h(Card, { status, t })
   }
 
-  fillSlot(ctx, { name: PLUGIN_BADGE, id: PACKAGE, locale: NAMESPACE }, Badge)
-  fillSlot(ctx, { name: PLUGIN_SETTINGS, key: PACKAGE, locale: NAMESPACE }, Settings)
+  fillSlot(ctx, { name: PLUGIN_BADGE, id: PACKAGE }, Badge)
+  fillSlot(ctx, { name: PLUGIN_SETTINGS, key: PACKAGE }, Settings)
   fillSlot(ctx, { name: PLUGIN_ENABLED, key: PACKAGE }, OpenOurPage)
 }
 

@@ -6,12 +6,12 @@ import { followStatus } from './status.js'
 /** Follows a host that answers with `world.answer()`. `pass` moves a mock clock. */
 function follow(t, answer) {
   t.mock.timers.enable({ apis: ['setTimeout'] })
-  const world = { answer, asked: 0, stop: new AbortController() }
+  const world = { answer, asked: 0 }
   async function call() {
     world.asked++
-    return world.answer()
+    return { ok: true, value: await world.answer() }
   }
-  world.status = followStatus(call, world.stop.signal)
+  world.status = followStatus({ connection: { rpc: { call } }, inject() {}, effect: (start) => (world.unload = start()) })
   world.pass = async (seconds) => {
     for (await settle(); seconds--; await settle()) t.mock.timers.tick(1000)
   }
@@ -48,7 +48,7 @@ test('the answer of an older host half counts as none', async (t) => {
 
 test('the asking ends when the plugin is unloaded', async (t) => {
   const world = follow(t, stopped)
-  world.stop.abort()
+  world.unload()
   await world.pass(60)
   assert.equal(world.asked, 1)
 })

@@ -1,11 +1,10 @@
 // The two steps that a recall and an edit share: ask the host what would happen, then have it done on those terms.
 import { useEffect, useState, useSyncExternalStore } from 'react'
-import { isRefusal } from './problems.js'
 import { useTask } from './task.js'
 
 /**
  * @import { Preview } from '../../recall/protocol.js'
- * @import { Problem } from './problems.js'
+ * @import { Problem, Recall } from './service.js'
  * @typedef {{revision: string, keepRunning: boolean}} Terms What the user has agreed to, as fields of the request.
  */
 
@@ -14,7 +13,7 @@ const FINAL = new Set(['recalled', 'compacted', 'format', 'unsupported'])
 
 /**
  * A hook. It gives the preview once the host has, and the dialog's button to confirm with.
- * @param {import('./service.js').Recall} recall
+ * @param {Recall} recall
  * @param {{sessionId: string, seq: number}} message
  * @param {object} action
  * @param {string} action.label
@@ -41,7 +40,7 @@ export function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, ac
     if (problem?.code === 'busy' && ctx.get('uiSession')?.sessionStatus?.getSnapshot().get(sessionId)?.pendingInteraction) return { code: 'awaitsAnswer' }
     // The user must confirm the conversation as it has become.
     if (problem?.code === 'changed') setPreview(problem.preview)
-    if (!problem || isRefusal(problem)) return problem
+    if (!problem?.callFailed) return problem
     return { ...problem, code: problem.code === 'unreachable' ? 'answerLost' : problem.code, isInDoubt: true }
   })
 
@@ -57,7 +56,7 @@ export function useConfirmation({ ctx, t, ask }, { sessionId, seq }, { label, ac
     /** A request has left and cannot be called back, so the dialog must not offer to cancel it. */
     mayTakeEffect: task.activity === activity || isInDoubt,
     confirm: {
-      label: isRetry ? t('retry') : label,
+      label: isRetry ? t('tryAgain') : label,
       disabled: task.isBusy || (!preview && !isRetry),
       onPress: () => void (preview ? submit(preview) : loadPreview()),
     },

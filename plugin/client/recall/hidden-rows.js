@@ -1,5 +1,7 @@
 // Takes recalled rows out of the chat. DSH goes on making them, so they are marked as hidden on their way into its view of the chat.
 // DSH then neither draws them nor counts them, as for a hidden row of its own.
+import { wrapMethod } from '../../recall/wrap-method.js'
+import { follow } from '../compat.js'
 
 /**
  * @import { Context } from '../../compat.js'
@@ -92,30 +94,15 @@ function hidingRecalledRows(builder, report) {
   return builder
 }
 
-/** @param {Context} ctx */
-export const findChatView = (ctx) => ctx.get('uiConversation').views.entries().find((/** @type {{target: string}} */ { target }) => target === 'chat')
+/** @param {{entries: () => any[]}} views DSH's registry. */
+export const chatViews = (views) => views.entries().filter(({ target }) => target === 'chat')
 
 /**
  * DSH builds every chat anew when a kind of row is added or removed, as the marker is at the same moment.
  * @type {(ctx: Context, report: Report) => void}
  */
 export function hideRecalledRows(ctx, report) {
-  /** @type {Map<any, () => any>} DSH's own `create` of each view that is wrapped. */
-  const wrapped = new Map()
-  function wrap() {
-    const view = findChatView(ctx)
-    if (!view || wrapped.has(view)) return
-    const { create } = view
-    wrapped.set(view, create)
-    view.create = () => hidingRecalledRows(create.call(view), report)
-  }
-  ctx.effect(() => {
-    wrap()
-    // The chat may be loaded after this plugin.
-    const unsubscribe = ctx.uiConversation.views.subscribe(wrap)
-    return () => {
-      unsubscribe()
-      for (const [view, create] of wrapped) view.create = create
-    }
-  })
+  const { views } = ctx.uiConversation
+  const wrap = (/** @type {object} */ view) => wrapMethod(view, 'create', (create) => hidingRecalledRows(create.call(view), report))
+  ctx.effect(() => follow((onChange) => views.subscribe(onChange), () => chatViews(views), wrap))
 }

@@ -1,12 +1,11 @@
 // The row that stands where recalled turns were. It comes from the log, so it is the same in every tab and after a restart.
 import { createElement as h, useEffect, useRef } from 'react'
 import { RECALLS, isPlaceholder } from '../../recall/placeholder.js'
-import { CHAT_ROWS, fillSlot } from '../compat.js'
-import { isSupported, missingReporter } from '../features.js'
+import { defineRow, onCrash } from '../compat.js'
+import { isSupported } from '../features.js'
 import { icon } from '../icon.js'
 import { MARKER } from './hidden-rows.js'
 import { OpenCopy } from './open-copy.js'
-import { NAMESPACE } from './strings.js'
 import { OUTLINE } from './turn-rail.js'
 
 /**
@@ -16,22 +15,18 @@ import { OUTLINE } from './turn-rail.js'
  */
 
 /** @type {import('../compat.js').RowKind} */
-export const markerRow = {
+const MARKER_ROW = {
   kind: MARKER,
   on: 'user/message',
   id: (event) => isPlaceholder(event) && event.data.id,
   view: ({ seq, time, surfaceOp }) => ({ anchorSeq: seq, data: { from: surfaceOp.startSeq, to: seq, time } }),
 }
 
-/** @type {(ctx: Context, recall: Recall) => void} */
-export function addMarker(ctx, recall) {
+/** @type {(ctx: Context, recall: Recall, report: import('./hidden-rows.js').Report) => void} */
+export function addMarker(ctx, recall, report) {
   const Row = (/** @type {any} */ row) => h(Marker, { recall, row })
-  fillSlot(ctx, { name: CHAT_ROWS, key: MARKER, locale: NAMESPACE }, Row)
-
-  const reportCrash = missingReporter('recall-marker')
-  ctx.effect(() => ctx.slots.onEntryError?.((/** @type {string} */ _slot, /** @type {any} */ entry, /** @type {unknown} */ error) => {
-    if (entry.component === Row) reportCrash(`a way to draw the marker (${error})`)
-  }) ?? (() => {}))
+  defineRow(ctx, MARKER_ROW, Row)
+  onCrash(ctx, (component, error) => component === Row && report(`a way to draw the marker (${error})`))
 }
 
 /** @param {{recall: Recall, row: any}} props */
@@ -47,7 +42,7 @@ function Marker({ recall, row }) {
   return h('div', { className: 'dcg-recalled' },
     h('div', { className: 'dcg-marker' },
       h('div', null,
-        h('span', { title: t('markerHint') }, icon('recall'), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
+        h('span', { title: t('markerHint') }, icon('Recall'), wordMarker(t, recalled?.turns.length, wordTime(ctx, time))),
         isAvailable && canFork(ctx, row.sessionId) && h(OpenCopy, { recall, sessionId: row.sessionId, seq }))))
 }
 

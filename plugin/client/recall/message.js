@@ -1,10 +1,10 @@
 // The buttons on a message that the user sent. DSH has no slot for them, so its renderer is wrapped.
 import { Tooltip } from '@deepseek-ai/dsh-client-ui-primitives'
-import { createElement as h, useLayoutEffect, useRef, useState } from 'react'
+import { createElement as h, useLayoutEffect, useMemo, useRef } from 'react'
 import { createPortal } from 'react-dom'
 import { RECALLS } from '../../recall/placeholder.js'
 import { KeptDraft } from '../edit/offers.js'
-import { isSupported, missingReporter } from '../features.js'
+import { isSupported, reportMissing } from '../features.js'
 import { icon } from '../icon.js'
 import { wrapRenderer } from '../wrap-renderer.js'
 import { isSubagent } from './marker.js'
@@ -14,12 +14,12 @@ import { isSubagent } from './marker.js'
  * @import { Recall } from './service.js'
  */
 
-const reportRow = missingReporter('recall')
+const ICONS = /** @type {const} */ ({ edit: 'Edit', recall: 'Recall', summarized: 'Info' })
 
 /** @type {(ctx: Context, recall: Recall) => void} */
 export function addMessageButtons(ctx, recall) {
   for (const key of ['user', 'steering']) {
-    wrapRenderer(ctx, { key, wrap: (Stock) => (row) => h(Message, { recall, row }, h(Stock, row)), onProblem: missingReporter('recall') })
+    wrapRenderer(ctx, key, (Stock) => (row) => h(Message, { recall, row }, h(Stock, row)), (need) => reportMissing('recall', need))
   }
 }
 
@@ -32,26 +32,19 @@ function Message({ recall, row, children }) {
 
   const frame = useRef(/** @type {HTMLDivElement | null} */ (null))
   const isAvailable = recall.useAvailable()
-  const [seat, setSeat] = useState(/** @type {HTMLElement | null} */ (null))
-  useLayoutEffect(() => {
-    if (!isAvailable || !frame.current || !canRecall(ctx, row)) return
-    const element = Object.assign(document.createElement('span'), { className: 'dcg-actions' })
-    setSeat(element)
-    return () => {
-      element.remove()
-      setSeat(null)
-    }
-  }, [isAvailable])
+  // The element that holds our buttons, in DSH's row of actions.
+  const seat = useMemo(() => (isAvailable && canRecall(ctx, row) ? Object.assign(document.createElement('span'), { className: 'dcg-actions' }) : null), [isAvailable])
+  useLayoutEffect(() => () => seat?.remove(), [seat])
   // The wrapped renderer may have drawn its own buttons anew, and ours have then gone with the old ones.
   useLayoutEffect(() => {
-    if (isAvailable && seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current)
+    if (seat && !seat.isConnected && frame.current) placeSeat(seat, frame.current)
   })
 
-  /** @type {(kind: 'edit' | 'recall' | 'summarized') => (event: import('react').MouseEvent<HTMLElement>) => void} */
-  const opens = (kind) => (event) => dialog.set({ kind, sessionId, seq, messageId: row.node.id, content, opener: event.currentTarget })
-  /** @param {'edit' | 'recall' | 'summarized'} kind */
+  /** @param {keyof typeof ICONS} kind */
+  const opens = (kind) => () => dialog.set({ kind, sessionId, seq, messageId: row.node.id, content })
+  /** @param {keyof typeof ICONS} kind */
   const button = (kind) => h(Tooltip, { key: kind, label: t(kind), side: 'bottom' },
-    h('button', { type: 'button', className: 'dcg-button', 'aria-label': t(kind), onClick: opens(kind) }, icon(kind === 'summarized' ? 'info' : kind)))
+    h('button', { type: 'button', className: 'dcg-button', 'aria-label': t(kind), onClick: opens(kind) }, icon(ICONS[kind])))
 
   return h('div', { className: 'dcg-message', ref: frame },
     seat && h(KeptDraft, { recall, row, onOpen: opens('edit') }),
@@ -66,7 +59,7 @@ function Message({ recall, row, children }) {
 function canRecall(ctx, row) {
   const { seq, content } = row.node.data
   const isKnownRow = typeof row.sessionId === 'string' && typeof seq === 'number' && Array.isArray(content) && row.useProjection
-  if (!isKnownRow) reportRow("a user row's sessionId, seq, content and useProjection")
+  if (!isKnownRow) reportMissing('recall', "a user row's sessionId, seq, content and useProjection")
   return Boolean(isKnownRow) && !isSubagent(ctx, row.sessionId) && isSupported(ctx, 'recall')
 }
 

@@ -17,8 +17,9 @@ export function RecallDialog({ recall, open, onClose }) {
     activity: 'recalling',
     async send(terms, signal) {
       const { problem, repeated } = await ask({ action: 'recall', sessionId: open.sessionId, seq: open.seq, requestId, ...terms }, signal)
-      if (problem) return problem
-      if (dialog.get() === open) dialog.set({ ...open, kind: repeated ? 'recallWorked' : 'done' })
+      if (problem || dialog.get() !== open) return problem
+      if (repeated) dialog.set({ ...open, news: 'recallWorked' })
+      else dialog.close({ isDone: true })
     },
   })
 

@@ -1,8 +1,6 @@
 // Every string that recall and edit show. Those of editing alone are in ../edit/strings.js.
 import * as edit from '../edit/strings.js'
 
-export const NAMESPACE = 'channel-guard-recall'
-
 export const en = {
   ...edit.en,
 
@@ -12,10 +10,7 @@ export const en = {
   summarized: 'Why this cannot be edited or recalled',
 
   // The dialogs
-  cancel: 'Cancel',
-  close: 'Close',
   ok: 'OK',
-  retry: 'Try again',
   recallTitle: 'Recall this message?',
   summarizedTitle: 'This message is in a summary',
   summarizedAdvice: 'It cannot be edited or recalled here. To go on without it, open a copy of this session that ends just before it.',
@@ -72,19 +67,19 @@ export const en = {
   slow: 'DSH has not answered yet. You can wait, or try again.',
 
   // Problems, by their code
-  'problem.failed': 'That did not work: {reason}',
-  'problem.unreachable': 'DSH cannot be reached. Check that it is running, and try again.',
-  'problem.absent': 'Recall is turned off, or DSH is still starting.',
-  'problem.answerLost': 'DSH did not answer, so it is not known whether this worked. Check that it is running. Trying again cannot do it twice.',
-  'problem.busy': 'The session is busy. Wait for it, or stop it, and try again.',
-  'problem.awaitsAnswer': 'DSH is waiting for your answer below the chat. Close this and answer or decline there. Then wait for the turn, or stop it, and try again.',
-  'problem.queued': 'A message is waiting in the queue. Send or remove it first.',
-  'problem.recalled': 'This message has already been recalled.',
-  'problem.compacted': 'This message is now part of a summary, so it cannot be edited or recalled here. Its ⓘ button offers a copy of the session without it.',
-  'problem.first': 'Nothing comes before this message. Start a new session.',
-  'problem.changed': 'The conversation has changed since this opened. Check what will be removed, and confirm again.',
-  'problem.format': 'This session is in format {version}, which Channel Guard does not know. Update the plugin.',
-  'problem.unsupported': 'This version of DSH lacks something that recall needs. Type /channel-guard to see what.',
+  'failure.failed': 'That did not work: {reason}',
+  'failure.unreachable': 'DSH cannot be reached. Check that it is running, and try again.',
+  'failure.absent': 'Recall is turned off, or DSH is still starting.',
+  'failure.answerLost': 'DSH did not answer, so it is not known whether this worked. Check that it is running. Trying again cannot do it twice.',
+  'failure.busy': 'The session is busy. Wait for it, or stop it, and try again.',
+  'failure.awaitsAnswer': 'DSH is waiting for your answer below the chat. Close this and answer or decline there. Then wait for the turn, or stop it, and try again.',
+  'failure.queued': 'A message is waiting in the queue. Send or remove it first.',
+  'failure.recalled': 'This message has already been recalled.',
+  'failure.compacted': 'This message is now part of a summary, so it cannot be edited or recalled here. Its ⓘ button offers a copy of the session without it.',
+  'failure.first': 'Nothing comes before this message. Start a new session.',
+  'failure.changed': 'The conversation has changed since this opened. Check what will be removed, and confirm again.',
+  'failure.format': 'This session is in format {version}, which Channel Guard does not know. Update the plugin.',
+  'failure.unsupported': 'This version of DSH lacks something that recall needs. Type /channel-guard to see what.',
 }
 
 /** @type {typeof en} */
@@ -97,10 +92,7 @@ export const zh = {
   summarized: '为什么无法编辑或撤回',
 
   // The dialogs
-  cancel: '取消',
-  close: '关闭',
   ok: '知道了',
-  retry: '重试',
   recallTitle: '撤回这条消息？',
   summarizedTitle: '这条消息已压缩进摘要',
   summarizedAdvice: '它无法在这里编辑或撤回。若要去掉它再继续，可以打开此会话到这条消息之前为止的副本。',
@@ -157,19 +149,19 @@ export const zh = {
   slow: 'DSH 还没有回应。可以继续等待，也可以重试。',
 
   // Problems, by their code
-  'problem.failed': '操作失败：{reason}',
-  'problem.unreachable': '无法连接 DSH。请确认它正在运行，然后重试。',
-  'problem.absent': '撤回功能已关闭，或 DSH 仍在启动。',
-  'problem.answerLost': 'DSH 没有回应，暂时无法确定是否成功。请确认它正在运行；重试不会重复执行。',
-  'problem.busy': '会话正在运行。请等它结束或将其停止后重试。',
-  'problem.awaitsAnswer': 'DSH 正在对话下方等待你的答复。请先关闭此窗口，在那里答复或拒绝，再等这一轮结束或将其停止后重试。',
-  'problem.queued': '队列中还有待发送的消息，请先发送或移除。',
-  'problem.recalled': '这条消息已经撤回。',
-  'problem.compacted': '这条消息已被压缩进摘要，无法在这里编辑或撤回。点击它的 ⓘ 按钮，可以打开不含它的会话副本。',
-  'problem.first': '这条消息之前没有其他内容，请新建会话。',
-  'problem.changed': '打开此窗口后对话已有变化。请核对将被移除的内容后再次确认。',
-  'problem.format': 'Channel Guard 不认识此会话的格式（{version}），请更新插件。',
-  'problem.unsupported': '此版本的 DSH 缺少撤回所需的功能。输入 /channel-guard 可查看详情。',
+  'failure.failed': '操作失败：{reason}',
+  'failure.unreachable': '无法连接 DSH。请确认它正在运行，然后重试。',
+  'failure.absent': '撤回功能已关闭，或 DSH 仍在启动。',
+  'failure.answerLost': 'DSH 没有回应，暂时无法确定是否成功。请确认它正在运行；重试不会重复执行。',
+  'failure.busy': '会话正在运行。请等它结束或将其停止后重试。',
+  'failure.awaitsAnswer': 'DSH 正在对话下方等待你的答复。请先关闭此窗口，在那里答复或拒绝，再等这一轮结束或将其停止后重试。',
+  'failure.queued': '队列中还有待发送的消息，请先发送或移除。',
+  'failure.recalled': '这条消息已经撤回。',
+  'failure.compacted': '这条消息已被压缩进摘要，无法在这里编辑或撤回。点击它的 ⓘ 按钮，可以打开不含它的会话副本。',
+  'failure.first': '这条消息之前没有其他内容，请新建会话。',
+  'failure.changed': '打开此窗口后对话已有变化。请核对将被移除的内容后再次确认。',
+  'failure.format': 'Channel Guard 不认识此会话的格式（{version}），请更新插件。',
+  'failure.unsupported': '此版本的 DSH 缺少撤回所需的功能。输入 /channel-guard 可查看详情。',
 }
 
-/** @typedef {(key: keyof typeof en, params?: object) => string} Translate */
+/** @typedef {(key: keyof typeof en | 'tryAgain' | 'cancel' | 'close', params?: object) => string} Translate The last two are DSH's own. */

@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from 'react'
 
 /**
- * @import { Problem } from './problems.js'
+ * @import { Problem } from './service.js'
  * @typedef {'counting' | 'recalling' | 'saving' | 'copying'} Activity
  * @typedef {{name: string, percent: number}} Upload
  * @typedef {ReturnType<typeof useTask>} Task

@@ -3,12 +3,13 @@
 // DSH builds the chat from "definitions", each of which turns events into the data of one kind of row. We correct what
 // the definition for replies returns. Wrapping the row's renderer would be too late: from that same data DSH decides
 // whether the turn gets a Copy button, and whether the reply is folded away as mere reasoning.
+import { wrapMethod } from '../../recall/wrap-method.js'
 import { isProseType, recoveryOf } from '../../recovered/reply.js'
 
 /** @import { SessionEvent } from '../../compat.js' */
 
 /** @param {{entries: () => {kind: string}[]}} definitions DSH's registry. */
-export const findReplyDefinition = (definitions) => definitions.entries().find(({ kind }) => kind === 'assistant-step')
+export const replyDefinitions = (definitions) => definitions.entries().filter(({ kind }) => kind === 'assistant-step')
 
 /**
  * @param {any} definition
@@ -27,14 +28,11 @@ export function canCorrect(definition) {
  * @returns {() => void}
  */
 export function correctReplies(definition, corrected, reportMissing) {
-  const { buildLocationData } = definition
-  let inForce = true
-
-  /** @type {(context: {matches: readonly {event: SessionEvent}[]}, ...rest: unknown[]) => any} `matches` are the events of one step of a turn. */
-  const buildStepData = (context, ...rest) => {
-    const built = buildLocationData.call(definition, context, ...rest)
+  // `context.matches` are the events of one step of a turn.
+  return wrapMethod(definition, 'buildLocationData', (build, _self, /** @type {{matches: readonly {event: SessionEvent}[]}} */ context, ...rest) => {
+    const built = build.call(definition, context, ...rest)
     // A reply that is still streaming has no `finalNode`.
-    if (!inForce || !built?.value?.finalNode) return built
+    if (!built?.value?.finalNode) return built
     try {
       const { value } = built
       const reply = context.matches.findLast(({ event }) => event.seq === value.finalNode.seq)?.event
@@ -49,12 +47,5 @@ export function correctReplies(definition, corrected, reportMissing) {
       reportMissing('stored replies and their chunks in a known form')
       return built
     }
-  }
-  definition.buildLocationData = buildStepData
-
-  return () => {
-    // If another plugin has wrapped ours since, it stays in that plugin's chain and does nothing.
-    inForce = false
-    if (definition.buildLocationData === buildStepData) definition.buildLocationData = buildLocationData
-  }
+  })
 }

@@ -1,15 +1,12 @@
 // Shows what the log knows of a turn and DSH does not draw: an answer that was stored inside a thought, a lost call,
 // why a reply stopped, and the best of its failed attempts. It writes nothing and asks the host nothing.
 import { createElement as h, useMemo, useSyncExternalStore } from 'react'
-import { TURN_FOOTER, define, fillSlot } from '../compat.js'
-import { isSupported, missingReporter } from '../features.js'
-import { addStyles } from '../styles.js'
+import { TURN_FOOTER, define, fillSlot, follow } from '../compat.js'
+import { isSupported, reportMissing } from '../features.js'
 import { wrapRenderer } from '../wrap-renderer.js'
-import { canCorrect, correctReplies, findReplyDefinition } from './correct.js'
+import { canCorrect, correctReplies, replyDefinitions } from './correct.js'
 import { endingsIn, findingsIn } from './findings.js'
 import { Notes } from './notes.js'
-import { NAMESPACE, en, zh } from './strings.js'
-import css from './style.css'
 
 /** @import { Context, SessionEvent } from '../../compat.js' */
 
@@ -21,7 +18,6 @@ const NEXT_TO_THE_REPLY = -10
 /** Keeps a turn's replies and failed attempts among DSH's data on that turn. It makes no row. */
 const turnReplies = {
   kind: KIND,
-  start: () => ({}),
   update: () => ({}),
   /** @type {(context: {id: string, matches: {event: SessionEvent}[]}, scope: string) => object | null} */
   buildLocationData: ({ id, matches }, scope) => (scope === 'turn' ? { kind: scope, turn: Number(id), key: KIND, value: matches.map(({ event }) => event) } : null),
@@ -43,16 +39,10 @@ function useReplies(turn) {
 
 /** @param {Context} ctx */
 export function addReplies(ctx) {
-  // This stands until the last step has been reached, so that a DSH on which any step throws is reported too.
-  const reportMissing = missingReporter('recovered')
-  reportMissing("a way to add data to the chat (see the browser's console)")
-
-  ctx.effect(() => ctx.locale.register(NAMESPACE, { en, zh }))
-  addStyles(ctx, css)
-
   const corrected = new WeakSet()
+  const report = (/** @type {string} */ need) => reportMissing('recovered', need)
   /** @param {object} definition One that cannot be corrected is left alone, and features.js reports it. */
-  const correct = (definition) => (canCorrect(definition) ? correctReplies(definition, corrected, reportMissing) : undefined)
+  const correct = (definition) => (canCorrect(definition) ? correctReplies(definition, corrected, report) : undefined)
 
   /** @param {{turn: unknown, t: import('./strings.js').Translate}} props */
   function Footer({ turn, t }) {
@@ -62,12 +52,11 @@ export function addReplies(ctx) {
   }
 
   // Adding or removing a definition makes DSH build every open chat anew, so what is on show follows at once.
-  define(ctx, turnReplies, MATCHERS, (chat, definitions) => {
-    chat.effect(() => followReplyDefinition(definitions, correct))
-    fillSlot(chat, { name: TURN_FOOTER, id: KIND, order: NEXT_TO_THE_REPLY, locale: NAMESPACE }, Footer)
-    replaceEndingRows(chat)
-    reportMissing(null)
-  })
+  define(ctx, turnReplies, MATCHERS)
+  const definitions = ctx.uiConversation.events
+  ctx.effect(() => follow((onChange) => definitions.subscribe(onChange), () => replyDefinitions(definitions), correct))
+  fillSlot(ctx, { name: TURN_FOOTER, id: KIND, order: NEXT_TO_THE_REPLY }, Footer)
+  replaceEndingRows(ctx)
 }
 
 /**
@@ -82,33 +71,7 @@ function replaceEndingRows(ctx) {
       const isExplained = endingsIn(useReplies(row.node.location.turn) ?? []).some((ending) => ending.isKept === isKept)
       return isExplained && isSupported(ctx, 'notes') ? null : h(Stock, row)
     }
-    // DSH's row then stays beside our note, which is no reason to trouble the user.
-    wrapRenderer(ctx, { key, wrap, onProblem() {} })
-  }
-}
-
-/**
- * Calls `use` for DSH's definition of replies, which may be registered after us or replaced while the page is open.
- * @param {any} definitions
- * @param {(definition: object) => (() => void) | undefined} use Returns how to undo itself.
- * @returns {() => void}
- */
-function followReplyDefinition(definitions, use) {
-  /** @type {object | undefined} */
-  let current
-  /** @type {(() => void) | undefined} */
-  let undo
-  function look() {
-    const found = findReplyDefinition(definitions)
-    if (found === current) return
-    undo?.()
-    current = found
-    undo = found && use(found)
-  }
-  look()
-  const unsubscribe = definitions.subscribe(look)
-  return () => {
-    unsubscribe()
-    undo?.()
+    // If it cannot be wrapped, DSH's row stays beside our note, which is no reason to trouble the user.
+    wrapRenderer(ctx, key, wrap)
   }
 }

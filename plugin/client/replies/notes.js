@@ -14,8 +14,8 @@ import { en } from './strings.js'
 export function Notes({ recovered, lostCalls, hasNoAnswer, endings, bestAttempt, t }) {
   const notes = [
     bestAttempt && h(BestAttempt, { ...bestAttempt, t }),
-    recovered && h('p', { className: 'dcg-mark', title: t('why') }, icon('shield'), t(`recovered.${recovered}`)),
-    hasNoAnswer && h('p', { className: 'dcg-mark' }, icon('info'), t('noAnswer')),
+    recovered && h('p', { className: 'dcg-mark', title: t('why') }, icon('Shield'), t(`recovered.${recovered}`)),
+    hasNoAnswer && h('p', { className: 'dcg-mark' }, icon('Info'), t('noAnswer')),
     ...lostCalls.map((name) => h('p', null, h(StateDot, { state: 'warning' }), name ? t('lostCall', { name }) : t('lostUnnamedCall'))),
     ...endings.map((ending) => h(EndingNote, { ...ending, t })),
   ]

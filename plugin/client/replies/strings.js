@@ -1,8 +1,5 @@
 // Every string that is shown under a turn.
 import { CAUSES } from '../../../patch/js/causes.js'
-import * as guard from '../../wording/strings.js'
-
-export const NAMESPACE = 'channel-guard-replies'
 
 /** The patch has the English of its own endings, which clients without this page print. */
 const patchEndings = /** @type {Record<`ending.${keyof typeof CAUSES}`, string>} */ (
@@ -30,8 +27,6 @@ export const en = {
   'attempt.answer': 'The best attempt. It is unfinished, and the model will not see it.',
   'attempt.thought': 'The best attempt got no further than this thought.',
   copyAttempt: 'Copy attempt',
-  copied: guard.en.copied,
-  copyByHand: guard.en.copyByHand,
 }
 
 /** @type {typeof en} */
@@ -68,8 +63,6 @@ export const zh = {
   'attempt.answer': '最完整的一次尝试。内容没有写完，模型也不会看到它。',
   'attempt.thought': '最完整的一次尝试只写到了思考。',
   copyAttempt: '复制这次尝试',
-  copied: guard.zh.copied,
-  copyByHand: guard.zh.copyByHand,
 }
 
-/** @typedef {(key: keyof typeof en, params?: object) => string} Translate */
+/** @typedef {(key: keyof typeof en | 'copied' | 'copyByHand', params?: object) => string} Translate */
