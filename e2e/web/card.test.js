@@ -42,6 +42,8 @@ test('the card of /channel-guard', async (t) => {
     await card(page).getByRole('button', { name: 'Turn off' }).click()
     await headline(page, 'Turned off')
     assert.deepEqual(await sources(home.subscriptionsDir), original)
+    // The new state may be pushed before the button has its answer.
+    await card(page).getByRole('button', { name: 'Turn on' }).waitFor()
     assert.equal(await page.evaluate(() => document.activeElement.textContent), 'Turn on')
 
     // A reply that is damaged while the page is open is recovered as soon as it ends.
