@@ -477,7 +477,15 @@ function namespaceOf(job) {
     return void 0;
   }
 }
-var exportClassOf = (modules, { constructor }) => modules.some(({ namespace }) => Object.values(namespace).includes(constructor));
+function exportClassOf(modules, { constructor }) {
+  const classes = [constructor];
+  for (let base = baseOf(constructor); base && baseOf(base); base = baseOf(base)) classes.push(base);
+  return modules.some(({ namespace }) => Object.values(namespace).some((value) => classes.includes(value)));
+}
+function baseOf(derived) {
+  const base = Object.getPrototypeOf(derived);
+  return base === Function.prototype ? void 0 : base;
+}
 var areSameModules = (some, others) => some.length === others.length && some.every((module, at) => module.namespace === others[at].namespace);
 var newestInstances = (modules) => [...new Map(modules.map((module) => [module.file, module])).values()];
 var allLoadedBlocks = () => [...Reflect.get(globalThis, LOADED_BLOCKS) ?? []];

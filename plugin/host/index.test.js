@@ -287,6 +287,17 @@ test("another plugin's Kimi gets no credit for the state of Subscriptions", asyn
   assert.deepEqual(await row.stream(soundReply, { provider: 'kimi-plugin' }), soundReply)
 })
 
+test("an adapter is Subscriptions' if it extends one of its classes, but not for the base class that DSH gives to all", async (t) => {
+  const source = 'export class LlmAdapter {}\nexport class Adapter extends LlmAdapter {}\nexport const none = null\n'
+  const row = await start(t, [hello, sound(source), 'stdin'], { source })
+  await row.reaches('not-needed')
+  const Adapter = row.ctx.llm.adapters.get('kimi').adapter.constructor
+  row.ctx.llm.adapters.set('kimi-derived', { adapter: new class extends Adapter {}() })
+  row.ctx.llm.adapters.set('kimi-plugin', { adapter: new class extends Object.getPrototypeOf(Adapter) {}() })
+  const finishOf = async (provider) => (await row.stream([thought, ...call(0), finish('tool-calls')], { provider })).at(-1).reason.kind
+  assert.deepEqual([await finishOf('kimi-derived'), await finishOf('kimi-plugin')], ['tool-calls', 'max-tokens'])
+})
+
 test("a user's own vendor that leads to Kimi has its call stopped if its fix is left out", async (t) => {
   const leftOut = finding('second-try', { state: 'unsupported', reason: 'constant' })
   const row = await start(t, [hello, sound(SOURCE, { fixes: [leftOut], trouble: 'left-out' }), 'stdin'])

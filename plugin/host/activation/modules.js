@@ -99,10 +99,22 @@ function namespaceOf(job) {
 }
 
 /**
- * Whether one of these modules exports the very class of which `object` is an instance.
- * @type {(modules: Module[], object: object) => boolean}
+ * Whether one of these modules exports the class of an adapter, or a class that it extends.
+ * @type {(modules: Module[], adapter: object) => boolean}
  */
-export const exportClassOf = (modules, { constructor }) => modules.some(({ namespace }) => Object.values(namespace).includes(constructor))
+export function exportClassOf(modules, { constructor }) {
+  /** @type {unknown[]} */
+  const classes = [constructor]
+  // The class that extends nothing is left out. That is DSH's LlmAdapter, which all plugins share and a module may export again.
+  for (let base = baseOf(constructor); base && baseOf(base); base = baseOf(base)) classes.push(base)
+  return modules.some(({ namespace }) => Object.values(namespace).some((value) => classes.includes(value)))
+}
+
+/** @type {(derived: Function) => Function | undefined} The class that it extends, if any. */
+function baseOf(derived) {
+  const base = Object.getPrototypeOf(derived)
+  return base === Function.prototype ? undefined : base
+}
 
 /** @type {(some: Module[], others: Module[]) => boolean} */
 export const areSameModules = (some, others) => some.length === others.length && some.every((module, at) => module.namespace === others[at].namespace)
