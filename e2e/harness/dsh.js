@@ -62,7 +62,8 @@ export class Dsh {
   async api(method, payload = {}) {
     const response = await fetch(new URL(`/api/${method}`, this.url), {
       method: 'POST',
-      headers: { 'content-type': 'application/json', cookie: this.cookie },
+      // On a busy machine, DSH may close an idle connection just as it is used again.
+      headers: { 'content-type': 'application/json', cookie: this.cookie, connection: 'close' },
       body: JSON.stringify({ type: 'client-request', rpcId: randomUUID(), method, payload }),
     })
     if (!response.ok) throw new Error(`${method}: HTTP ${response.status} ${await response.text()}`)
