@@ -22,17 +22,20 @@ var parserFixes = []*fix{
 // account for one, and the runaway guard might cut the reply.
 var withoutLayers = []fallback{
 	{without: "sentinel", function: "sentinel.fillWindow"},
-	{without: "runaway-guard", function: "loops.hideUnreadThoughts"},
+	{without: runawayGuard, function: "loops.hideUnreadThoughts"},
 }
 
 var everyParser = []string{chatStream, claudeStream, geminiStream}
 
-const rotationFile = "lib/stream-rotate.js"
+const (
+	rotationFile = "lib/stream-rotate.js"
+	runawayGuard = "runaway-guard"
+)
 
 // layerFixes are the rows for the functions that every provider's reply passes through.
 var layerFixes = []*fix{
 	{
-		id: "runaway-guard", name: "runaway guard", families: everyFamily, file: "lib/runaway-guard.js", export: "withRunawayGuard", optional: true,
+		id: runawayGuard, name: "runaway guard", families: everyFamily, file: "lib/runaway-guard.js", export: "withRunawayGuard", optional: true,
 		suite: runawaySuite, wrappers: inOrder("loops.stopOnlyLoops(original)"),
 	},
 	{
@@ -42,7 +45,8 @@ var layerFixes = []*fix{
 	},
 	{
 		id: retries, name: "retries", families: everyFamily, file: rotationFile, export: "streamWithRotation", optional: true,
-		wrapsWith: everyParser,
+		// A reply that our runaway guard does not cut may go on to fail, for which the rotation would rest the account.
+		wrapsWith: append([]string{runawayGuard}, everyParser...),
 		suite:     retriesSuite, wrappers: inOrder("rotation.endFailedAttempts(original)"),
 	},
 	{

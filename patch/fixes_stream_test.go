@@ -54,3 +54,15 @@ func TestAWrappedParserDoesNoHarmWhateverTheLayersAroundItAreLike(t *testing.T) 
 		})
 	}
 }
+
+// Subscriptions' own runaway guard would have cut this reply before its connection broke.
+func TestAReplyThatOnlyOurRunawayGuardLetsGoOnRestsNoAccount(t *testing.T) {
+	p := faulty(t).replace(rotationFile, "if (chunk.text) delivered = true", "delivered = true")
+	for _, parser := range []string{"openaiChatStream", "anthropicStream", "googleStream"} {
+		p = p.replace(wireFile, "export async function* "+parser+"(", "export const "+parser+" = async function* (")
+	}
+	rule, reset := `Array(8).fill({ content: '-----' })`, `throw new TypeError('terminated')`
+	if got := chatThroughRotation(t, p, rule, reset); got != "1 TRANSPORT 0\n" {
+		t.Errorf("attempts, ending and rests are %q", got)
+	}
+}

@@ -49,11 +49,14 @@ func TestEachFixAroundTheParsersStandsAsideByItself(t *testing.T) {
 // asUpstreams makes the blocks in a file the package's own code, by taking away all that they are known by.
 var asUpstreams = strings.NewReplacer("// dsh-channel-guard", "// upstream", hint, "//", currentShape.opening, "; "+currentShape.opening[1:]).Replace
 
-func TestASoundRotationAndTheSentinelAreWrappedOnlyWithAParser(t *testing.T) {
+func TestASoundRotationAndTheSentinelAreWrappedOnlyWhileAnotherWrapperNeedsThem(t *testing.T) {
 	p := faulty(t).replace(rotationFile, "if (chunk.text) delivered = true", "delivered = true")
 	expectStandingAside(t, p.prove(), "glm-reasoning")
-	fixedParsers := asUpstreams(p.patched()[wireFile])
-	expectStandingAside(t, p.set(wireFile, fixedParsers).prove(), chatStream, claudeStream, geminiStream, "glm-reasoning", "sentinel", retries)
+	patched := p.patched()
+	p = p.set(wireFile, asUpstreams(patched[wireFile]))
+	expectStandingAside(t, p.prove(), chatStream, claudeStream, geminiStream, "glm-reasoning", "sentinel")
+	p = p.set("lib/runaway-guard.js", asUpstreams(patched["lib/runaway-guard.js"]))
+	expectStandingAside(t, p.prove(), chatStream, claudeStream, geminiStream, "glm-reasoning", runawayGuard, "sentinel", retries)
 }
 
 func TestABuilderThatNeedsNoBlockStillGivesBackWhatOurParserTookOut(t *testing.T) {
