@@ -34,19 +34,30 @@ function request(count, traceOf) {
 const fetchImpl = async () => ({ ok: true, body: '' })
 const kimi = (modules, options) => modules.streamOnce({ blob: { accessToken: 'x' }, config: {}, options, fetchImpl }).next()
 
+/** The patch remembers what it has read of a history, so a session's first request is given one that it has not seen. */
+const CASES = [
+  { count: 100, rounds: 2001 },
+  { count: 10_000, rounds: 201 },
+  { count: 10_000, rounds: 11, isFirst: true },
+]
+
 export default async function benchmark(t, { source }) {
   const both = await Promise.all([source, await patchedCopy(t, source)].map(modulesOf))
   const rows = []
   for (const name of [...builders, 'Kimi request']) {
     const isBuilder = builders.includes(name)
     const results = []
-    for (const count of [100, 10_000]) {
-      const options = request(count, traces[isBuilder ? name : 'openaiMessages'])
-      const build = (modules) => () => timed(() => (isBuilder ? modules[name](options) : kimi(modules, options)))
-      results.push(await medians(count > 100 ? 101 : 2001, ...both.map(build)))
+    for (const { count, rounds, isFirst } of CASES) {
+      const newRequest = () => request(count, traces[isBuilder ? name : 'openaiMessages'])
+      const seen = newRequest()
+      const build = (modules) => () => {
+        const options = isFirst ? newRequest() : seen
+        return timed(() => (isBuilder ? modules[name](options) : kimi(modules, options)))
+      }
+      results.push(await medians(rounds, ...both.map(build)))
     }
     rows.push({
-      what: `${isBuilder ? `\`${name}\`` : name}, 100 and 10,000 messages`,
+      what: `${isBuilder ? `\`${name}\`` : name}: 100 messages, 10,000, and 10,000 for the first time`,
       baseline: results.map(([base]) => `${Math.round(base * 1000).toLocaleString('en')} µs`).join(', '),
       measured: results.map(([base, ours]) => `${(ours / base).toFixed(2)}x`).join(', '),
     })
