@@ -75,6 +75,20 @@ func TestABuilderThatNeedsNoBlockStillGivesBackWhatOurParserTookOut(t *testing.T
 	}
 }
 
+func TestAModuleThatReadsItsOwnVersionNeedsNoNodeUnlessAProbeUsesIt(t *testing.T) {
+	withoutNode(t)
+	p := faulty(t).prepend(rotationFile, `import { readFileSync } from 'node:fs'
+		const release = JSON.parse(readFileSync(new URL('../package.json', import.meta.url), 'utf8')).version || 'unknown'`)
+	v := p.prove()
+	expectStandingAside(t, v, glmReasoning)
+	if v.Precedent == nil || v.Precedent.For(p.replace("package.json", "1.0.0", "2.0.0").read).Failure != "" {
+		t.Error("the next release is proven anew")
+	}
+	if p.replace(rotationFile, "  let delivered = false", "  let delivered = release >= '2'").prove().Precedent != nil {
+		t.Error("a verdict that depends on the version is a precedent")
+	}
+}
+
 func TestWithNoSecondTryNothingThatCouldBeRefusedIsSent(t *testing.T) {
 	p := faulty(t).replace(rotationFile, "export async function* streamWithRotation(", "export const streamWithRotation = async function* (")
 	got := p.patched().node(t, "--input-type=module", "-e", `

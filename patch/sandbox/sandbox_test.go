@@ -60,7 +60,9 @@ func TestWhatIsThereBehavesAsInNode(t *testing.T) {
 func TestAnythingElseEndsTheRunEvenIfItIsCaught(t *testing.T) {
 	const imports = `import Schema, { LlmError } from 'elsewhere'
 		import * as os from 'node:os'
-		import { randomBytes, createHash } from 'node:crypto'`
+		import { randomBytes, createHash } from 'node:crypto'
+		import { readFileSync } from 'node:fs'
+		const ownText = () => readFileSync(new URL('./package.json', import.meta.url), 'utf8')`
 	if got, err := inSandbox(t, drivertest.Module(imports, "typeof window")); got != `"undefined"` {
 		t.Fatalf("importing alone is refused: %s, %v", got, err)
 	}
@@ -71,6 +73,8 @@ func TestAnythingElseEndsTheRunEvenIfItIsCaught(t *testing.T) {
 		`new Date().toLocaleDateString('zh-CN')`, `'a'.localeCompare('B')`, `RegExp.$1`, `String(run)`, `run().throw(1)`,
 		`/[\uD800-\uDBFF][\uDC00-\uDFFF]/`, `/[😀]/`, `new RegExp('[\\ud800-\\udbff]')`, `RegExp('[\ud800-\udbff]')`, `/a/d`, `/[\w--a]/v`,
 		`JSON.parse('"\\ud800"')`, `new TextDecoder().decode(Uint8Array.of(255))`, `new ReadableStream().pipeThrough`,
+		`readFileSync('package.json', 'utf8')`, `readFileSync(new URL('./package.json', import.meta.url))`, `ownText().length`,
+		`JSON.parse(ownText()).name`, `'v' + JSON.parse(ownText()).version`, `new URL('./package.json', 'https://a.example/')`,
 		`import('./gone.js')`, `import('./old.js')`, `import('./other.js?again')`, `import('./data.json', { with: { type: 'json' } })`, `import('node:fs')`,
 		"import(`./${typeof run}.js`)", `(function again() { again() })()`,
 	} {

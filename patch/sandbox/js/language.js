@@ -1,5 +1,6 @@
 // The parts of the language that goja lacks, or gets wrong without a word.
 /* global $host */
+import { manifest } from './manifest.js'
 
 /** @type {[name: string, owner: object, members: string][]} */
 const REFUSED = [
@@ -36,6 +37,7 @@ export function mendLanguage() {
 
   const { parse } = JSON
   JSON.parse = (text, reviver) => {
+    if (Object.is(text, manifest.text) && !reviver) return manifest.content
     const readsSource = reviver && reviver.length > 2
     if (readsSource || $host.misreadsJSON(String(text))) $host.refuse('this use of JSON.parse')
     return parse(text, reviver)

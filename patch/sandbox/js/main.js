@@ -6,6 +6,7 @@ import { AbortController, AbortSignal, DOMException } from './abort.js'
 import { Await, asyncGenerator, yieldStar } from './generators.js'
 import { lacks, only } from './lacks.js'
 import { mendLanguage } from './language.js'
+import { MODULE_URL, readFileSync } from './manifest.js'
 import { ReadableStream, Response } from './streams.js'
 import { TextDecoder, TextEncoder, URL } from './text.js'
 
@@ -26,13 +27,16 @@ function createHash(algorithm) {
   return hash
 }
 
+/** What the sandbox has of Node's modules. */
+const NODE_MODULES = new Map([['crypto', { createHash, randomUUID }], ['fs', /** @type {object} */ ({ readFileSync })]])
+
 /**
  * A module outside the package. esbuild reads its exports from an object with the same prototype, and takes the
  * object itself for the default export.
  * @param {string} specifier
  */
 function outside(specifier) {
-  const exports = specifier === 'node:crypto' || specifier === 'crypto' ? { createHash, randomUUID } : {}
+  const exports = NODE_MODULES.get(specifier.replace(/^node:/, ''))
   const namespace = only(specifier, { ...exports, __esModule: undefined })
   const refuse = () => $host.refuse(specifier)
   // A bound function can be called and constructed, and has no property that a proxy must show.
@@ -80,6 +84,5 @@ Object.assign($host, {
   whenIdle,
   outside,
   generatorHelpers: [Await, asyncGenerator, yieldStar],
-  // Each patch block asks for its module's URL. Code that would read a file by it is refused when it tries.
-  meta: only('import.meta', { url: 'file:///package/module.js' }),
+  meta: only('import.meta', { url: MODULE_URL }),
 })

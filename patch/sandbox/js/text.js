@@ -1,6 +1,7 @@
 // TextEncoder and TextDecoder for valid UTF-8, and URL for an address that needs no normalizing.
 /* global $host */
 import { lacks, only } from './lacks.js'
+import { leadsToManifest, manifest } from './manifest.js'
 
 export class TextEncoder {
   encode(text = '') {
@@ -48,6 +49,7 @@ export class URL {
    * @param {unknown} [base]
    */
   constructor(address, base) {
+    if (leadsToManifest(address, base)) return /** @type {any} */ (manifest.url)
     const parts = base === undefined && PLAIN_ADDRESS.exec(`${address}`)
     const [, protocol, host, path, search = ''] = parts || $host.refuse(`the parsing of the URL ${address}`)
     const origin = `${protocol}//${host}`
