@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/prover"
 	"github.com/dsh-channel-guard/dsh-channel-guard/internal/text"
@@ -30,6 +31,7 @@ func main() {
 	if len(os.Args) == 3 && os.Args[1] == prover.ChildCommand {
 		err = prover.Child(os.Args[2], os.Stdout)
 	} else {
+		debug.SetGCPercent(400) // Most commands then end before their first collection.
 		err = newCommand().Execute()
 	}
 	if code, ok := errors.AsType[exitCode](err); ok {
