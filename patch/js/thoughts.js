@@ -73,9 +73,18 @@ export const isSameWriter = ({ provider, model }, request) => model === request.
  * @param {readonly Block[]} contentBlocks
  */
 export function digestOf(contentBlocks) {
-  const textOf = (/** @type {string} */ type) => contentBlocks.filter((block) => block?.type === type).map(({ text, name, arguments: input }) => text ?? `${name}\0${input}\0`).join('')
-  const text = ['reasoning', 'text', 'tool-call'].map(textOf).join('\0')
-  let hash = 0x811c9dc5
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193)
+  let hash = 0x811c9dc5 | 0
+  for (const type of ['reasoning', 'text', 'tool-call']) {
+    if (type !== 'reasoning') hash = hashedOn(hash, '\0')
+    for (const block of contentBlocks) {
+      if (block?.type === type) hash = hashedOn(hash, block.text ?? `${block.name}\0${block.arguments}\0`)
+    }
+  }
   return hash >>> 0
+}
+
+/** @type {(hash: number, text: string) => number} */
+function hashedOn(hash, text) {
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193)
+  return hash
 }
