@@ -31,6 +31,8 @@ test('a tarball with a fix left out fails, as does a DSH that lacks a feature', 
   const tarball = await home.subscriptions({
     async edit(dir) {
       await appendFile(join(dir, 'lib/wire.js'), 'googleStream = async function* () {}\n')
+      // The real Kimi imports this package, which DSH has and which is not on disk beside Subscriptions.
+      await appendFile(join(dir, 'lib/vendors/kimi.js'), "import { LlmError } from '@deepseek-ai/dsh-llm'\n")
       const entry = await readFile(join(dir, 'index.js'), 'utf8')
       const withoutFlush = "$& ctx.inject(['sessions'], ({ sessions }) => void (sessions.flush = undefined));"
       await writeFile(join(dir, 'index.js'), entry.replace(/export function apply\(.*\{/, withoutFlush))

@@ -1,7 +1,8 @@
 // Tries this checkout on other releases of Subscriptions and DSH, so that we learn of a break before users do.
 // docs/releasing.md says what each check means.
-import { cp, readdir } from 'node:fs/promises'
-import { join } from 'node:path'
+import { cp, mkdir, readdir, symlink } from 'node:fs/promises'
+import { findPackageJSON } from 'node:module'
+import { dirname, join } from 'node:path'
 import { parseArgs } from 'node:util'
 import { checkout, createHome, run, sidecarBinary } from '../harness/index.js'
 import { installDsh, pathOrVersion, readPackageJson, registrySettings, subscriptionsSpec } from './install.js'
@@ -59,10 +60,10 @@ async function tryReleases(wanted) {
     needsPatch = applied.changed
     return summarizeFixes(applied)
   })
-  // It is a boot that links DSH's own packages, which Subscriptions imports, into the home.
-  await check('host check at boot', () => checkBoot(web, needsPatch))
+  const dsh = web.serve()
+  await check('host check at boot', () => checkBoot(dsh, needsPatch))
   await check('host check of an agent', () => checkAgent(headless, guardAndProbe))
-  await check('conformance', () => checkConformance(copy, web))
+  await check('conformance', () => checkConformance(copy, web, dsh))
 }
 
 /**
@@ -110,9 +111,9 @@ async function requireNothingMissing(dsh, moment) {
   if (missing.length > 0) throw new Error(missing.join('\n'))
 }
 
-/** @type {(home: any, needsPatch: boolean) => Promise<string>} */
-async function checkBoot(home, needsPatch) {
-  const dsh = await home.boot()
+/** @type {(dsh: any, needsPatch: boolean) => Promise<string>} */
+async function checkBoot(dsh, needsPatch) {
+  await dsh.logIn()
   await requireNothingMissing(dsh, 'boot')
   if (!needsPatch) return 'DSH lacks nothing'
   const [line] = await dsh.printed(/\[channel-guard\] .*\n/)
@@ -129,8 +130,20 @@ async function checkAgent(home, guardAndProbe) {
   return 'DSH lacks nothing'
 }
 
-/** @type {(dir: string, home: any) => Promise<string>} */
-async function checkConformance(dir, home) {
+/**
+ * DSH hands Subscriptions this package inside its own process. Plain Node has to find it on disk.
+ * @type {(dir: string, dsh: any) => Promise<void>}
+ */
+async function linkLlmPackage(dir, dsh) {
+  const [, entry] = await dsh.printed(/canary packages (.*)\n/)
+  const link = join(dir, 'node_modules/@deepseek-ai/dsh-llm')
+  await mkdir(dirname(link), { recursive: true })
+  await symlink(dirname(findPackageJSON(entry, entry) ?? entry), link, 'junction')
+}
+
+/** @type {(dir: string, home: any, dsh: any) => Promise<string>} */
+async function checkConformance(dir, home, dsh) {
+  await linkLlmPackage(dir, dsh)
   const caseFiles = (await readdir(CONFORMANCE)).filter((name) => name.endsWith('cases.mjs'))
   const { stdout } = await run(process.execPath, ['check.mjs', dir, ...caseFiles], { cwd: CONFORMANCE, env: home.env })
   return stdout.trim()
