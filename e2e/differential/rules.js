@@ -90,6 +90,11 @@ export const EXCEPTIONS = [
   },
   {
     rule: 'a refusal',
+    reason: 'After status 500 the request is tried with no thoughts, in case they were the cause. If that is refused, the user gets the 500, as with no guard.',
+    applies: ({ ours }) => ours.requests.at(-2)?.fault === 'HTTP 500' && ours.ending.error?.message.includes('http 500'),
+  },
+  {
+    rule: 'a refusal',
     reason: 'With no guard a failure kept a call from running. Had it run, the part of Subscriptions that is not patched would have drawn the same refusal.',
     applies({ turn, bare, step, state }) {
       const before = turn.steps[step - 1]
