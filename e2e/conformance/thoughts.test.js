@@ -340,7 +340,8 @@ test('a signature that Antigravity refuses inside the stream rests no account, t
 test('a vendor that breaks on a thought with status 500 rests no account, and one that is broken anyway does', async () => {
   const broken = refusal('Internal Server Error', 500)
   const unsigned = refusal('Function call is missing a thought_signature')
-  for (const [whenBare, status, rests] of [[fine, undefined, 0], [broken, 500, 1], [unsigned, 500, 1]]) {
+  const withoutDetails = refusal('Gemini models require OpenRouter reasoning details to be preserved in each request')
+  for (const [whenBare, status, rests] of [[fine, undefined, 0], [broken, 500, 1], [unsigned, 500, 1], [withoutDetails, 500, 1]]) {
     const session = await havingReplied('mine', chat({ reasoning_opaque: 's' }, read))
     await session.ask(({ messages }) => (messages[1].reasoning_opaque ? broken : whenBare)())
     assert.deepEqual([session.error?.status, session.rests], [status, rests])

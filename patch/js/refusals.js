@@ -166,7 +166,8 @@ class Lessons {
   }
 }
 
-const THOUGHT_WORDS = /reasoning_content|signature|[\s`'"]thinking/
+/** How a vendor names what it missed in a request that had no thoughts. */
+const THOUGHT_WORDS = /reasoning.(content|details|opaque|text)|signature|[\s`'"]thinking/
 
 /**
  * Picks what to report when no form has worked. A form that was tried on the chance that it would help may have been
