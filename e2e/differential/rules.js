@@ -44,8 +44,9 @@ const failedFor = (ours, ...causes) => lastRequest(ours).fault && causes.include
 const isCallSwallowed = ({ vendor }, { thoughts, words, calls }) => ['kimi', 'glm'].includes(vendor) && thoughts > 0 && words === 0 && calls === 1
 
 /**
- * The intended exceptions. `applies` is given a breach, its `turn` as scripted, that turn as played (`bare` and `ours`) and
- * the guard's `state`. After one that `endsSession`, the two sessions have nothing left to compare.
+ * The intended exceptions. `applies` is given a breach, its `turn` as scripted, that turn as played (`bare` and `ours`), the
+ * same for each `earlier` turn, and the guard's `state`. One with no `rule` is for all of them. After one that `endsSession`,
+ * the two sessions have nothing left to compare.
  */
 export const EXCEPTIONS = [
   {
@@ -78,7 +79,11 @@ export const EXCEPTIONS = [
   {
     rule: 'a longer rest',
     reason: "With no guard the turn broke off earlier. Ours went on, and met a failure for which resting is Subscriptions' own business.",
-    applies: ({ bare, ours }) => ours.requests.some(({ step, fault }) => served(bare, step).length === 0 && FAULTS[fault]?.restsAccount),
+    applies({ turn, bare, ours, state }) {
+      // Without both its parser's wrapper and the rotation's, any Antigravity reply that has no content rests the account.
+      const restsWhenEmpty = turn.vendor === 'antigravity' && state.protection !== 'protected' && /no content/.test(ours.ending.error?.message)
+      return ours.requests.some(({ step, fault }) => served(bare, step).length === 0 && (FAULTS[fault]?.restsAccount || restsWhenEmpty))
+    },
   },
   {
     rule: 'a longer rest',
@@ -103,23 +108,35 @@ export const EXCEPTIONS = [
     },
     endsSession: true,
   },
+  {
+    reason: "With no guard no call of the session had run. After a change of provider, the part of Subscriptions that is not patched draws a refusal for any call.",
+    applies({ turn, ours, earlier, state }) {
+      const withCalls = earlier.filter((each) => each.ours.ran.length > 0)
+      const ranOnlyWithUs = withCalls.length > 0 && earlier.every((each) => each.bare.ran.length === 0)
+      const isOtherProvider = withCalls.every((each) => each.turn.provider !== turn.provider)
+      return state.protection !== 'protected' && ranOnlyWithUs && isOtherProvider && ours.requests[0]?.refusal
+    },
+    endsSession: true,
+  },
 ]
 
 /** Lists how one session went worse with the guard. A breach that is intended has the reason as its `exception`. */
 export function compare({ seed, turns }, bareSession, ourSession, state) {
   const breaches = ourSession.loadError ? [{ seed, turn: ourSession.turns.length - 1, rule: 'a log that DSH cannot load', detail: ourSession.loadError }] : []
+  const earlier = []
   for (const [at, turn] of turns.entries()) {
     const [bare, ours] = [bareSession.turns[at], ourSession.turns[at]]
     if (!bare || !ours) break
     let isOver = false
     for (const [rule, breachesOf] of Object.entries(RULES)) {
       for (const breach of breachesOf(bare, ours)) {
-        const exception = EXCEPTIONS.find((each) => each.rule === rule && each.applies({ ...breach, turn, bare, ours, state }))
+        const exception = EXCEPTIONS.find((each) => (each.rule ?? rule) === rule && each.applies({ ...breach, turn, bare, ours, earlier, state }))
         breaches.push({ seed, turn: at, rule, ...breach, exception: exception?.reason })
         isOver ||= exception?.endsSession
       }
     }
     if (isOver) break
+    earlier.push({ turn, bare, ours })
   }
   return breaches
 }
