@@ -89,7 +89,8 @@ test('drafts, and requests that fail', async (t) => {
     await other.keyboard.press('Escape')
     assert.equal(await storedDrafts(other, id), 1)
 
-    // The other tab learns of the save too, and may be the first to find that it was sent.
+    // The other tab learns of the save too, and may be the first to find that it was sent. Here it is, since this one gets no answers.
+    await intercept(page, 'outcome', hang, Infinity)
     const answer = Promise.withResolvers()
     await intercept(page, 'edit', async (route) => {
       const response = await route.fetch()
