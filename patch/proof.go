@@ -51,8 +51,10 @@ func newProof(pkg *source.Package, engine *node.Engine) *proof {
 func (p *proof) run() error {
 	p.chosen, p.inSandbox = choice{}, nil
 	for _, a := range p.attempts {
-		if p.chosen[a.id] = a.firstStanding(usualFault); a.notFound != nil {
+		if a.notFound != nil {
 			p.chosen[a.id] = standing{fix: a.fix, refusal: a.notFound}
+		} else {
+			p.chosen[a.id] = a.firstStanding(usualFault)
 		}
 	}
 	// The functions are examined in a package whose blocks never run. It has those that today's releases need, so
@@ -70,7 +72,8 @@ func (p *proof) run() error {
 			return err
 		}
 		failures := forEach(p.found(), func(a *attempt) error {
-			if a.needsRestart = false; tried.isLeftOut(a.id) {
+			a.needsRestart = false
+			if tried.isLeftOut(a.id) {
 				return nil
 			}
 			return a.try(p.programOf(a), len(p.blocks) > 0, tried.wraps(a.id))

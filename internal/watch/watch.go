@@ -105,8 +105,10 @@ func (w *Watcher) Run(ctx context.Context) error {
 // asked for it, it waits for nothing and always reports.
 func (w *Watcher) pass(asked bool) (wait time.Duration, err error) {
 	// Watches come first, so that a change during the pass prompts another.
-	isInstalling := slices.ContainsFunc(w.events.follow(w.Guard.Query).packages, isBeingInstalled)
-	if w.installer.observe(isInstalling) < longestInstall && isInstalling && !asked {
+	where := w.events.follow(w.Guard.Query)
+	isInstalling := slices.ContainsFunc(where.packages, isBeingInstalled)
+	installLasted := w.installer.observe(isInstalling)
+	if isInstalling && installLasted < longestInstall && !asked {
 		return pollInterval, nil
 	}
 

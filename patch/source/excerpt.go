@@ -57,7 +57,8 @@ func (p *Package) Excerpt(called map[string][]string) *Excerpt {
 		}
 		for _, specifier := range outline.Imports {
 			if file, inside := p.Resolve(files[next], specifier); inside && disk.HasScriptExtension(file) {
-				if use(file, outline.ImportedNames[specifier]...); slices.Contains(outline.loadedByCall, specifier) {
+				use(file, outline.ImportedNames[specifier]...)
+				if slices.Contains(outline.loadedByCall, specifier) {
 					use(file, everyExport)
 				}
 			}

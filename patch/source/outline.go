@@ -152,7 +152,8 @@ func (o *Outline) readExport(statement *js.ExportStmt) {
 func (o *Outline) readDeclaration(declaration js.IExpr) (names []string) {
 	switch declaration := declaration.(type) {
 	case *js.FuncDecl:
-		if names = boundNames(declaration.Name); declaration.Generator && names != nil {
+		names = boundNames(declaration.Name)
+		if declaration.Generator && names != nil {
 			o.Declared[names[0]] = Generator
 		}
 	case *js.ClassDecl:
